@@ -1,0 +1,36 @@
+{# Any text as a SQL string that means exactly that text; none as a NULL string. #}
+{% macro literal(text) -%}
+    {%- if text is none -%}
+        {{- return('cast(null as string)') -}}
+    {%- endif -%}
+    {%- set text = text | string -%}
+    {%- if modules.re.fullmatch('[\\w .,:/+-]*', text) -%}
+        {{- return("'" ~ text ~ "'") -}}
+    {%- endif -%}
+    {{- return(adapter.dispatch('literal', 'rowledger')(text)) -}}
+{%- endmacro %}
+
+{% macro default__literal(text) -%}
+    {{- return("'" ~ text.replace("'", "''") ~ "'") -}}
+{%- endmacro %}
+
+{# Spark reads backslashes as escapes, and puts a setting's value in the place of ${x}. #}
+{% macro databricks__literal(text) -%}
+    {{- return("'" ~ text.replace('\\', '\\\\').replace("'", "\\'").replace('${', '$\\u007b') ~ "'") -}}
+{%- endmacro %}
+
+
+{# Texts as the inside of an `in (…)` list. #}
+{% macro literals(texts) -%}
+    {%- for text in texts -%}{{ rowledger.literal(text) }}{{ ', ' if not loop.last }}{%- endfor -%}
+{%- endmacro %}
+
+
+{# The type of an instant. #}
+{% macro instant_type() -%}
+    {{- return(adapter.dispatch('instant_type', 'rowledger')()) -}}
+{%- endmacro %}
+
+{% macro default__instant_type() -%}timestamptz{%- endmacro %}
+
+{% macro databricks__instant_type() -%}timestamp{%- endmacro %}

@@ -1,0 +1,3 @@
+from rowledger.cli import main
+
+main()

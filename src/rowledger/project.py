@@ -1,0 +1,65 @@
+"""The user's dbt project: its name, folders and variables."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rowledger.errors import UserError
+from rowledger.yaml_files import read_yaml
+
+PROJECT_FILE = "dbt_project.yml"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: dict[str, Any]
+
+    @classmethod
+    def open(cls, root: Path = Path()) -> "Project":
+        """Open the project whose root is `root`, by default the current folder."""
+        if not (root / PROJECT_FILE).is_file():
+            above = next((folder for folder in root.resolve().parents if (folder / PROJECT_FILE).is_file()), None)
+            cure = f"Run this in {above}." if above else "Go to your project's root, or make one: rowledger init DIR"
+            raise UserError(f"There is no {PROJECT_FILE} in {root.resolve()}. {cure}")
+        settings = read_yaml(root / PROJECT_FILE)
+        if not isinstance(settings, dict) or "name" not in settings:
+            raise UserError(f"{root / PROJECT_FILE} has no 'name'. Add one, as dbt asks.")
+        return cls(root, settings)
+
+    @property
+    def name(self) -> str:
+        return str(self.settings["name"])
+
+    def folders(self, kind: str) -> list[Path]:
+        """Return the folders of one kind of dbt resource: model, seed or snapshot."""
+        return [self.root / folder for folder in self.settings.get(f"{kind}-paths") or [f"{kind}s"]]
+
+    def var(self, name: str) -> Any:
+        """Return a variable of dbt_project.yml, or None."""
+        variables = self.settings.get("vars") or {}
+        return (variables.get(self.name) or {}).get(name, variables.get(name))
+
+    @property
+    def landing(self) -> Path:
+        """The folder of landed batches on DuckDB. macros/engines/landing.sql finds the same one."""
+        return self.root / (self._landing_setting(volume=False) or "landing")
+
+    @property
+    def volume(self) -> str | None:
+        """The Unity Catalog folder of landed batches on Databricks, if one is set."""
+        return self._landing_setting(volume=True)
+
+    def _landing_setting(self, *, volume: bool) -> str | None:
+        candidates = (self.var("rowledger_landing"), os.environ.get("ROWLEDGER_LANDING"))
+        for setting in (str(candidate) for candidate in candidates if candidate):
+            if re.search(r"\{[{%]", setting):
+                raise UserError(
+                    f"{PROJECT_FILE}: rowledger_landing must be a plain path. "
+                    "To vary it by machine, remove it and set the environment variable ROWLEDGER_LANDING."
+                )
+            if setting.startswith("/Volumes/") == volume:
+                return setting.rstrip("/")
+        return None
