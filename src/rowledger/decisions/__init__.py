@@ -1,0 +1,1 @@
+"""Recording what people rule. The macros apply it in the next build."""
