@@ -28,12 +28,15 @@ A Project (support/project.py)
 Engines
     Plain `pytest` runs everything but tests/databricks/ on DuckDB. `--engine databricks` runs that folder and the
     tests marked `both_engines`, on a local Spark (support/spark/) or on the workspace that DATABRICKS_HOST names.
+    ROWLEDGER_TEST_SPARK names a local Spark that is already running (support/spark/server.py).
 """
 
 from pathlib import Path
 
 import pytest
 from support.project import Project
+from support.warehouses import Databricks
+from support.workspaces import open_workspace
 
 DATABRICKS_TESTS = Path(__file__).parent / "databricks"
 
@@ -66,11 +69,20 @@ def engine(request):
 
 
 @pytest.fixture(scope="session")
-def new_project(request, engine, tmp_path_factory):
+def workspace(engine, tmp_path_factory):
+    if engine == "duckdb":
+        yield None
+    else:
+        with open_workspace(tmp_path_factory.mktemp("spark")) as opened:
+            yield opened
+
+
+@pytest.fixture(scope="session")
+def new_project(engine, workspace, tmp_path_factory):
     projects = []
 
     def make(*, example=False, engine=engine):
-        warehouse = request.getfixturevalue("workspace").warehouse() if engine == "databricks" else None
+        warehouse = Databricks(workspace) if engine == "databricks" else None
         root = tmp_path_factory.mktemp("project") / "plant"
         projects.append((Project.example if example else Project.init)(root, warehouse))
         return projects[-1]

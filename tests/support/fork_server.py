@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import multiprocessing
 import os
 import pickle
 import socket
@@ -12,6 +13,7 @@ import time
 import traceback
 from multiprocessing.connection import Connection
 
+from support import memo
 from support.writes import Watcher
 
 PRELOADED = {
@@ -78,6 +80,7 @@ class Handler(socketserver.BaseRequestHandler):
             code = 1
             try:
                 code = run(request, self.server.engine)
+                memo.leave()
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -93,6 +96,11 @@ class Handler(socketserver.BaseRequestHandler):
 class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     engine = None
 
+    def process_request(self, request, client_address):
+        memo.take_in()
+        gc.freeze()
+        super().process_request(request, client_address)
+
 
 def exit_with_client():
     os.read(0, 1)
@@ -100,9 +108,11 @@ def exit_with_client():
 
 
 def main(address, engine):
+    # With dbt's own choice, "spawn", each command would start a second process just to track its locks.
+    importlib.import_module("dbt.mp_context")._MP_CONTEXT = multiprocessing.get_context("fork")
     for module in ["dbt.cli.main", *PRELOADED[engine], *(f"dbt.task.{task}" for task in TASKS)]:
         importlib.import_module(module)
-    gc.freeze()
+    memo.install()
     gc.set_threshold(200_000, 50, 100)
     with Server(address, Handler) as server:
         server.engine = engine

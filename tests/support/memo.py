@@ -1,0 +1,71 @@
+"""Spare each command the work that dbt repeats at every start: parsing the same Jinja and building JSON schemas.
+
+Results are keyed by their whole input, so an edited macro is never served stale. A command leaves what it worked
+out in a folder, and the fork server takes that in before its next fork.
+"""
+
+import marshal
+import os
+import pickle
+from pathlib import Path
+
+from dbt_common.clients.jinja import MacroFuzzEnvironment
+from dbt_common.dataclass_schema import dbtClassMixin
+from jinja2 import Environment, nodes
+
+FOLDER = Path("memo").resolve()
+known, fresh = {}, {}
+
+
+def remembered(key, work):
+    if key not in known:
+        known[key] = fresh[key] = work()
+    return known[key]
+
+
+def install():
+    FOLDER.mkdir()
+    parse, compile_, find_all = MacroFuzzEnvironment.parse, MacroFuzzEnvironment.compile, nodes.Template.find_all
+    json_schema = dbtClassMixin.json_schema.__func__
+
+    def remembered_parse(environment, source):
+        def work():
+            tree = parse(environment, source)
+            tree.calls = list(find_all(tree, nodes.Call))
+            return tree
+
+        return remembered(("parse", source), work)
+
+    def remembered_compile(environment, source):
+        key = ("compile", type(environment).__name__, source)
+        return marshal.loads(remembered(key, lambda: marshal.dumps(compile_(environment, source))))
+
+    MacroFuzzEnvironment.parse = remembered_parse
+    MacroFuzzEnvironment.compile = remembered_compile
+    nodes.Template.find_all = lambda tree, kind: (
+        iter(tree.calls) if kind is nodes.Call and hasattr(tree, "calls") else find_all(tree, kind)
+    )
+    dbtClassMixin.json_schema = classmethod(
+        lambda cls: remembered(("schema", cls.__module__, cls.__qualname__), lambda: json_schema(cls))
+    )
+
+
+class TreePickler(pickle.Pickler):
+    """Leaves out the environment that each node of a tree points at, which reading the tree does not need."""
+
+    def reducer_override(self, value):
+        return (type(None), ()) if isinstance(value, Environment) else NotImplemented
+
+
+def leave():
+    if fresh:
+        draft = FOLDER / f"{os.getpid()}.draft"
+        with draft.open("wb") as file:
+            TreePickler(file).dump(fresh)
+        draft.rename(draft.with_suffix(".pickle"))
+
+
+def take_in():
+    for file in FOLDER.glob("*.pickle"):
+        known.update(pickle.loads(file.read_bytes()))
+        file.unlink()
