@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import inspect
 import multiprocessing
 import os
 import pickle
@@ -113,6 +114,7 @@ def main(address, engine):
     for module in ["dbt.cli.main", *PRELOADED[engine], *(f"dbt.task.{task}" for task in TASKS)]:
         importlib.import_module(module)
     memo.install()
+    inspect.stack()  # The first call maps every module to its file, and each adapter makes one.
     gc.set_threshold(200_000, 50, 100)
     with Server(address, Handler) as server:
         server.engine = engine
