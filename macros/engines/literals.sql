@@ -10,13 +10,17 @@
     {{- return(adapter.dispatch('literal', 'rowledger')(text)) -}}
 {%- endmacro %}
 
+{# A literal stays on one line, so that laying out the SQL around it cannot change it. #}
 {% macro default__literal(text) -%}
-    {{- return("'" ~ text.replace("'", "''") ~ "'") -}}
+    {%- set quoted = "'" ~ text.replace("'", "''") ~ "'" -%}
+    {%- set one_line = quoted.replace('\n', "' || chr(10) || '").replace('\r', "' || chr(13) || '") -%}
+    {{- return(quoted if one_line == quoted else '(' ~ one_line ~ ')') -}}
 {%- endmacro %}
 
 {# Spark reads backslashes as escapes, and puts a setting's value in the place of ${x}. #}
 {% macro databricks__literal(text) -%}
-    {{- return("'" ~ text.replace('\\', '\\\\').replace("'", "\\'").replace('${', '$\\u007b') ~ "'") -}}
+    {%- set escaped = text.replace('\\', '\\\\').replace("'", "\\'").replace('${', '$\\u007b') -%}
+    {{- return("'" ~ escaped.replace('\n', '\\n').replace('\r', '\\r') ~ "'") -}}
 {%- endmacro %}
 
 

@@ -10,6 +10,7 @@ from rowledger.errors import UserError
 from rowledger.yaml_files import read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
+PACKAGE_FOLDER = "packages/rowledger"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Project:
     def folders(self, kind: str) -> list[Path]:
         """Return the folders of one kind of dbt resource: model, seed or snapshot."""
         return [self.root / folder for folder in self.settings.get(f"{kind}-paths") or [f"{kind}s"]]
+
+    @property
+    def installed_package(self) -> Path:
+        """Where dbt looks for the rowledger package."""
+        return self.root / str(self.settings.get("packages-install-path") or "dbt_packages") / "rowledger"
 
     def var(self, name: str) -> Any:
         """Return a variable of dbt_project.yml, or None."""

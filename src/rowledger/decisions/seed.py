@@ -80,7 +80,8 @@ def _row(decision: Decision, who: str, when: str, note: str) -> dict[str, Any]:
     details = None if decision.details is None else json.dumps(decision.details, ensure_ascii=False)
     return {
         **vars(decision),
-        "details": details,
+        # Databricks would drop a ${x} from a seed's text.
+        "details": details and details.replace("${", "\\u0024{"),
         "decided_by": _as_text(who),
         "decided_at": when,
         "note": _as_text(decision.note or note),
@@ -90,7 +91,7 @@ def _row(decision: Decision, who: str, when: str, note: str) -> dict[str, Any]:
 
 def _as_text(words: str) -> str:
     """One line that neither a spreadsheet runs as a formula nor dbt reads as NULL."""
-    line = " ".join(words.split())
+    line = " ".join(words.replace("${", "$ {").split())
     return f"'{line}" if line.startswith(("=", "+", "-", "@")) or line.lower() == "null" else line
 
 

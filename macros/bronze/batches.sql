@@ -1,0 +1,114 @@
+{# The landed batches that Bronze holds, in arrival order: {batch_id, source_file, intake, notes}. #}
+{% macro _landed_batches(entity) %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% if not rowledger._exists(bronze) %}
+        {% do return([]) %}
+    {% endif %}
+    {% set facts = rowledger._facts(bronze) %}
+    {% if 'batches' not in facts %}
+        {% set batches = rowledger._rows(
+            'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes from ' ~ bronze
+            ~ ' where _batch_notes is not null order by _arrived_at, _batch_id'
+        ) %}
+        {% for batch in batches %}
+            {% do batch.update({'notes': fromjson(batch.notes, {})}) %}
+        {% endfor %}
+        {% do facts.update({'batches': batches}) %}
+    {% endif %}
+    {% do return(facts.batches) %}
+{% endmacro %}
+
+
+{# The id of every batch in Bronze, landed or copied. #}
+{% macro _batch_ids(entity) %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% if not rowledger._exists(bronze) %}
+        {% do return([]) %}
+    {% endif %}
+    {% set facts = rowledger._facts(bronze) %}
+    {% if 'batch_ids' not in facts %}
+        {% set found = rowledger._rows('select distinct _batch_id from ' ~ bronze) %}
+        {% do facts.update({'batch_ids': found | map(attribute='_batch_id') | select | sort(case_sensitive=true)}) %}
+    {% endif %}
+    {% do return(facts.batch_ids) %}
+{% endmacro %}
+
+
+{# The contract's columns, each with the `headers` of Bronze that feed it. Different batches may use different ones. #}
+{% macro _fed_columns(contract) %}
+    {% set headers = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | list %}
+    {% set fed = rowledger._match_headers(contract, headers) %}
+    {% set columns = [] %}
+    {% for column in contract.columns %}
+        {% do columns.append(dict(column, headers=fed.get(column.name, []))) %}
+    {% endfor %}
+    {% do return(columns) %}
+{% endmacro %}
+
+
+{# Headers by the name of the column that they match, and under none those that match no column. #}
+{% macro _match_headers(contract, headers, repeated={}) %}
+    {% set column_of, matched = {}, {} %}
+    {% for column in contract.columns %}
+        {% do column_of.update(dict.fromkeys(column.spellings, column.name)) %}
+    {% endfor %}
+    {% for header in headers %}
+        {% set name = column_of.get(rowledger._letters(header)) or column_of.get(rowledger._letters(repeated.get(header, ''))) %}
+        {% do matched.setdefault(name, []).append(header) %}
+    {% endfor %}
+    {% do return(matched) %}
+{% endmacro %}
+
+
+{# A column's text in a row of Bronze. #}
+{% macro _as_it_came(column, table='bronze') %}
+    {% set names = rowledger._names(column.headers, table) %}
+    {% do return('coalesce(' ~ names | join(', ') ~ ')' if names | length > 1 else names[0] if names else 'cast(null as string)') %}
+{% endmacro %}
+
+
+{# Refuses headers of which two feed one column, and returns what there is to say of new and absent ones. #}
+{% macro _review_headers(contract, headers, where, repeated={}) %}
+    {% set matched = rowledger._match_headers(contract, headers, repeated) %}
+    {% for name, found in matched.items() if name is not none and found | length > 1 %}
+        {% do rowledger._refuse(
+            rowledger._within(contract.places.columns, name),
+            'in ' ~ where ~ ' the headers ' ~ found | join(' and ') ~ ' both match this column. '
+            ~ 'Remove the alias of one, give each a column of its own, or withdraw the batch.'
+        ) %}
+    {% endfor %}
+    {% do return({'unlisted': matched.get(none, []), 'absent': contract.column | reject('in', matched) | list}) %}
+{% endmacro %}
+
+
+{# Reviews the headers of the landed batches after an intake. A header is new once, in the first batch that brings it. #}
+{% macro _review_batches(contract, after_intake, withdrawn) %}
+    {% set seen, reviews = [], {} %}
+    {% for batch in rowledger._landed_batches(contract.entity) | sort(attribute='intake') if batch.batch_id not in withdrawn %}
+        {% set headers = batch.notes.get('columns', []) %}
+        {% set layout = headers | join(' ') %}
+        {% if batch.intake > after_intake and layout not in reviews %}
+            {% set where = batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')' %}
+            {% set review = rowledger._review_headers(contract, headers, where, batch.notes.get('repeated') or {}) %}
+            {% do reviews.update({layout: review}) %}
+            {% do rowledger._tell_of_headers(contract, where, review.unlisted | reject('in', seen) | list, review.absent) %}
+        {% endif %}
+        {% do seen.extend(headers | reject('in', seen) | list) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _tell_of_headers(contract, where, new, absent) %}
+    {% if new %}
+        {% do rowledger._notice(contract.entity, 'new_column', where ~ ' brings new columns that the contract does not list; they stay in Bronze: ' ~ new | join(', ')) %}
+    {% endif %}
+    {% if absent %}
+        {% do rowledger._notice(contract.entity, 'absent_column', where ~ ' lacks the listed columns ' ~ absent | join(', ') ~ '. If they go by another header, add it under aliases.') %}
+    {% endif %}
+{% endmacro %}
+
+
+{# Keeps a warning for the end of the build, which prints and records it. #}
+{% macro _notice(entity, name, message) %}
+    {% do rowledger._memory('notices').setdefault(entity, {}).setdefault(name, []).append(message) %}
+{% endmacro %}

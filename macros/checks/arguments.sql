@@ -1,0 +1,40 @@
+{# A check's column argument as SQL. A plain name is quoted, so it may be a word of SQL; anything else is an expression. #}
+{% macro _column(written) %}
+    {% do return(adapter.quote(written) if modules.re.fullmatch('\\w+', written) and written != 'raw_row_id' else written) %}
+{% endmacro %}
+
+
+{% macro _label(relation, number) %}
+    {% set name = modules.re.search('([^."` ()]+)["`]?$', relation | string) %}
+    {% do return(relation.identifier if relation is not string else name[1] if name else 'outcome ' ~ number) %}
+{% endmacro %}
+
+
+{% macro _as_list(value) %}
+    {% do return([] if value is none else value | list if value is sequence and value is not string and value is not mapping else [value]) %}
+{% endmacro %}
+
+
+{% macro _require(check, arguments) %}
+    {% for name, value in arguments.items() if value is none or value is undefined or value in ([], {}) %}
+        {% do exceptions.raise_compiler_error('rowledger.' ~ check ~ " needs the argument '" ~ name ~ "'. Add it under `arguments:`.") %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The types of these expressions over a relation, in order. While dbt parses there is no connection to ask. #}
+{% macro _types_of(expressions, relation) %}
+    {% if not execute or flags.WHICH in ('compile', 'generate') %}
+        {% do return(['unknown'] * expressions | length) %}
+    {% endif %}
+    {% set selected = [] %}
+    {% for expression in expressions %}
+        {% do selected.append(expression ~ '\n as value_' ~ loop.index) %}
+    {% endfor %}
+    {% do return(rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).values() | list) %}
+{% endmacro %}
+
+
+{% macro _is_float(type) %}
+    {% do return(type in ('double', 'float', 'real')) %}
+{% endmacro %}

@@ -1,0 +1,97 @@
+{#
+    A build verifies its tables by fingerprints: counts, and sums of a 64-bit hash of each row. They are worked out from
+    the tables as they stand, once per invocation, in one scan of each. Where two agree a check holds; where they do not,
+    the check's exact query decides and names the rows.
+#}
+{% macro _fingerprint(entity, table) %}
+    {% set relation = rowledger._relation(table ~ '_' ~ entity) %}
+    {% set facts = rowledger._facts(relation) %}
+    {% if 'fingerprint' not in facts and table == 'bronze' %}
+        {% set sums = rowledger._bronze_fingerprint(relation) %}
+        {% do facts.update({'fingerprint': {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) %}
+    {% elif 'fingerprint' not in facts %}
+        {% set selected = ['count(*) as row_count'] %}
+        {% for name, sql in rowledger._fingerprint_sums(rowledger.contract(entity), table).items() %}
+            {% do selected.append(sql ~ ' as ' ~ name) %}
+        {% endfor %}
+        {% set found = {} %}
+        {% for name, amount in rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ relation)[0].items() %}
+            {% do found.update({name: amount | int}) %}
+        {% endfor %}
+        {% do facts.update({'fingerprint': found}) %}
+    {% endif %}
+    {% do return(facts.fingerprint) %}
+{% endmacro %}
+
+
+{% macro _fingerprint_sums(contract, table) %}
+    {% set id = rowledger._hash(['raw_row_id']) %}
+    {% set record = rowledger._hash(rowledger._names(contract.silver_columns)) %}
+    {% set attempt = rowledger._hash([id, '_outcome', '_reason']) %}
+    {% set ids = {'ids': rowledger._sum_of_hashes(id)} %}
+    {% if table == 'silver' %}
+        {% do return(dict(ids, records=rowledger._sum_of_hashes(record))) %}
+    {% elif table == 'quarantine' %}
+        {% do return(dict(ids, reasons=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', '_status'])))) %}
+    {% elif table == 'excluded' %}
+        {% do return(dict(ids, reasons=rowledger._sum_of_hashes(rowledger._hash([id, '_reason'])))) %}
+    {% elif table == 'ledger' %}
+        {# Each later attempt cancels the one before it, which leaves the last. #}
+        {% do return({
+            'attempts': rowledger._sum_of_hashes(attempt),
+            'replaced': rowledger._sum_of_hashes(rowledger._hash([id, '_previous_outcome', '_previous_reason']), '_attempt > 1'),
+        }) %}
+    {% endif %}
+    {% do return(dict(
+        ids,
+        accepted=rowledger._sum_of_hashes(record, "_outcome = 'accepted'"),
+        accepted_ids=rowledger._sum_of_hashes(id, "_outcome = 'accepted'"),
+        quarantined=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', rowledger._quarantine_status()]), "_outcome = 'quarantined'"),
+        excluded=rowledger._sum_of_hashes(rowledger._hash([id, '_reason']), "_outcome = 'excluded'"),
+        attempts=rowledger._sum_of_hashes(attempt),
+        broken_seals='count(case when _seal is distinct from ' ~ rowledger._seal(contract) ~ ' then 1 end)',
+    )) %}
+{% endmacro %}
+
+
+{# Whether the fingerprints show that this check holds. False means only that its exact query must be asked. #}
+{% macro _fingerprints_agree(entity, check) %}
+    {% if check in ('exactly_one_outcome', 'row_count_balance') %}
+        {% set outcomes = [rowledger._fingerprint(entity, 'silver'), rowledger._fingerprint(entity, 'quarantine'), rowledger._fingerprint(entity, 'excluded')] %}
+        {% set bronze = rowledger._fingerprint(entity, 'bronze') %}
+        {% set counts_agree = outcomes | sum(attribute='row_count') == bronze.row_count %}
+        {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
+        {% do return(counts_agree if check == 'row_count_balance' else counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
+    {% elif check == 'values_unchanged' %}
+        {% do return(rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
+    {% elif check == 'ledger_agrees' %}
+        {% set ledger = rowledger._fingerprint(entity, 'ledger') %}
+        {% do return(ledger.attempts - ledger.replaced == rowledger._fingerprint(entity, 'stg').attempts) %}
+    {% elif check == 'outcomes_follow_rules' %}
+        {% set staged = rowledger._fingerprint(entity, 'stg') %}
+        {% do return(
+            not staged.broken_seals
+            and not rowledger._bronze_changes(entity)
+            and staged.ids == rowledger._fingerprint(entity, 'bronze').ids
+            and staged.accepted_ids == rowledger._fingerprint(entity, 'silver').ids
+            and staged.quarantined == rowledger._fingerprint(entity, 'quarantine').reasons
+            and staged.excluded == rowledger._fingerprint(entity, 'excluded').reasons
+        ) %}
+    {% endif %}
+    {% do return(false) %}
+{% endmacro %}
+
+
+{# The columns of Bronze that no longer give the fingerprint recorded when their rows came in. #}
+{% macro _bronze_changes(entity) %}
+    {% set recorded = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
+    {% if recorded.get('hash_version') != rowledger._hash_version() %}
+        {% do return([]) %}
+    {% endif %}
+    {% set found = rowledger._fingerprint(entity, 'bronze').sums %}
+    {% set changed = [] %}
+    {% for name in (found | list + recorded.sums | list) | unique(case_sensitive=true) if found.get(name, 0) != recorded.sums.get(name, 0) %}
+        {% do changed.append(name) %}
+    {% endfor %}
+    {% do return(changed) %}
+{% endmacro %}

@@ -1,0 +1,80 @@
+{#
+    Lines of `summary` that are missing, extra, split or unequal when `detail` is summed at the grain.
+    `measures` is a list of {name, sql}.
+#}
+{% macro _grain_faults(summary, detail, grain, measures, tolerance) %}
+{% set names = [] %}
+{% for column in grain %}
+    {% do names.append(rowledger._column(column)) %}
+{% endfor %}
+{% set types = rowledger._types_of(measures | map(attribute='sql') | list, detail) %}
+{% set keys = [] %}
+{% for name in names %}
+    {% do keys.append('grain_' ~ loop.index) %}
+{% endfor %}
+with
+expected as (
+    select
+        {% for name in names %}
+        {{ name }} as grain_{{ loop.index }},
+        {% endfor %}
+        {% for measure in measures %}
+        {{ measure.sql ~ ('\n       ' if '--' in measure.sql else '') }} as measure_{{ loop.index }},
+        {% endfor %}
+        count(*) as record_count
+    from {{ detail }}
+    {{ 'group by ' ~ names | join(', ') if names }}
+),
+reported as (
+    select
+        {% for name in names %}
+        {{ name }} as grain_{{ loop.index }},
+        {% endfor %}
+        {% for measure in measures %}
+        {{ adapter.quote(measure.name) }} as measure_{{ loop.index }},
+        {% endfor %}
+        count(*) over ({{ 'partition by ' ~ names | join(', ') if names }}) as line_count
+    from {{ summary }}
+),
+compared as (
+    select
+        {% for name in names %}
+        coalesce(expected.grain_{{ loop.index }}, reported.grain_{{ loop.index }}) as {{ name }},
+        {% endfor %}
+        {% for measure in measures %}
+        expected.measure_{{ loop.index }} as {{ adapter.quote('expected_' ~ measure.name) }},
+        reported.measure_{{ loop.index }} as {{ adapter.quote('found_' ~ measure.name) }},
+        {% endfor %}
+        case
+            when reported.line_count is null then 'missing'
+            when expected.record_count is null then 'extra'
+            when reported.line_count > 1 then 'split'
+            {% for measure in measures %}
+            when {{ rowledger._measure_differs('expected.measure_' ~ loop.index, 'reported.measure_' ~ loop.index, types[loop.index0], tolerance.get(measure.name)) }} then 'unequal'
+            {% endfor %}
+        end as {{ '_problem' if 'problem' in grain else 'problem' }}
+    from expected
+    full outer join reported on {{ rowledger._alike(keys, 'expected', 'reported') }}
+)
+select * from compared where {{ '_problem' if 'problem' in grain else 'problem' }} is not null
+{% endmacro %}
+
+
+{# A floating-point sum depends on the order of its terms, so it is compared to 12 digits. All other types are exact. #}
+{% macro _measure_differs(expected, found, type, tolerance) %}
+    {% set allowed = tolerance or ('abs(' ~ expected ~ ') * 1e-12' if rowledger._is_float(type) else none) %}
+    {% set differs = expected ~ ' is distinct from ' ~ found %}
+    {% do return(differs if allowed is none else differs ~ ' and not coalesce(abs(' ~ expected ~ ' - ' ~ found ~ ') <= ' ~ allowed ~ ', false)') %}
+{% endmacro %}
+
+
+{# A hand-written check's `measures` and `tolerance` arguments, checked. #}
+{% macro _given_measures(check, measures, tolerance) %}
+    {% set place = {'file': 'rowledger.' ~ check, 'path': ['measures']} %}
+    {% set listed = [] %}
+    {% for name, sql in rowledger._expect_mapping(place, measures).items() %}
+        {% do listed.append({'name': name, 'sql': sql | string}) %}
+    {% endfor %}
+    {% do rowledger._read_tolerance({'file': place.file, 'path': ['tolerance']}, tolerance or {}, measures) %}
+    {% do return(listed) %}
+{% endmacro %}

@@ -1,0 +1,15 @@
+{# excluded_<entity>: the deliveries that were skipped on purpose. #}
+{% macro excluded(entity) %}
+    {% if not execute %}
+        {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) %}
+    {% endif %}
+    {% set columns = ['raw_row_id', '_reason', '_related_raw_row_id'] + rowledger.contract(entity).value_columns + ['_batch_id', '_source_file', '_line', '_arrived_at'] %}
+    {% set follow = rowledger._following(entity, none) %}
+    {% set sql %}
+select
+    {{ rowledger._lines(rowledger._names(columns) + (["_outcome <> 'excluded' as _gone"] if follow.since else []), 4) }}
+from {{ rowledger._relation('stg_' ~ entity) }}
+where {{ '_revision > ' ~ follow.since if follow.since else "_outcome = 'excluded'" }}
+    {% endset %}
+    {% do return(rowledger._planned_outcome(sql, follow, columns)) %}
+{% endmacro %}

@@ -1,0 +1,32 @@
+{#
+    How a table that follows the staging table is brought up to date. It is made anew if the staging table was, or if
+    its own `definition` changed; otherwise it takes the rows changed after revision `since`. `leader` is the table
+    whose state it takes on.
+#}
+{% macro _following(entity, definition, leader='stg_') %}
+    {% set stored, wanted = rowledger._state(this), rowledger._following_state(entity, definition, leader) %}
+    {% if not rowledger._building() or rowledger._rehearsing() %}
+        {% do return({'write': 'none', 'since': none, 'after': none}) %}
+    {% elif wanted.generation is none or rowledger._state(rowledger._relation('stg_' ~ entity)).get('signature') != rowledger._signature(rowledger.contract(entity)) %}
+        {% do exceptions.raise_compiler_error(leader ~ entity ~ ' is not built by the present contract. Run: dbt build') %}
+    {% elif flags.FULL_REFRESH or stored.get('generation') != wanted.generation or stored.get('definition') != wanted.definition %}
+        {% do return({'write': 'replace', 'since': none, 'after': wanted}) %}
+    {% elif stored == wanted %}
+        {% do return({'write': 'none', 'since': none, 'after': none}) %}
+    {% endif %}
+    {% do return({'write': 'merge', 'since': stored.revision, 'after': wanted}) %}
+{% endmacro %}
+
+
+{% macro _following_state(entity, definition, leader='stg_') %}
+    {% set state = rowledger._state(rowledger._relation(leader ~ entity)) %}
+    {% do return({'generation': state.get('generation'), 'revision': state.get('revision'), 'definition': local_md5(definition | string)}) %}
+{% endmacro %}
+
+
+{# Plans the write of one outcome's table. In a merge, `sql` also gives the changed deliveries of other outcomes, as _gone. #}
+{% macro _planned_outcome(sql, follow, columns) %}
+    {% do return(rowledger._planned(
+        sql, write=follow.write, after=follow.after, key=['raw_row_id'], columns=columns, tombstones=true, cluster_by=['raw_row_id']
+    )) %}
+{% endmacro %}

@@ -1,0 +1,69 @@
+{# The tables that the hooks add rows to. Their models only make sure that they exist, and put them in the lineage. #}
+{% macro _record_columns(name) %}
+    {% set instant = rowledger.instant_type() %}
+    {% do return({
+        'rowledger_progress': rowledger._progress_columns(),
+        'rowledger_runs': {
+            'entity': 'string', 'run_id': 'string', 'verdict': 'string', 'deliveries': 'bigint', 'accepted': 'bigint', 'quarantined': 'bigint',
+            'excluded': 'bigint', 'held_by': 'string', 'batches': 'string', 'batch_count': 'bigint', 'cutoff': instant, 'time_zone': 'string',
+            'contract_hash': 'string', 'table_versions': 'string', 'started_at': instant, 'finished_at': instant, 'rowledger_version': 'string',
+        },
+        'rowledger_checks': {
+            'entity': 'string', 'run_id': 'string', 'check_name': 'string', 'severity': 'string', 'failing_rows': 'bigint',
+            'first_rows': 'string', 'cure': 'string', 'checked_at': instant,
+        },
+    }[name]) %}
+{% endmacro %}
+
+
+{% macro record_table(name) %}
+    {% if not execute %}
+        {% do config(materialized='rowledger_table', incremental_strategy='append', tags=['rowledger']) %}
+        {% do return('') %}
+    {% endif %}
+    {% set selected = [] %}
+    {% for column, type in rowledger._record_columns(name).items() %}
+        {% do selected.append('cast(null as ' ~ type ~ ') as ' ~ adapter.quote(column)) %}
+    {% endfor %}
+    {% set sql = 'select\n    ' ~ rowledger._lines(selected, 4) ~ '\nwhere false' %}
+    {% do return(rowledger._planned(sql, write='none' if rowledger._exists(this) else 'create', tracked=false)) %}
+{% endmacro %}
+
+
+{# rowledger_rule_failures: how many deliveries of a batch fail each rule now. One delivery may fail several. #}
+{% macro rule_failures(reads=[]) %}
+    {% if not execute %}
+        {% do config(materialized='view', tags=['rowledger']) %}
+        {% do return('') %}
+    {% endif %}
+    {% set sql %}
+with
+failures as (
+    {% for entity in rowledger._entities() if not rowledger._building() or rowledger._exists(rowledger._relation('stg_' ~ entity)) %}
+    {% for column, severity in [('_dq_failed_rules', 'error'), ('_dq_warnings', 'warn')] %}
+    select
+        '{{ entity }}' as entity,
+        _batch_id,
+        _arrived_at,
+        '{{ severity }}' as severity,
+        {{ rowledger._each(column) }} as rule_name
+    from {{ rowledger._in_view(rowledger._relation('stg_' ~ entity)) }}
+    where _outcome <> 'excluded' or _reason = 'exact_replay'
+    union all
+    {% endfor %}
+    {% endfor %}
+    select '' as entity, '' as _batch_id, {{ rowledger._instant_literal(none) }} as _arrived_at, '' as severity, '' as rule_name
+    where false
+)
+select
+    entity,
+    _batch_id as batch_id,
+    min(_arrived_at) as arrived_at,
+    rule_name,
+    severity,
+    count(*) as failing_rows
+from failures
+group by entity, _batch_id, rule_name, severity
+    {% endset %}
+    {% do return(rowledger._tidy(sql)) %}
+{% endmacro %}

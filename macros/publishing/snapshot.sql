@@ -1,0 +1,46 @@
+{# snapshot_<report>: each version of each published line. A new run id alone is no new version. #}
+{% macro snapshot_published(entity, name) %}
+    {% if not execute %}
+        {% do config(
+            strategy='check', unique_key='_line_id', check_cols=['_figures'], hard_deletes='invalidate',
+            tags=['rowledger'], meta={'rowledger_entity': entity},
+        ) %}
+        {% do ref('published_' ~ name) %}
+        {% do return('') %}
+    {% endif %}
+    {% set published = rowledger._relation('published_' ~ name) %}
+    {% set columns = rowledger._columns_of(published) %}
+    {% set grain, figures = {}, {} %}
+    {% for column, type in columns.items() if column != '_run_id' %}
+        {% do (grain if column in rowledger._report(entity, name).grain else figures).update({column: type}) %}
+    {% endfor %}
+    {% if flags.WHICH in ('build', 'snapshot') %}
+        {% do rowledger._set_aside_retyped(columns) %}
+    {% endif %}
+    {% set sql %}
+select
+    {{ rowledger._digest_of(grain) }} as _line_id,
+    {{ rowledger._digest_of(figures) }} as _figures,
+    *
+from {{ published }}
+    {% endset %}
+    {% do return(rowledger._tidy(sql)) %}
+{% endmacro %}
+
+
+{# dbt would round new figures into a column's old type. The old ones move to <column>_until_<date>, and dbt adds the column anew. #}
+{% macro _set_aside_retyped(published) %}
+    {% set stored = rowledger._columns_of(this) %}
+    {% set selected, retyped = [], [] %}
+    {% for column, type in stored.items() %}
+        {% if published.get(column, type) != type %}
+            {% do retyped.append(column) %}
+            {% do selected.append(adapter.quote(column) ~ ' as ' ~ adapter.quote(column ~ '_until_' ~ run_started_at.strftime('%Y%m%d_%H%M%S'))) %}
+        {% else %}
+            {% do selected.append(adapter.quote(column)) %}
+        {% endif %}
+    {% endfor %}
+    {% if retyped %}
+        {% do adapter.execute('create or replace table ' ~ this ~ rowledger._table_options() ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ this) %}
+    {% endif %}
+{% endmacro %}

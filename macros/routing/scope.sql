@@ -1,0 +1,79 @@
+{# The CTE `stale`: stored deliveries of which a decision, a close or a parent now says something else. #}
+{% macro _stale_step(contract, since) %}
+{% set decided = rowledger._decided(contract.entity) %}
+{% set standing = decided.deliveries or decided.batches %}
+{% set signs = [] %}
+{% if 'decisions' in since.changed %}
+    {% do signs.append("(not _contends and _reason = 'exact_replay')") %}
+    {% do signs.append("_decision in ('repair', 'waive', 'accept', 'undo')") %}
+    {% for name, sql in rowledger._standing_columns(standing).items() %}
+        {% do signs.append(name ~ ' is distinct from ' ~ sql) %}
+    {% endfor %}
+    {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)') if decided.deliveries %}
+{% endif %}
+{% if 'periods' in since.changed %}
+    {% do signs.append("_late or _reason = 'period_closed'") %}
+    {% do signs.append("(_contends and closed_days.closed_at is not null and (coalesce(seen_batches.seen_at > closed_days.closed_at, true) or _reason <> 'exact_replay'))") if decided.periods %}
+{% endif %}
+{% if 'parents' in since.changed %}
+    {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
+{% endif %}
+stale as (
+    select stored.raw_row_id, stored._batch_id, stored._key_hash
+    from {{ this }} as stored
+    {{ rowledger._join_standing('stored') if standing and 'decisions' in since.changed }}
+    {{ rowledger._join_periods('stored') if decided.periods and 'periods' in since.changed }}
+    {{ rowledger._join_parents(contract, 'stored') if 'parents' in since.changed }}
+    where
+        {{ signs | join('\n        or ') }}
+),
+{% endmacro %}
+
+
+{# The rows of Bronze to type again. Copies of a line are counted within their batch, so `line` takes batches whole. #}
+{% macro _scopes(contract, since) %}
+    {% if not since %}
+        {% do return([]) %}
+    {% endif %}
+    {% set old = 'bronze._intake <= ' ~ since.intake %}
+    {% set again = [] %}
+    {% if contract.dedup == 'line' %}
+        {% do again.append('bronze._batch_id in (select _batch_id from stale)') if since.changed %}
+        {% if contract.source %}
+            {% do again.append('bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity) ~ ' where _intake > ' ~ since.intake ~ ')') %}
+        {% endif %}
+    {% elif since.changed %}
+        {% do again.append('bronze.raw_row_id in (select raw_row_id from stale)') %}
+    {% endif %}
+    {% do return(['bronze._intake > ' ~ since.intake] + ([old ~ ' and (' ~ again | join(' or ') ~ ')'] if again else [])) %}
+{% endmacro %}
+
+
+{#
+    The CTE `candidates`: the screened deliveries, and the stored ones that contend for a key that those have or had.
+    A stored row whose seal is broken gets no new one, so a change by hand is never made to look like routing's own.
+#}
+{% macro _candidates_steps(contract, since) %}
+{% set names = rowledger._names(rowledger._tagged_columns(contract)) %}
+touched_keys as (
+    select _key_hash from screened where _contends
+    {% if since.changed %}
+    union all
+    select _key_hash from stale
+    {% endif %}
+),
+candidates as (
+    select *, true as _intact from screened
+    union all
+    select
+        {{ rowledger._lines(names) }},
+        {% for name in rowledger._routed_columns() %}
+        cast(null as string) as {{ name }},
+        {% endfor %}
+        _seal is not distinct from {{ rowledger._seal(contract) }} as _intact
+    from (
+        select * from {{ this }} where _contends and _key_hash in (select _key_hash from touched_keys)
+    ) as stored
+    where not exists (select 1 from screened where screened.raw_row_id = stored.raw_row_id)
+),
+{% endmacro %}

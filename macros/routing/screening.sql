@@ -1,0 +1,119 @@
+{#
+    From `tagged` to `screened`: the outcomes that need no look at other valid deliveries. The rest have none yet and
+    go on to contend for their key.
+#}
+{% macro _screening_steps(contract) %}
+{% set decided = rowledger._decided(contract.entity) %}
+{% set source = 'numbered' if contract.dedup == 'line' else 'tagged' %}
+{% if contract.dedup == 'line' %}
+numbered as (
+    select *, {{ rowledger._copy_number(contract) }} as _copy from tagged
+),
+{% endif %}
+{% set follows = "leaders.raw_row_id is not null and coalesce(likened._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> '')" %}
+{% set verdicts = [
+    ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if decided.deliveries or decided.batches,
+    ("_decision = 'waive'", 'quarantined', "split_part(coalesce(nullif(_failed, ''), _decided_reason, 'waived'), ' ', 1)") if decided.deliveries,
+    ('_excluded_as is not null', 'excluded', '_excluded_as') if contract.exclude,
+    ('_leader is not null', 'excluded', "'exact_replay'") if decided.deliveries,
+    ("_failed <> ''", 'quarantined', "split_part(_failed, ' ', 1)"),
+] | select | list %}
+{% if decided.deliveries %}
+likened as (
+    select
+        *,
+        case when {{ rowledger._key_hash(contract) }} in (select _key_hash from as_it_came) then {{ rowledger._likeness(contract) }} end as _likeness
+    from {{ source }}
+),
+followed as (
+    select likened.*, case when {{ follows }} then leaders.raw_row_id end as _leader
+    from likened
+    {% if contract.dedup == 'line' %}
+    left join as_it_came on likened.raw_row_id = as_it_came.raw_row_id
+    left join leaders on likened._likeness = leaders._likeness and coalesce(as_it_came._copy, likened._copy) = leaders._copy
+    {% else %}
+    left join leaders on likened._likeness = leaders._likeness
+    {% endif %}
+),
+{% set source = 'followed' %}
+{% endif %}
+judged as (
+    select
+        *,
+        {% for position, name in [(1, '_outcome'), (2, '_reason')] %}
+        case
+            {% for verdict in verdicts %}
+            when {{ verdict[0] }} then {{ "'" ~ verdict[1] ~ "'" if position == 1 else verdict[2] }}
+            {% endfor %}
+        end as {{ name }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from {{ source }}
+),
+{% set worked_out = {
+    '_key_hash': rowledger._key_hash(contract, 'judged'),
+    '_dq_valid': "_failed_structure = ''",
+    '_dq_failed_rules': rowledger._words('_failed'),
+    '_dq_warnings': rowledger._words('_warned'),
+    '_contends': '_outcome is null',
+    '_late': '_outcome is null and ' ~ rowledger._is_late() if decided.periods else 'false',
+    '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if decided.deliveries else 'cast(null as string)',
+    '_parents_hash': '_parents_hash' if contract.references or contract.lookups else 'cast(null as bigint)',
+} %}
+screened as (
+    select
+        {% for name in rowledger._tagged_columns(contract) + rowledger._routed_columns() %}
+        {{ worked_out[name] ~ ' as ' ~ name if name in worked_out else rowledger._names([name], 'judged')[0] }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from judged
+    {{ rowledger._join_periods('judged') if decided.periods }}
+),
+{% endmacro %}
+
+
+{# The expressions on which deliveries of one record agree. #}
+{% macro _identity(contract, table=none) %}
+    {% if contract.dedup == 'batch' %}
+        {% set names = rowledger._names(['_content_id', 'raw_row_id', '_line', '_place'], table) %}
+        {% do return(['coalesce(' ~ names[0] ~ ', ' ~ names[1] ~ ')'] + names[2:]) %}
+    {% endif %}
+    {% do return(rowledger._names(contract.key or contract.content + ['_copy'], table)) %}
+{% endmacro %}
+
+
+{# Finds a record's other deliveries quickly. They are then compared by their values, so a collision does no harm. #}
+{% macro _key_hash(contract, table=none) %}
+    {% do return(rowledger._hash(rowledger._names(contract.content, table) if contract.dedup == 'line' else rowledger._identity(contract, table))) %}
+{% endmacro %}
+
+
+{# Which copy of its line a delivery is within its batch. #}
+{% macro _copy_number(contract) %}
+    {% set same = ['_batch_id', "_decision is not distinct from 'withdraw'", '_raw_text'] %}
+    {% for name in contract.content %}
+        {% do same.append(adapter.quote(name)) %}
+        {% do same.append(rowledger._unread_text(name)) if contract.column[name].type != 'text' %}
+    {% endfor %}
+    {% do return('row_number() over (partition by ' ~ same | join(', ') ~ ' order by ' ~ rowledger._arrival_order() ~ ')') %}
+{% endmacro %}
+
+
+{% macro _unread_text(name) %}
+    {% do return('case when ' ~ adapter.quote(name) ~ ' is null then ' ~ adapter.quote('_text__' ~ name) ~ ' end') %}
+{% endmacro %}
+
+
+{% macro _arrival_order(direction='') %}
+    {% do return(['_arrived_at', '_batch_id', '_line', 'raw_row_id'] | join(direction ~ ', ') ~ direction) %}
+{% endmacro %}
+
+
+{% macro _join_periods(table) %}
+    left join closed_days on {{ table }}.business_day = closed_days.business_day
+    left join seen_batches on {{ table }}._batch_id = seen_batches.batch_id
+{% endmacro %}
+
+
+{# Over those joins: its day is closed, that close did not see its batch, and nobody has accepted it. #}
+{% macro _is_late() %}
+    {% do return("closed_days.closed_at is not null and coalesce(seen_batches.seen_at > closed_days.closed_at, true) and _decision is distinct from 'accept'") %}
+{% endmacro %}

@@ -1,0 +1,51 @@
+# Written by rowledger sync: edit the contracts, not this file.
+models:
+- name: rowledger_runs
+  description: One row is one entity in one build.
+  columns:
+  - {name: entity, description: The entity.}
+  - {name: run_id, description: 'The build: dbt''s invocation id.'}
+  - {name: verdict, description: PASS or HOLD.}
+  - {name: deliveries, description: The rows of Bronze.}
+  - {name: accepted, description: The rows of Silver.}
+  - {name: quarantined, description: The rows of quarantine.}
+  - {name: excluded, description: The excluded rows.}
+  - {name: held_by, description: 'The failed checks, separated by spaces.'}
+  - {name: batches, description: 'The ids of the batches in Bronze, as a JSON array.'}
+  - {name: batch_count, description: How many they are.}
+  - {name: cutoff, description: 'The variable rowledger_cutoff, or else when the build began.'}
+  - {name: time_zone, description: The contract's time zone.}
+  - {name: contract_hash, description: An MD5 of the contract.}
+  - {name: table_versions, description: 'Each table''s version, as a JSON object.'}
+  - {name: started_at, description: When the build began.}
+  - {name: finished_at, description: When the verdict was reached.}
+  - {name: rowledger_version, description: The version of the dbt package.}
+- name: rowledger_checks
+  description: One row is one check of one entity in one build.
+  columns:
+  - {name: entity, description: The entity.}
+  - {name: run_id, description: 'The build: dbt''s invocation id.'}
+  - {name: check_name, description: The check.}
+  - {name: severity, description: 'error if a failure makes the verdict HOLD, else warn.'}
+  - {name: failing_rows, description: How many rows fail it.}
+  - {name: first_rows, description: 'Up to twenty of them, as a JSON array.'}
+  - {name: cure, description: 'What to do, if it failed.'}
+  - {name: checked_at, description: When the verdict was reached.}
+- name: rowledger_rule_failures
+  description: One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.
+  columns:
+  - {name: entity, description: The entity.}
+  - {name: batch_id, description: The batch.}
+  - {name: arrived_at, description: When it arrived.}
+  - {name: rule_name, description: The rule.}
+  - {name: severity, description: 'error for a rule that quarantines, warn for a warning.'}
+  - {name: failing_rows, description: How many of the batch's deliveries fail it.}
+- name: rowledger_progress
+  description: One row is a step of one table's progress, from which the next build knows what is left to do.
+  columns:
+  - {name: subject, description: 'The table, or ''lease''.'}
+  - {name: step, description: '1, 2, … for each table.'}
+  - {name: state, description: 'How far it has come, as JSON.'}
+  - {name: run_id, description: 'The build: dbt''s invocation id.'}
+  - {name: written_at, description: When the row was written.}
+  - {name: format, description: The version of the stored format.}

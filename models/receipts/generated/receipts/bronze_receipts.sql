@@ -1,0 +1,1 @@
+{{ rowledger.bronze('receipts', reads=[ref('receipt_deliveries')]) }} {#- Written by rowledger sync: edit the contract, not this file. #}

@@ -1,0 +1,1 @@
+{{ rowledger.published('receipts', 'daily_receipts', reads=[ref('bronze_receipts'), ref('stg_receipts'), ref('silver_receipts'), ref('quarantine_receipts'), ref('excluded_receipts'), ref('ledger_receipts'), ref('gold_daily_receipts')]) }} {#- Written by rowledger sync: edit the contract, not this file. #}

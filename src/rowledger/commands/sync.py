@@ -1,0 +1,24 @@
+import click
+
+from rowledger.errors import UserError
+from rowledger.project import Project
+from rowledger.stubs.sync import sync as sync_stubs
+from rowledger.terminal import say
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Change nothing, and fail if anything is out of date.")
+def sync(check: bool) -> None:
+    """Write the models, tests and docs that dbt needs for each contract.
+
+    Run it after adding or removing a contract, a report, a reference, a lookup, `from` or `control_totals`, and
+    commit what it writes. It never overwrites a file that it did not write.
+    """
+    changes = sync_stubs(Project.open(), check=check)
+    if check and (stale := changes.written + changes.removed):
+        listed = "".join(f"\n  {path}" for path in stale)
+        raise UserError(f"These files are out of date. Run: rowledger sync{listed}")
+    if changes.written or changes.removed:
+        say(f"Wrote {len(changes.written)} files and removed {len(changes.removed)}. Next: dbt build")
+    else:
+        say("Everything is up to date.")

@@ -1,0 +1,1 @@
+"""Making a dbt project ready for contracts."""

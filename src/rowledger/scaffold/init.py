@@ -1,0 +1,92 @@
+"""What `rowledger init` adds to a folder. It overwrites nothing but its own copy of the dbt package."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from rowledger import __version__
+from rowledger.errors import UserError
+from rowledger.files import write_whole
+from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
+from rowledger.scaffold.package import copy_package, install_package, listed_elsewhere
+from rowledger.stubs.sync import sync
+from rowledger.yaml_files import read_yaml, yaml_text
+
+FLAGS = {"partial_parse": False, "state_modified_compare_more_unrendered_values": True}
+IGNORED = ("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/", ".user.yml", "/report.html")
+
+
+def initialise(folder: Path) -> list[str]:
+    """Make or complete the project in `folder`, and return a line for each thing done."""
+    done = []
+    if not (folder / PROJECT_FILE).exists():
+        for name in (PROJECT_FILE, "profiles.yml"):
+            done += _add_file(folder, name, name)
+        write_whole(folder / "models" / ".gitkeep", "")
+    project = Project.open(folder)
+    if project.name == "rowledger":
+        raise UserError(f"{folder / PROJECT_FILE} is named rowledger, like the package. Give your project its own name.")
+    done += _add_flags(project)
+    done += _add_package(project)
+    done += _add_ignored(project)
+    done += _add_file(folder, ".github/workflows/rowledger.yml", "workflow.yml")
+    if (changes := sync(project)).written:
+        done.append(f"Wrote {len(changes.written)} generated files.")
+    return done
+
+
+def _add_file(folder: Path, name: str, template: str) -> list[str]:
+    if (folder / name).exists():
+        return []
+    text = files(__package__).joinpath("templates", template).read_text(encoding="utf-8")
+    write_whole(folder / name, text.replace("PROJECT_NAME", _project_name(folder)))
+    return [f"Wrote {name}."]
+
+
+def _project_name(folder: Path) -> str:
+    name = re.sub(r"[^a-z0-9]+", "_", folder.resolve().name.lower()).strip("_")
+    taken = ("rowledger", "dbt", "yes", "no", "on", "off", "true", "false", "null")
+    return name if len(name) > 1 and name[0].isalpha() and name not in taken else f"project_{name}".rstrip("_")
+
+
+def _add_flags(project: Project) -> list[str]:
+    settings = project.settings
+    missing = {flag: value for flag, value in FLAGS.items() if flag not in (settings.get("flags") or {})}
+    if not missing:
+        return []
+    path = project.root / PROJECT_FILE
+    if "flags" in settings:
+        settings["flags"] = settings["flags"] or {}
+        settings["flags"].update(missing)
+        write_whole(path, yaml_text(settings))
+    else:
+        write_whole(path, f"{path.read_text(encoding='utf-8').rstrip()}\n\n{yaml_text({'flags': missing})}")
+    return [f"Set the flags {' and '.join(missing)} in {PROJECT_FILE}, so that dbt reads contracts as they are written."]
+
+
+def _add_package(project: Project) -> list[str]:
+    dependencies = project.root / "dependencies.yml"
+    in_dependencies = dependencies.exists() and "packages" in (read_yaml(dependencies) or {})
+    path = dependencies if in_dependencies else project.root / "packages.yml"
+    content = (read_yaml(path) if path.exists() else None) or {}
+    packages = content["packages"] = content.get("packages") or []
+    if listed_elsewhere(project, packages):
+        return [f"{path.name} installs rowledger already; dbt deps keeps it up to date."]
+    copy_package(project)
+    install_package(project)
+    done = [f"Copied the dbt package, version {__version__}, to {PACKAGE_FOLDER}."]
+    if not any(isinstance(entry, dict) and Path(str(entry.get("local"))) == Path(PACKAGE_FOLDER) for entry in packages):
+        packages.append({"local": PACKAGE_FOLDER})
+        comments = path.read_text(encoding="utf-8") if path.exists() and read_yaml(path) is None else ""
+        write_whole(path, comments + yaml_text(content))
+        done.append(f"Listed it in {path.name}.")
+    return done
+
+
+def _add_ignored(project: Project) -> list[str]:
+    path = project.root / ".gitignore"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    wanted = IGNORED if lines else (*IGNORED, "dbt_packages/*", "!dbt_packages/rowledger", ".venv/")
+    if missing := [pattern for pattern in wanted if pattern not in lines]:
+        write_whole(path, "".join(f"{line}\n" for line in [*lines, *missing]))
+    return ["Kept landed batches and the warehouse out of git."] if missing else []

@@ -1,0 +1,55 @@
+"""The copy of the dbt package that a project carries, so that it builds with no network."""
+
+import os
+import shutil
+from pathlib import Path
+
+from rowledger.errors import UserError
+from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
+from rowledger.yaml_files import read_yaml
+
+PARTS = ("macros", "tests/generic", "contract.schema.json")
+
+
+def _source() -> Path:
+    """The dbt package in the wheel or, in an editable install, the checkout itself."""
+    here = Path(__file__).resolve().parents[1]
+    return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
+
+
+def copy_package(project: Project) -> None:
+    """Put this version of the package at packages/rowledger, in place of any other."""
+    folder = project.root / PACKAGE_FOLDER
+    if folder.exists() and any(folder.iterdir()) and not (folder / "macros" / "contract").is_dir():
+        raise UserError(f"{folder} is not a copy of rowledger. Move it away, and run this again.")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for part in PARTS:
+        copy = shutil.copytree if (_source() / part).is_dir() else shutil.copyfile
+        copy(_source() / part, folder / part)
+    without_examples = (_source() / PROJECT_FILE).read_text(encoding="utf-8").split("\n# The examples")[0]
+    (folder / PROJECT_FILE).write_text(without_examples, encoding="utf-8")
+
+
+def install_package(project: Project) -> None:
+    """Do what `dbt deps` would. The link is relative, so it can be committed and the project moved."""
+    installed = project.installed_package
+    installed.parent.mkdir(parents=True, exist_ok=True)
+    if installed.is_symlink() or installed.is_file():
+        installed.unlink()
+    shutil.rmtree(installed, ignore_errors=True)
+    try:
+        installed.symlink_to(os.path.relpath(project.root / PACKAGE_FOLDER, installed.parent), target_is_directory=True)
+    except OSError:
+        shutil.copytree(project.root / PACKAGE_FOLDER, installed)
+
+
+def listed_elsewhere(project: Project, packages: list[object]) -> bool:
+    """Whether the project already installs rowledger from a git URL or a path of its own."""
+    for package in (entry for entry in packages if isinstance(entry, dict)):
+        if "rowledger" in str(package.get("git", "")):
+            return True
+        local = project.root / str(package.get("local", PACKAGE_FOLDER)) / PROJECT_FILE
+        if local.parent != project.root / PACKAGE_FOLDER and local.is_file() and read_yaml(local).get("name") == "rowledger":
+            return True
+    return False

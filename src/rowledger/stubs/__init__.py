@@ -1,0 +1,1 @@
+"""The files that dbt needs for each contract: one-line models, their tests and their docs."""
