@@ -5,8 +5,6 @@ profile: rowledger
 
 flags:
   send_anonymous_usage_stats: false
-  # Partial parsing does not notice a changed order of keys, and a delivery's reason depends on that order.
-  partial_parse: false
   # Shows the macros a contract's text before Jinja has run over it, so that they can refuse what Jinja would drop.
   state_modified_compare_more_unrendered_values: true
 

@@ -40,36 +40,6 @@
 {% endmacro %}
 
 
-{# The keys as their author wrote them, without those left empty, and the place of each for messages. #}
-{% macro _read_written(entity) %}
-    {% set node = rowledger._index().nodes.get('stg_' ~ entity) %}
-    {% if not node or 'rowledger' not in node.config.meta %}
-        {% do exceptions.raise_compiler_error(
-            "There is no contract for '" ~ entity ~ "': no YAML file gives stg_" ~ entity ~ ' a config.meta.rowledger. '
-            ~ 'If you removed or renamed it, run: rowledger sync'
-        ) %}
-    {% endif %}
-    {% set place = {'file': (node.patch_path or node.original_file_path).split('://')[-1], 'path': []} %}
-    {% set written, places = {}, {} %}
-    {% for key, value in rowledger._expect_mapping(place, node.config.meta.rowledger, rowledger._contract_keys()).items() %}
-        {% do written.update({key: value} if value is not none else {}) %}
-    {% endfor %}
-    {% for key in rowledger._contract_keys() %}
-        {% do places.update({key: {'file': place.file, 'path': [key]}}) %}
-    {% endfor %}
-    {% for key, value in (node.unrendered_config.get('meta', {}).get('rowledger') or {}).items() if value != written.get(key) %}
-        {% set unguarded = modules.re.sub('(?s)\\{%-? *raw.*?endraw *-?%\\}', '', value | string) %}
-        {% if modules.re.search('\\{\\{(?![-\\s]*(var\\(|env_var\\(|target\\.))|\\{#', unguarded) %}
-            {% do rowledger._refuse(places[key], 'dbt reads {' ~ '{ and {' ~ '# as Jinja and drops the text. Put it between {' ~ '% raw %} and {' ~ '% endraw %}.') %}
-        {% endif %}
-    {% endfor %}
-    {% do return({
-        'entity': entity, 'description': node.description, 'file': place.file, 'places': places, 'written': written,
-        'hash': local_md5(written | string),
-    }) %}
-{% endmacro %}
-
-
 {% macro _read_columns(shape) %}
     {% set place = shape.places.columns %}
     {% if not shape.written.get('columns') %}

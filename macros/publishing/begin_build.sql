@@ -33,18 +33,12 @@
 
 {# dbt only warns of a contract whose model is not there, and would pass without its deliveries. #}
 {% macro _expect_stubs() %}
-    {% set seed = rowledger._index().nodes.get('rowledger_decisions') %}
-    {% set meta = seed.config.meta if seed else {} %}
-    {% if meta.get('rowledger_version', rowledger.version()) != rowledger.version() %}
-        {% do log('The stubs were written by rowledger ' ~ meta.rowledger_version ~ ' and the dbt package is ' ~ rowledger.version() ~ '. Run: rowledger init .', info=true) %}
+    {% set synced_by = rowledger._synced().get('rowledger_version', rowledger.version()) %}
+    {% if synced_by != rowledger.version() %}
+        {% do log('The stubs were written by rowledger ' ~ synced_by ~ ' and the dbt package is ' ~ rowledger.version() ~ '. Run: rowledger init .', info=true) %}
     {% endif %}
-    {% for file in (rowledger._contract_files(meta.rowledger_model_paths) if meta.get('rowledger_model_paths') else []) %}
-        {% set names = modules.re.findall('(?m)^[^#\\n]*\\bname"?: *["\']?(stg_\\w+)', file.content) %}
-        {% for name in names if name not in rowledger._index().nodes %}
-            {% for model in (fromyaml(file.content, {}) or {}).get('models') or [] if model.get('name') == name and model.get('config', {}).get('enabled', true) and 'rowledger' in model.get('config', {}).get('meta', {}) %}
-                {% do exceptions.raise_compiler_error(modules.re.split('[/\\\\]', file.filename)[-1] ~ ' holds a contract for ' ~ name ~ ', which has no models yet. Run: rowledger sync') %}
-            {% endfor %}
-        {% endfor %}
+    {% for name, found in rowledger._contracts_on_disk().items() if name not in rowledger._index().nodes %}
+        {% do exceptions.raise_compiler_error(found.file ~ ' holds a contract for ' ~ name ~ ', which has no models yet. Run: rowledger sync') %}
     {% endfor %}
 {% endmacro %}
 

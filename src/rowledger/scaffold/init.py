@@ -12,7 +12,6 @@ from rowledger.scaffold.package import copy_package, install_package, listed_els
 from rowledger.stubs.sync import sync
 from rowledger.yaml_files import read_yaml, yaml_text
 
-FLAGS = {"partial_parse": False, "state_modified_compare_more_unrendered_values": True}
 IGNORED = ("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/", ".user.yml", "/report.html")
 
 
@@ -25,8 +24,9 @@ def initialise(folder: Path) -> list[str]:
         write_whole(folder / "models" / ".gitkeep", "")
     project = Project.open(folder)
     if project.name == "rowledger":
-        raise UserError(f"{folder / PROJECT_FILE} is named rowledger, like the package. Give your project its own name.")
-    done += _add_flags(project)
+        raise UserError(
+            f"{folder / PROJECT_FILE} is named rowledger, like the package. Give your project its own name."
+        )
     done += _add_package(project)
     done += _add_ignored(project)
     done += _add_file(folder, ".github/workflows/rowledger.yml", "workflow.yml")
@@ -47,21 +47,6 @@ def _project_name(folder: Path) -> str:
     name = re.sub(r"[^a-z0-9]+", "_", folder.resolve().name.lower()).strip("_")
     taken = ("rowledger", "dbt", "yes", "no", "on", "off", "true", "false", "null")
     return name if len(name) > 1 and name[0].isalpha() and name not in taken else f"project_{name}".rstrip("_")
-
-
-def _add_flags(project: Project) -> list[str]:
-    settings = project.settings
-    missing = {flag: value for flag, value in FLAGS.items() if flag not in (settings.get("flags") or {})}
-    if not missing:
-        return []
-    path = project.root / PROJECT_FILE
-    if "flags" in settings:
-        settings["flags"] = settings["flags"] or {}
-        settings["flags"].update(missing)
-        write_whole(path, yaml_text(settings))
-    else:
-        write_whole(path, f"{path.read_text(encoding='utf-8').rstrip()}\n\n{yaml_text({'flags': missing})}")
-    return [f"Set the flags {' and '.join(missing)} in {PROJECT_FILE}, so that dbt reads contracts as they are written."]
 
 
 def _add_package(project: Project) -> list[str]:

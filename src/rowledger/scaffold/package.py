@@ -50,6 +50,10 @@ def listed_elsewhere(project: Project, packages: list[object]) -> bool:
         if "rowledger" in str(package.get("git", "")):
             return True
         local = project.root / str(package.get("local", PACKAGE_FOLDER)) / PROJECT_FILE
-        if local.parent != project.root / PACKAGE_FOLDER and local.is_file() and read_yaml(local).get("name") == "rowledger":
+        if (
+            local.parent != project.root / PACKAGE_FOLDER
+            and local.is_file()
+            and read_yaml(local).get("name") == "rowledger"
+        ):
             return True
     return False

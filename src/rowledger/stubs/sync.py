@@ -33,7 +33,9 @@ def sync(project: Project, *, check: bool = False) -> Changes:
     if not seed.seed_path(project).exists():
         wanted[seed.seed_path(project)] = seed.HEADER + "\n"
     changes = Changes(
-        written=[path for path, text in wanted.items() if path not in ours or path.read_text("utf-8", "replace") != text],
+        written=[
+            path for path, text in wanted.items() if path not in ours or path.read_text("utf-8", "replace") != text
+        ],
         removed=sorted(path for path in ours - set(wanted) if FOLDER in path.parts[-3:-1]),
     )
     if not check:
@@ -73,7 +75,9 @@ def _wanted_files(project: Project) -> dict[Path, str]:
 
 def _resource_files(project: Project) -> list[Path]:
     folders = [folder for kind in ("model", "snapshot", "seed") for folder in project.folders(kind)]
-    return [path for folder in folders for path in folder.rglob("*") if path.suffix in (".sql", ".yml") and path.is_file()]
+    return [
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".sql", ".yml") and path.is_file()
+    ]
 
 
 def _refuse_foreign_files(wanted: dict[Path, str], foreign: set[Path]) -> None:
