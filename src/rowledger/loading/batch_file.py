@@ -1,0 +1,121 @@
+"""The Parquet file of a landed batch, as the macros read it."""
+
+import hashlib
+import io
+import json
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rowledger.loading.evidence import verdict
+from rowledger.loading.staging import Progress, Staged
+
+FORMAT = 1
+NOTES_KEY = b"rowledger"
+_ROW_GROUP_ROWS = 120_000
+_ROW_GROUP_BYTES = 32 << 20
+# Arrow writes a dictionary of one text quickest. With no Arrow schema in the file, readers see plain text.
+_SAME_TEXT = pa.dictionary(pa.int32(), pa.string())
+_OWN_COLUMNS = [
+    pa.field("_format", pa.int32(), nullable=False),
+    pa.field("_batch_id", _SAME_TEXT, nullable=False),
+    pa.field("_source_file", _SAME_TEXT, nullable=False),
+    pa.field("_arrived_at", pa.timestamp("us", "UTC"), nullable=False),
+    pa.field("_content_id", _SAME_TEXT, nullable=False),
+    pa.field("_decimal_mark", _SAME_TEXT),
+    pa.field("_date_order", _SAME_TEXT),
+    pa.field("_line", pa.int64(), nullable=False),
+    pa.field("_place", pa.int32()),
+    pa.field("_raw_text", pa.string()),
+    pa.field("_native", pa.string()),
+    pa.field("_batch_notes", pa.string()),
+]
+
+
+class _Hashing(io.RawIOBase):
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.md5 = hashlib.md5(usedforsecurity=False)
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.md5.update(data)
+        return self._file.write(data)
+
+
+def write_batch(staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress) -> str:
+    """Write a batch to `path`, down to the disk, and return the name that it is to land under."""
+    notes = json.dumps(staged.notes)
+    schema = pa.schema([*_OWN_COLUMNS, *(pa.field(name, pa.string()) for name in staged.reading.columns)])
+    constants = {
+        "_format": FORMAT,
+        "_batch_id": batch_id,
+        "_source_file": staged.source_file,
+        "_arrived_at": arrived_at,
+        "_content_id": staged.content_id,
+        "_decimal_mark": verdict(staged.decimal_marks),
+        "_date_order": verdict(staged.date_orders),
+    }
+    with path.open("wb") as file:
+        sink = _Hashing(file)
+        with _writer(sink, schema) as writer:
+            written = 0
+            for rows in _row_groups(staged.chunks()):
+                if not written:
+                    first_row = pa.chunked_array([pa.array([notes]), pa.nulls(len(rows) - 1, pa.string())])
+                    rows = rows.append_column("_batch_notes", first_row)
+                writer.write_table(_completed(rows, schema, constants))
+                written += len(rows)
+                progress(f"Writing {staged.source_file}", written / staged.deliveries)
+            writer.add_key_value_metadata({NOTES_KEY: notes})
+        file.flush()
+        os.fsync(file.fileno())
+    return f"{batch_id}.{sink.md5.hexdigest()}.parquet"
+
+
+def _writer(sink: _Hashing, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        sink,
+        schema,
+        compression="snappy",
+        store_schema=False,
+        use_dictionary=[name for name in schema.names if name != "_line"],
+        # A column of mostly different values gives up its dictionary early.
+        dictionary_pagesize_limit=128 << 10,
+        write_statistics=["_batch_id", "_arrived_at", "_line", "_place", "_raw_text", "_batch_notes"],
+    )
+
+
+def _row_groups(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
+    for chunk in chunks:
+        waiting.append(chunk)
+        if sum(map(len, waiting)) >= _ROW_GROUP_ROWS or sum(table.nbytes for table in waiting) >= _ROW_GROUP_BYTES:
+            yield pa.concat_tables(waiting, promote_options="default")
+            waiting = []
+    if waiting:
+        yield pa.concat_tables(waiting, promote_options="default")
+
+
+def _completed(rows: pa.Table, schema: pa.Schema, constants: dict[str, Any]) -> pa.Table:
+    present = set(rows.column_names)
+    columns = [
+        rows[field.name] if field.name in present else _repeated(constants.get(field.name), field.type, len(rows))
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
+
+
+def _repeated(value: Any, kind: pa.DataType, count: int) -> pa.Array:
+    if value is None:
+        return pa.nulls(count, kind)
+    if kind == _SAME_TEXT:
+        return pa.DictionaryArray.from_arrays(_repeated(0, pa.int32(), count), pa.array([value]), safe=False)
+    return pa.repeat(pa.scalar(value, kind), count)

@@ -1,0 +1,27 @@
+"""Batch ids: `b`, eight characters of time, and four that mark the file's name and content."""
+
+import hashlib
+import re
+import string
+import time
+from collections.abc import Iterable
+
+FILE_NAME = re.compile(r"(b[0-9a-z]{12})\.[0-9a-f]{32}\.parquet")
+_DIGITS = string.digits + string.ascii_lowercase
+_START_OF_2020_MS = 1_577_836_800_000
+
+
+def file_mark(source_file: str, content_id: str) -> str:
+    """Return the end of the id of any batch of this file, so that a repeat is found without opening every batch."""
+    return _base36(int(hashlib.sha256(f"{content_id}/{source_file}".encode()).hexdigest(), 16), 4)
+
+
+def next_batch_id(landed: Iterable[str], source_file: str, content_id: str) -> str:
+    """Return an id that sorts after the landed ones, even if the clock has gone back."""
+    after = max((int(batch_id[1:9], 36) + 1 for batch_id in landed), default=0)
+    now = time.time_ns() // 1_000_000 - _START_OF_2020_MS
+    return f"b{_base36(max(now, after), 8)}{file_mark(source_file, content_id)}"
+
+
+def _base36(number: int, length: int) -> str:
+    return "".join(_DIGITS[number // 36**power % 36] for power in reversed(range(length)))

@@ -1,0 +1,66 @@
+"""Splitting one line of delimited text into cells."""
+
+import re
+from enum import Enum, auto
+
+# Inside an unquoted cell, quotes that come in pairs or mark inches are text: The "Big" One, 12" pipe.
+_INNOCENT_QUOTES = re.compile(r'(?:[^"]++|(?<=[\d¼½¾])"|"[^"]*+")*+')
+
+
+class Ending(Enum):
+    COMPLETE = auto()
+    IN_QUOTES = auto()
+    """The last cell opens a quote that this line does not close."""
+    BROKEN = auto()
+
+
+class Splitter:
+    def __init__(self, delimiter: str) -> None:
+        self.delimiter = delimiter
+        mark = re.escape(delimiter)
+        pad = "" if delimiter == " " else " *+"
+        self._opening = re.compile(f'{pad}"')
+        self._closing = re.compile(rf'"{pad}(?={mark}|\Z)')
+        self._doubled = re.compile(r'(?:[^"]++|"")*+')
+        self._backslashed = re.compile(r'(?:[^"\\]++|\\.)*+')
+
+    def split(self, line: str) -> tuple[list[str], Ending]:
+        """Split a line that comes without its line end."""
+        if '"' not in line:
+            return line.split(self.delimiter), Ending.COMPLETE
+        cells, ending = self._scan(line, self._doubled)
+        if ending is not Ending.COMPLETE and '\\"' in line:
+            # Spark and MySQL write a quote inside a quoted cell as \".
+            other = self._scan(line, self._backslashed)
+            if other[1] is Ending.COMPLETE:
+                return other
+        return cells, ending
+
+    def resume(self, line: str) -> tuple[list[str], Ending]:
+        """Split a line that begins inside a quoted cell."""
+        return self._scan(f'"{line}', self._doubled)
+
+    def _scan(self, line: str, quoted_text: re.Pattern[str]) -> tuple[list[str], Ending]:
+        cells: list[str] = []
+        start = 0
+        while start <= len(line):
+            if opening := self._opening.match(line, start):
+                inside = quoted_text.match(line, opening.end())
+                assert inside, "the pattern matches the empty text"
+                if quoted_text is self._doubled:
+                    cells.append(inside[0].replace('""', '"'))
+                else:
+                    cells.append(re.sub(r'\\(["\\])', r"\1", inside[0]))
+                if inside.end() == len(line):
+                    return cells, Ending.IN_QUOTES
+                if not (closing := self._closing.match(line, inside.end())):
+                    return cells, Ending.BROKEN
+                end = closing.end()
+            else:
+                end = line.find(self.delimiter, start)
+                end = len(line) if end < 0 else end
+                cells.append(line[start:end])
+                if '"' in cells[-1] and not _INNOCENT_QUOTES.fullmatch(cells[-1]):
+                    return cells, Ending.BROKEN
+            start = end + 1
+        return cells, Ending.COMPLETE

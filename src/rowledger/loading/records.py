@@ -1,0 +1,80 @@
+"""The careful parser: from lines to records, so that a broken line costs no other."""
+
+from typing import NamedTuple
+
+from rowledger.loading import limits
+from rowledger.loading.blocks import Lines
+from rowledger.loading.cells import Ending, Splitter
+from rowledger.loading.layout import Layout
+from rowledger.loading.text import LineTooLong
+
+
+class Record(NamedTuple):
+    cells: list[str] | None
+    """None where the quotes make no sense."""
+    lines: int = 1
+
+
+_STRAY = Record(None)
+
+
+def read_record(lines: Lines, index: int, splitter: Splitter, layout: Layout | None) -> Record:
+    """Read the record that starts at a line. Until the header is found there is no layout."""
+    cells, ending = splitter.split(lines.read[index].rstrip("\r\n"))
+    if ending is Ending.COMPLETE:
+        return Record(cells)
+    if ending is Ending.BROKEN:
+        return _STRAY
+    pieces = _follow_quote(lines, index, cells, splitter, layout.width * 2 if layout else limits.COLUMNS)
+    if not pieces:
+        return _STRAY
+    spanned = lines.read[index : index + len(pieces)]
+    cells = _joined(pieces, spanned)
+    if layout and _are_separate_records(pieces, cells, splitter.delimiter, layout):
+        return _STRAY
+    return Record(cells, len(pieces))
+
+
+def _follow_quote(
+    lines: Lines, index: int, first: list[str], splitter: Splitter, most_cells: int
+) -> list[list[str]] | None:
+    """Return the cells of each line down to the one that closes the open quote, if one does so properly."""
+    pieces, cells, length = [first], len(first), len(lines.read[index])
+    while cells <= most_cells and length <= 2 * limits.LINE_BYTES and (line := lines.get(index + len(pieces))):
+        text = line.rstrip("\r\n")
+        piece, ending = splitter.resume(text) if '"' in text else ([text], Ending.IN_QUOTES)
+        if ending is Ending.BROKEN:
+            return None
+        pieces.append(piece)
+        cells += len(piece) - 1
+        length += len(line)
+        if ending is Ending.COMPLETE:
+            if length > limits.LINE_BYTES and splitter.delimiter not in "".join(part[0] for part in pieces[1:99]):
+                raise LineTooLong().at(lines.first + index)
+            return pieces if length <= limits.LINE_BYTES else None
+    return None
+
+
+def _joined(pieces: list[list[str]], lines: list[str]) -> list[str]:
+    parts = [[cell] for cell in pieces[0]]
+    for piece, before in zip(pieces[1:], lines, strict=False):
+        parts[-1] += (before[len(before.rstrip("\r\n")) :], piece[0])
+        parts += ([cell] for cell in piece[1:])
+    return ["".join(part) for part in parts]
+
+
+def _are_separate_records(pieces: list[list[str]], joined: list[str], delimiter: str, layout: Layout) -> bool:
+    """Tell two stray quotes from one cell over several lines, by reading each line as if the quotes were not there."""
+    first = pieces[0][:-1] + pieces[0][-1].split(delimiter)
+    last = pieces[-1][0].split(delimiter) + pieces[-1][1:]
+    between = [delimiter.join(piece).split(delimiter) for piece in pieces[1:-1] if "".join(piece).strip()]
+    if not layout.lines_up(joined):
+        return any(layout.lines_up(cells) for cells in (*between, last))
+    if layout.named == 1:
+        return False
+    first_is, last_is = layout.resembles_record(first, first), layout.resembles_record(last, first)
+    records_between = sum(layout.resembles_record(cells, first) for cells in between)
+    mostly_records = 2 * records_between > len(between)
+    if layout.lines_up(first) and layout.lines_up(last):
+        return (first_is and last_is) or records_between > 0
+    return mostly_records and (last_is or (records_between > 1 and layout.lines_up(first)) or records_between > 3)
