@@ -1,0 +1,79 @@
+{# Text without the spaces, tabs, line ends and no-break spaces around it; NULL if nothing is left. #}
+{% macro _trimmed(text) %}
+    {% do return(adapter.dispatch('trimmed', 'rowledger')(text)) %}
+{% endmacro %}
+
+{# A trim with a list of characters is slow, so it runs only where an end of the text may need it. #}
+{% macro default__trimmed(text) -%}
+        case
+            when ascii({{ text }}) between 33 and 159 and ascii(right({{ text }}, 1)) between 33 and 159 then {{ text }}
+            else nullif(trim({{ text }}, e' \t\r\n' || chr(160) || chr(8239)), '')
+        end
+{%- endmacro %}
+
+{% macro databricks__trimmed(text) -%}
+    nullif(btrim({{ text }}, ' \t\r\n\u00a0\u202f'), '')
+{%- endmacro %}
+
+
+{# Whether the whole text matches a regular expression. #}
+{% macro _matches(text, pattern) %}
+    {% do return(adapter.dispatch('matches', 'rowledger')(text, pattern)) %}
+{% endmacro %}
+
+{% macro default__matches(text, pattern) -%}
+    regexp_full_match({{ text }}, {{ rowledger.default__literal(pattern) }})
+{%- endmacro %}
+
+{# The flags give `.`, `$` and `(?i)` the meaning that they have on DuckDB. #}
+{% macro databricks__matches(text, pattern) -%}
+    regexp_like({{ text }}, {{ rowledger.databricks__literal('(?du)\\A(?:' ~ pattern ~ ')\\z') }})
+{%- endmacro %}
+
+
+{# Text with every match replaced. `$1` to `$9` in the replacement stand for groups. #}
+{% macro _replaced(text, pattern, replacement) %}
+    {% do return(adapter.dispatch('replaced', 'rowledger')(text, pattern, replacement)) %}
+{% endmacro %}
+
+{% macro default__replaced(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ rowledger.default__literal(pattern) }}, '{{ replacement.replace('$', '\\') }}', 'g')
+{%- endmacro %}
+
+{% macro databricks__replaced(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ rowledger.databricks__literal(pattern) }}, '{{ replacement }}')
+{%- endmacro %}
+
+
+{# `body`, in which `name` stands for `value`. #}
+{% macro _let(name, value, body) %}
+    {% do return(adapter.dispatch('let', 'rowledger')(name, value, body)) %}
+{% endmacro %}
+
+{% macro default__let(name, value, body) -%}
+    list_transform([{{ value }}], lambda {{ name }}: {{ body }})[1]
+{%- endmacro %}
+
+{% macro databricks__let(name, value, body) -%}
+    transform(array({{ value }}), {{ name }} -> {{ body }})[0]
+{%- endmacro %}
+
+
+{# Items of a select list, from {name: expression}, that a later filter cannot take apart.
+   Both engines push a filter down by copying into it the SQL of every column that it reads, step after step,
+   so that its size and cost multiply. Neither does that past the unnesting of an array, here of one element. #}
+{% macro _computed_once(expressions) %}
+    {% do return(adapter.dispatch('computed_once', 'rowledger')(expressions)) %}
+{% endmacro %}
+
+{% macro default__computed_once(expressions) -%}
+    {%- for name, expression in expressions.items() -%}
+        unnest([{{ expression }}]) as {{ name }}{{ ',\n        ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
+
+{% macro databricks__computed_once(expressions) -%}
+        inline(array(struct(
+        {{ expressions.values() | join(',\n        ') }}
+        ))) as ({{ expressions | join(', ') }})
+{%- endmacro %}
