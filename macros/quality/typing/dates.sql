@@ -7,16 +7,16 @@
 
     {% set plain = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' ~ ('(?:[T ]00:00:00)?' if column.type == 'date' else
         '(?:[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?)?') %}
-    {% set screened = 'lower(translate(' ~ rowledger._replaced(text, '[ \\t\\xa0\\x{2009}\\x{202f}]+', ' ') ~ ", '−İ', '-I'))" %}
+    {% set sifted = 'lower(translate(' ~ rowledger._replaced(text, '[ \\t\\xa0\\x{2009}\\x{202f}]+', ' ') ~ ", '−İ', '-I'))" %}
     {% if not column.formats %}
-        {% set screened -%}
+        {% set sifted -%}
         case
             when {{ rowledger._matches(text, plain) }} then null
-            else {{ screened }}
+            else {{ sifted }}
         end
         {%- endset %}
     {% endif %}
-    {% do steps.screened.update({awkward: screened}) %}
+    {% do steps.sifted.update({awkward: sifted}) %}
 
     {% set time_of_day = '(?:t|,? (?:at )?)([0-9]{1,2}(?::| ?[ap][.]?m)[ -~]*)' %}
     {% do steps.split.update({

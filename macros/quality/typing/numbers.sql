@@ -10,7 +10,7 @@
     {% if column.scale %}
         {% set plain = plain ~ ' and (coalesce(' ~ mark ~ ", '.') = '.' or " ~ text ~ " not like '%.%')" %}
     {% endif %}
-    {% set screened -%}
+    {% set sifted -%}
         case
             when {{ plain }} then null
             else translate({{ rowledger._replaced(text, '[\\xa0\\x{2009}\\x{202f}]', ' ') }}, {{ rowledger.literal('−’' ~ currencies) }}, {{ rowledger.literal("-'" ~ '$' * currencies | length) }})
@@ -59,7 +59,7 @@
     {%- endset %}
 
     {% do steps.trimmed.update({mark: rowledger._decimal_mark(column, settings)}) %}
-    {% do steps.screened.update({awkward: screened}) %}
+    {% do steps.sifted.update({awkward: sifted}) %}
     {% do steps.split.update({sign: signed, figure: 'regexp_extract(' ~ awkward ~ ', ' ~ rowledger.literal(figure_pattern) ~ ', 0)'}) %}
     {% do steps.standardised.update({digits: unmarked, ambiguous: two_ways}) %}
     {% do steps.typed.update({adapter.quote(column.name): typed}) %}

@@ -3,7 +3,7 @@
    Every type adds its expressions to the steps that it needs. A value in the engines' own spelling is only cast.
    Any other is copied to `_awkward__<column>`, and the steps between work on that copy alone. #}
 {% macro _typing_steps(columns, settings, source, prefix='') %}
-    {% set steps = {'trimmed': {}, 'nulled': {}, 'screened': {}, 'split': {}, 'parsed': {}, 'standardised': {}, 'clocked': {}, 'zoned': {}, 'unrounded': {}, 'typed': {}} %}
+    {% set steps = {'trimmed': {}, 'nulled': {}, 'sifted': {}, 'split': {}, 'parsed': {}, 'standardised': {}, 'clocked': {}, 'zoned': {}, 'unrounded': {}, 'typed': {}} %}
     {% set null_values = rowledger.literals(settings.null_values | map('trim', ' \t\r\n\u00a0\u202f') | list) if settings.null_values %}
     {% for column in columns %}
         {% set name, text = adapter.quote(column.name), rowledger._helper('text', column) %}
