@@ -1,1 +1,1 @@
-{{ rowledger.rule_failures(reads=[ref('stg_receipts')]) }} {#- Written by rowledger sync: edit the contract, not this file. #}
+{{ rowledger.rule_failures(reads=[ref('stg_customers'), ref('stg_order_items'), ref('stg_orders'), ref('stg_products'), ref('stg_receipts')]) }} {#- Written by rowledger sync: edit the contract, not this file. #}

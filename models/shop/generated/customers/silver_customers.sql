@@ -1,0 +1,1 @@
+{{ rowledger.silver('customers') }} {#- Written by rowledger sync: edit the contract, not this file. #}

@@ -1,0 +1,1 @@
+{{ rowledger.staging('customers') }} {#- Written by rowledger sync: edit the contract, not this file. #}

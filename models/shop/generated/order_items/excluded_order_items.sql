@@ -1,0 +1,1 @@
+{{ rowledger.excluded('order_items') }} {#- Written by rowledger sync: edit the contract, not this file. #}

@@ -1,0 +1,1 @@
+{{ rowledger.ledger('order_items') }} {#- Written by rowledger sync: edit the contract, not this file. #}

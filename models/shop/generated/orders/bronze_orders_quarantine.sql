@@ -1,0 +1,1 @@
+{{ rowledger.quarantine_half('orders') }} {#- Written by rowledger sync: edit the contract, not this file. #}

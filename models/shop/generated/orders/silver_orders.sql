@@ -1,0 +1,1 @@
+{{ rowledger.silver('orders') }} {#- Written by rowledger sync: edit the contract, not this file. #}

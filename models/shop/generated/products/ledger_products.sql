@@ -1,0 +1,1 @@
+{{ rowledger.ledger('products') }} {#- Written by rowledger sync: edit the contract, not this file. #}
