@@ -1,22 +1,23 @@
 {#
-    Bronze's row count, and for each column the sum of a hash of every (id, value). Sums add up over intakes, and a
+    Bronze's row count, and for each source column the sum of a hash of every (id, value). Sums add up over intakes, and a
     column that comes later starts from 0, so the record of old rows is never worked out again from rows that may have
     been changed since.
 #}
 {% macro _bronze_fingerprint(relation, after_intake=0) %}
-    {% set names = rowledger._columns_of(relation) | reject('eq', 'raw_row_id') | list %}
+    {% set names = rowledger._columns_of(relation) | reject('in', rowledger._bronze_columns()) | list %}
     {% set sql %}
 select
     count(*) as deliveries,
     {% for name in rowledger._names(names) %}
     {{ rowledger._sum_of_hashes(rowledger._hash(['_id_hash', name]), name ~ ' is not null') }} as sum_{{ loop.index }},
     {% endfor %}
+    {{ rowledger._sum_of_hashes(rowledger._hash(['_id_hash'] + (rowledger._bronze_columns() | list)[1:])) }} as origins,
     {{ rowledger._sum_of_hashes('_id_hash') }} as ids
 from (select *, {{ rowledger._hash(['raw_row_id']) }} as _id_hash from {{ relation }}) as bronze
 {{ 'where _intake > ' ~ after_intake if after_intake }}
     {% endset %}
     {% set found = rowledger._rows(sql)[0] %}
-    {% set sums = {'(rows)': found.deliveries | int, 'raw_row_id': found.ids | int} %}
+    {% set sums = {'(rows)': found.deliveries | int, 'raw_row_id': found.ids | int, '(origins)': found.origins | int} %}
     {% for name in names %}
         {% do sums.update({name: found['sum_' ~ loop.index] | int}) %}
     {% endfor %}

@@ -2,7 +2,7 @@
 {% macro _one_outcome_faults(arrived, id, outcomes) %}
 {% set id = rowledger._column(id) %}
 with
-sightings as (
+sightings as {{ rowledger._kept(once=false) }}(
     select {{ id }} as id, 0 as place from {{ arrived }}
     {% for outcome in outcomes %}
     union all

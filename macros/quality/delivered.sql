@@ -20,7 +20,7 @@
             ['raw_row_id', '_batch_id', '_source_file', '_line', '_place', '_arrived_at', '_content_id', '_decimal_mark', '_date_order', '_native'], 'bronze'
         )) }},
         {{ 'case when decided.repaired then null else bronze._raw_text end as _raw_text' if repairing else 'bronze._raw_text' }},
-        {% for name, sql in rowledger._standing_columns(joined).items() %}
+        {% for name, sql in rowledger._standing_columns(true).items() if joined %}
         {{ sql }} as {{ name }},
         {% endfor %}
         {% for column in columns %}

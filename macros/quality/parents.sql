@@ -12,7 +12,8 @@
     from {{ rowledger._relation('silver_' ~ reference.to) }}
     {% else %}
     from {{ prefix }}typed
-    where _decision is distinct from 'withdraw'
+    {% set decided = rowledger._decided(reference.to) %}
+    {{ "where _decision is distinct from 'withdraw'" if decided.deliveries or decided.batches }}
     {% endif %}
 ),
 {% endfor %}

@@ -14,9 +14,9 @@ rivals as (
     select
         *,
         {{ 'false as _held,' if not closing }}
-        case when _decision = 'accept' then _decided_at end as _accepted_at
+        {{ "case when _decision = 'accept' then _decided_at end" if rowledger._decided(contract.entity).deliveries else rowledger._instant_literal(none) }} as _accepted_at
     from {{ candidates }}
-    where _contends and _key_hash in (select _key_hash from shared_keys)
+    where _contends and _key_hash in (select _shared_key from shared_keys)
 ),
 {{ rowledger._guarding_steps(key, precedence) if closing }}
 {% set source = 'guarded' if closing else 'rivals' %}

@@ -6,8 +6,8 @@
 {% set columns = rowledger._fed_columns(contract) %}
 {% set decided = rowledger._decided(contract.entity) %}
 {% set standing = decided.deliveries or decided.batches %}
-{% set names = rowledger._names(rowledger._tagged_columns(contract)) %}
-{% set routed = rowledger._routed_columns() %}
+{% set names = rowledger._names(rowledger._varying_columns(contract)) %}
+{% set constants = rowledger._constant_columns(contract) %}
 with
 {{ rowledger._decisions_step(contract.entity) if standing or decided.periods }}
 {{ rowledger._standing_steps(columns) if standing }}
@@ -21,8 +21,8 @@ with
 {{ rowledger._screening_steps(contract) }}
 {{ rowledger._candidates_steps(contract, since) if since }}
 {% set candidates = 'candidates' if since else 'screened' %}
-shared_keys as (
-    select _key_hash from {{ candidates }} where _contends group by _key_hash having count(*) > 1
+shared_keys as {{ rowledger._kept() }}(
+    select _key_hash as _shared_key from {{ candidates }} where _contends group by _key_hash having count(*) > 1
 ),
 {{ rowledger._ranking_steps(contract, candidates) }}
 routed as (
@@ -35,7 +35,8 @@ routed as (
         coalesce(_reason, case when _late then 'period_closed' when _deletes then 'deleted' end) as _reason,
         _related_raw_row_id
     from {{ candidates }} as candidate
-    where not exists (select 1 from shared_keys where candidate._contends and shared_keys._key_hash = candidate._key_hash)
+    left join shared_keys on candidate._key_hash = shared_keys._shared_key
+    where not _contends or _shared_key is null
         {% else %}
         case
             when _ranked_reason is null then 'accepted'
@@ -47,12 +48,34 @@ routed as (
     from ranked
         {% endif %}
     {% endfor %}
+),
+completed as (
+    select
+        *,
+        {% for name, sql in constants.items() %}
+        {{ sql }} as {{ name }},
+        {% endfor %}
+        cast({{ since.revision if since else 1 }} as bigint) as _revision,
+        cast(0 as bigint) as _moved
+    from routed
 )
 select
-    {{ rowledger._lines(names[:2], 4) }},
-    cast({{ since.revision if since else 1 }} as bigint) as _revision,
-    {{ rowledger._lines(names[2:] + routed, 4) }},
-    cast(0 as bigint) as _moved,
+    {{ rowledger._lines(rowledger._names(rowledger._staging_columns(contract)[:-1]), 4) }},
     {{ 'case when _intact then ' ~ rowledger._seal(contract) ~ ' end' if since else rowledger._seal(contract) }} as _seal
-from routed
+from completed
+{% endmacro %}
+
+
+{# The stored columns that are the same in every row, since the contract or the decisions have no use for them. #}
+{% macro _constant_columns(contract) %}
+    {% set decided = rowledger._decided(contract.entity) %}
+    {% set constants = {} if decided.deliveries or decided.batches else rowledger._standing_columns(false) %}
+    {% do constants.update({'_dq_warnings': rowledger._words("''")}) if not (contract.warnings or decided.deliveries) %}
+    {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
+    {% do return(constants) %}
+{% endmacro %}
+
+
+{% macro _varying_columns(contract) %}
+    {% do return(rowledger._tagged_columns(contract) | reject('in', rowledger._constant_columns(contract)) | list) %}
 {% endmacro %}

@@ -54,7 +54,7 @@ stale as (
     A stored row whose seal is broken gets no new one, so a change by hand is never made to look like routing's own.
 #}
 {% macro _candidates_steps(contract, since) %}
-{% set names = rowledger._names(rowledger._tagged_columns(contract)) %}
+{% set names = rowledger._names(rowledger._varying_columns(contract)) %}
 touched_keys as (
     select _key_hash from screened where _contends
     {% if since.changed %}
@@ -62,7 +62,7 @@ touched_keys as (
     select _key_hash from stale
     {% endif %}
 ),
-candidates as (
+candidates as {{ rowledger._kept() }}(
     select *, true as _intact from screened
     union all
     select

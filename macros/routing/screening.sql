@@ -55,13 +55,12 @@ judged as (
     '_dq_failed_rules': rowledger._words('_failed'),
     '_dq_warnings': rowledger._words('_warned'),
     '_contends': '_outcome is null',
-    '_late': '_outcome is null and ' ~ rowledger._is_late() if decided.periods else 'false',
+    '_late': '_outcome is null and ' ~ rowledger._is_late(decided) if decided.periods else 'false',
     '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if decided.deliveries else 'cast(null as string)',
-    '_parents_hash': '_parents_hash' if contract.references or contract.lookups else 'cast(null as bigint)',
 } %}
-screened as (
+screened as {{ rowledger._kept() }}(
     select
-        {% for name in rowledger._tagged_columns(contract) + rowledger._routed_columns() %}
+        {% for name in rowledger._varying_columns(contract) + rowledger._routed_columns() %}
         {{ worked_out[name] ~ ' as ' ~ name if name in worked_out else rowledger._names([name], 'judged')[0] }}{{ ',' if not loop.last }}
         {% endfor %}
     from judged
@@ -88,7 +87,7 @@ screened as (
 
 {# Which copy of its line a delivery is within its batch. #}
 {% macro _copy_number(contract) %}
-    {% set same = ['_batch_id', "_decision is not distinct from 'withdraw'", '_raw_text'] %}
+    {% set same = ['_batch_id', '_raw_text'] + (["_decision is not distinct from 'withdraw'"] if '_decision' not in rowledger._constant_columns(contract) else []) %}
     {% for name in contract.content %}
         {% do same.append(adapter.quote(name)) %}
         {% do same.append(rowledger._unread_text(name)) if contract.column[name].type != 'text' %}
@@ -114,6 +113,6 @@ screened as (
 
 
 {# Over those joins: its day is closed, that close did not see its batch, and nobody has accepted it. #}
-{% macro _is_late() %}
-    {% do return("closed_days.closed_at is not null and coalesce(seen_batches.seen_at > closed_days.closed_at, true) and _decision is distinct from 'accept'") %}
+{% macro _is_late(decided) %}
+    {% do return("closed_days.closed_at is not null and coalesce(seen_batches.seen_at > closed_days.closed_at, true)" ~ (" and _decision is distinct from 'accept'" if decided.deliveries else '')) %}
 {% endmacro %}

@@ -58,7 +58,7 @@
 
 
 {% macro _instant_literal(moment) %}
-    {% do return('cast(' ~ rowledger.literal(moment.isoformat() if moment else none) ~ ' as ' ~ rowledger.instant_type() ~ ')') %}
+    {% do return('cast(' ~ (rowledger.literal(moment.isoformat()) if moment else 'null') ~ ' as ' ~ rowledger.instant_type() ~ ')') %}
 {% endmacro %}
 
 
