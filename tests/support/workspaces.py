@@ -6,6 +6,7 @@ import shutil
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from support.files_api import FilesApi
 from support.spark import connector, server
 from support.spark.client import VARIABLE
 
@@ -92,4 +93,4 @@ def open_workspace(scratch):
         return
     with ExitStack() as stack:
         folder = Path(os.environ.get(VARIABLE) or stack.enter_context(server.running(scratch)))
-        yield StandIn(folder, "127.0.0.1")
+        yield StandIn(folder, stack.enter_context(FilesApi(folder)).url)
