@@ -36,6 +36,12 @@ results as (
 select * from results
 """
 
+BUSINESS_DAY = """
+select {{ n }} as n,
+    {{ rowledger._business_day({'name': 'seen', 'type': 'timestamp'}, 'America/Chicago', start) }} as business_day
+from (select {{ rowledger.instant_type() }} '{{ instant }}' as seen)
+"""
+
 # fmt: off
 TEXTS = [
     ("double", "0.30000000000000004", "0.3"), ("double", "2e23", "2" + "0" * 23), ("double", "-1.5e-7", "-0.00000015"),
@@ -124,8 +130,7 @@ def built(macros, columns):
         texts.append(f"{{{{ rowledger._canonical_text({value!r}, {sql_type.upper()!r}) }}}} as text_{number}")
     macros.write("models/texts.sql", config + "select " + ",\n".join(texts))
     days = [
-        f"select {number} as n, {{{{ rowledger._business_day({{'name': 'at', 'type': 'timestamp'}}, 'America/Chicago', {start!r}) }}}}"
-        f" as business_day from (select {types['instant']} '{instant}' as {{{{ adapter.quote('at') }}}})"
+        assign(n=number, instant=instant, start=start) + BUSINESS_DAY
         for number, (instant, start, _) in enumerate(BUSINESS_DAYS)
     ]
     macros.write("models/days.sql", config + "\nunion all\n".join(days))

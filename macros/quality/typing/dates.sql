@@ -36,8 +36,8 @@
         case
             when {{ awkward }} is null then {{ text }}
             {%- if column.type == 'date' %}
-            when {{ rowledger._hour(parts) }} = 0
-                and translate(split_part({{ parts }}, '|', 5) || split_part({{ parts }}, '|', 6) || split_part({{ parts }}, '|', 7), '0', '') = ''
+            {#- No time, or midnight. #}
+            when {{ rowledger._matches(parts, '(?:[^|]*[|]){3}(?:0*(?:[|]0*){3}[|]|12(?:[|]0*){3}[|]a)[|].*') }}
                 then cast({{ rowledger._date(parts) }} as string)
             {%- else %}
             {%- if not column.rounding %}

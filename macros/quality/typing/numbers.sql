@@ -4,7 +4,7 @@
     {% set sign, figure = rowledger._helper('sign', column), rowledger._helper('figure', column) %}
     {% set digits, ambiguous = rowledger._helper('digits', column), rowledger._helper('ambiguous', column) %}
     {% set figure_pattern = "[.,]?[0-9](?:[0-9., ']*[0-9])?(?:[.,]\\z)?" %}
-    {% set currencies = '£€¥₹₩₽₺₪₫₴₦₱฿₡₲₵₸₼₾￥￡＄' %}
+    {% set currencies = '[$£€¥₹₩₽₺₪₫₴₦₱฿₡₲₵₸₼₾￥￡＄]' %}
 
     {% set plain = rowledger._matches(text, '-?[0-9]{1,18}' ~ ('(?:[.][0-9]{1,' ~ column.scale ~ '})?' if column.scale else '')) %}
     {% if column.scale %}
@@ -13,7 +13,7 @@
     {% set sifted -%}
         case
             when {{ plain }} then null
-            else translate({{ rowledger._replaced(text, '[\\xa0\\x{2009}\\x{202f}]', ' ') }}, {{ rowledger.literal('−’' ~ currencies) }}, {{ rowledger.literal("-'" ~ '$' * currencies | length) }})
+            else replace(replace({{ rowledger._replaced(rowledger._replaced(text, '[\\xa0\\x{2009}\\x{202f}]', ' '), currencies, '¤') }}, '−', '-'), '’', {{ rowledger.literal("'") }})
         end
     {%- endset %}
     {% set frame = 'replace(' ~ rowledger._replaced(awkward, figure_pattern, '0') ~ ", ' ', '')" %}
@@ -21,9 +21,9 @@
         case
             when {{ awkward }} is null then null
             when {{ frame }}
-                in ('0', '$0', '0$', '+0', '+$0', '$+0', '+0$') then ''
+                in ('0', '¤0', '0¤', '+0', '+¤0', '¤+0', '+0¤') then ''
             when {{ frame }}
-                in ('-0', '-$0', '$-0', '-0$', '0-', '$0-', '0$-', '0-$', '(0)', '($0)', '(0$)', '$(0)', '(0)$') then '-'
+                in ('-0', '-¤0', '¤-0', '-0¤', '0-', '¤0-', '0¤-', '0-¤', '(0)', '(¤0)', '(0¤)', '¤(0)', '(0)¤') then '-'
         end
     {%- endset %}
     {% set two_ways -%}
