@@ -23,12 +23,23 @@
     {% if decided.deliveries %}
         {% do cures.update({'decisions_apply': 'An accept cannot make up for a missing key or a value with no type. Repair, waive or undo these deliveries.'}) %}
     {% endif %}
+    {% if decided.periods %}
+        {% do cures.update({'closed_days_unchanged':
+            'The figures of a closed day have changed. Undo the cause, reopen the days, or sign the change: rowledger close ' ~ entity ~ ' FROM TO --restate'}) %}
+    {% endif %}
     {% if contract.silver_parents %}
         {% do cures.update({'parents_pass': 'This entity reads the Silver of one that is held. Cure that one.'}) %}
     {% endif %}
     {% set checks = {} %}
     {% for name, cure in cures.items() %}
         {% do checks.update({name: {'severity': 'error', 'cure': cure}}) %}
+    {% endfor %}
+    {% for name, applies, cure in [
+        ('source_balance', contract.control_totals, "What arrived differs from the source's control totals. Load what is missing, or mend the totals."),
+        ('expected_periods', contract.close.expect_every, 'A period has no delivery. Load its file.'),
+        ('repeated_batch', contract.close.expect_every or contract.dedup == 'batch', 'A batch repeats an earlier one. Withdraw the one that was sent in error.'),
+    ] if applies %}
+        {% do checks.update({name: {'severity': 'warn', 'cure': cure}}) %}
     {% endfor %}
     {% do return(checks) %}
 {% endmacro %}
@@ -56,6 +67,8 @@
         {% set sql = rowledger._batches_above_limit(contract) %}
     {% elif check == 'decisions_apply' %}
         {% set sql = rowledger._accepts_in_vain(contract) %}
+    {% elif check == 'source_balance' %}
+        {% set sql = rowledger._control_faults(contract) %}
     {% endif %}
     {% do return(rowledger._tidy(sql)) %}
 {% endmacro %}
@@ -73,6 +86,15 @@
                 {% do held.append(parent) %}
             {% endfor %}
             {% set result = rowledger._listed_result('held', held) %}
+        {% elif check == 'closed_days_unchanged' %}
+            {% set changes = rowledger._closed_day_changes(rowledger.contract(entity)) %}
+            {% set result = {'failing': changes | length, 'sample': changes[:20]} %}
+        {% elif check == 'source_balance' %}
+            {% set result = rowledger._control_result(rowledger.contract(entity)) %}
+        {% elif check == 'expected_periods' %}
+            {% set result = rowledger._worded_result(check, rowledger._gaps(rowledger.contract(entity))) %}
+        {% elif check == 'repeated_batch' %}
+            {% set result = rowledger._worded_result(check, rowledger._repeated_batches(rowledger.contract(entity))) %}
         {% elif rowledger._building() and rowledger._fingerprints_agree(entity, check) %}
             {% set result = {'failing': 0, 'sample': []} %}
         {% else %}
@@ -104,6 +126,13 @@
         {% do sample.append({label: value}) %}
     {% endfor %}
     {% do return({'failing': values | length, 'sample': sample}) %}
+{% endmacro %}
+
+
+{# The result of a check whose rows each carry a `message`, which is what a build prints. #}
+{% macro _worded_result(check, rows) %}
+    {% set lines = rows[:10] | map(attribute='message') | list + (['and ' ~ (rows | length - 10) ~ ' more'] if rows | length > 10 else []) %}
+    {% do return({'failing': rows | length, 'sample': rows[:20], 'said': check ~ ': ' ~ lines | join('\n    ')}) %}
 {% endmacro %}
 
 

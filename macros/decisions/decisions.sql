@@ -16,7 +16,9 @@
 {% macro _decisions_relation() %}
     {% set node = rowledger._decisions_node() %}
     {% set relation = rowledger._relation(node) %}
-    {% if node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty') %}
+    {% if rowledger._memory('assumed') %}
+        {% do return(rowledger._memory('assumed').relation) %}
+    {% elif node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty') %}
         {% do return(none) %}
     {% elif node.resource_type == 'source' or rowledger._exists(relation) %}
         {% do return(relation) %}

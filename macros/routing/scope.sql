@@ -20,7 +20,7 @@
 {% endif %}
 stale as (
     select stored.raw_row_id, stored._batch_id, stored._key_hash
-    from {{ this }} as stored
+    from {{ rowledger._relation('stg_' ~ contract.entity) }} as stored
     {{ rowledger._join_standing('stored') if standing and 'decisions' in since.changed }}
     {{ rowledger._join_periods('stored') if decided.periods and 'periods' in since.changed }}
     {{ rowledger._join_parents(contract, 'stored') if 'parents' in since.changed }}
@@ -72,7 +72,7 @@ candidates as {{ rowledger._kept() }}(
         {% endfor %}
         _seal is not distinct from {{ rowledger._seal(contract) }} as _intact
     from (
-        select * from {{ this }} where _contends and _key_hash in (select _key_hash from touched_keys)
+        select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _key_hash in (select _key_hash from touched_keys)
     ) as stored
     where not exists (select 1 from screened where screened.raw_row_id = stored.raw_row_id)
 ),

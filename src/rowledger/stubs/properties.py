@@ -100,6 +100,9 @@ def _tests(entity: Entity, entities: Mapping[str, Entity]) -> dict[str, list[Pro
         f"silver_{name}": [test("values_unchanged", source=f"ref('stg_{name}')")],
         f"ledger_{name}": [test("gate_conditions", reads=proven(entity, entities))],
     }
+    if entity.control_totals:
+        reads = [f"ref('stg_{name}')", f"ref('quarantine_{name}')"]
+        tests[f"bronze_{name}"].append(test("source_balance", totals=entity.control_totals, reads=reads))
     for report in entity.reports:
         tests[f"gold_{report}"] = [test("grain_balance", report, report=report, detail=f"ref('silver_{name}')")]
     return tests

@@ -1,0 +1,97 @@
+{#
+    What a close records of each of these days: the count and fingerprint of Silver and, for each report, of the lines
+    that the day's records alone give, with its measures' totals. They depend on no engine, row order or raw_row_id.
+    `layout` keeps them to the {columns, reports: {name: measures}} that an earlier close recorded.
+#}
+{% macro _day_figures(contract, days, layout=none) %}
+    {% set silver = rowledger._relation('silver_' ~ contract.entity) %}
+    {% set records = '(select * from ' ~ silver ~ " where business_day in (date '" ~ days | join("', date '") ~ "')) as records" %}
+    {% set columns = contract.value_columns | select('in', layout.columns if layout else contract.value_columns) | sort %}
+    {% set dividing, texts = ['/', 'avg', 'mean'], {} %}
+    {% for derived in contract.derived if rowledger._mentions(derived.sql, dividing) %}
+        {% do dividing.append(derived.name) %}
+    {% endfor %}
+    {% for name, type in rowledger._columns_of(silver).items() %}
+        {% do texts.update({name: rowledger._figure_text(adapter.quote(name), type, name in dividing[3:])}) %}
+    {% endfor %}
+
+    {% set figures, selected = {}, [] %}
+    {% for name in columns %}
+        {% do selected.append(texts[name]) %}
+    {% endfor %}
+    {% set found = rowledger._digests_by_day(selected, records) %}
+    {% for day in days %}
+        {% do figures.update({day: {'records': found[day].lines if day in found else 0, 'fingerprint': found[day].fingerprint if day in found else '0', 'columns': columns, 'reports': {}}}) %}
+    {% endfor %}
+
+    {% for name, report in contract.reports.items() if not layout or name in layout.reports %}
+        {% set measures = (report.measures | selectattr('name', 'in', layout.reports[name]) if layout else report.measures) | sort(attribute='name') %}
+        {% set summed, amounts, named, lines = [], [], [], [] %}
+        {% for type in (rowledger._types_of(measures | map(attribute='sql') | list, silver) if measures else []) %}
+            {% set measure, alias = measures[loop.index0], '_measure_' ~ loop.index %}
+            {% do summed.append({'name': alias, 'sql': measure.sql}) %}
+            {% do amounts.append(rowledger._figure_text(alias, type, rowledger._mentions(measure.sql, dividing))) %}
+            {% do named.append(amounts[-1] ~ ' as ' ~ alias) %}
+        {% endfor %}
+        {% do summed.append({'name': '_records', 'sql': 'count(*)'}) %}
+        {% for column in report.grain | sort %}
+            {% do lines.append(texts[column]) %}
+        {% endfor %}
+        {% set grain = rowledger._names((['business_day'] + report.grain) | unique | list) %}
+        {% set found = rowledger._digests_by_day(lines + amounts, '(' ~ rowledger._summed(records, grain, summed) ~ ') as lines') %}
+        {% set totals = {} %}
+        {% for row in rowledger._rows(
+            'select ' ~ (['cast(business_day as string) as day'] + named) | join(', ') ~ ' from (' ~ rowledger._summed(records, ['business_day'], summed) ~ ') as totals'
+        ) %}
+            {% do totals.update({row.day: row}) %}
+        {% endfor %}
+        {% for day in days %}
+            {% set own = {} %}
+            {% for measure in measures %}
+                {% do own.update({measure.name: totals.get(day, {}).get('_measure_' ~ loop.index)}) %}
+            {% endfor %}
+            {% do figures[day].reports.update({name: dict(found.get(day, {'lines': 0, 'fingerprint': '0'}), totals=own)}) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(figures) %}
+{% endmacro %}
+
+
+{# For each business day of `source`, how many `lines` it has, and as its `fingerprint` the sum of 60 bits of each one's MD5. #}
+{% macro _digests_by_day(texts, source) %}
+    {% set names, selected, found = [], ['business_day'], {} %}
+    {% for text in texts %}
+        {% do names.append('_text_' ~ loop.index) %}
+        {% do selected.append(text ~ ' as ' ~ names[-1]) %}
+    {% endfor %}
+    {% for row in rowledger._rows(
+        'select cast(business_day as string) as day, count(*) as line_count, '
+        ~ rowledger._sum_of_hashes(rowledger._from_hex('substr(' ~ rowledger._digest(names) ~ ', 1, 15)')) ~ ' as fingerprint'
+        ~ '\nfrom (select ' ~ selected | join(', ') ~ ' from ' ~ source ~ ') as texts\ngroup by business_day'
+    ) %}
+        {% do found.update({row.day: {'lines': row.line_count | int, 'fingerprint': row.fingerprint}}) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{#
+    A value as text, where a number's scale does not show. A float, and a quotient (a float on one engine, a decimal on the
+    other), keeps from seven to ten digits. It is nudged first, so that a round half is not left to the order of a sum.
+#}
+{% macro _figure_text(value, type, quotient) %}
+    {% if rowledger._is_float(type) or (quotient and type.startswith('decimal')) %}
+        {% set nudged, bands = 'cast(' ~ value ~ " as double) * cast('1.00000000000037' as double)", [] %}
+        {% for below, places in [('1e4', 6), ('1e8', 2), ('1e12', -2), ('1e31', -6)] %}
+            {% do bands.append('when abs(' ~ value ~ ') < ' ~ below ~ ' then cast(round(cast(' ~ nudged ~ ' as decimal(38, ' ~ ([places + 6, 0] | max) ~ ')), ' ~ places ~ ') as decimal(38, 6))') %}
+        {% endfor %}
+        {% set value, type = 'case ' ~ bands | join(' ') ~ ' end', 'decimal(38,6)' %}
+    {% endif %}
+    {% set text = rowledger._canonical_text(value, type) %}
+    {% do return("regexp_replace(" ~ text ~ ", '[.]?0*$', '')" if modules.re.fullmatch('decimal\\(\\d+, ?[1-9]\\d*\\)', type) else text) %}
+{% endmacro %}
+
+
+{% macro _mentions(sql, words) %}
+    {% do return(modules.re.findall('\\w+|/', sql | lower) | select('in', words) | list != []) %}
+{% endmacro %}

@@ -1,0 +1,107 @@
+{#
+    Each business day that has a delivery or is closed, in order: day (ISO text), status (open or closed), deliveries,
+    accepted, waived and open_quarantine. Withdrawn deliveries count nowhere, and those with no day are left out.
+#}
+{% macro _periods(entity) %}
+    {% set staging, days = rowledger._relation('stg_' ~ entity), {} %}
+    {% if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
+        {% do return([]) %}
+    {% endif %}
+    {% set sql %}
+select
+    cast(business_day as string) as day,
+    count(*) as deliveries,
+    count(case when _outcome = 'accepted' then 1 end) as accepted,
+    count(case when _decision = 'waive' then 1 end) as waived,
+    count(case when _outcome = 'quarantined' and _decision is distinct from 'waive' then 1 end) as open_quarantine
+from {{ staging }}
+where business_day is not null and _decision is distinct from 'withdraw'
+group by business_day
+    {% endset %}
+    {% for row in rowledger._rows(sql) %}
+        {% for name in ['deliveries', 'accepted', 'waived', 'open_quarantine'] %}
+            {% do row.update({name: row[name] | int}) %}
+        {% endfor %}
+        {% do days.update({row.day: dict(row, status='open')}) %}
+    {% endfor %}
+    {% for day in rowledger._closed_days(entity) %}
+        {% do days.setdefault(day, {'day': day, 'deliveries': 0, 'accepted': 0, 'waived': 0, 'open_quarantine': 0}).update({'status': 'closed'}) %}
+    {% endfor %}
+    {% do return(days.values() | sort(attribute='day')) %}
+{% endmacro %}
+
+
+{# The closed days in order, as a mapping of ISO day to {closed_at, figures}, both as text. #}
+{% macro _closed_days(entity) %}
+    {% set memory = rowledger._memory('closed_days') %}
+    {% if entity not in memory %}
+        {% set days = {} %}
+        {% for row in (rowledger._rows(
+            'with' ~ rowledger._decisions_step(entity) ~ rowledger._period_steps() ~ 'found as (select cast(business_day as string) as day, '
+            ~ rowledger._canonical_text('closed_at', rowledger.instant_type()) ~ ' as closed_at, figures from closed_days) select * from found order by day'
+        ) if rowledger._decided(entity).periods else []) %}
+            {% do days.update({row.day: row}) %}
+        {% endfor %}
+        {% do memory.update({entity: days}) %}
+    {% endif %}
+    {% do return(memory[entity]) %}
+{% endmacro %}
+
+
+{# The periods of `expect_every` with no delivery: those between the first and the last day, or within `days` (first, last). #}
+{% macro _gaps(contract, days=none) %}
+    {% set every, present, bounds = contract.close.expect_every, {}, [] %}
+    {% for period in rowledger._periods(contract.entity) if period.deliveries %}
+        {% set first, last = rowledger._period_numbers(period.day, every) %}
+        {% do present.update({first: present.get(first, 0) + period.deliveries}) if first == last %}
+        {# A waived delivery's day may be far off, and nobody will mend it. #}
+        {% do bounds.append(period.day) if period.deliveries > period.waived %}
+    {% endfor %}
+    {% set gaps, bounds = [], days or bounds %}
+    {% if bounds %}
+        {% set first, last = rowledger._period_numbers(bounds[0], every)[0], rowledger._period_numbers(bounds[-1], every)[1] %}
+        {% set first = first if days else rowledger._after_strays(first, present) %}
+        {% set marks = [first - 1] + present | select('ge', first) | select('le', last) | sort + [last + 1] %}
+        {% for before, after in zip(marks, marks[1:]) if after - before > 1 %}
+            {% for start, end in ([(before + 1, after - 1)] if after - before > 4 else zip(range(before + 1, after), range(before + 1, after))) %}
+                {% set name = rowledger._period_name(start, every) ~ (' to ' ~ rowledger._period_name(end, every) if end > start else '') %}
+                {% do gaps.append({'period': name, 'message': name ~ ' is missing: no delivery came, and one is expected every ' ~ every ~ '.'}) %}
+            {% endfor %}
+        {% endfor %}
+    {% endif %}
+    {% do return(gaps) %}
+{% endmacro %}
+
+
+{# A stray old date does not begin the history: a period far ahead of the next, with under a fifth of the usual deliveries. #}
+{% macro _after_strays(first, present) %}
+    {% set numbers, counts = present | select('ge', first) | sort, present.values() | sort %}
+    {% for number, next in zip(numbers, numbers[1:] + [none]) %}
+        {% if next is none or next - number <= 4 or 5 * present[number] >= counts[counts | length // 2] %}
+            {% do return(first if loop.first else number) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(first) %}
+{% endmacro %}
+
+
+{# Periods are numbered in a row. These are the first from a day on and the last up to it, which differ on a weekend. #}
+{% macro _period_numbers(day, every) %}
+    {% set date = modules.datetime.date.fromisoformat(day) %}
+    {% set week = (date.toordinal() - 1) // 7 %}
+    {% if every == 'weekday' %}
+        {% do return((5 * week + [date.weekday(), 5] | min, 5 * week + [date.weekday(), 4] | min)) %}
+    {% endif %}
+    {% set number = {'day': date.toordinal(), 'week': week, 'month': 12 * date.year + date.month - 1}[every] %}
+    {% do return((number, number)) %}
+{% endmacro %}
+
+
+{% macro _period_name(number, every) %}
+    {% if every == 'month' %}
+        {% set month = 'January February March April May June July August September October November December'.split()[number % 12] %}
+        {% do return('%s %d (%04d-%02d)' | format(month, number // 12, number // 12, number % 12 + 1)) %}
+    {% endif %}
+    {% set ordinal = {'day': number, 'week': 7 * number + 1, 'weekday': 7 * (number // 5) + number % 5 + 1}[every] %}
+    {% do return(('the week of ' if every == 'week' else '') ~ modules.datetime.date.fromordinal(ordinal)) %}
+{% endmacro %}
