@@ -1,0 +1,1 @@
+"""Whole commands against plain DuckDB SQL and dataframely, measured in one run. See docs/speed.md."""

@@ -1,0 +1,104 @@
+"""The measures on many deliveries."""
+
+import shutil
+from pathlib import Path
+
+import duckdb
+
+from benchmarks import baseline, frames
+from benchmarks.commands import new_project, run, show, timed
+from benchmarks.row_traffic import build_with_traffic
+from benchmarks.stream import write_receipts
+
+_COUNT_AND_JOIN = """
+with came as (select raw_row_id, count(*) as times from bronze_receipts group by all),
+went as (
+    select raw_row_id, count(*) as times
+    from (
+        select raw_row_id from silver_receipts
+        union all select raw_row_id from quarantine_receipts
+        union all select raw_row_id from excluded_receipts
+    )
+    group by all
+)
+select * from came full outer join went using (raw_row_id)
+where came.times is distinct from 1 or went.times is distinct from 1
+"""
+_ONLY_SENT_ONCE = """
+select count(*), sum(net_weight_kg)
+from silver_receipts
+anti join (from stg_receipts where _outcome <> 'accepted') using (plant_id, receipt_id)
+"""
+
+
+def against_baseline(scratch: Path, rows: int) -> float:
+    """Print the measures at `rows` deliveries, and return the seconds of rowledger's load and first build."""
+    source = write_receipts(scratch / "receipts.csv", 0, rows)
+    project = new_project(scratch / "large", "receipts")
+
+    base_load = timed(lambda: baseline.load(source, scratch / "receipts.parquet"))
+    load = run(project, "rowledger", "load", "receipts", source)
+    show("rowledger load, against the baseline's load", load.seconds, base_load)
+
+    base_build = timed(lambda: baseline.build(scratch / "receipts.parquet", scratch / "baseline.duckdb"))
+    first = run(project, "dbt", "build")
+    show("first dbt build, against the baseline's build", first.seconds, base_build)
+    show("    its peak memory", first.peak_gb, unit="GB")
+
+    valid: list[tuple[int, int]] = []
+    split = timed(lambda: valid.append(frames.split(source)))
+    show("load and first build, against dataframely's split", load.seconds + first.seconds, split)
+    _expect_same_answers(project, scratch / "baseline.duckdb", valid[0])
+    _one_outcome_check(project)
+
+    run(project, "rowledger", "load", "receipts", write_receipts(scratch / "more.csv", rows, rows + rows // 100))
+    small, traffic = build_with_traffic(project)
+    show("dbt build after 1% more, against the baseline's build", small.seconds, base_build)
+    print(*traffic, sep="\n")
+
+    (project / "warehouse.duckdb").unlink()
+    profile = project / "profiles.yml"
+    profile.write_text(profile.read_text().replace("config_options:", "config_options:\n        memory_limit: 2GB"))
+    limited = run(project, "dbt", "build")
+    show("first dbt build with DuckDB limited to 2 GB, against no limit", limited.seconds, first.seconds)
+    show("    its peak memory", limited.peak_gb, unit="GB")
+    shutil.rmtree(project)
+    return load.seconds + first.seconds
+
+
+def ten_times_more(scratch: Path, rows: int, seconds: float) -> None:
+    source = write_receipts(scratch / "receipts.csv", 0, 10 * rows)
+    project = new_project(scratch / "huge", "receipts")
+    load = run(project, "rowledger", "load", "receipts", source)
+    source.unlink()
+    first = run(project, "dbt", "build")
+    show(f"load and first build of {10 * rows:,}, against {rows:,}", load.seconds + first.seconds, seconds)
+    show("    the build's peak memory", first.peak_gb, unit="GB")
+
+
+def _expect_same_answers(project: Path, baseline_warehouse: Path, by_dataframely: tuple[int, int]) -> None:
+    pairs = [(f"select count(*) from {table}_receipts", f"select count(*) from {table}") for table in ("silver", "quarantine", "excluded")]
+    pairs.append(("select columns('^[^_]') from published_daily_receipts order by all", "from gold order by all"))
+    with duckdb.connect(project / "warehouse.duckdb") as ours, duckdb.connect(baseline_warehouse) as theirs:
+        for our_query, their_query in pairs:
+            if ours.sql(our_query).fetchall() != theirs.sql(their_query).fetchall():
+                raise SystemExit(f"The baseline disagrees on: {our_query}")
+        if ours.sql(_ONLY_SENT_ONCE).fetchone() != by_dataframely:
+            raise SystemExit("dataframely disagrees on the receipts that were sent once.")
+    print("    the baseline gives the same counts and Gold, and dataframely the same receipts sent once")
+
+
+def _one_outcome_check(project: Path) -> None:
+    run(project, "dbt", "compile", "--select", "receipts_exactly_one_outcome")
+    (exact,) = (project / "target" / "compiled").rglob("receipts_exactly_one_outcome.sql")
+    by_fingerprint = " union all ".join(
+        f"select count(*), sum(hash(raw_row_id)) from {table}_receipts" for table in ("bronze", "silver", "quarantine", "excluded")
+    )
+    with duckdb.connect(project / "warehouse.duckdb") as warehouse:
+
+        def best(sql: str) -> float:
+            return min(timed(lambda: warehouse.sql(sql).fetchall()) for _ in range(3))
+
+        joined = best(_COUNT_AND_JOIN)
+        show("exactly_one_outcome, exact, against counts and a full outer join", best(exact.read_text()), joined)
+        show("    the sums by which a build checks it", best(by_fingerprint), joined)

@@ -1,0 +1,68 @@
+"""The measures on little data, where dbt's own work is the cost."""
+
+import shutil
+from pathlib import Path
+
+from benchmarks.commands import new_project, run, show
+from benchmarks.row_traffic import build_with_traffic
+from benchmarks.stream import write_receipts
+
+
+def twelve_deliveries(scratch: Path) -> None:
+    """The empty project has no package and no model, so its build does no more than start dbt."""
+    ours = new_project(scratch / "twelve", "receipts")
+    run(ours, "rowledger", "load", "receipts", write_receipts(scratch / "twelve.csv", 0, 12))
+    empty = scratch / "empty"
+    (empty / "models").mkdir(parents=True)
+    for name in ("dbt_project.yml", "profiles.yml"):
+        shutil.copy(ours / name, empty)
+    first = run(ours, "dbt", "build").seconds, run(empty, "dbt", "build").seconds
+    show("twelve deliveries, against an empty dbt project: never parsed", *first)
+    show("    parsed before, on an empty warehouse", _best_build(ours), _best_build(empty))
+
+
+def many_entities(scratch: Path) -> None:
+    source = write_receipts(scratch / "hundred.csv", 0, 100)
+    seconds = []
+    for count in (50, 5):
+        entities = [f"receipts_{number}" for number in range(count)]
+        project = new_project(scratch / f"entities_{count}", *entities)
+        run(project, "rowledger", "load", entities[0], source)
+        for entity in entities[1:]:
+            shutil.copytree(project / "landing" / entities[0], project / "landing" / entity)
+        seconds.append(run(project, "dbt", "build").seconds)
+    show("50 entities, against 5", seconds[0], seconds[1])
+
+
+def many_batches(scratch: Path, batches: int = 1000, size: int = 1000) -> None:
+    """One more batch after many small ones, against the same after one file with all their deliveries."""
+    header, *lines = write_receipts(scratch / "all.csv", 0, batches * size).read_text().splitlines(keepends=True)
+    parts = [scratch / f"part_{number}.csv" for number in range(batches)]
+    for number, part in enumerate(parts):
+        part.write_text(header + "".join(lines[number * size : (number + 1) * size]))
+    more = write_receipts(scratch / "next.csv", batches * size, (batches + 1) * size)
+    builds = []
+    for name, files in (("many", parts), ("one", [scratch / "all.csv"])):
+        project = new_project(scratch / name, "receipts")
+        run(project, "rowledger", "load", "receipts", *files)
+        run(project, "dbt", "build")
+        run(project, "rowledger", "load", "receipts", more)
+        builds.append(build_with_traffic(project))
+    (many, traffic), (one, _) = builds
+    show(f"{size:,} more after {batches:,} batches, against after one large one", many.seconds, one.seconds)
+    print(*traffic, sep="\n")
+
+
+def help_text(scratch: Path) -> None:
+    imports = run(scratch, "python", "-X", "importtime", "-m", "rowledger", "--help").output
+    if any(line.split("|")[-1].strip().startswith("dbt") for line in imports.splitlines()):
+        raise SystemExit("rowledger --help imports dbt.")
+    show("rowledger --help, which imports no dbt", run(scratch, "rowledger", "--help").seconds)
+
+
+def _best_build(project: Path) -> float:
+    seconds = []
+    for _ in range(3):
+        (project / "warehouse.duckdb").unlink(missing_ok=True)
+        seconds.append(run(project, "dbt", "build").seconds)
+    return min(seconds)
