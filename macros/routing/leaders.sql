@@ -1,6 +1,7 @@
 {#
     A delivery that was repaired, waived or accepted leads its repeats: they become its exact replays, so a daily
-    resend does not reopen it. A repeat is one with the leader's content as it came, before any repair.
+    resend does not reopen it. A repeat is one with the leader's content as it came, before any repair. Of several
+    such deliveries the first leads.
 #}
 {% macro _leader_steps(contract, columns) %}
 {% set leading = "select raw_row_id from decided where decision in ('repair', 'waive', 'accept')" %}
@@ -13,20 +14,41 @@
 {{ rowledger._typing_steps(columns, contract.settings, 'unrepaired_delivered', 'unrepaired_') }}
 as_it_came as (
     select
-        raw_row_id,
+        {{ rowledger._arrival_order() }},
         _decision,
         {{ rowledger._copy_number(contract) ~ ' as _copy,' if copy }}
         {{ rowledger._key_hash(contract) }} as _key_hash,
         {{ rowledger._likeness(contract) }} as _likeness
     from unrepaired_typed
 ),
-leaders as (
-    select _likeness{{ copy }}, min(decided.raw_row_id) as raw_row_id, bool_or(decided.settles_repeats) as settles_repeats
+decided_alike as (
+    select
+        *,
+        row_number() over (partition by _likeness{{ copy }} order by {{ rowledger._arrival_order() }}) as _turn,
+        bool_or(_settles) over (partition by _likeness{{ copy }}) as settles_repeats
     from as_it_came
-    inner join decided on as_it_came.raw_row_id = decided.raw_row_id
-    where as_it_came._decision in ('repair', 'waive', 'accept')
-    group by _likeness{{ copy }}
+    inner join (select raw_row_id as _id, settles_repeats as _settles from decided) as settling on raw_row_id = _id
+    where _decision in ('repair', 'waive', 'accept')
 ),
+leaders as (
+    select * from decided_alike where _turn = 1
+),
+{% endmacro %}
+
+
+{#
+    Whether an undecided repeat follows its leader. One that was repaired outside quarantine leads only the invalid and
+    the later ones, so repairing a replay leaves its original alone. By arrival a later one may be a change back, and counts.
+#}
+{% macro _follows(contract) %}
+    {% set later = [] %}
+    {% for name in ['_arrived_at', '_batch_id', '_line', 'raw_row_id'] %}
+        {% do later.append('when likened.' ~ name ~ ' <> leaders.' ~ name ~ ' then likened.' ~ name ~ ' > leaders.' ~ name) %}
+    {% endfor %}
+    {% do return(
+        "coalesce(likened._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> ''"
+        ~ (')' if contract.dedup == 'arrival' else ' or case ' ~ later | join(' ') ~ ' end)')
+    ) %}
 {% endmacro %}
 
 

@@ -4,13 +4,12 @@
 #}
 {% macro _screening_steps(contract) %}
 {% set decided = rowledger._decided(contract.entity) %}
-{% set source = 'numbered' if contract.dedup == 'line' else 'tagged' %}
-{% if contract.dedup == 'line' %}
+{% set source = 'numbered' if contract.dedup == 'line' and decided.deliveries else 'tagged' %}
+{% if source == 'numbered' %}
 numbered as (
     select *, {{ rowledger._copy_number(contract) }} as _copy from tagged
 ),
 {% endif %}
-{% set follows = "leaders.raw_row_id is not null and coalesce(likened._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> '')" %}
 {% set verdicts = [
     ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if decided.deliveries or decided.batches,
     ("_decision = 'waive'", 'quarantined', "split_part(coalesce(nullif(_failed, ''), _decided_reason, 'waived'), ' ', 1)") if decided.deliveries,
@@ -26,7 +25,7 @@ likened as (
     from {{ source }}
 ),
 followed as (
-    select likened.*, case when {{ follows }} then leaders.raw_row_id end as _leader
+    select likened.*, case when {{ rowledger._follows(contract) }} then leaders.raw_row_id end as _leader
     from likened
     {% if contract.dedup == 'line' %}
     left join as_it_came on likened.raw_row_id = as_it_came.raw_row_id
@@ -55,6 +54,7 @@ judged as (
     '_dq_failed_rules': rowledger._words('_failed'),
     '_dq_warnings': rowledger._words('_warned'),
     '_contends': '_outcome is null',
+    '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order() ~ ')',
     '_late': '_outcome is null and ' ~ rowledger._is_late(decided) if decided.periods else 'false',
     '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if decided.deliveries else 'cast(null as string)',
 } %}
@@ -85,7 +85,7 @@ screened as {{ rowledger._kept() }}(
 {% endmacro %}
 
 
-{# Which copy of its line a delivery is within its batch. #}
+{# Which copy of its line a delivery is within its batch, to find its leader. The dedup counts again, among those that contend. #}
 {% macro _copy_number(contract) %}
     {% set same = ['_batch_id', '_raw_text'] + (["_decision is not distinct from 'withdraw'"] if '_decision' not in rowledger._constant_columns(contract) else []) %}
     {% for name in contract.content %}
