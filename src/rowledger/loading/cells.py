@@ -28,13 +28,14 @@ class Splitter:
         """Split a line that comes without its line end."""
         if '"' not in line:
             return line.split(self.delimiter), Ending.COMPLETE
-        cells, ending = self._scan(line, self._doubled)
-        if ending is not Ending.COMPLETE and '\\"' in line:
-            # Spark and MySQL write a quote inside a quoted cell as \".
-            other = self._scan(line, self._backslashed)
-            if other[1] is Ending.COMPLETE:
-                return other
-        return cells, ending
+        return self._scan(line, self._doubled)
+
+    def split_backslashed(self, line: str) -> list[str] | None:
+        """Split a line that puts a backslash before a quote inside a quoted cell, as Spark and MySQL do."""
+        if '\\"' not in line:
+            return None
+        cells, ending = self._scan(line, self._backslashed)
+        return cells if ending is Ending.COMPLETE else None
 
     def resume(self, line: str) -> tuple[list[str], Ending]:
         """Split a line that begins inside a quoted cell."""

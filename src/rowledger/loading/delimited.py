@@ -1,7 +1,7 @@
 """Reading CSV, TSV and their kin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -103,7 +103,7 @@ def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading
 
 def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: Reading) -> pa.Table:
     numbers: list[int] = []
-    rows: list[list[str] | list[str | None]] = []
+    rows: list[Sequence[str | None]] = []
     raw_texts: list[str | None] = []
     absent: list[str | None] = [None] * layout.width
     index, end = 0, len(lines.read)
@@ -111,7 +111,7 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
     while index < end:
         cells, count = read_record(lines, index, splitter, layout)
         if cells is not None and not "".join(cells).strip():
-            reading.blank_lines += 1
+            reading.blank_lines += count
         else:
             numbers.append(lines.first + index)
             if cells and layout.lines_up(cells) and not ((any_damaged or count > 1) and DAMAGED.search("".join(cells))):

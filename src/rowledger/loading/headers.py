@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rowledger.loading import limits
 from rowledger.loading.expected import Expected
-from rowledger.loading.names import column_names
+from rowledger.loading.names import column_names, match_key
 from rowledger.loading.reading import Reading, Refusal, excerpt
 
 _VALUE = re.compile(r"[\W\d]*\d[\W\dTZ]*|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
@@ -104,7 +104,11 @@ def _refuse_records_above(titles: Sequence[Row], header: Row) -> None:
     """Titles are no deliveries, so rows that may be records must not be passed over as titles."""
     width = len(header.filled)
     records = [row for row in titles if _values_in(row) and len(row.filled) >= max(3, 0.75 * width)]
-    if len(records) > 1:
+    named = {match_key(cell) for cell in header.filled}
+    earlier_headers = [row for row in titles if len(named & set(map(match_key, row.filled))) >= max(2, width / 2)]
+    if len(records) < 2:
+        records = [row for row in titles if earlier_headers and row.line > earlier_headers[0].line and _values_in(row)]
+    if records:
         raise Refusal(
             f"this looks like a record, but it stands above the header on line {header.line}: {records[0].text}. "
             f"Give each table a file of its own; if all above the header is a title, use --header-row {header.line}.",

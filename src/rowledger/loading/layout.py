@@ -42,7 +42,7 @@ class Layout:
 
     def resembles_record(self, cells: Sequence[str], neighbour: Sequence[str]) -> bool:
         """Say whether cells line up and have digits where the records do, or failing those `neighbour`."""
-        if not self.lines_up(cells):
+        if not self.lines_up(cells) or (neighbour[0].strip() and not cells[0].strip()):
             return False
         for place, (seen, cell) in enumerate(zip(self.digits, cells, strict=False)):
             known = seen or {bool(_DIGIT.search(other)) for other in neighbour[place : place + 1] if other.strip()}

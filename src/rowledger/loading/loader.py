@@ -97,7 +97,8 @@ class _Load:
     def _say_skipped(self, source_file: str, batch_id: str) -> None:
         kept = " Nothing is withdrawn." if self._replaced else ""
         say(
-            f"{source_file}: skipped, already landed with the same bytes as batch {batch_id}.{kept} To land it anyway: --again"
+            f"{source_file}: skipped, already landed with the same bytes as batch {batch_id}.{kept} "
+            "To land it anyway: --again"
         )
 
     def _withdraw(self, batch_id: str, staged: Staged) -> None:

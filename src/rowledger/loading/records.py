@@ -15,24 +15,18 @@ class Record(NamedTuple):
     lines: int = 1
 
 
-_STRAY = Record(None)
-
-
 def read_record(lines: Lines, index: int, splitter: Splitter, layout: Layout | None) -> Record:
     """Read the record that starts at a line. Until the header is found there is no layout."""
-    cells, ending = splitter.split(lines.read[index].rstrip("\r\n"))
+    text = lines.read[index].rstrip("\r\n")
+    cells, ending = splitter.split(text)
     if ending is Ending.COMPLETE:
         return Record(cells)
-    if ending is Ending.BROKEN:
-        return _STRAY
-    pieces = _follow_quote(lines, index, cells, splitter, layout.width * 2 if layout else limits.COLUMNS)
-    if not pieces:
-        return _STRAY
-    spanned = lines.read[index : index + len(pieces)]
-    cells = _joined(pieces, spanned)
-    if layout and _are_separate_records(pieces, cells, splitter.delimiter, layout):
-        return _STRAY
-    return Record(cells, len(pieces))
+    most_cells = layout.width * 2 if layout else limits.COLUMNS
+    if ending is Ending.IN_QUOTES and (pieces := _follow_quote(lines, index, cells, splitter, most_cells)):
+        cells = _joined(pieces, lines.read[index : index + len(pieces)])
+        if not layout or not _are_separate_records(pieces, cells, splitter.delimiter, layout):
+            return Record(cells, len(pieces))
+    return Record(splitter.split_backslashed(text))
 
 
 def _follow_quote(

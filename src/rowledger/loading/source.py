@@ -56,7 +56,8 @@ class Source:
 def open_source(path: Path, scratch: Path | None) -> Iterator[Source]:
     """Open `path`. A pipe or a gzip is first copied to a nameless file in `scratch`."""
     with ExitStack() as stack:
-        original = stream = stack.enter_context(path.open("rb"))
+        original = stack.enter_context(path.open("rb"))
+        stream: BinaryIO = original
         before = os.fstat(original.fileno())
         if not stat.S_ISREG(before.st_mode):
             stream = stack.enter_context(tempfile.TemporaryFile(dir=scratch))

@@ -20,8 +20,8 @@ _ASCII = bytes(range(128))
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 # Western text has no long runs of accents, no symbols inside words, and none of the five unassigned bytes.
 _NOT_WESTERN = re.compile(
-    rb"[\xa1-\xff]{4,}|[\x81\x8d\x8f\x90\x9d]"
-    rb"|(?<=[A-Za-z])[\x80\x82-\x84\x86-\x89\x8b\x9b\xa1-\xa5\xa7\xb1\xb3\xb6\xb9\xbf](?=[a-z])"
+    rb"[\xa1-\xff]{4,}|[\x80-\x9f]{3,}|[\x81\x8d\x8f\x90\x9d]"
+    rb"|(?<=[A-Za-z])[\x80\x82-\x84\x86-\x89\x8b\x9b\xa1-\xa5\xa7\xb1\xb3\xb6\xb9\xbf](?=[a-z\xe0-\xff])"
     rb"|(?<=[a-z])[\x8a\x8c\x8e\x9f](?=[a-z])"
 )
 _NAME_IT = "Name the encoding with --encoding, such as utf-8, cp1252, cp1250, cp1251, cp850, mac-roman or shift-jis."

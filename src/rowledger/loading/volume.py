@@ -25,6 +25,9 @@ _FOOTER_END = 8
 
 
 class _Config(Config):
+    # The SDK would look for its settings in this class alone.
+    attributes = Config.attributes
+
     def _resolve_host_metadata(self) -> None:
         """Skip the SDK's probe of the host, which retries for minutes when the host is wrong."""
 

@@ -1,0 +1,1 @@
+"""Drafting a contract from the files that it is to describe."""

@@ -1,0 +1,111 @@
+"""A drafted column: a name that a contract allows, and a type that fits the values."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+from rowledger.drafting.profile import MOSTLY, Profile, SourceColumn
+from rowledger.loading.names import match_key
+
+_ID_WORD = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|reference|key|sku|zip|postcode|phone|fax|account)$")
+_DATE_WORD = re.compile("date|datum|day")
+_PLAIN_LETTERS = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
+_SHORT_DECIMAL, _LONG_DECIMAL, _INTEGER_DIGITS = 18, 38, 18
+_HEADROOM = 3
+"""Digits that a decimal leaves for values larger than those seen."""
+
+
+@dataclass(eq=False)
+class Column:
+    source: SourceColumn
+    name: str = ""
+    type: str = "text"
+    formats: list[str] = field(default_factory=list)
+    remark: str = ""
+
+    @property
+    def aliases(self) -> list[str]:
+        return [] if match_key(self.name) == match_key(self.source.name) else [self.source.name]
+
+    @property
+    def is_id(self) -> bool:
+        return bool(_ID_WORD.search(self.source.name))
+
+    @property
+    def is_number(self) -> bool:
+        return self.type.startswith(("integer", "decimal"))
+
+    @property
+    def is_time(self) -> bool:
+        return self.type in ("date", "timestamp")
+
+
+def draft_columns(profile: Profile) -> tuple[list[Column], list[SourceColumn]]:
+    """Return the columns to list, and those that cannot be listed because a file has their header twice."""
+    taken = {match_key(source.name) for source in profile.columns}
+    columns, twice = [], []
+    for position, source in enumerate(profile.columns, start=1):
+        in_files = {id(file) for file, _ in source.files}
+        if len(in_files) < len(source.files) or any(name in file.repeated for file, name in source.files):
+            twice.append(source)
+            continue
+        column = Column(source)
+        _choose_type(column)
+        column.name = _allowed_name(column, position, taken, profile.rows)
+        taken.add(match_key(column.name))
+        columns.append(column)
+    return columns, twice
+
+
+def _allowed_name(column: Column, position: int, taken: set[str], rows: int) -> str:
+    own = column.source.name
+    plain = unicodedata.normalize("NFKD", own.translate(_PLAIN_LETTERS)).lower()
+    name = re.sub("_+", "_", re.sub("[^a-z0-9_]", "", plain)).strip("_") or f"column_{position}"
+    if name[0].isdigit():
+        name = f"column_{name}"
+    if name == "raw_row_id" or (name == "business_day" and (column.type, column.source.filled) != ("date", rows)):
+        name = f"source_{name}"
+    names = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(name for name in names if match_key(name) == match_key(own) or match_key(name) not in taken)
+
+
+def _choose_type(column: Column) -> None:
+    source = column.source
+    filled, numbers, times = source.filled, source.digits.count, source.spelled("timestamp")
+    if not filled:
+        column.remark = "no value seen"
+    elif source.spelled("boolean") == filled > source.spelled("digit"):
+        column.type = "boolean"
+    elif source.spelled("packed date") == filled and _DATE_WORD.search(source.name):
+        column.type, column.formats = "date", ["%Y%m%d"]
+    elif times >= MOSTLY * filled:
+        column.type = "date" if source.spelled("date") == times else "timestamp"
+        column.remark = _misfits(filled - times, filled)
+    elif source.spelled("leading zero"):
+        column.remark = "text, to keep leading zeros"
+    elif numbers >= MOSTLY * filled and (not column.is_id or source.spelled("plain integer") == filled):
+        _choose_number_type(column)
+    elif 2 * max(numbers, times) > filled and not column.is_id:
+        column.remark = f"text, as only {max(numbers, times):,} of {filled:,} values are numbers or dates"
+
+
+def _choose_number_type(column: Column) -> None:
+    source, digits = column.source, column.source.digits
+    scale = max(digits.scale, min(digits.written_scale, 4)) if digits.scale or digits.written_scale > 1 else 0
+    if not scale and source.spelled("digit") > digits.count:
+        column.remark = "text, as some values are codes"
+        return
+    if source.spelled("lone comma") and not any(file.shows_mark for file, _ in source.files):
+        scale = max(scale, 3)
+    needed = digits.whole + scale
+    if needed > (_LONG_DECIMAL if scale else _INTEGER_DIGITS):
+        column.remark = "text, as it has too many digits for a number"
+        return
+    precision = _SHORT_DECIMAL if needed + _HEADROOM <= _SHORT_DECIMAL else _LONG_DECIMAL
+    column.type = f"decimal({precision},{scale})" if scale else "integer"
+    column.remark = _misfits(source.filled - digits.count, source.filled)
+
+
+def _misfits(misfits: int, filled: int) -> str:
+    return f"{misfits:,} of {filled:,} values do not fit, and will be quarantined" if misfits else ""

@@ -1,0 +1,90 @@
+"""How many values of one column, in one file, have each spelling."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.drafting import spellings
+from rowledger.loading.evidence import DATE_ORDER, DECIMAL_MARK, Sighting, first_showing, written_values
+
+_SPELLINGS = {
+    "date": spellings.DATE,
+    "timestamp": spellings.TIMESTAMP,
+    "boolean": spellings.BOOLEAN,
+    "local time": spellings.LOCAL_TIME,
+    "day or month first": spellings.DAY_OR_MONTH_FIRST,
+    "packed date": spellings.PACKED_DATE,
+    "leading zero": spellings.LEADING_ZERO,
+    "plain integer": spellings.PLAIN_INTEGER,
+    "lone comma": spellings.LONE_COMMA,
+    "not above zero": spellings.NOT_ABOVE_ZERO,
+    "digit": r"\d",
+}
+
+
+@dataclass
+class Digits:
+    """The numbers of a column, as one decimal mark reads them."""
+
+    count: int = 0
+    whole: int = 0
+    written_scale: int = 0
+    scale: int = 0
+    """The most decimals, not counting zeros at the end."""
+
+    def take(self, numbers: pa.Array, mark: str) -> None:
+        bare = pc.replace_substring_regex(numbers, rf"[^\d{mark}]", "")
+        parts = pc.extract_regex(bare, rf"^(?P<whole>\d*)[{mark}]?(?P<decimals>\d*)$")
+        whole, decimals = pc.struct_field(parts, "whole"), pc.struct_field(parts, "decimals")
+        self.add(Digits(len(numbers), _longest(whole), _longest(decimals), _longest(pc.utf8_rtrim(decimals, "0"))))
+
+    def add(self, other: "Digits") -> None:
+        self.count += other.count
+        self.whole = max(self.whole, other.whole)
+        self.written_scale = max(self.written_scale, other.written_scale)
+        self.scale = max(self.scale, other.scale)
+
+
+@dataclass
+class Counts:
+    header: str
+    filled: int = 0
+    """Values that are neither empty nor a word for no value."""
+    null_words: Counter[str] = field(default_factory=Counter)
+    spelled: Counter[str] = field(default_factory=Counter)
+    digits: dict[str, Digits] = field(default_factory=lambda: {".": Digits(), ",": Digits()})
+    shown: dict[str, Sighting] = field(default_factory=dict)
+    """Decimal marks and date orders that its values show."""
+
+    def take(self, chunk: pa.Table, name: str) -> None:
+        written = written_values(chunk, name)
+        for answer, pattern in (DECIMAL_MARK.answers | DATE_ORDER.answers).items():
+            if answer not in self.shown and (seen := first_showing(pattern, written, chunk["_line"], ())):
+                self.shown[answer] = seen
+        texts, typed = self._values(written), self._values(chunk[name].filter(pc.is_null(written)))
+        for mark, digits in self.digits.items():
+            digits.take(_matching(texts, spellings.number(mark)), mark)
+            digits.take(_matching(typed, spellings.number(".")), ".")
+        distinct = pc.value_counts(pa.chunked_array([*texts.chunks, *typed.chunks], pa.string()))
+        for spelling, pattern in _SPELLINGS.items():
+            matches = pc.match_substring_regex(distinct.field("values"), pattern)
+            self.spelled[spelling] += pc.sum(distinct.field("counts").filter(matches)).as_py() or 0
+
+    def _values(self, cells: pa.Array) -> pa.Array:
+        values = pc.utf8_trim_whitespace(cells)
+        values = values.filter(pc.not_equal(values, ""))
+        is_null_word = pc.is_in(values, pa.array(spellings.NULL_WORDS))
+        self.null_words.update(values.filter(is_null_word).to_pylist())
+        values = values.filter(pc.invert(is_null_word))
+        self.filled += len(values)
+        return values
+
+
+def _matching(values: pa.Array, pattern: str) -> pa.Array:
+    return values.filter(pc.match_substring_regex(values, pattern))
+
+
+def _longest(texts: pa.Array) -> int:
+    return int(pc.max(pc.binary_length(texts)).as_py() or 0)

@@ -1,0 +1,86 @@
+"""Writing the drafted contract."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rowledger.contracts import NAME, find_contracts
+from rowledger.drafting.columns import Column, draft_columns
+from rowledger.drafting.lines import Line, scalar, sequence
+from rowledger.drafting.profile import Profile, profile_files
+from rowledger.drafting.settings import spelling_settings
+from rowledger.drafting.suggestions import Suggestions
+from rowledger.errors import UserError
+from rowledger.files import write_whole
+from rowledger.loading.names import snake_case
+from rowledger.loading.reading import Flags, counted, excerpt
+from rowledger.project import Project
+
+SCHEMA = Path("packages/rowledger/contract.schema.json")
+
+
+class Draft:
+    def __init__(self, entity: str, profile: Profile) -> None:
+        self.entity, self.profile = entity, profile
+        self.columns, twice = draft_columns(profile)
+        if not self.columns:
+            names = ", ".join(file.name for file in profile.files)
+            raise UserError(f"{names}: there is no column with a header of its own. Draft from a file that has some.")
+        self.warnings = [f"{file.name}: {warning}" for file in profile.files for warning in file.warnings]
+        self.warnings += [
+            f"{file.name}: {counted(file.malformed, 'line')} cannot be read, and will be quarantined as malformed_row."
+            for file in profile.files
+            if file.malformed
+        ]
+        self._left_out = ""
+        if twice:
+            names = ", ".join(source.name for source in twice)
+            self._left_out = f"not listed, as a file has the header twice: {names}. Rename one there to list them."
+            self.warnings.append(self._left_out)
+        self._settings = list(spelling_settings(self.columns, self.warnings))
+
+    def text(self, schema: str) -> str:
+        sources = excerpt(", ".join(file.name for file in self.profile.files), 80)
+        head = [
+            f"# yaml-language-server: $schema={schema}",
+            Line("", f"Drafted from {sources}.").written(0),
+            "# Lines that are commented out are suggestions. Turn on those that are true of your business.",
+            "models:",
+            f"  - name: stg_{self.entity}",
+            "    config:",
+            "      meta:",
+            "        rowledger:",
+        ]
+        return "\n".join([*head, *self._keys(), ""])
+
+    def _keys(self) -> Iterator[str]:
+        suggestions = Suggestions(self.entity, self.profile, self.columns)
+        above = [*suggestions.key(), *suggestions.business_day(), *self._settings, Line("columns:", self._left_out)]
+        columns = [Line(_column(column), suggestions.remark_on(column)) for column in self.columns]
+        yield from (line.written(10) for line in above)
+        yield from (line.written(12) for line in (*columns, *suggestions.aliases()))
+        yield from (line.written(10) for line in (*suggestions.rules(), *suggestions.report()))
+
+
+def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Flags) -> tuple[Path, Draft]:
+    """Draft the contract of a new entity, and return its file."""
+    if not NAME.fullmatch(entity):
+        better = snake_case(Path(entity).stem)
+        cure = f"Try '{better}'." if NAME.fullmatch(better) else "For example: rowledger new receipts FILE"
+        raise UserError(
+            f"An entity's name is a small letter, then small letters, digits or '_'; '{entity}' is not. {cure}"
+        )
+    path = project.folders("model")[0] / entity / f"{entity}.yml"
+    existing = find_contracts(project).get(entity)
+    if existing or path.exists():
+        raise UserError(f"{existing.path if existing else path} exists already. Edit it, or delete it to draft anew.")
+    draft = Draft(entity, profile_files(paths, flags))
+    write_whole(path, draft.text(Path(os.path.relpath(project.root / SCHEMA, path.parent)).as_posix()))
+    return path, draft
+
+
+def _column(column: Column) -> str:
+    lists = {"aliases": column.aliases, "formats": column.formats}
+    options = [f"{key}: {sequence(values)}" for key, values in lists.items() if values]
+    kind = scalar(column.type)
+    return f"{scalar(column.name)}: " + (f"{{type: {kind}, {', '.join(options)}}}" if options else kind)

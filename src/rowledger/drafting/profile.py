@@ -1,0 +1,137 @@
+"""Reading files to their end, and keeping what a draft needs of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.drafting.counts import Counts, Digits
+from rowledger.loading.evidence import Sighting
+from rowledger.loading.formats import read_file
+from rowledger.loading.names import match_key
+from rowledger.loading.progress import progress_bar
+from rowledger.loading.reading import Flags
+
+_SAMPLE_ROWS = 200_000
+_SAMPLE_BYTES = 64 << 20
+MOSTLY = 0.9
+"""The share of a column's values that makes the others the odd ones."""
+
+
+@dataclass
+class FileProfile:
+    name: str
+    rows: int = 0
+    malformed: int = 0
+    columns: dict[str, Counts] = field(default_factory=dict)
+    repeated: set[str] = field(default_factory=set)
+    sample: list[pa.Table] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def shows_mark(self) -> bool:
+        return any(mark in counts.shown for counts in self._numeric for mark in ".,")
+
+    @cached_property
+    def mark(self) -> str:
+        """The shown decimal mark that fits more of the file's numbers; with no evidence, the point."""
+        shown = [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)] or ["."]
+        return max(shown, key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
+
+    @cached_property
+    def _numeric(self) -> list[Counts]:
+        return [counts for counts in self.columns.values() if _is_numeric(counts)]
+
+
+@dataclass
+class SourceColumn:
+    """One column over all the files that have it."""
+
+    name: str
+    files: list[tuple[FileProfile, str]] = field(default_factory=list)
+
+    @property
+    def counts(self) -> list[Counts]:
+        return [file.columns[name] for file, name in self.files]
+
+    @property
+    def filled(self) -> int:
+        return sum(counts.filled for counts in self.counts)
+
+    @property
+    def null_words(self) -> Counter[str]:
+        return sum((counts.null_words for counts in self.counts), Counter())
+
+    @property
+    def digits(self) -> Digits:
+        total = Digits()
+        for file, name in self.files:
+            total.add(file.columns[name].digits[file.mark])
+        return total
+
+    def spelled(self, spelling: str) -> int:
+        return sum(counts.spelled[spelling] for counts in self.counts)
+
+    def shown(self, answers: Sequence[str]) -> list[tuple[str, FileProfile, Sighting]]:
+        found = ((file, file.columns[name].shown) for file, name in self.files)
+        return [(answer, file, shown[answer]) for file, shown in found for answer in answers if answer in shown]
+
+
+@dataclass
+class Profile:
+    files: list[FileProfile]
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for file in self.files)
+
+    @cached_property
+    def columns(self) -> list[SourceColumn]:
+        columns: dict[str, SourceColumn] = {}
+        for file in self.files:
+            for name in file.columns:
+                columns.setdefault(match_key(name), SourceColumn(name)).files.append((file, name))
+        return list(columns.values())
+
+    def sample_of(self, column: SourceColumn) -> pa.Array:
+        """Return a column's trimmed values in the first rows of each file. All columns' samples line up."""
+        names = {id(file): name for file, name in column.files}
+        parts: list[pa.Array] = []
+        for file in self.files:
+            name = names.get(id(file))
+            for table in file.sample:
+                parts += table[name].chunks if name in table.column_names else [pa.nulls(len(table), pa.string())]
+        values = pc.utf8_trim_whitespace(pa.chunked_array(parts, pa.string()))
+        return pc.if_else(pc.equal(values, ""), None, values)
+
+
+def profile_files(paths: Sequence[Path], flags: Flags) -> Profile:
+    return Profile([_profile_file(path, flags, 1 / len(paths)) for path in paths])
+
+
+def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
+    with progress_bar([path]) as progress, read_file(path, flags, None) as (source, reading):
+        file = FileProfile(source.name)
+        counts: dict[str, Counts] = {}
+        for chunk in reading.chunks:
+            whole = chunk.filter(pc.is_null(chunk["_raw_text"])) if "_raw_text" in chunk.column_names else chunk
+            file.malformed += len(chunk) - len(whole)
+            room = int(_SAMPLE_ROWS * sample_share) - file.rows
+            if room > 0 and sum(table.nbytes for table in file.sample) < _SAMPLE_BYTES * sample_share:
+                file.sample.append(whole.take(pa.arange(0, min(room, len(whole)))))
+            file.rows += len(whole)
+            for name in set(reading.columns) & set(whole.column_names):
+                counts.setdefault(name, Counts(reading.columns[name])).take(whole, name)
+            progress(f"Reading {source.name}", source.stream.tell() / source.size)
+    file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
+    file.repeated = {*reading.repeated, *reading.repeated.values()}
+    file.warnings = reading.warnings
+    return file
+
+
+def _is_numeric(counts: Counts) -> bool:
+    return max(digits.count for digits in counts.digits.values()) >= MOSTLY * counts.filled

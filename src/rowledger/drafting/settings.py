@@ -1,0 +1,52 @@
+"""The spellings that a draft sets because the files show them, and those that it has to ask about."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rowledger.drafting.columns import Column
+from rowledger.drafting.lines import Line, scalar, sequence
+from rowledger.drafting.spellings import CERTAIN_NULL_WORDS
+from rowledger.loading.reading import counted, excerpt
+
+
+def spelling_settings(columns: Sequence[Column], warnings: list[str]) -> Iterator[Line]:
+    numbers = [column for column in columns if column.is_number]
+    times = [column for column in columns if column.is_time]
+    yield from _setting("decimal_mark", (".", ","), numbers, "lone comma", warnings)
+    yield from _setting("date_order", ("dmy", "mdy"), times, "day or month first", warnings)
+    yield from _null_values(columns)
+    if local := [column.name for column in times if column.type == "timestamp" and column.source.spelled("local time")]:
+        evidence = f"{local[0]} has times with no offset, which count as UTC until you name their zone"
+        yield Line("time_zone: America/Chicago", evidence, suggested=True)
+
+
+def _setting(
+    key: str, answers: tuple[str, str], columns: Sequence[Column], two_ways: str, warnings: list[str]
+) -> Iterator[Line]:
+    shown: dict[str, str] = {}
+    for column in columns:
+        for answer, file, seen in column.source.shown(answers):
+            shown.setdefault(answer, f"{excerpt(seen.value, 30)} in {file.name}, line {seen.line}")
+    if len(shown) == 1:
+        yield from (Line(f"{key}: {scalar(answer)}", evidence) for answer, evidence in shown.items())
+    elif shown:
+        yield Line(
+            "", f"No {key} is set, as both occur: {' and '.join(shown.values())}. Each file is read as it shows."
+        )
+    elif unclear := [column.name for column in columns if column.source.spelled(two_ways)]:
+        cause = f"values of {', '.join(unclear)} read two ways, and are quarantined until you choose"
+        warnings.append(f"{cause}: set {key} in the contract.")
+        yield Line(f"{key}: {scalar(answers[0])}", f"or {scalar(answers[1])}: {cause}", suggested=True)
+
+
+def _null_values(columns: Sequence[Column]) -> Iterator[Line]:
+    seen = sum((column.source.null_words for column in columns), Counter[str]())
+    among_typed = {word for column in columns if column.type != "text" for word in column.source.null_words}
+    words = [word for word in seen if word in among_typed or word in CERTAIN_NULL_WORDS]
+    others = ", ".join(f"'{word}'" for word in seen if word not in words)
+    if words:
+        places = [column.name for column in columns if any(word in column.source.null_words for word in words)]
+        evidence = f"{counted(sum(seen[word] for word in words), 'value')} in {excerpt(', '.join(places))}"
+        yield Line(f"null_values: {sequence(words)}", evidence + (f"; text columns also have {others}" * bool(others)))
+    elif seen:
+        yield Line(f"null_values: {sequence(seen)}", f"{counted(seen.total(), 'value')}, all in text", suggested=True)

@@ -1,0 +1,144 @@
+import re
+
+import pytest
+import yaml
+from loading.desk import workbook
+
+
+def draft(desk, *contents):
+    """Return the drafted keys as dbt's YAML reader sees them. The file's text is in `desk.text`."""
+    desk.said = desk.run("new", "sales", *(desk.write(f"{n}.csv", text).name for n, text in enumerate(contents)))
+    desk.text = (desk.root / "models/sales/sales.yml").read_text(encoding="utf-8")
+    return keys_of(desk.text)
+
+
+def keys_of(text):
+    return yaml.safe_load(text)["models"][0]["config"]["meta"]["rowledger"]
+
+
+def table(**columns):
+    return "\n".join(map(";".join, [columns, *zip(*columns.values(), strict=True)]))
+
+
+def test_types_fit_the_values(desk):
+    cases = {
+        "count": (["1", "17850.0"], "integer"),
+        "zip": (["01234", "98765"], "text"),
+        "price": (["£1,250.00", "(12.5)"], "decimal(18,2)"),
+        "whole_price": (["18.00", "19.00"], "decimal(18,2)"),
+        "fine": (["0.00001", "2"], "decimal(18,5)"),
+        "huge": (["12345678901234567.89", "1"], "decimal(38,2)"),
+        "card": (["1" * 19, "2"], "text"),
+        "part_no": (["10.10", "10.1"], "text"),
+        "phone": (["+441234", "+441235"], "text"),
+        "day": (["25-Oct-11", "1996-07-04 00:00:00.000"], "date"),
+        "at": (["2025-10-27T23:30:00-05:00", "27/10/2025 8:30 PM"], "timestamp"),
+        "paid": (["Yes", "no"], "boolean"),
+        "flag": (["0", "1"], "integer"),
+        "empty": (["", ""], "text"),
+        "ship_date": (["20251027", "20251101"], {"type": "date", "formats": ["%Y%m%d"]}),
+    }
+    keys = draft(desk, table(**{name: values for name, (values, _) in cases.items()}))
+    assert keys["columns"] == {name: kind for name, (_, kind) in cases.items()}
+
+
+def test_one_late_value_widens_a_type_but_a_footer_does_not_make_it_text(desk):
+    rows = 250_000
+    keys = draft(desk, "kg;invoice;day\n" + "5;536365;2025-10-27\n" * rows + "5.125;C536379;Total\n")
+    assert keys["columns"] == {"kg": "decimal(18,3)", "invoice": "text", "day": "date"}
+    assert "1 of 250,001 values do not fit" in desk.text
+
+
+def test_spellings_are_set_where_the_files_show_them(desk):
+    keys = draft(desk, "Sales\n\n" + table(eur=["1.250", "12,5", "n/a"], day=["03.04.2025", "27.04.2025", "NULL"]))
+    assert keys == {
+        "decimal_mark": ",",
+        "date_order": "dmy",
+        "null_values": ["n/a", "NULL"],
+        "columns": {"eur": "decimal(18,1)", "day": "date"},
+    }
+
+
+def test_spellings_that_the_files_do_not_show_are_asked_for(desk):
+    keys = draft(desk, table(eur=["1,250"], day=["03/04/2025"], country=["NA"]))
+    assert keys == {"columns": {"eur": "decimal(18,3)", "day": "date", "country": "text"}}
+    assert "set decimal_mark" in desk.said
+    assert "set date_order" in desk.said
+
+
+def test_files_that_disagree_are_each_left_to_their_own_spelling(desk):
+    keys = draft(desk, table(eur=["1.250,5"], day=["27/04/2025"]), table(eur=["1,250.75"], day=["04/27/2025"]))
+    assert keys == {"columns": {"eur": "decimal(18,2)", "day": "date"}}
+
+
+def test_typed_numbers_set_no_decimal_mark(desk):
+    assert draft(desk, workbook(Sales=[["kg", "who"], [1.125, "Al"]])) == {
+        "columns": {"kg": "decimal(18,3)", "who": "text"}
+    }
+
+
+def test_a_key_is_only_suggested_and_each_suggestion_is_yaml(desk):
+    ids = [f"T{n}" for n in (*range(499), 0)]
+    keys = draft(
+        desk, table(ticket_id=ids, day=["2025-10-27"] * 500, site=["a", "b"] * 250, kg=[*map(str, range(500))])
+    )
+    assert list(keys) == ["columns"]
+    assert "unique in 499 of 500 rows" in desk.text
+    assert keys_of(re.sub(r"(?m)^( +)# (?= *\w+:)", r"\1", desk.text)) == keys | {
+        "key": ["ticket_id"],
+        "business_day": "day",
+        "rules": {"positive_kg": "kg > 0"},
+        "reports": {
+            "sales_daily": {
+                "grain": ["site", "business_day"],
+                "measures": {"record_count": "count(*)", "total_kg": "sum(kg)"},
+            }
+        },
+    }
+
+
+def test_headers_that_drift_are_suggested_as_aliases(desk):
+    keys = draft(desk, table(NetKg=["5"], Date=["2025-10-27"]), table(netkg=["6"], Paid_On=["2025-10-28"]))
+    assert keys["columns"] == {"net_kg": "integer", "date": "date", "paid_on": "date"}
+    assert "# date: {type: date, aliases: [paid_on]}" in desk.text
+
+
+def test_awkward_headers_become_names_that_load(desk):
+    header = 'No;Größe {{ 1 }};重量;2nd;raw_row_id;Business Day;;Note;note;"a\nb: #c"'
+    columns = draft(desk, f"{header}\n{';'.join('x' * 10)}\n")["columns"]
+    assert {name: kind["aliases"] if kind != "text" else None for name, kind in columns.items()} == {
+        "no": None,
+        "grosse_1": ["größe_1"],
+        "column_3": ["重量"],
+        "column_2nd": ["2nd"],
+        "source_raw_row_id": None,
+        "source_business_day": ["business_day"],
+        "column_7": None,
+        "a_b_c": None,
+    }
+    said = desk.run("load", "sales", "0.csv")
+    assert said.endswith("not in the contract: note, note_2\n")
+    assert "not in the file" not in said
+
+
+def test_a_draft_points_to_the_schema_and_is_synced(desk):
+    draft(desk, "a,b\n")
+    assert desk.text.startswith("# yaml-language-server: $schema=../../packages/rowledger/contract.schema.json\n")
+    assert list(desk.root.glob("models/**/silver_sales.sql"))
+
+
+@pytest.mark.parametrize(
+    ("entity", "content", "cause"),
+    [
+        ("loads", "a,b\n1,2\n", "models/loads.yml exists already"),
+        ("Weigh Tickets", "a,b\n1,2\n", "Try 'weigh_tickets'"),
+        ("../up", "a,b\n1,2\n", "An entity's name"),
+        ("sales", "1,pin,5\n2,nut,6\n", "no line looks like a header"),
+        ("sales", "[]", "no column"),
+    ],
+)
+def test_a_refused_draft_writes_nothing(desk, entity, content, cause):
+    path = desk.write("in.csv", content)
+    before = sorted(desk.root.rglob("*"))
+    assert cause in desk.run("new", entity, path, code=1)
+    assert sorted(desk.root.rglob("*")) == before

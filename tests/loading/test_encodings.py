@@ -1,0 +1,50 @@
+import pytest
+from loading.desk import read
+
+HEADER = b"id,name,kg\n"
+
+
+def test_a_windows_byte_late_in_a_large_file_decides_its_encoding(desk):
+    batch = desk.load(HEADER + b"1,a long and plain name,5\n" * 200_000 + b"2,M\xfcller,\x805\n")
+    assert batch.table.slice(200_000).select(["name", "kg"]).to_pylist() == [{"name": "Müller", "kg": "€5"}]
+    assert "Windows-1252, so line 200002 has 'Müller'" in desk.said
+
+
+def test_one_bad_line_in_a_utf8_file_is_malformed_and_the_rest_stays_utf8(desk):
+    batch = desk.load(HEADER + "1,Zoë,5\n".encode() + b"2,Ren\xe9,6\n" + "3,José,7\n".encode())
+    assert batch.deliveries == {2: ["1", "Zoë", "5"], 3: r"2,Ren\xe9,6", 4: ["3", "José", "7"]}
+    assert "line 3 is not UTF-8" in desk.said
+
+
+def test_a_file_that_is_mostly_windows_but_partly_utf8_is_refused(desk):
+    said = desk.refusal(HEADER + b"1,Ren\xe9,5\n2,Ren\xe9,6\n" + "3,Zoë,7\n".encode())
+    assert "line 2: this line is not UTF-8 ('René'), but line 4 is ('Zoë')" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("Москва", "cp1251"),
+        ("東京都", "shift-jis"),
+        ("Müller", "cp850"),
+        ("Café crème", "mac-roman"),
+        ("Wałęsa", "cp1250"),
+    ],
+)
+def test_text_that_reads_badly_as_windows_1252_needs_its_encoding_named(desk, name, codec):
+    content = HEADER + f"1,{name},5\n".encode(codec)
+    assert "--encoding" in desk.refusal(content)
+    assert desk.load(content, "--encoding", codec)["name"] == [name]
+
+
+@pytest.mark.parametrize("name", ["£5", "l’été", "Größe", "São João", "naïve – “so”", "5 m²", "Škoda"])
+def test_western_text_needs_no_flag(name):
+    assert read(HEADER + f"1,{name},5\n".encode("cp1252"))[0] == {2: ["1", name, "5"]}
+
+
+def test_cut_off_utf16_is_refused(desk):
+    assert "cut off" in desk.refusal("id,name,kg\n1,pin,5".encode("utf-16")[:-1])
+
+
+def test_a_flag_that_contradicts_the_byte_order_mark_is_refused(desk):
+    assert "Leave out --encoding" in desk.refusal("id,kg\n1,5".encode("utf-8-sig"), "--encoding", "cp1252")

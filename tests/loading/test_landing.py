@@ -1,0 +1,176 @@
+import csv
+import gzip
+import hashlib
+import json
+import re
+import signal
+from datetime import UTC, datetime
+
+import pytest
+
+from rowledger.loading import staging
+
+CSV = "id,name,kg\n007, pin ,5.5\n8,nut\n"
+LARGE = "id,name,kg\n" + "".join(f"{n},{hashlib.md5(bytes(n % 99)).hexdigest()}{n},5\n" for n in range(5000))
+
+
+def decisions(desk):
+    path = desk.root / "seeds/decisions/rowledger_decisions.csv"
+    rows = csv.DictReader(path.read_text().splitlines()) if path.exists() else []
+    return [(row["decision"], row["batch_id"], row["decided_by"], row["note"]) for row in rows]
+
+
+def test_a_batch_has_the_stored_format(desk):
+    batch = desk.load(CSV, "--arrived-at", "2025-10-27T23:30:00-05:00", name="May/in.csv")
+    batch_id, md5, _ = batch.path.name.split(".")
+    assert re.fullmatch("b[0-9a-z]{12}", batch_id)
+    assert md5 == hashlib.md5(batch.path.read_bytes()).hexdigest()
+    assert re.fullmatch("[0-9a-f]{32}", batch.notes["content_id"])
+    both = {
+        "_format": 1,
+        "_batch_id": batch_id,
+        "_source_file": "in.csv",
+        "_arrived_at": datetime(2025, 10, 28, 4, 30, tzinfo=UTC),
+        "_content_id": batch.notes["content_id"],
+        "_decimal_mark": ".",
+    } | dict.fromkeys(["_date_order", "_place", "_raw_text", "_native", "_batch_notes", "id", "name", "kg"])
+    assert batch.table.to_pylist() == [
+        both | {"_line": 2, "_batch_notes": json.dumps(batch.notes), "id": "007", "name": " pin ", "kg": "5.5"},
+        both | {"_line": 3, "_raw_text": "8,nut"},
+    ]
+    assert {field.name: str(field.type) for field in batch.table.schema if field.type != "string"} == {
+        "_format": "int32",
+        "_arrived_at": "timestamp[us, tz=UTC]",
+        "_line": "int64",
+        "_place": "int32",
+    }
+    assert (batch.notes["deliveries"], batch.notes["malformed"]) == (2, 1)
+
+
+def test_an_instant_with_no_offset_is_in_the_contracts_zone(desk):
+    desk.contract({"id": "text"}, time_zone="America/Chicago")
+    assert desk.load(CSV, "--arrived-at", "2025-10-27 08:00")["_arrived_at"][0] == datetime(
+        2025, 10, 27, 13, tzinfo=UTC
+    )
+
+
+@pytest.mark.parametrize("content", ["id,name,kg", "[]"])
+def test_a_file_with_no_records_is_an_empty_batch_and_is_skipped_the_next_time(desk, content):
+    assert desk.load(content).notes["deliveries"] == 0
+    assert "skipped" in desk.run("load", "loads", "in.csv")
+
+
+def test_only_the_same_name_with_the_same_bytes_is_skipped(desk):
+    files = {"a.csv": CSV, "copy/a.csv": CSV, "b.csv": CSV, "new/a.csv": CSV + "9,cog,1\n"}
+    files["a.csv.gz"] = gzip.compress(CSV.encode())
+    said = desk.run("load", "loads", *(desk.write(name, content) for name, content in files.items()))
+    assert said.count("skipped") == 1
+    desk.run("load", "loads", "a.csv", "--again")
+    notes = [batch.notes for batch in desk.batches()]
+    assert [note["source_file"] for note in notes] == ["a.csv", "b.csv", "a.csv", "a.csv.gz", "a.csv"]
+    assert [note["content_id"] == notes[0]["content_id"] for note in notes] == [True, True, False, True, True]
+
+
+def test_batch_ids_keep_their_order_when_the_clock_goes_back(desk, monkeypatch):
+    desk.load(CSV, name="first.csv")
+    monkeypatch.setattr("time.time_ns", lambda: 1_600_000_000 * 10**9)
+    assert desk.load(CSV, name="second.csv").notes["source_file"] == "second.csv"
+
+
+def test_the_landing_folder_can_be_moved(desk):
+    desk.write("dbt_project.yml", "name: desk\nvars: {rowledger_landing: kept/here}\n")
+    desk.run("load", "loads", desk.write("in.csv", CSV))
+    assert len(list(desk.root.glob("kept/here/loads/*.parquet"))) == 1
+
+
+def test_loads_at_once_all_land_and_the_same_file_lands_once(desk):
+    # Each reads its file, then waits until all have, so that they meet at the landing.
+    meet = """
+import os, pathlib, time
+from rowledger.loading.landing import Landing
+turn = Landing.turn
+def together(self):
+    pathlib.Path(f"{os.getpid()}.ready").touch()
+    while len(list(pathlib.Path().glob("*.ready"))) < 3:
+        time.sleep(0.005)
+    return turn(self)
+Landing.turn = together
+"""
+    paths = [desk.write(name, LARGE) for name in ("a.csv", "a.csv", "b.csv")]
+    loads = [desk.start("load", "loads", path, before=meet) for path in paths]
+    said = "".join(load.communicate(timeout=300)[0] for load in loads)
+    assert ([load.returncode for load in loads], said.count("skipped")) == ([0, 0, 0], 1)
+    assert sorted((batch.notes["source_file"], len(batch.table)) for batch in desk.batches()) == [
+        ("a.csv", 5000),
+        ("b.csv", 5000),
+    ]
+
+
+@pytest.mark.parametrize("moment", ["staging.Staged.add", "batch_file._completed", "landing.Folder.put"])
+def test_a_killed_load_leaves_no_batch_and_the_next_one_cleans_up(desk, moment):
+    kill = "import os\nfrom rowledger.loading import batch_file, landing, staging\n"
+    load = desk.start(
+        "load", "loads", desk.write("in.csv", CSV), before=f"{kill}{moment} = lambda *_: os.kill(os.getpid(), 9)"
+    )
+    load.communicate()
+    assert (load.returncode, desk.landed()) == (-signal.SIGKILL, [])
+    desk.run("load", "loads", "in.csv")
+    assert {path.name for path in desk.root.glob("landing/loads/*")} - {".lock"} == {desk.landed()[0].name}
+
+
+@pytest.mark.parametrize("content", [LARGE, CSV], ids=["while reading", "while writing"])
+def test_a_full_disk_leaves_no_batch(desk, content):
+    full = (
+        "import resource, sys\nsys.dont_write_bytecode = True\nresource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    )
+    load = desk.start("load", "loads", desk.write("in.csv", content), before=full)
+    said = load.communicate()[0]
+    assert re.fullmatch(r"Error: .* Make room .* Nothing has landed\.\n", said)
+    assert {path.name for path in desk.root.glob("landing/loads/*")} <= {".lock"}
+
+
+def test_a_file_that_grows_while_it_is_read_is_refused(desk, monkeypatch):
+    monkeypatch.setattr(staging.Staged, "add", lambda *_: desk.write("in.csv", CSV * 2))
+    assert "changed while it was read" in desk.refusal(CSV)
+
+
+def test_a_small_load_imports_neither_dbt_nor_pandas(desk):
+    report = "import atexit, sys\natexit.register(lambda: print({'dbt', 'pandas', 'duckdb'} & set(sys.modules)))"
+    said = desk.start("load", "loads", desk.write("in.csv", CSV), before=report).communicate()[0]
+    assert "landed" in said
+    assert said.endswith("set()\n")
+
+
+def test_a_large_file_shows_progress_at_a_terminal(desk):
+    terminal = """
+import os, sys
+from rowledger.loading import progress
+progress.LARGE_BYTES, sys.stderr.isatty, os.environ["TERM"] = 1, lambda: True, "xterm"
+"""
+    said = desk.start("load", "loads", desk.write("[b]in.csv", CSV), before=terminal).communicate()[0]
+    assert "Writing [b]in.csv" in said
+    assert "100%" in said
+
+
+@pytest.mark.parametrize("by_name", [True, False])
+def test_replaces_withdraws_the_old_batch(desk, by_name):
+    old = desk.load(CSV)["_batch_id"][0]
+    desk.load(CSV + "9,cog,1\n", "--replaces", "in.csv" if by_name else old, "--by", "Al", "--note", "Resent")
+    assert (decisions(desk), len(desk.landed())) == ([("withdraw", old, "Al", "Resent")], 2)
+
+
+def test_replaces_withdraws_nothing_unless_the_new_file_lands(desk):
+    desk.load(CSV)
+    assert "Nothing is withdrawn" in desk.run("load", "loads", "in.csv", "--replaces", "in.csv")
+    desk.refusal("%PDF-", "--replaces", "in.csv", name="new.csv")
+    assert "Did you mean 'in.csv'?" in desk.run("load", "loads", "in.csv", "--replaces", "im.csv", code=1)
+    desk.load(CSV)
+    assert "several batches came from in.csv" in desk.run("load", "loads", "in.csv", "--replaces", "in.csv", code=1)
+    assert (decisions(desk), len(desk.landed())) == ([], 2)
+
+
+def test_a_replacement_does_not_land_if_its_withdrawal_cannot_be_recorded(desk):
+    desk.load(CSV)
+    desk.write("dbt_project.yml", "name: desk\nvars: {rowledger_decisions: elsewhere}\n")
+    assert "Nothing has landed" in desk.run("load", "loads", desk.write("new.csv", CSV), "--replaces", "in.csv", code=1)
+    assert len(desk.landed()) == 1

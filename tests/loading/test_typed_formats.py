@@ -1,0 +1,114 @@
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from loading.desk import parquet, workbook
+
+HEADER = ["id", "name", "kg"]
+
+
+def test_a_sheet_keeps_its_row_numbers_and_its_cells_become_plain_text(desk):
+    cells = {
+        0.1 + 0.2: "0.3",
+        1e-7: "0.0000001",
+        1e15: "1000000000000000",
+        True: "true",
+        date(2025, 10, 27): "2025-10-27",
+        datetime(2025, 10, 27, 8, 30): "2025-10-27 08:30:00",
+        time(8, 30): "08:30:00",
+        timedelta(hours=30, seconds=5): "30:00:05",
+        " 007 ": " 007 ",
+        "#DIV/0!": "#DIV/0!",
+        "=1+1": "=1+1",
+    }
+    rows = [[], [None, "Loads"], [None, *HEADER], [], *([None, "a", cell] for cell in cells)]
+    batch = desk.load(workbook(Loads=rows), name="in.xlsx")
+    assert batch["name"] == list(cells.values())
+    assert batch["_line"] == list(range(5, 5 + len(cells)))
+    assert batch["_native"][2:4] == [",name,", None]
+    assert (batch.notes["title_lines"], batch.notes["blank_lines"]) == (1, 2)
+
+
+def test_zeros_that_a_cell_shows_in_front_stay(desk):
+    def pad(book):
+        book["Loads"]["A2"].number_format = "00000"
+
+    assert desk.load(workbook(pad, Loads=[HEADER, [123, "pin", 5]]))["id"] == ["00123"]
+
+
+def test_the_one_sheet_that_fits_is_read(desk):
+    batch = desk.load(workbook(Notes=[["Read me"]], Blank=[HEADER], Loads=[HEADER, [1, "pin", 5]], Empty=[]))
+    assert batch.deliveries == {2: ["1", "pin", "5"]}
+    assert "only the sheet 'Loads' is read, not 'Notes', 'Blank'" in desk.said
+
+
+def test_several_sheets_that_fit_need_the_flag_and_each_is_a_batch_of_its_own(desk):
+    content = workbook(May=[HEADER, [1, "pin", 5]], June=[HEADER, [2, "nut", 6]])
+    assert "'May', 'June'. Name one with --sheet" in desk.refusal(content)
+    assert "Did you mean 'June'?" in desk.refusal(content, "--sheet", "Juni")
+    said = [desk.run("load", "loads", "in.csv", "--sheet", sheet) for sheet in ("May", "June", "may")]
+    assert ["skipped" in text for text in said] == [False, False, True]
+    assert len({batch["_content_id"][0] for batch in desk.batches()}) == 2
+
+
+def test_json_numbers_stay_as_written(desk):
+    batch = desk.load(
+        '[{"id": 12345678901234567890, "kg": 1.10}, {"ID": "007", "kg": "1,5", "name": {"a": [1.0, true]}}]'
+    )
+    assert (batch["id"], batch["kg"]) == (["12345678901234567890", "007"], ["1.10", "1,5"])
+    assert (batch["name"], batch["_native"]) == ([None, '{"a":[1.0,true]}'], [",id,kg,", None])
+    assert (batch["_line"], batch["_place"]) == ([1, 1], [None, 2])
+
+
+def test_a_record_in_an_array_starts_on_its_own_line_and_need_not_be_an_object(desk):
+    batch = desk.load('[\n {\n "id": 1,\n "kg": false\n },\n 7,\n {"id": 2}\n]')
+    assert batch.deliveries == {2: ["1", "false"], 6: "7", 7: ["2", None]}
+
+
+@pytest.mark.parametrize("broken", ['{"id": 1, "kg', "[1, 2]", '{"id": 1, "id": 2}', r'{"id": "\ud800"}', "null", "{"])
+@pytest.mark.parametrize("line", [1, 2])
+def test_a_broken_json_line_is_one_delivery(desk, broken, line):
+    lines = ['{"id": 5, "kg": 6}'] * 2
+    lines.insert(line - 1, broken)
+    batch = desk.load("\n".join(lines) + "\n\n", name="in.jsonl")
+    assert batch.deliveries == dict.fromkeys((1, 2, 3), ["5", "6"]) | {line: broken}
+
+
+def test_a_key_that_first_comes_late_is_a_column_of_the_whole_batch(desk):
+    batch = desk.load(f'{{"id": 1, "name": "{"x" * 1000}"}}\n' * 5000 + '{"id": 2, "kg": 3}')
+    assert batch["kg"] == [None] * 5000 + ["3"]
+
+
+@pytest.mark.parametrize("content", ['[{"id": 1},\n{"id": 2}', '[{"id": 1},\n{"id": ', '[{"id": 1}\n{"id": 2}]'])
+def test_a_broken_json_array_is_refused_whole(desk, content):
+    assert "line 2: the JSON is cut off or broken" in desk.refusal(content, name="in.json")
+
+
+def test_json_whose_keys_do_not_fit_is_refused(desk):
+    assert "The keys are: data" in desk.refusal('{"data": [{"id": 1, "kg": 2}]}')
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        (pa.array([0.1 + 0.2, 1e-7, 1e21, None, 5.0]), ["0.3", "0.0000001", "1" + "0" * 21, None, "5"]),
+        (pa.array([1234567890123456.0, float("nan")]), ["1234567890123456", "NaN"]),
+        (pa.array([1.1], pa.float32()), ["1.1"]),
+        (pa.array([Decimal("0.00000001"), Decimal(0)], pa.decimal128(18, 8)), ["0.00000001", "0.00000000"]),
+        (pa.array([datetime(2025, 10, 27, 8, 30)], pa.timestamp("ns")), ["2025-10-27 08:30:00"]),
+        (
+            pa.array([datetime(2025, 10, 27, 8, 30, 0, 500, UTC), None], pa.timestamp("ns", "America/Chicago")),
+            ["2025-10-27 08:30:00.000500Z", None],
+        ),
+        (pa.array([date(2025, 10, 27)]), ["2025-10-27"]),
+        (pa.array([True, False]), ["true", "false"]),
+        (pa.array(["007", "007"]).dictionary_encode(), ["007", "007"]),
+        (pa.array([b"pin", b"\xff"]), ["pin", "0xff"]),
+        (pa.array([{"a": [1, 2]}]), ['{"a":[1,2]}']),
+    ],
+)
+def test_parquet_values_become_plain_text(desk, values, texts):
+    batch = desk.load(parquet({"ID": range(len(values)), "name": values}))
+    assert (batch["name"], batch["_line"]) == (texts, list(range(1, len(texts) + 1)))
+    assert batch["_native"][0].startswith(",id,")

@@ -1,0 +1,122 @@
+import hashlib
+import socket
+import sys
+
+import pytest
+from loading.desk import Batch
+from support.files_api import FilesApi
+
+sdk_config = pytest.importorskip("databricks.sdk.config", reason="the databricks extra is not installed")
+
+CSV = "id,name,kg\n1,pin,5\n"
+PROFILE = """
+desk:
+  target: "{{ env_var('STAGE', 'local') }}"
+  outputs:
+    local: {type: duckdb}
+    cloud: {type: databricks, host: "{{ env_var('HOST') }}", token: "{{ env_var('TOKEN', 'dummy') }}"}
+"""
+
+
+@pytest.fixture
+def api(desk, monkeypatch):
+    """The stand-in, as the only address that a socket may connect to."""
+    desk.write("profiles.yml", PROFILE)
+    desk.write("dbt_project.yml", "name: desk\nprofile: desk\nvars: {rowledger_landing: /Volumes/c/s/v}\n")
+    desk.write("in.csv", CSV)
+    monkeypatch.setattr("databricks.sdk.clock.RealClock.sleep", lambda *_: None)
+    with FilesApi(desk.root / "cloud") as api:
+        look_up = socket.getaddrinfo
+
+        def only_the_stand_in(host, port, *args, **options):
+            if f"http://{host}:{port}" != api.url:
+                pytest.fail(f"called out to {host}:{port}")
+            return look_up(host, port, *args, **options)
+
+        monkeypatch.setattr(socket, "getaddrinfo", only_the_stand_in)
+        monkeypatch.setenv("HOST", api.url)
+        monkeypatch.setenv("no_proxy", "*")
+        yield api
+
+
+@pytest.fixture
+def in_parts(monkeypatch):
+    monkeypatch.setattr(sdk_config.Config, "files_ext_multipart_upload_min_stream_size", 1000)
+    monkeypatch.setattr(sdk_config.Config, "files_ext_multipart_upload_part_size_options", [1000])
+
+
+def upload(desk, *args, **options):
+    return desk.run("load", "loads", *(args or ["in.csv"]), "--target", "cloud", **options)
+
+
+def uploaded(api):
+    paths = sorted(api.local("/Volumes/c/s/v/loads").glob("*"))
+    assert all(hashlib.md5(path.read_bytes()).hexdigest() in path.name for path in paths)
+    return [Batch(path).notes["source_file"] for path in paths]
+
+
+def test_batches_are_uploaded_in_order_and_skipped_the_second_time(desk, api):
+    names = [desk.write(f"{letter}.csv", CSV).name for letter in "edcba"]
+    upload(desk, *names)
+    assert upload(desk, *names).count("skipped") == 5
+    assert (uploaded(api), desk.landed()) == (names, [])
+    assert all(path.startswith("/api/2.0/fs/") for _, path in api.requests)
+
+
+def test_the_default_target_decides_where_a_batch_lands(desk, api):
+    desk.run("load", "loads", "in.csv")
+    assert (len(desk.landed()), api.requests) == (1, [])
+    desk.run("load", "loads", "in.csv", env={"STAGE": "cloud"})
+    assert uploaded(api) == ["in.csv"]
+
+
+def test_replaces_finds_the_batch_in_the_volume(desk, api):
+    upload(desk)
+    assert "withdrawn" in upload(desk, desk.write("new.csv", CSV), "--replaces", "in.csv")
+
+
+@pytest.mark.parametrize("fault", ["cut", "answer lost"])
+def test_an_interrupted_upload_is_tried_again_and_lands_once(desk, api, fault):
+    api.faults = [fault]
+    assert "landed" in upload(desk)
+    assert (uploaded(api), api.faults) == (["in.csv"], [])
+
+
+def test_a_failed_upload_says_what_landed_before_it(desk, api):
+    api.faults = [None, "refused"]
+    said = upload(desk, "in.csv", desk.write("next.csv", CSV), code=1)
+    assert "WRITE VOLUME" in said
+    assert "Before that, in.csv landed." in said
+    assert uploaded(api) == ["in.csv"]
+
+
+@pytest.mark.usefixtures("in_parts")
+def test_a_large_batch_goes_in_parts_and_appears_whole_or_not_at_all(desk, api):
+    api.faults = [None, "refused"]
+    assert "Nothing has landed" in upload(desk, code=1)
+    assert (uploaded(api), api.sessions) == ([], {})
+    api.faults = [None, "cut"]
+    upload(desk)
+    assert uploaded(api) == ["in.csv"]
+    assert sum(path.startswith("/parts/") for _, path in api.requests) > 5
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        ({"TOKEN": "stale"}, "Invalid access token"),
+        ({"TOKEN": ""}, "needs a 'token'"),
+        ({"HOST": ""}, "has no 'host'"),
+        ({"HOST": None}, "needs the environment variable HOST"),
+    ],
+)
+def test_a_target_that_cannot_be_used_is_explained(desk, api, env, cause):
+    assert cause in upload(desk, code=1, env=env)
+
+
+def test_a_missing_target_sdk_or_volume_is_explained(desk, api, monkeypatch):
+    assert "Did you mean 'cloud'?" in desk.run("load", "loads", "in.csv", "--target", "clod", code=1)
+    monkeypatch.setitem(sys.modules, "rowledger.loading.volume", None)
+    assert "pip install 'rowledger[databricks]'" in upload(desk, code=1)
+    desk.write("dbt_project.yml", "name: desk\nprofile: desk\n")
+    assert "rowledger_landing" in upload(desk, code=1)
