@@ -1,0 +1,1 @@
+"""The data quality dashboard: one HTML file that works offline."""

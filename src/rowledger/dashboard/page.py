@@ -1,0 +1,106 @@
+"""Putting the page together, within a size that no amount of data can push it past."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from rowledger import __version__
+from rowledger.contracts import find_contracts
+from rowledger.dashboard import charts, lists
+from rowledger.dashboard.assets import assets
+from rowledger.dashboard.summary import by_urgency, summary
+from rowledger.files import write_whole
+from rowledger.inspection import held_back, periods, wording
+from rowledger.inspection.freshness import recorded_decisions
+from rowledger.inspection.status import ask_with_measures, status_of
+from rowledger.inspection.status_tables import verdict_words
+from rowledger.inspection.wording import Json
+from rowledger.project import Project
+from rowledger.terminal import printable
+
+MOST_BYTES = 4_000_000
+LONGEST_TEXT = 400
+_MOST_ROWS, _ROWS_IN_ALL, _FEWEST_ROWS = 1000, 4000, 10
+
+
+@dataclass(frozen=True)
+class Room:
+    rows: int
+    """The length of any one list."""
+    entities: int
+    """How many entities have a section of their own. The overview has room for ten times as many."""
+
+
+def write_dashboard(project: Project, path: Path, *, target: str | None = None) -> str:
+    """Write the page, and return the project's verdict in words."""
+    contracts = find_contracts(project)
+    rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(contracts), 1)))
+    found, failure = ask_with_measures(project, "dashboard", target, rows=rows) if contracts else ({}, None)
+    status = status_of(contracts, found, recorded_decisions(project), failure)
+    write_whole(path, render(project.name, status, {entity: its.get("lists", {}) for entity, its in found.items()}))
+    return verdict_words(status)
+
+
+def render(title: str, status: Json, details: Json) -> str:
+    """`details` holds each entity's `lists` from the macro `_ask_dashboard`."""
+    template = _environment().get_template("page.html")
+    entities = by_urgency(status["entities"])
+    context = {"title": title, "status": status, "summary": summary(status), "assets": assets(), "version": __version__}
+    for room in _rooms(len(entities)):
+        sections = [
+            entity | {"lists": details.get(entity["entity"], {})}
+            for entity in entities[: room.entities]
+            if entity["verdict"]
+        ]
+        parts = template.generate(context, entities=entities, sections=sections, room=room)
+        if page := _joined_within(parts, MOST_BYTES):
+            return page
+    raise AssertionError("A page with no entity fits.")
+
+
+def _rooms(entities: int) -> Iterator[Room]:
+    """Ever less room: shorter lists first, then fewer entities."""
+    rows = _MOST_ROWS
+    while rows > _FEWEST_ROWS:
+        yield Room(rows, entities)
+        rows //= 2
+    while entities:
+        yield Room(_FEWEST_ROWS, entities)
+        entities //= 2
+    yield Room(0, 0)
+
+
+def _joined_within(parts: Iterator[str], most: int) -> str | None:
+    kept, size = [], 0
+    for part in parts:
+        kept.append(part)
+        size += len(part.encode())
+        if size > most:
+            return None
+    return "".join(kept)
+
+
+def _as_text(value: object) -> object:
+    """Whatever the template prints is cut to length and has its control characters spelt out, and is then escaped."""
+    if isinstance(value, Markup):
+        return value
+    return wording.clipped(printable(wording.shown(value)), LONGEST_TEXT)
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("rowledger.dashboard"),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    words = (wording.number, wording.percent, wording.counted, wording.listed, wording.local, wording.instant)
+    for function in (*words, wording.place, held_back.amount, periods.span, verdict_words):
+        environment.filters[function.__name__] = function
+    environment.globals |= {"charts": charts, "lists": lists}
+    return environment

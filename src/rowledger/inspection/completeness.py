@@ -1,0 +1,41 @@
+"""The second answer: has everything arrived? It rests on the checks that the last build recorded."""
+
+from rowledger.inspection.wording import Json, counted, listed
+
+CHECKS = ("source_balance", "expected_periods", "repeated_batch")
+
+
+def completeness(checks: list[Json], *, control_totals: bool, expect_every: str | None) -> Json:
+    own = {check["name"]: check for check in checks if check["name"] in CHECKS}
+    findings = [own[name] for name in CHECKS if name in own and own[name]["failing_rows"]]
+    failed = {check["name"] for check in findings}
+    asked = [*(["source_balance"] if control_totals else []), *(["expected_periods"] if expect_every else [])]
+    no_gaps = f"No {expect_every} is missing." if expect_every else ""
+    if failed - {"repeated_batch"}:
+        answer, headline, summary = "no", "No", ""
+    elif not asked:
+        answer, headline = "unknown", "Not known"
+        summary = "No control totals or expected periods are set, so a record that never arrived would not show."
+    elif any(name not in own for name in asked):
+        answer, headline, summary = "unknown", "Not known", "The last build did not get as far as checking it."
+    elif control_totals:
+        answer, headline, summary = "yes", "Yes", f"What arrived matches the source's control totals. {no_gaps}"
+    else:
+        answer, headline = "no_gaps", "No gaps"
+        summary = f"{no_gaps} With no control totals, whether each is whole is not known."
+    told = [_told(check) for check in findings]
+    summary = " ".join([*told, summary]).strip()
+    return {"answer": answer, "headline": headline, "summary": summary, "checked_by": asked, "findings": findings}
+
+
+def _told(check: Json) -> str:
+    count = check["failing_rows"]
+    if check["name"] == "source_balance":
+        return f"{counted(count, 'line differs', 'lines differ')} from the source's control totals."
+    named = [row["period"] for row in check["first_rows"] if row.get("period")]
+    if check["name"] == "expected_periods":
+        gaps = named if count <= 3 else [*named[:3], counted(count - 3, "more gap")]
+        return f"{listed(gaps)} {'is' if count == 1 else 'are'} missing."
+    if count == 1 and named and "came twice" in check["first_rows"][0]["message"]:
+        return f"{named[0]} came twice."
+    return f"{counted(count, 'batch repeats', 'batches repeat')} an earlier one."

@@ -1,0 +1,174 @@
+"""`rowledger status` in the terminal."""
+
+from rowledger.inspection.held_back import amount
+from rowledger.inspection.periods import span
+from rowledger.inspection.screen import BAD, GOOD, MIND, QUIET, Screen, text
+from rowledger.inspection.wording import Json, counted, listed, local, number, pairs, percent
+
+QUESTIONS = {"balance": "Does it balance?", "complete": "Is it complete?", "held_back": "What is held back?"}
+_STYLES = {"yes": GOOD, "nothing": GOOD, "no": BAD}
+_MOST_ROWS, _MOST_SAMPLES = 20, 5
+
+
+def show_status(screen: Screen, status: Json) -> None:
+    if not status["entities"]:
+        screen.line("This project has no contract yet. Draft one: rowledger new ENTITY FILE")
+    for position, entity in enumerate(status["entities"]):
+        if position:
+            screen.line()
+        _verdict(screen, entity)
+        if entity["verdict"]:
+            for section in (_balance, _complete, _held_back, _deadlines, _past_keeping, _periods, _warnings):
+                section(screen, entity)
+    if len(status["entities"]) > 1:
+        _overview(screen, status["entities"])
+
+
+def verdict_words(entity: Json) -> str:
+    """A verdict that is no longer current never stands alone."""
+    if not entity["verdict"]:
+        return "not built"
+    return str(entity["verdict"]) if entity["current"] else f"{entity['verdict']}, but out of date"
+
+
+def show_stale(screen: Screen, stale: list[Json]) -> None:
+    for cause in stale:
+        screen.line(text(cause["message"], "yellow"), indent=2)
+    if stale:
+        screen.line("Run: ", text(stale[0]["cure"], "bold"), indent=2)
+
+
+def _style(entity: Json) -> str:
+    return BAD if entity["verdict"] == "HOLD" else GOOD if entity["verdict"] and entity["current"] else MIND
+
+
+def _verdict(screen: Screen, entity: Json) -> None:
+    built = f"  built {local(entity['built_at'], entity['time_zone'])}" if entity["verdict"] else ""
+    if entity.get("cutoff"):
+        built += f", with the cutoff {entity['cutoff']}"
+    screen.line(text(entity["entity"], "bold"), ": ", text(verdict_words(entity), _style(entity)), text(built, QUIET))
+    if entity["verdict"] == "HOLD":
+        screen.line("Nothing new is published. Readers keep the last figures that passed.", indent=2)
+    show_stale(screen, entity["stale"])
+
+
+def _answer(screen: Screen, entity: Json, question: str) -> None:
+    answer = entity[question]
+    screen.line()
+    headline = text(answer["headline"], _STYLES.get(answer["answer"], MIND))
+    screen.line(text(QUESTIONS[question], "bold"), " ", headline, indent=2)
+    screen.line(answer["summary"], indent=4)
+
+
+def _check(screen: Screen, check: Json, style: str) -> None:
+    samples = [row.get("message") or pairs(row) for row in check["first_rows"][:_MOST_SAMPLES]]
+    cure = "" if check["cure"] in samples else f" {check['cure']}"
+    screen.line(text(check["name"], style), f": {counted(check['failing_rows'], 'row')}.{cure}", indent=4)
+    for sample in samples:
+        screen.line(sample, indent=6)
+    _rest(screen, check["failing_rows"] - len(samples), indent=6)
+
+
+def _rest(screen: Screen, count: int, indent: int = 4) -> None:
+    if count > 0:
+        screen.line(text(f"and {count:,} more", QUIET), indent=indent)
+
+
+def _balance(screen: Screen, entity: Json) -> None:
+    _answer(screen, entity, "balance")
+    for check in entity["balance"]["failed_checks"]:
+        _check(screen, check, BAD)
+
+
+def _complete(screen: Screen, entity: Json) -> None:
+    _answer(screen, entity, "complete")
+    if entity["complete"]["answer"] == "unknown" and not entity["complete"]["checked_by"]:
+        screen.line(text("To know, add control_totals or close.expect_every to the contract.", QUIET), indent=4)
+    for check in entity["complete"]["findings"]:
+        _check(screen, check, MIND)
+
+
+def _held_back(screen: Screen, entity: Json) -> None:
+    _answer(screen, entity, "held_back")
+    if entity["held_back"]["open"] and (measures := entity["held_back"]["measures"]):
+        numbers = ["held back", "of a total", "share", "rows with no amount"]
+        rows = (
+            [
+                measure["report"],
+                measure["measure"],
+                amount(measure),
+                number(measure["total"]) if measure["adds_up"] else text("does not add up", QUIET),
+                "" if measure["share"] is None else percent(measure["share"]),
+                number(measure["rows_without_amount"]),
+            ]
+            for measure in measures
+        )
+        screen.table(["report", "measure", *numbers], rows, right=numbers)
+
+
+def _deadlines(screen: Screen, entity: Json) -> None:
+    if lines := entity["open_quarantine"]:
+        screen.heading("Open quarantine")
+        rows = (
+            [
+                line["owner"],
+                line["reason"],
+                number(line["deliveries"]),
+                local(line["due_at"], entity["time_zone"]),
+                text("overdue" if line["overdue"] else "", BAD),
+            ]
+            for line in lines
+        )
+        screen.table(["owner", "reason", "deliveries", "first due", ""], rows, right=["deliveries"])
+        screen.line(text(f"To list them: rowledger quarantine {entity['entity']}", QUIET), indent=4)
+
+
+def _past_keeping(screen: Screen, entity: Json) -> None:
+    past = entity["past_keep_until"]
+    if past["deliveries"]:
+        screen.heading(f"Past keep-until: {counted(past['deliveries'], 'delivery')}. Nothing is deleted.")
+        batches = past["batches"][:_MOST_ROWS]
+        rows = ([row["batch_id"], row["source_file"], number(row["deliveries"]), row["keep_until"]] for row in batches)
+        screen.table(["batch", "file", "deliveries", "keep until"], rows, right=["deliveries"])
+        _rest(screen, past["batch_count"] - len(batches))
+
+
+def _periods(screen: Screen, entity: Json) -> None:
+    periods = entity["periods"]
+    if not periods or not (periods["open"] or periods["closed"]):
+        return
+    screen.heading("Open periods" if periods["open"] else "Open periods: none")
+    if periods["open"]:
+        numbers = ["days with deliveries", "accepted", "open quarantine"]
+        rows = (
+            [span(period), *(number(period[count]) for count in ("days", "accepted", "open_quarantine"))]
+            for period in periods["open"][-_MOST_ROWS:]
+        )
+        screen.table(["business days", *numbers], rows, right=numbers)
+        _rest(screen, len(periods["open"]) - _MOST_ROWS)
+    if undated := periods["undated_open_quarantine"]:
+        deliveries = counted(undated, "open delivery has", "open deliveries have")
+        screen.line(f"{deliveries} no business day, which blocks every close.", indent=4)
+    if periods["closed"]:
+        screen.line(text(f"Closed: {listed([span(period) for period in periods['closed']])}.", QUIET), indent=4)
+
+
+def _warnings(screen: Screen, entity: Json) -> None:
+    if entity["warnings"]:
+        screen.heading("Warnings")
+        for check in entity["warnings"]:
+            _check(screen, check, MIND)
+
+
+def _overview(screen: Screen, entities: list[Json]) -> None:
+    screen.line()
+    screen.line(text("All entities", "bold"))
+    rows = (
+        [
+            entity["entity"],
+            text(verdict_words(entity), _style(entity)),
+            *(entity[question]["headline"] if entity["verdict"] else "" for question in QUESTIONS),
+        ]
+        for entity in entities
+    )
+    screen.table(["entity", "verdict", "balances", "complete", "held back"], rows)

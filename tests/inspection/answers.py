@@ -1,0 +1,104 @@
+"""Answers of the inspection macros, made up so that what is drawn from them can be tested with no dbt."""
+
+import io
+from datetime import date, timedelta
+from pathlib import Path
+
+from rich.console import Console
+
+from rowledger.contracts import Contract
+from rowledger.dashboard.page import render
+from rowledger.inspection.screen import Screen
+from rowledger.inspection.status import status_of
+
+BUILT = "2025-10-29T07:00:00+00:00"
+
+
+def contract(entity="loads"):
+    return Contract(entity, Path(f"{entity}.yml"), "", {"columns": {"id": "integer", "site": "text", "kg": "integer"}})
+
+
+def measure(**given):
+    found = {"report": "daily", "measure": "kg", "sums": True, "counts_rows": False, "without_amount": 0}
+    return found | {"held": 100, "accepted": 300, "both": 400} | given
+
+
+def check(name, failing=0, severity="error", rows="[]"):
+    return {"check_name": name, "severity": severity, "failing_rows": failing, "first_rows": rows, "cure": "Mend it."}
+
+
+def found(*, verdict="PASS", quarantined=2, text="P1", **given):
+    """One entity's part of `_ask_status`. `text` stands wherever a user's own text can."""
+    counts = {
+        "deliveries": 10 + quarantined,
+        "accepted": 8,
+        "quarantined": quarantined,
+        "excluded": 2,
+        "batch_count": 1,
+    }
+    line = {"owner": text, "reason": "missing_kg", "deliveries": quarantined, "due_at": BUILT, "overdue": True}
+    return {
+        "run": {"run_id": "r1", "verdict": verdict, "contract_hash": "c", "finished_at": BUILT, "cutoff": None}
+        | counts,
+        "time_zone": "UTC",
+        **dict.fromkeys(["behind", "landed", "parents", "fails_now", "past_keeping", "days"], ()),
+        **dict.fromkeys(["contract_changed", "written_since", "control_totals", "uncopied", "undated"], 0),
+        "decisions": {"row_count": 0, "checksum": 0},
+        "close": {"expect_every": None},
+        "checks": [check("row_count_balance")],
+        "deadlines": [line] if quarantined else [],
+        "held_back": {"counted": quarantined, "measures": [measure()]},
+    } | given
+
+
+def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batches=2):
+    """The same entity's part of `_ask_dashboard`. Every other queued delivery is the lab's, and not yet due."""
+    quarantined = entity["run"]["quarantined"]
+    names = [f"column_{n}" for n in range(columns)]
+    days = [str(date(2025, 10, 28) - timedelta(n)) for n in range(min(rows, 400))]
+    counts = {"deliveries": 6, "quarantined": 1, "waived": 0}
+    queued = {"_reason": "missing_kg", "_failed": "missing_kg", "_batch_id": "b1", "_source_file": text}
+    queued |= {"_raw_text": None, "_related_raw_row_id": None} | dict.fromkeys(names, text)
+    turns = [{"_owner": text, "_due_at": BUILT}, {"_owner": "lab", "_due_at": "2999-01-01T00:00:00+00:00"}]
+    line = {"site": text, "day": "2025-10-28", "kg": amount, "_run_id": "r1", "_period_status": "open"}
+    published = {
+        "name": "daily",
+        "description": text,
+        "owner": None,
+        "columns": ["site", "day", "kg"],
+        "types": {"site": "varchar", "day": "date", "kg": "decimal(38,2)"},
+        "grain": ["site", "day"],
+        "dated_by": "day",
+        "sums": ["kg"],
+        "lines": [line] * rows,
+        "totals": {"_lines": rows, "_closed": 0, "kg": amount},
+        "series": [{"_day": day, "_closed": 0, "_lines": 1, "kg": amount, "_all": rows} for day in days],
+    }
+    batch = {"batch_id": "b1", "source_file": text, "arrived_at": BUILT, "_all": batches} | counts
+    lists = {
+        "runs": [entity["run"] | {"held_by": None, "_all": 1}],
+        "published": [published],
+        "columns": names,
+        "dated": True,
+        "reasons": [{"outcome": "quarantined", "reason": "missing_kg", "deliveries": quarantined, "waived": 0}],
+        "rules": [],
+        "batches": [batch] * min(batches, 100),
+        "days": [{"_day": day, "_all": rows} | counts for day in days],
+        "queue": [queued | turns[n % 2] | {"raw_row_id": f"b1-{n + 2}", "_line": n + 2} for n in range(rows)],
+    }
+    return entity | {"lists": lists}
+
+
+def status(entities, decisions=()):
+    return status_of({name: contract(name) for name in entities}, entities, decisions)
+
+
+def page(entities):
+    return render("plant", status(entities), {name: entity.get("lists", {}) for name, entity in entities.items()})
+
+
+def printed(show, answer):
+    """What the terminal gets, with each run of blanks as one."""
+    output = io.StringIO()
+    show(Screen(Console(file=output, width=250, color_system=None)), answer)
+    return "\n".join(" ".join(filter(None, line.split(" "))) for line in output.getvalue().split("\n"))
