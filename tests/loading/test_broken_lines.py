@@ -10,8 +10,20 @@ def fates(*lines, header=HEADER):
 
 @pytest.mark.parametrize(
     "line",
-    ['2,"bolt,20', '2,bolt",20', '2,bo"lt,20', '2,"bo"lt,20', '2,"bolt"",20', '"2,bolt,20', '2,bolt,"20', '"']
-    + ["2,bolt", "2,bolt,big,20", "2,bolt,20,", "Total"],
+    [
+        '2,"bolt,20',
+        '2,bolt",20',
+        '2,bo"lt,20',
+        '2,"bo"lt,20',
+        '2,"bolt"",20',
+        '"2,bolt,20',
+        '2,bolt,"20',
+        '"',
+        "2,bolt",
+        "2,bolt,big,20",
+        "2,bolt,20,",
+        "Total",
+    ],
 )
 @pytest.mark.parametrize("after", ["3,nut,30", '3,"nut",30', '"3","nut","30"'])
 def test_a_broken_line_is_one_delivery_and_costs_no_other(line, after):

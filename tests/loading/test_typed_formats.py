@@ -72,7 +72,7 @@ def test_a_broken_json_line_is_one_delivery(desk, broken, line):
     lines = ['{"id": 5, "kg": 6}'] * 2
     lines.insert(line - 1, broken)
     batch = desk.load("\n".join(lines) + "\n\n", name="in.jsonl")
-    assert batch.deliveries == dict.fromkeys((1, 2, 3), ["5", "6"]) | {line: broken}
+    assert batch.deliveries == {n: ["5", "6"] for n in (1, 2, 3)} | {line: broken}
 
 
 def test_a_key_that_first_comes_late_is_a_column_of_the_whole_batch(desk):

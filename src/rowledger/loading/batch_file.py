@@ -1,13 +1,13 @@
 """The Parquet file of a landed batch, as the macros read it."""
 
 import hashlib
-import io
 import json
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -37,19 +37,6 @@ _OWN_COLUMNS = [
 ]
 
 
-class _Hashing(io.RawIOBase):
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self.md5 = hashlib.md5(usedforsecurity=False)
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self.md5.update(data)
-        return self._file.write(data)
-
-
 def write_batch(staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress) -> str:
     """Write a batch to `path`, down to the disk, and return the name that it is to land under."""
     notes = json.dumps(staged.notes)
@@ -63,24 +50,32 @@ def write_batch(staged: Staged, batch_id: str, arrived_at: datetime, path: Path,
         "_decimal_mark": verdict(staged.decimal_marks),
         "_date_order": verdict(staged.date_orders),
     }
-    with path.open("wb") as file:
-        sink = _Hashing(file)
-        with _writer(sink, schema) as writer:
-            written = 0
+    md5 = hashlib.md5(usedforsecurity=False)
+    with pa.OSFile(str(path), "wb") as sink, path.open("r+b") as file:
+        # While one row group is encoded, this thread hashes the one before it and prepares the next.
+        with _writer(sink, schema) as writer, ThreadPoolExecutor(1) as encoder:
+            encoding, written = None, 0
             for rows in _row_groups(staged.chunks()):
-                if not written:
-                    first_row = pa.chunked_array([pa.array([notes]), pa.nulls(len(rows) - 1, pa.string())])
-                    rows = rows.append_column("_batch_notes", first_row)
-                writer.write_table(_completed(rows, schema, constants))
+                table = _completed(rows if written else _with_notes(rows, notes), schema, constants)
+                if encoding:
+                    encoding.result()
+                encoding = encoder.submit(writer.write_table, table)
+                md5.update(file.read())
                 written += len(rows)
                 progress(f"Writing {staged.source_file}", written / staged.deliveries)
+            if encoding:
+                encoding.result()
             writer.add_key_value_metadata({NOTES_KEY: notes})
-        file.flush()
+        md5.update(file.read())
         os.fsync(file.fileno())
-    return f"{batch_id}.{sink.md5.hexdigest()}.parquet"
+    return f"{batch_id}.{md5.hexdigest()}.parquet"
 
 
-def _writer(sink: _Hashing, schema: pa.Schema) -> pq.ParquetWriter:
+def _with_notes(rows: pa.Table, notes: str) -> pa.Table:
+    return rows.append_column("_batch_notes", pa.chunked_array([[notes], pa.nulls(len(rows) - 1, pa.string())]))
+
+
+def _writer(sink: pa.OSFile, schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         sink,
         schema,

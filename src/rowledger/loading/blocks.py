@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rowledger.loading.text import LineTooLong, decoded
 
@@ -26,6 +26,10 @@ class Blocks:
             return self._queue.popleft() if self._queue else next(self._unread, b"")
         except LineTooLong as error:
             raise error.at(self.line + lines_ahead) from error
+
+    def pass_through(self, step: Callable[[Iterator[bytes]], Iterator[bytes]]) -> None:
+        """Have the blocks that are not yet read come by way of `step`."""
+        self._unread = step(self._unread)
 
     def put_back(self, block: bytes) -> None:
         if block:

@@ -1,12 +1,18 @@
 """The fast path: Arrow's CSV reader, for blocks in which every line is plainly one record."""
 
 import codecs
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
 from rowledger.loading.layout import Layout
+from rowledger.loading.text import LineTooLong
+
+_THREADS = 2
 
 
 class CleanBlocks:
@@ -18,22 +24,48 @@ class CleanBlocks:
         cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"\r\n{mark}]*)'
         line = f"{cell}(?:{mark}{cell})*"
         self._plainly_quoted = rf"\A(?:{line}[\r\n])*{line}\z"
+        self._ahead: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+
+    def reading_ahead(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """Pass blocks on, while other threads try those that are to come."""
+        with ThreadPoolExecutor(_THREADS) as pool:
+            try:
+                for block in blocks:
+                    self._ahead.append((block, pool.submit(self._cells, block)))
+                    yield from self._pass_on(keep=_THREADS)
+            except LineTooLong:
+                # The lines before it must be counted, for the refusal to name the right one.
+                yield from self._pass_on(keep=0)
+                raise
+            yield from self._pass_on(keep=0)
+
+    def _pass_on(self, keep: int) -> Iterator[bytes]:
+        while len(self._ahead) > keep:
+            yield self._ahead[0][0]
+            self._ahead.popleft()
 
     def read(self, block: bytes, first_line: int) -> tuple[pa.Table, int] | None:
         """Return a block's deliveries and its number of lines, or None if it needs the careful parser."""
+        is_ahead = self._ahead and self._ahead[0][0] is block
+        cells = self._ahead[0][1].result() if is_ahead else self._cells(block)
+        if cells is None:
+            return None
+        numbers = pa.arange(first_line, first_line + len(cells))
+        return _without_blank_rows(cells.add_column(0, "_line", numbers)), len(cells)
+
+    def _cells(self, block: bytes) -> pa.Table | None:
+        """Return one row for each line, if that is certain."""
         if not self._delimiter.isascii() or b"\0" in block or block.startswith(codecs.BOM_UTF8):
             return None
         if b'"' in block and not pc.match_substring_regex(pa.scalar(block), self._plainly_quoted).as_py():
             return None
-        lines = _count_lines(block)
         table = self._parse(block)
-        if table is None or table.num_rows != lines:
+        if table is None or table.num_rows != _count_lines(block):
             return None
         kept = len(self._layout.names)
         if not all(pc.all(is_blank(surplus)).as_py() for surplus in table.columns[kept:]):
             return None
-        numbers = pa.arange(first_line, first_line + lines)
-        return _without_blank_rows(pa.table([numbers, *table.columns[:kept]], ["_line", *self._layout.names])), lines
+        return pa.table(table.columns[:kept], self._layout.names)
 
     def _parse(self, block: bytes) -> pa.Table | None:
         try:

@@ -62,7 +62,9 @@ def _attempt(lines: Lines, start: int, splitter: Splitter, flags: Flags, expecte
 def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
     """Rank a delimiter by the contract's columns that it finds, then by the rows that it lines up."""
     if not (header := attempt.header):
-        return (-1, sum(len(row.cells) > 1 for row in attempt.rows))
+        split = [len(row.cells) > 1 for row in attempt.rows if row.reach]
+        # With no contract, a table that lacks its header must not pass for one column that has one.
+        return (0, 1) if not expected and all(split) else (-1, sum(split))
     lined_up = sum(row.reach <= len(header.cells) and header.reach <= len(row.cells) for row in attempt.rows)
     found = len(expected.found_in(header.cells)) if expected else 0
     return (
@@ -91,6 +93,7 @@ def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row:
 def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
     """Read each block natively if it is clean. If not, narrow the fault down, and read that part carefully."""
     clean = CleanBlocks(splitter.delimiter, layout)
+    blocks.pass_through(clean.reading_ahead)
     while block := blocks.take():
         if read := clean.read(block, blocks.line):
             table, count = read

@@ -18,7 +18,7 @@ from rowledger.loading.reading import Flags, Reading, Refusal
 from rowledger.loading.source import Source, open_source
 from rowledger.loading.text import find_encoding
 
-_CHUNK_BYTES = 4 * limits.MIB
+_CHUNK_BYTES = 2 * limits.MIB
 
 
 @contextmanager
