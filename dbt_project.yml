@@ -11,14 +11,8 @@ flags:
 on-run-start: "{{ rowledger.begin_build() }}"
 on-run-end: "{{ rowledger.end_build(results) }}"
 
-# The examples are built here, and stay out of a project that installs this one as a package.
-models:
-  +enabled: "{{ target.profile_name == 'rowledger' }}"
-seeds:
-  +enabled: "{{ target.profile_name == 'rowledger' }}"
-snapshots:
-  +enabled: "{{ target.profile_name == 'rowledger' }}"
-data_tests:
-  +enabled: "{{ target.profile_name == 'rowledger' }}"
-exposures:
-  +enabled: "{{ target.profile_name == 'rowledger' }}"
+# The examples are read here alone. Merely disabled, their property files would still claim
+# any model of the same name in a project that installs this one as a package.
+model-paths: ["{{ 'models' if (target or {}).get('profile_name') == 'rowledger' else 'no_models' }}"]
+seed-paths: ["{{ 'seeds' if (target or {}).get('profile_name') == 'rowledger' else 'no_seeds' }}"]
+snapshot-paths: ["{{ 'snapshots' if (target or {}).get('profile_name') == 'rowledger' else 'no_snapshots' }}"]

@@ -77,7 +77,10 @@ def ten_times_more(scratch: Path, rows: int, seconds: float) -> None:
 
 
 def _expect_same_answers(project: Path, baseline_warehouse: Path, by_dataframely: tuple[int, int]) -> None:
-    pairs = [(f"select count(*) from {table}_receipts", f"select count(*) from {table}") for table in ("silver", "quarantine", "excluded")]
+    pairs = [
+        (f"select count(*) from {table}_receipts", f"select count(*) from {table}")
+        for table in ("silver", "quarantine", "excluded")
+    ]
     pairs.append(("select columns('^[^_]') from published_daily_receipts order by all", "from gold order by all"))
     with duckdb.connect(project / "warehouse.duckdb") as ours, duckdb.connect(baseline_warehouse) as theirs:
         for our_query, their_query in pairs:
@@ -92,7 +95,8 @@ def _one_outcome_check(project: Path) -> None:
     run(project, "dbt", "compile", "--select", "receipts_exactly_one_outcome")
     (exact,) = (project / "target" / "compiled").rglob("receipts_exactly_one_outcome.sql")
     by_fingerprint = " union all ".join(
-        f"select count(*), sum(hash(raw_row_id)) from {table}_receipts" for table in ("bronze", "silver", "quarantine", "excluded")
+        f"select count(*), sum(hash(raw_row_id)) from {table}_receipts"
+        for table in ("bronze", "silver", "quarantine", "excluded")
     )
     with duckdb.connect(project / "warehouse.duckdb") as warehouse:
 

@@ -2,16 +2,13 @@
 
 import json
 import shutil
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+from example_copy import dbt, example_copy
 
-REPOSITORY = Path(__file__).resolve().parents[1]
-PROJECT = ("dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "snapshots", "tests/generic")
 CHECKS = ("row_count_balance", "exactly_one_outcome", "values_unchanged", "outcomes_follow_rules", "grain_balance")
 RECEIPTS = "+snapshot_daily_receipts"
 
@@ -58,14 +55,9 @@ BREAKS = (
 )
 
 
-def dbt(project: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [str(Path(sys.executable).with_name("dbt")), *arguments, "--target", "duckdb"]
-    return subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
-
-
 def show_checks(project: Path) -> bool:
     """Run the checks, print each with its offending rows, and return whether any failed."""
-    dbt(project, "test", "--select", RECEIPTS)
+    dbt(project, "test", "--select", RECEIPTS, must_pass=False)
     results = json.loads((project / "target" / "run_results.json").read_text())["results"]
     failed = False
     with duckdb.connect(project / "warehouse.duckdb", read_only=True) as warehouse:
@@ -82,14 +74,8 @@ def show_checks(project: Path) -> bool:
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as scratch:
-        project = Path(scratch)
-        for part in PROJECT:
-            (shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copy)(REPOSITORY / part, project / part)
-        build = dbt(project, "build", "--select", RECEIPTS)
-        if build.returncode:
-            print(build.stdout)
-            return 1
+    with example_copy() as project:
+        dbt(project, "build", "--select", RECEIPTS)
         built = shutil.copy(project / "warehouse.duckdb", project / "as_built")
         print("As built")
         as_expected = not show_checks(project)

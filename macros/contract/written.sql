@@ -4,7 +4,7 @@
     {% if not node or 'rowledger' not in node.config.meta %}
         {% do exceptions.raise_compiler_error(
             "There is no contract for '" ~ entity ~ "': no YAML file gives stg_" ~ entity ~ ' a config.meta.rowledger. '
-            ~ 'If you removed or renamed it, run: rowledger sync'
+            ~ 'If you removed or renamed it, run: rowledger sync. If it is there, build once with --no-partial-parse.'
         ) %}
     {% endif %}
     {% set place = {'file': (node.patch_path or node.original_file_path).split('://')[-1], 'path': []} %}

@@ -67,7 +67,7 @@
     {% set faults = [] %}
     {% for name, parents in needs.items() %}
         {% if name not in nodes or nodes[name].config.meta.get('rowledger_entity') != entity %}
-            {% do faults.append('there is no model ' ~ name) %}
+            {% do faults.insert(0, 'there is no model ' ~ name) %}
         {% elif parents | map(attribute='unique_id', default='') | reject('in', nodes[name].depends_on.nodes) | list %}
             {% do faults.append(name ~ ' does not wait for all that it reads') %}
         {% elif not name.startswith('published_') and nodes[name].depends_on.nodes | reject('in', parents | map(attribute='unique_id') | list) | list %}

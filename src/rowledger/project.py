@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rowledger import __version__
 from rowledger.errors import UserError
+from rowledger.terminal import warn
 from rowledger.yaml_files import read_yaml
 
 PROJECT_FILE = "dbt_project.yml"
@@ -19,7 +21,7 @@ class Project:
     settings: dict[str, Any]
 
     @classmethod
-    def open(cls, root: Path = Path()) -> "Project":
+    def open(cls, root: Path = Path(), *, compare_versions: bool = True) -> "Project":
         """Open the project whose root is `root`, by default the current folder."""
         if not (root / PROJECT_FILE).is_file():
             above = next((folder for folder in root.resolve().parents if (folder / PROJECT_FILE).is_file()), None)
@@ -28,7 +30,16 @@ class Project:
         settings = read_yaml(root / PROJECT_FILE)
         if not isinstance(settings, dict) or "name" not in settings:
             raise UserError(f"{root / PROJECT_FILE} has no 'name'. Add one, as dbt asks.")
-        return cls(root, settings)
+        project = cls(root, settings)
+        if compare_versions:
+            project._compare_versions()
+        return project
+
+    def _compare_versions(self) -> None:
+        package = self.installed_package / PROJECT_FILE
+        found = re.search(r"(?m)^version: *(\S+)", package.read_text(encoding="utf-8")) if package.is_file() else None
+        if found and found[1] != __version__:
+            warn(f"the project's dbt package is {found[1]} and this command is {__version__}. Run: rowledger init .")
 
     @property
     def name(self) -> str:
@@ -36,7 +47,28 @@ class Project:
 
     def folders(self, kind: str) -> list[Path]:
         """Return the folders of one kind of dbt resource: model, seed or snapshot."""
-        return [self.root / folder for folder in self.settings.get(f"{kind}-paths") or [f"{kind}s"]]
+        return [self.root / self._rendered(folder) for folder in self.settings.get(f"{kind}-paths") or [f"{kind}s"]]
+
+    @property
+    def target_folder(self) -> Path:
+        """Where dbt keeps what it compiles."""
+        return self.root / (
+            os.environ.get("DBT_TARGET_PATH") or self._rendered(self.settings.get("target-path", "target"))
+        )
+
+    def _rendered(self, setting: object) -> str:
+        if "{" not in str(setting):
+            return str(setting)
+        from jinja2 import TemplateError
+        from jinja2.sandbox import SandboxedEnvironment
+
+        try:
+            template = SandboxedEnvironment().from_string(str(setting))
+            return template.render(env_var=os.environ.get, target={"profile_name": self.settings.get("profile")})
+        except TemplateError as error:
+            raise UserError(
+                f"{PROJECT_FILE}: cannot work out the path {setting}: {error}. Write it plainly."
+            ) from error
 
     @property
     def installed_package(self) -> Path:

@@ -22,7 +22,7 @@ def initialise(folder: Path) -> list[str]:
         for name in (PROJECT_FILE, "profiles.yml"):
             done += _add_file(folder, name, name)
         write_whole(folder / "models" / ".gitkeep", "")
-    project = Project.open(folder)
+    project = Project.open(folder, compare_versions=False)
     if project.name == "rowledger":
         raise UserError(
             f"{folder / PROJECT_FILE} is named rowledger, like the package. Give your project its own name."

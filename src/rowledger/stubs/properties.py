@@ -74,7 +74,7 @@ def decisions_properties(project: Project) -> Properties:
     """Every column is text, so that dbt turns no id into a number. The macros read the meta keys."""
     meta = {
         "rowledger_version": __version__,
-        "rowledger_model_paths": [str(folder) for folder in project.settings.get("model-paths") or ["models"]],
+        "rowledger_model_paths": [folder.relative_to(project.root).as_posix() for folder in project.folders("model")],
         "rowledger_checksum_when_empty": hashlib.sha256(seed.HEADER.encode()).hexdigest(),
     }
     described = _relation(seed.NAME, "One row is a decision: what a person ruled.", seed.COLUMNS, None, {})

@@ -39,6 +39,9 @@ def sync(project: Project, *, check: bool = False) -> Changes:
         removed=sorted(path for path in ours - set(wanted) if FOLDER in path.parts[-3:-1]),
     )
     if not check:
+        if any(path.name.startswith("stg_") and path not in ours for path in changes.written):
+            # dbt's saved parse would not give a new model the contract that it had already read.
+            (project.target_folder / "partial_parse.msgpack").unlink(missing_ok=True)
         for path in changes.written:
             write_whole(path, wanted[path])
         for path in changes.removed:
