@@ -13,6 +13,8 @@ Fixtures
     example         a copy of the repository's own project, not yet built
     new_project     a factory, for fixtures of any scope: new_project(), new_project(example=True),
                     new_project(engine="duckdb"). Build once per module, and give each test a `.copy()`
+    new_twins       under tests/databricks/: a factory of a project on each engine. Each call goes to both, and
+                    `.assert_same()` compares every row of every public relation (support/compare.py)
     engine          "duckdb" or "databricks"
 
 A Project (support/project.py)
@@ -34,6 +36,7 @@ Engines
 from pathlib import Path
 
 import pytest
+from support.compare import Twins
 from support.project import Project
 from support.warehouses import Databricks
 from support.workspaces import open_workspace
@@ -90,6 +93,11 @@ def new_project(engine, workspace, tmp_path_factory):
     yield make
     for made in projects:
         made.drop()
+
+
+@pytest.fixture(scope="session")
+def new_twins(new_project):
+    return lambda **options: Twins(new_project(engine="duckdb", **options), new_project(**options))
 
 
 @pytest.fixture

@@ -23,6 +23,13 @@
     {% if adapter.compare_dbr_version(17, 3) < 0 %}
         {% do exceptions.raise_compiler_error('rowledger needs Databricks Runtime 17.3 or later, or a SQL warehouse. Point http_path at one.') %}
     {% endif %}
+    {# Outside ANSI mode a sum that overflows wraps round in silence. Only there do a text and a number meet as text. #}
+    {% if rowledger._rows("select typeof(coalesce('1', 1)) as met_as")[0].met_as == 'string' %}
+        {% do exceptions.raise_compiler_error(
+            'rowledger needs ANSI mode, which is off. Add session_properties: {ansi_mode: true} to the target in profiles.yml; '
+            ~ 'on a cluster the property is spark.sql.ansi.enabled.'
+        ) %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-"""The suite is worth only as much as its Databricks is strict. On a real workspace these check the stand-in's claims."""
+"""The suite is worth only as much as its Databricks is strict. On a real workspace these test the stand-in."""
 
 import pytest
 from support.spark import server

@@ -3,7 +3,7 @@
 import io
 import os
 import shutil
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from support.files_api import FilesApi
@@ -86,11 +86,12 @@ class Real(Workspace):
             self.files.delete_directory(path)
 
 
-@contextmanager
 def open_workspace(scratch):
-    if os.environ.get("DATABRICKS_HOST"):
-        yield Real()
-        return
+    return nullcontext(Real()) if os.environ.get("DATABRICKS_HOST") else open_stand_in(scratch)
+
+
+@contextmanager
+def open_stand_in(scratch):
     with ExitStack() as stack:
         folder = Path(os.environ.get(VARIABLE) or stack.enter_context(server.running(scratch)))
         yield StandIn(folder, stack.enter_context(FilesApi(folder)).url)

@@ -44,8 +44,10 @@ class Cursor(Closing):
 
 
 class Connection(Closing):
-    def __init__(self, schema=None, folder=None, **_workspace):
+    def __init__(self, schema=None, folder=None, session_configuration=None, **_workspace):
         self.session = Session(folder or os.environ[VARIABLE], schema)
+        if "ansi_mode" in (session_configuration or {}):
+            self.session.run(f"set spark.sql.ansi.enabled = {session_configuration['ansi_mode']}")
 
     def cursor(self):
         return Cursor(self)

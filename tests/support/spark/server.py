@@ -30,6 +30,7 @@ SETTINGS = {
     "spark.hadoop.fs.dbfs.impl": "Volumes",
     # The tables are tiny, so whatever makes large ones quick only costs time.
     "spark.broadcast.compress": "false",
+    "spark.buffer.pageSize": "256k",
     "spark.default.parallelism": "1",
     "spark.shuffle.compress": "false",
     "spark.sql.adaptive.enabled": "false",
