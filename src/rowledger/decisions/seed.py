@@ -57,10 +57,14 @@ def read(project: Project) -> list[dict[str, str]]:
     return _parse(seed_path(project), _text(seed_path(project)))
 
 
-def record(project: Project, decisions: Sequence[Decision], *, by: str | None, note: str) -> Path:
-    """Add the decisions to the seed, all or none, under one instant that is later than any in it."""
+def expect_own_seed(project: Project) -> None:
     if elsewhere := project.var("rowledger_decisions"):
         raise UserError(f"This project keeps its decisions in {elsewhere} (rowledger_decisions). Add the row there.")
+
+
+def record(project: Project, decisions: Sequence[Decision], *, by: str | None, note: str) -> Path:
+    """Add the decisions to the seed, all or none, under one instant that is later than any in it."""
+    expect_own_seed(project)
     if not all((decision.note or note).strip() for decision in decisions):
         raise UserError("A decision needs its reason why. Add --note.")
     path = seed_path(project)

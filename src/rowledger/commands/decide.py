@@ -1,0 +1,98 @@
+"""`rowledger repair`, `waive`, `accept`, `withdraw` and `undo`: decisions on deliveries and batches."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rowledger.decisions.asking import Desk, signature_options
+from rowledger.decisions.deliveries import Wanted, decide, decide_batches
+from rowledger.errors import UserError
+
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+def _command(decision: str, arguments: str, description: str) -> click.Command:
+    def run(
+        entity: str,
+        words: tuple[str, ...],
+        by: str | None,
+        note: str,
+        target: str | None,
+        reason: str | None,
+        file: Path | None = None,
+        encoding: str | None = None,
+        batches: tuple[str, ...] = (),
+    ) -> None:
+        desk = Desk.open(entity, by, note, target)
+        if decision != "undo" and not file and len(words) == 1 and _names_a_file(words[0]):
+            file, words = Path(words[0]), ()
+        ids, values = _ids_and_values(words, bulk=bool(reason)) if decision == "repair" else (list(words), {})
+        if sum(map(bool, (ids, reason, file, batches))) != 1 or (values and file):
+            raise click.UsageError(f"Say which deliveries, in one way: {arguments}, or one of the options in --help.")
+        if batches:
+            decide_batches(desk, decision, batches)
+        elif file:
+            from rowledger.decisions.from_file import decide_from_file
+
+            decide_from_file(desk, decision, file, encoding)
+        elif decision == "repair" and not values:
+            raise click.UsageError("Say what to put right, as column=value. To empty a column: column=")
+        else:
+            named = [Wanted(decision, row_id, values=values) for row_id in dict.fromkeys(ids)]
+            decide(desk, named or [Wanted(decision, reason=reason, values=values)])
+
+    which = "decided for" if decision == "undo" else "in open quarantine with"
+    decorators = [
+        click.argument("entity"),
+        click.argument("words", metavar=f"[{arguments}]", nargs=-1),
+        signature_options,
+        click.option("--reason", metavar="NAME", help=f"Every delivery {which} this reason."),
+    ]
+    if decision != "undo":
+        path = click.Path(exists=True, dir_okay=False, path_type=Path)
+        decorators.append(click.option("--file", type=path, help="An export of `rowledger quarantine`, as edited."))
+        decorators.append(click.option("--encoding", metavar="NAME", help="That file's, if it is not detected."))
+    if decision in ("withdraw", "undo"):
+        about = "A whole batch, by its id or its file's name."
+        decorators.append(click.option("--batch", "batches", metavar="BATCH", multiple=True, help=about))
+    for decorator in reversed(decorators):
+        run = decorator(run)
+    return click.command(decision, help=description)(run)
+
+
+def _names_a_file(word: str) -> bool:
+    return word.lower().endswith(_FILE_ENDINGS) and ("=" not in word or Path(word).is_file())
+
+
+def _ids_and_values(words: Sequence[str], *, bulk: bool) -> tuple[list[str], dict[str, str]]:
+    """Split a repair's words. The first is an id even with a '=' in it, unless --reason chooses the deliveries."""
+    ids: list[str] = []
+    values: dict[str, str] = {}
+    for word in words:
+        column, equals, value = word.partition("=")
+        if not values and (not equals or not (ids or bulk)):
+            ids.append(word)
+        elif not equals:
+            raise UserError(f"'{word}' is not column=value. Quote a value that has spaces: 'column=two words'")
+        elif column in values:
+            raise UserError(f"{column} is given twice. Remove one.")
+        else:
+            values[column] = value
+    return ids, values
+
+
+repair = _command(
+    "repair",
+    "ID column=value... | FILE",
+    "Replace values of a delivery, which is then routed again. Bronze and its first attempt stay.\n\n"
+    "`column=` empties a column. With FILE, an edited export of `rowledger quarantine`, each changed cell is a repair.",
+)
+waive = _command("waive", "ID... | FILE", "Leave quarantined deliveries out, knowingly, whatever arrives later.")
+accept = _command(
+    "accept", "ID... | FILE", "Let deliveries in despite the rules, conflict or closed period that hold them."
+)
+withdraw = _command(
+    "withdraw", "ID... | FILE", "Take out what was sent in error. It stays in Bronze and counts nowhere."
+)
+undo = _command("undo", "ID...", "Take back all decisions on these deliveries, or the withdrawal of a batch.")
