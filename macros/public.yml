@@ -35,7 +35,7 @@ macros:
     description: Gives each row of the model with too few or too many children, and the children that have no parent.
     arguments:
       - *model
-      - {name: children, type: relation, description: What the model's rows became.}
+      - {name: children, type: "optional[relation]", description: "With the test on the parents: what they became."}
       - {name: parents, type: "optional[relation]", description: "With the test on the children instead: the parents."}
       - *id
       - {name: parent_id, type: "optional[column]", description: "The children's column that names the parent. Default: the same as id."}

@@ -25,7 +25,7 @@ from (select *, {{ rowledger._hash(['raw_row_id']) }} as _id_hash from {{ relati
 {% endmacro %}
 
 
-{# Changes when the engine's hash function does, which makes every stored hash void. #}
+{# Changes when the engine's hash function does, which makes every stored hash void. Add a probe when what is hashed changes. #}
 {% macro _hash_version() %}
     {% set memory = rowledger._memory('engine') %}
     {% if 'hash' not in memory %}

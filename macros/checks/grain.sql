@@ -63,7 +63,7 @@ select * from compared where {{ '_problem' if 'problem' in grain else 'problem' 
 {# A floating-point sum depends on the order of its terms, so it is compared to 12 digits. All other types are exact. #}
 {% macro _measure_differs(expected, found, type, tolerance) %}
     {% set allowed = tolerance or ('abs(' ~ expected ~ ') * 1e-12' if rowledger._is_float(type) else none) %}
-    {% set differs = expected ~ ' is distinct from ' ~ found %}
+    {% set differs = '(' ~ expected ~ ' is distinct from ' ~ found ~ ')' %}
     {% do return(differs if allowed is none else differs ~ ' and not coalesce(abs(' ~ expected ~ ' - ' ~ found ~ ') <= ' ~ allowed ~ ', false)') %}
 {% endmacro %}
 

@@ -42,7 +42,7 @@ select
     staged._outcome as found_outcome,
     staged._reason as found_reason,
     case
-        when rerouted._outcome is distinct from staged._outcome or rerouted._reason is distinct from staged._reason then 'outcome'
+        when not ({{ rowledger._alike(['_outcome', '_reason'], 'rerouted', 'staged') }}) then 'outcome'
         {% for name in compared %}
         when not ({{ rowledger._alike([name], 'rerouted', 'staged') }}) then '{{ name }}'
         {% endfor %}

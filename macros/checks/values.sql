@@ -48,7 +48,7 @@ select id, {{ rowledger.literal(column) }} as column_name, expected_{{ loop.inde
 {% macro _value_differs(left, left_type, right, right_type) %}
     {% set left_is_text, right_is_text = left_type.startswith(('varchar', 'string')), right_type.startswith(('varchar', 'string')) %}
     {% if left_is_text == right_is_text or left_type.endswith('[]') or right_type.endswith('[]') %}
-        {% do return(left ~ ' is distinct from ' ~ right) %}
+        {% do return('(' ~ left ~ ' is distinct from ' ~ right ~ ')') %}
     {% endif %}
     {% set text, typed, type = (left, right, right_type) if left_is_text else (right, left, left_type) %}
     {% set exact = 'decimal(38, 18)' if modules.re.match('decimal|\\w*int(eger)?$', type) else type %}

@@ -70,7 +70,7 @@
 {# SQL without the blank lines that Jinja leaves, and with one after each CTE. #}
 {% macro _tidy(sql) %}
     {% set dense = modules.re.sub('[ \\t]*\\n(?:[ \\t]*\\n)*', '\n', sql) | trim %}
-    {% do return(modules.re.sub('(?m)^(\\),?|with)\\n', '\\1\n\n', dense) ~ '\n') %}
+    {% do return(modules.re.sub('(?m)^(\\),?| *with| +\\),(?=\\n +\\S+ as .*\\($)| {4}\\)(?=\\n {4}select))\\n', '\\1\n\n', dense) ~ '\n') %}
 {% endmacro %}
 
 

@@ -36,10 +36,10 @@
     {% set unmarked -%}
         case
             when {{ sign }} is null then null
-            when {{ mark }} is distinct from ','
+            when ({{ mark }} is distinct from ',')
                 and {{ rowledger._matches(figure, grouped.replace('[G]', ',') ~ '|[1-9][0-9]?(?:,[0-9]{2}){1,18},[0-9]{3})(?:[.][0-9]*)?') }}
                 then '0' || translate({{ figure }}, {{ rowledger.literal("., '") }}, '.')
-            when {{ mark }} is distinct from '.'
+            when ({{ mark }} is distinct from '.')
                 and {{ rowledger._matches(figure, grouped.replace('G', '.') ~ ')(?:,[0-9]*)?') }}
                 then '0' || translate({{ figure }}, {{ rowledger.literal(",. '") }}, '.')
         end
