@@ -110,3 +110,18 @@ def test_blank_lines_are_counted_and_are_no_deliveries():
 
 def test_a_nul_spoils_only_its_line():
     assert fates("1,p\0n,10", "2,nut,20") == {2: r"1,p\x00n,10", 3: ["2", "nut", "20"]}
+
+
+@pytest.mark.parametrize("last", ['3,nut",heavy', ',nut",30'])
+def test_stray_quotes_are_told_apart_when_the_second_line_is_also_invalid(last):
+    assert fates("1,pin,10", '2,"bolt,20', last) == {2: ["1", "pin", "10"], 3: '2,"bolt,20', 4: last}
+
+
+def test_lines_inside_quoted_cells_are_counted(desk):
+    desk.load(HEADER + '1,"a\nb\nc",10\n')
+    assert "1 delivery (0 malformed), 2 lines inside quoted cells" in desk.said
+
+
+def test_a_comma_in_every_line_of_a_single_column_is_no_separator():
+    assert fates("1,5", "2,5", header="kg\n") == {2: ["1,5"], 3: ["2,5"]}
+    assert fates("1", "2,5", header="kg\n") == {2: ["1"], 3: "2,5"}

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
@@ -14,7 +15,8 @@ from loading.desk import COLUMNS, parquet, read, workbook
 from rowledger.errors import UserError
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100, phases=[Phase.generate])
-texts = st.text("ab £é,;|\t\"'\\\n", max_size=12)
+# A line of a cell that begins with a separator can read equally well as a record with no id.
+texts = st.text("ab £é,;|\t\"'\\\n", max_size=12).filter(lambda text: not re.search(r"\n\s*[,;|\t]", text))
 tables = st.lists(st.tuples(st.integers(0, 99).map("{:03}".format), texts, texts).map(list), max_size=12)
 noise = st.lists(st.sampled_from([*'1a ,,,""\n\n\r\\é\ufeff\0', "\r\n", '","', "1,a,2\n", '3,"b",4\n']), max_size=60)
 

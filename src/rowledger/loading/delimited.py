@@ -72,6 +72,7 @@ def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
         header.reach > 1 and 2 * lined_up >= len(attempt.rows) - header.line,
         lined_up * (header.reach > 1),
         header.reach,
+        any(len(row.cells) == len(header.cells) for row in attempt.rows if row.line > header.line and row.reach),
     )
 
 
@@ -117,6 +118,7 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
             reading.blank_lines += count
         else:
             numbers.append(lines.first + index)
+            reading.continued_lines += count - 1
             if cells and layout.lines_up(cells) and not ((any_damaged or count > 1) and DAMAGED.search("".join(cells))):
                 rows.append(cells if len(cells) == layout.width else [*cells, *absent[len(cells) :]])
                 raw_texts.append(None)

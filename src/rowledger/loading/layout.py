@@ -40,15 +40,16 @@ class Layout:
         # A line that merely lacks the habit. One that ends in a separator may have lost a cell instead.
         return len(cells) == self.named and self.unnamed_are_empty and bool(cells[-1].strip())
 
-    def resembles_record(self, cells: Sequence[str], neighbour: Sequence[str]) -> bool:
-        """Say whether cells line up and have digits where the records do, or failing those `neighbour`."""
-        if not self.lines_up(cells) or (neighbour[0].strip() and not cells[0].strip()):
+    def resembles_record(self, cells: Sequence[str], neighbour: Sequence[str], places: range | None = None) -> bool:
+        """Say whether cells line up, and in `places` have digits where the records do, or failing those `neighbour`."""
+        if not self.lines_up(cells):
             return False
         for place, (seen, cell) in enumerate(zip(self.digits, cells, strict=False)):
             known = seen or {bool(_DIGIT.search(other)) for other in neighbour[place : place + 1] if other.strip()}
-            if known and cell.strip() and bool(_DIGIT.search(cell)) not in known:
+            counts = known and cell.strip() and (places is None or place in places)
+            if counts and bool(_DIGIT.search(cell)) not in known:
                 return False
-        return True
+        return bool("".join(cells).strip())
 
 
 def _usual_width(header: Row, rows: Sequence[Row]) -> int:

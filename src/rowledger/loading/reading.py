@@ -50,6 +50,8 @@ class Reading:
     header_line: int | None = None
     titles: list[str] = field(default_factory=list)
     blank_lines: int = 0
+    continued_lines: int = 0
+    """Lines that carry on a quoted cell of the line before."""
 
 
 def text_table(

@@ -66,7 +66,9 @@ def _are_separate_records(pieces: list[list[str]], joined: list[str], delimiter:
         return any(layout.lines_up(cells) for cells in (*between, last))
     if layout.named == 1:
         return False
-    first_is, last_is = layout.resembles_record(first, first), layout.resembles_record(last, first)
+    # Cells outside the quotes are the same in both readings, so they tell nothing.
+    first_is = layout.resembles_record(first, first, range(len(pieces[0]) - 1, len(first)))
+    last_is = layout.resembles_record(last, first, range(pieces[-1][0].count(delimiter) + 1))
     records_between = sum(layout.resembles_record(cells, first) for cells in between)
     mostly_records = 2 * records_between > len(between)
     if layout.lines_up(first) and layout.lines_up(last):

@@ -15,6 +15,7 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
         f"header on line {reading.header_line}" if reading.header_line else None,
         counted(reading.blank_lines, "blank line"),
         f"{deliveries} ({staged.malformed:,} malformed)",
+        f"{counted(reading.continued_lines, 'line')} inside quoted cells" if reading.continued_lines else None,
     ]
     details = {
         "read as": ", ".join(reading.detected),
