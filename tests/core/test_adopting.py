@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 from support.project import REPOSITORY, Project
@@ -45,23 +44,6 @@ def ours(tmp_path):
     project.write("macros/schemas.sql", SCHEMA_NAME)
     project.write("transform/finance/budget.sql", "select 1 as amount")
     return project
-
-
-@pytest.fixture
-def checkout(tmp_path):
-    """A git repository of the working tree."""
-    folder = tmp_path / "checkout"
-    listed = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=REPOSITORY, text=True)
-    for name in listed.splitlines():
-        if (REPOSITORY / name).is_file():
-            Project(folder).write(name, (REPOSITORY / name).read_bytes())
-    for command in (
-        ["init", "-qb", "main"],
-        ["add", "."],
-        ["-c", "user.name=t", "-c", "user.email=t@t", "commit", "-qm", "All"],
-    ):
-        subprocess.run(["git", *command], cwd=folder, check=True)
-    return folder
 
 
 def test_a_line_in_packages_gives_the_checks_and_the_gate_and_no_example(ours, checkout):
