@@ -24,6 +24,7 @@ rivals as (
 chained as (
     select
         *,
+        {{ 'count(case when not _held then 1 end) over (partition by ' ~ key ~ ' order by ' ~ arrival ~ ') as _turn,' if closing }}
         lag(raw_row_id) over (partition by {{ same }}, _held order by {{ arrival }}) as _last_alike,
         lag(raw_row_id) over (partition by {{ key }}, _held order by {{ arrival }}) as _previous
     from {{ source }}
@@ -41,6 +42,10 @@ compared as (
         {% endif %}
         {% if contract.dedup != 'arrival' and rowledger._decided(contract.entity).deliveries %}
         first_value(raw_row_id) over (partition by {{ key }} order by _held, {{ highest }}{{ arrival }}) as _displaced,
+        first_value(raw_row_id) over (partition by {{ same }} order by _held, {{ highest }}{{ arrival }}) as _earliest_alike,
+        {% endif %}
+        {% if contract.dedup == 'arrival' and closing %}
+        max(case when not _held then raw_row_id end) over (partition by {{ same }}, _turn) as _alike_before,
         {% endif %}
         {{ 'bool_and(_held) over (partition by ' ~ same ~ ')' if closing else 'false' }} as _all_alike_held
     from {{ source }}
@@ -51,6 +56,7 @@ ranked as (
         case
             {% if closing %}
             when _held and not _all_alike_held{{ '' if contract.dedup == 'quarantine' or contract.sequence in contract.content else ' and _best_alike = _winner' }} then 'exact_replay'
+            {{ "when _held and _alike_before is not null then 'exact_replay'" if contract.dedup == 'arrival' }}
             when _held then 'period_closed'
             {% endif %}
             when raw_row_id = _winner then case when _deletes then 'deleted' end
@@ -64,13 +70,13 @@ ranked as (
             when _best_alike = _winner then 'exact_replay'
             {% if rowledger._decided(contract.entity).deliveries %}
             when raw_row_id = _displaced or _accepted_at is not null then 'superseded'
-            when _best_alike = _displaced then 'exact_replay'
+            when _earliest_alike = _displaced then 'exact_replay'
             {% endif %}
             else 'key_conflict'
             {% endif %}
         end as _ranked_reason,
         {% if contract.dedup == 'arrival' %}
-        case when _held then _winner else _previous end as _repeated
+        {{ 'case when _held then coalesce(_alike_before, _winner) else _previous end' if closing else '_previous' }} as _repeated
         {% elif sequence %}
         case when not _held and {{ sequence }} < _top_sequence then _first_alike else _best_alike end as _repeated
         {% else %}

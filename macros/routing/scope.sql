@@ -61,6 +61,11 @@ touched_keys as (
     union all
     select _key_hash from stale
     {% endif %}
+    {% if 'periods' in since.changed and contract.dedup != 'batch' %}
+    {# A close may have made a replay of a delivery that would otherwise decide. #}
+    union all
+    select _key_hash from {{ this }} where _contends and _reason = 'exact_replay'
+    {% endif %}
 ),
 candidates as {{ rowledger._kept() }}(
     select *, true as _intact from screened
