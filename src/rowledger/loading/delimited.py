@@ -120,7 +120,8 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
             numbers.append(lines.first + index)
             reading.continued_lines += count - 1
             if cells and layout.lines_up(cells) and not ((any_damaged or count > 1) and DAMAGED.search("".join(cells))):
-                rows.append(cells if len(cells) == layout.width else [*cells, *absent[len(cells) :]])
+                padded: list[str | None] = [*cells, *absent[len(cells) :]]
+                rows.append(padded)
                 raw_texts.append(None)
             else:
                 rows.append(absent)
