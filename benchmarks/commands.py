@@ -1,15 +1,22 @@
 """Running whole commands in a scratch project, and what they cost."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.stream import CONTRACT
+
+# A process starts with its parent's peak memory, so a small one starts the command.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stderr=subprocess.STDOUT)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(code)
+"""
 
 
 @dataclass(frozen=True)
@@ -21,17 +28,12 @@ class Cost:
 
 def run(folder: Path, program: str, *arguments: str | Path) -> Cost:
     """Run a program of this environment to its end; it must succeed."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        command = [Path(sys.executable).with_name(program), *arguments]
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        said = output.read()
-    if status:
-        raise SystemExit(f"{program} {arguments[0]} failed:\n{said}")
-    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, said)
+    command = [sys.executable, "-Sc", _METER, Path(sys.executable).with_name(program), *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{program} {arguments[0]} failed:\n{done.stdout}")
+    seconds, peak = map(float, done.stderr.split())
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, done.stdout)
 
 
 def timed(work: Callable[[], object]) -> float:
