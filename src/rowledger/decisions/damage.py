@@ -12,6 +12,10 @@ from typing import NamedTuple
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _SERIAL_ZERO = date(1899, 12, 30)
+_TRUTHS = {
+    "true": ("WAHR", "VRAI", "VERDADERO", "VERO", "WAAR", "VERDADEIRO"),
+    "false": ("FALSCH", "FAUX", "FALSO", "ONWAAR"),
+}
 _LONGEST_CELL = 32_767
 _ERROR = re.compile(r"#{3,}|#[A-ZÀ-Ý/0¡¿]{3,}[!?]?|#N/A|#NV|Err:\d+")
 _EXPONENT = re.compile(r"[-+]?\d+(?:[.,]\d+)?E[-+]\d+", re.IGNORECASE)
@@ -51,7 +55,7 @@ def damage(old: str, new: str) -> str | None:
         return "letters lost to an encoding"
     if len(new) >= _LONGEST_CELL - 1 and old.startswith(new):
         return "a long text cut off"
-    if re.fullmatch(r"(?i)true|false", old) and new.isupper() and new in _TRUTHS[old.lower()]:
+    if new in _TRUTHS.get(old.lower(), ()):
         return "a truth value translated"
     if _same_number(old, new):
         return "leading zeros dropped" if re.match(r"0\d", old) else "a number reformatted"
@@ -60,14 +64,10 @@ def damage(old: str, new: str) -> str | None:
     return "a value taken for a date" if _made_a_date(old, new) else None
 
 
-_TRUTHS = {
-    "true": ("WAHR", "VRAI", "VERDADERO", "VERO", "WAAR", "VERDADEIRO"),
-    "false": ("FALSCH", "FAUX", "FALSO", "ONWAAR"),
-}
-
-
-def means_just_that(old: str, new: str) -> bool:
-    """Whether `old` has one reading, and `new` is exactly that in another spelling."""
+def respells(old: str, new: str, mark: str | None) -> bool:
+    """Whether the fault of `old` may be its spelling alone, and `new` is exactly its one reading."""
+    if (mark or ".") in numbers(old) and not re.search("[e%]", old.lower()):
+        return False
     if len(set(numbers(old).values())) == 1:
         return set(numbers(old).values()) <= set(numbers(new).values()) and not _EXPONENT.fullmatch(new.strip())
     before, after = moment(old), moment(new)
@@ -86,14 +86,15 @@ def checked(old: str, new: str, kind: str, *, mark: str | None, sheet_mark: str 
         raise Doubt("letters were lost to an encoding. Type them again, and save as CSV UTF-8")
     if kind in ("date", "timestamp") and (found := moment(text)) and len(found.days) > 1:
         raise Doubt("it reads two ways. Format the cell as text, and write the year first, as in 2025-04-03")
-    if kind in ("integer", "decimal") and re.search("[.,]", text) and (readings := numbers(text)) and "%" not in text:
-        if len(set(readings.values())) > 1:
-            own = mark if mark in (".", ",") else "."
-            if sheet_mark is None or sheet_mark not in text or (sheet_mark != own and sheet_mark != "."):
-                raise Doubt("it reads two ways. Write it with no thousands separator, or with a fourth decimal 0")
-            readings = {sheet_mark: readings[sheet_mark]}
-        return _written(next(iter(readings.values())), mark)
-    return new
+    if kind not in ("integer", "decimal") or not (readings := numbers(text)):
+        return new
+    own = "," if mark == "," else "."
+    if len(set(readings.values())) == 1:
+        return text if own in readings else text.translate(str.maketrans(".,", ",."))
+    if sheet_mark != own or own not in text:
+        raise Doubt("it reads two ways. Write it with no thousands separator, or with a fourth decimal 0")
+    # In a file that shows both marks, three decimals would read two ways again.
+    return re.sub(r"\.\d{3}", r"\g<0>0", text) if mark == "mixed" else text
 
 
 def numbers(text: str) -> dict[str, Decimal]:
@@ -146,13 +147,6 @@ def _days(text: str) -> frozenset[tuple[int, int, int]]:
             date(int(year) or 2000, number, int(day))
             days.add((int(year), number, int(day)))
     return frozenset(days)
-
-
-def _written(number: Decimal, mark: str | None) -> str:
-    text = f"{number:f}"
-    if mark not in (".", ",", None) and re.search(r"\.\d{3}$", text):
-        text += "0"  # In a file that shows both marks, three decimals would read two ways.
-    return text.replace(".", ",") if mark == "," else text
 
 
 def _lost_letters(old: str, new: str) -> bool:
@@ -208,7 +202,8 @@ def _same_moment(old: str, new: str) -> bool:
         serials = [serial for serial in numbers(new).values() if 0 <= serial < 100_000]
         days = [_SERIAL_ZERO + timedelta(int(serial)) for serial in serials]
         return any(_same_day(own, (day.year, day.month, day.day)) for own in before.days for day in days)
-    same_day = before.days == after.days or any(_same_day(a, b) for a in before.days for b in after.days)
+    year_first = {(day, month, year) for year, month, day in before.days if year < 100}
+    same_day = before.days == after.days or any(_same_day(a, b) for a in before.days | year_first for b in after.days)
     step = 60 if after.seconds % 60 == 0 else 1 if after.seconds % 1 == 0 else Decimal("0.001")
     same_time = abs(before.seconds - after.seconds) < step or ":" not in new
     return same_day and same_time and after.zone in ("", before.zone)

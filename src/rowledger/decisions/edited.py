@@ -109,7 +109,7 @@ def _changes(row: Row, delivery: Queued, types: dict[str, str], edits: Edits) ->
         new = export.unguarded(new) if types[column] == "text" else new.strip().removeprefix("'")
         if damage.is_same(old, new):
             continue
-        mended = f"invalid_{column}" in delivery.failed_rules and damage.means_just_that(old, new)
+        mended = f"invalid_{column}" in delivery.failed_rules and damage.respells(old, new, delivery.marks[column])
         change = f"{column} '{excerpt(old)}' became '{excerpt(new)}'"
         if not (settled or mended) and (harm := damage.damage(old, new)):
             edits.passed_over.append(f"line {row.line}: {change} ({harm}).")

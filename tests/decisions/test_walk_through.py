@@ -1,0 +1,72 @@
+"""The walk-through of docs/quarantine-and-closing.md, run from the page."""
+
+import hashlib
+import re
+import shlex
+import shutil
+
+import pytest
+from support.project import REPOSITORY
+
+PAGE = REPOSITORY / "docs" / "quarantine-and-closing.md"
+
+
+def fingerprint(*rows):
+    digests = (hashlib.md5("".join(f"{len(text)}:{text}" for text in row).encode()).hexdigest() for row in rows)
+    return str(sum(int(digest[:15], 16) for digest in digests))
+
+
+# Worked out with no engine, so that closes on record stay valid on each of them and in later versions.
+FINGERPRINTS_OF_THE_27TH = [
+    fingerprint(
+        ("2025-10-27", "15000", "P1", "R1001", "2025-10-27T12:15:00.000000Z"),
+        ("2025-10-27", "16250", "P1", "R1002", "2025-10-27T15:40:00.000000Z"),
+        ("2025-10-27", "14500", "P1", "R1003", "2025-10-27T19:05:00.000000Z"),
+        ("2025-10-27", "15500", "P1", "R1004", "2025-10-28T04:55:00.000000Z"),
+    ),
+    fingerprint(("2025-10-27", "P1", "61250", "4")),
+]
+
+
+def steps():
+    """Each command of the page, with the lines under it."""
+    blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", PAGE.read_text(encoding="utf-8")))
+    return [(step.splitlines()[0], step.splitlines()[1:]) for step in re.split(r"(?m)^\$ ", blocks)[1:]]
+
+
+def shows(output, lines):
+    """Whether the output has these whole lines in this order, whatever their spacing."""
+    left = iter("".join(line.split()) for line in output.splitlines())
+    patterns = (".*".join(re.escape("".join(part.split())) for part in line.split("...")) for line in lines)
+    return all(any(re.fullmatch(pattern, line) for line in left) for pattern in patterns)
+
+
+@pytest.mark.both_engines
+def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
+    for folder in ("models", "seeds"):
+        shutil.rmtree(example.root / folder / "shop")
+    example.sync()
+
+    for command, lines in steps():
+        words = shlex.split(command)
+        if words[0] == "cat":
+            example.write(words[2], "\n".join(lines[:-1]) + "\n")
+            continue
+        on_target = ["--target", example.engine] if words[1] == "load" and example.engine != "duckdb" else []
+        fails = any(line.startswith("Error:") or line.endswith("HOLD") for line in lines)
+        result = example.start(*words, *on_target).wait().expect(not fails)
+        assert shows(result.output, lines), result
+        if fails and words[0] == "dbt":
+            assert example.value("select sum(accepted_weight_kg) from published_daily_receipts") == 140_750
+
+    assert example.rows(
+        "select receipt_count, accepted_weight_kg, _period_status from published_daily_receipts order by business_day"
+    ) == [(5, 73_250, "closed"), (5, 79_500, "closed")]
+    assert example.rows(
+        "select _attempt, _previous_attempt, _outcome, _reason, _decided_by from ledger_receipts "
+        "where raw_row_id = 'b09' order by _attempt"
+    ) == [(1, None, "quarantined", "missing_receipt_id", None), (2, 1, "accepted", None, "Tom")]
+    assert not example.value("select receipt_id from bronze_receipts where raw_row_id = 'b09'")
+    assert example.rows("select raw_row_id, _status from quarantine_receipts") == [("b10", "waived")]
+    recorded = re.findall(r'fingerprint"": ""(\d+)', example.read("seeds/decisions/rowledger_decisions.csv"))
+    assert recorded[:2] == FINGERPRINTS_OF_THE_27TH
