@@ -36,12 +36,10 @@ def ask(project: Project, question: str, *, target: str | None = None, **argumen
 
 
 def _explained(failure: str) -> str:
-    if "Could not set lock" in failure:
-        holder = re.search(r"held in (.*?\(PID \d+\))", failure)
-        return (
-            f"The warehouse is open in another program{f', {holder[1]}' if holder else ''}. "
-            "Close that, or wait until its build ends, and try again."
-        )
+    from rowledger.lock_message import in_use
+
+    if message := in_use(failure):
+        return message
     heading = r"(Encountered an error.*|(Compilation|Runtime|Database) Error.*|> (in|called by) .*)"
     lines = [line.strip() for line in failure.splitlines() if not re.fullmatch(heading, line.strip())]
     return "\n".join(dict.fromkeys(line for line in lines if line)) or failure

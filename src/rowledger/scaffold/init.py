@@ -71,7 +71,7 @@ def _add_package(project: Project) -> list[str]:
 def _add_ignored(project: Project) -> list[str]:
     path = project.root / ".gitignore"
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    wanted = IGNORED if lines else (*IGNORED, "dbt_packages/*", "!dbt_packages/rowledger", ".venv/")
+    wanted = IGNORED if lines else (*IGNORED, "dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/")
     if missing := [pattern for pattern in wanted if pattern not in lines]:
         write_whole(path, "".join(f"{line}\n" for line in [*lines, *missing]))
     return ["Kept landed batches and the warehouse out of git."] if missing else []

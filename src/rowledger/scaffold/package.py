@@ -27,6 +27,8 @@ def copy_package(project: Project) -> None:
     for part in PARTS:
         copy = shutil.copytree if (_source() / part).is_dir() else shutil.copyfile
         copy(_source() / part, folder / part)
+    (folder / "src" / "rowledger").mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "lock_message.py", folder / "src" / "rowledger")
     without_examples = (_source() / PROJECT_FILE).read_text(encoding="utf-8").split("\n# The examples")[0]
     (folder / PROJECT_FILE).write_text(without_examples, encoding="utf-8")
 

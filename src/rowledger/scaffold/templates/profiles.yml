@@ -9,6 +9,9 @@ PROJECT_NAME:
         autoinstall_known_extensions: false
       settings:
         TimeZone: UTC
+      # Optional: a plain message, not a traceback, when another program has the warehouse open.
+      module_paths: [packages/rowledger/src]
+      plugins: [{module: rowledger.lock_message}]
     databricks:
       type: databricks
       host: "{{ env_var('DATABRICKS_HOST', '') }}"
