@@ -69,9 +69,11 @@
     {% elif is_column %}
         {% if word in words.structure %}
             {% do rowledger._refuse(place, token ~ ' is both a column and a word of SQL. Write the column as "' ~ word ~ '".') if word in ('true', 'false', 'null') %}
-            {% do return(token) %}
+            {% set value_is_due = around.before in ['', 'and', 'or', 'when', 'then', 'else', 'between'] + '(,+-*/%<>=|' | list %}
+            {% set opens = word in ('not', 'case', 'interval', 'distinct') or (around.before, word) == ('(', 'where') %}
+            {% do return(adapter.quote(word) if value_is_due and not opens else token) %}
         {% endif %}
-        {% do return(token if word in words.units else adapter.quote(word)) %}
+        {% do return(token if word in words.units and (word != 'at' or around.after == 'time') else adapter.quote(word)) %}
     {% elif columns is not none and not has_lambda and word not in words.structure + words.units + words.other %}
         {% do rowledger._expect_one_of(place, word, columns, 'column') %}
     {% endif %}
@@ -79,7 +81,7 @@
 {% endmacro %}
 
 
-{# A column named like a `structure` word must be quoted by the author; one named like a unit works either way. #}
+{# A `structure` word is a column only where SQL's own word could not stand, or in quotes. A unit works either way. #}
 {% macro _sql_words() %}
     {% set words = rowledger._memory('sql_words') %}
     {% if not words %}

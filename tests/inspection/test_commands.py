@@ -16,12 +16,12 @@ from rowledger.project import Project
 SITE = "O'B ${x} {{ 1 }} \\ [red]</script>"
 LOADS = """
 key: [site, ticket]
-business_day: day
+business_day: at
 close: {expect_every: day}
 columns:
   site: text
   ticket: integer
-  day: date
+  at: date
   kg: {type: "decimal(9,2)", required: true}
   truck: {type: integer, references: {to: trucks.truck, accepted: true}}
 lookups:
@@ -29,7 +29,7 @@ lookups:
 derived:
   net: kg - lorry.tare
 rules:
-  light: kg < 1000
+  light: kg < 1000 and at is not null
 quarantine: {owner: scales, owners: {unknown_truck: fleet}, fix_within_days: 3, keep_days: 30}
 reports:
   daily:
@@ -43,7 +43,7 @@ reports:
 """
 TRUCKS = "truck,tare\n1,5\n2,\n3,5\n4,9,oops\n55,9,oops\n"
 FIRST = [
-    ["site", "ticket", "day", "kg", "truck", "driver"],
+    ["site", "ticket", "at", "kg", "truck", "driver"],
     [SITE, "7", "2025-10-01", "100.00", "1", "Ann"],
     [SITE, "007", "2025-10-01", "100", "1", "Ann"],  # 3: a replay
     [SITE, "7", "2025-10-01", "110.50", "1", "Ann"],  # 4: a conflict
@@ -156,6 +156,7 @@ def test_status_lists_open_quarantine_by_owner_then_what_is_past_keeping_and_ope
     for line in (
         "Is it complete? No\n2025-10-02 is missing.",
         "8 deliveries are in open quarantine; 1 is a repeat, not counted again.",
+        "What is held back? 41.2% of weight, and 2 rows with no amount",
         "daily weight 210.50 510.50 41.2% 2",
         "daily heaviest 110.50 does not add up 2",
         "fleet unknown_truck 5 2025-10-07 08:00 UTC overdue",
@@ -180,7 +181,7 @@ def test_explain_says_why_each_unknown_parent_is_out(story):
     shown = printed(show_story, story)
     assert "(trucks.csv, line 3) is quarantined as missing_tare." in shown
     assert "was withdrawn by Maria: Checked the slip" in shown
-    assert "trucks.csv, line 5 4,9,oops" in shown
+    assert "(trucks.csv, line 5): 4,9,oops" in shown
 
 
 def test_explain_gives_every_attempt_and_also_a_decision_that_made_none(story):
@@ -207,7 +208,7 @@ def test_status_names_all_that_waits_for_a_build_even_when_a_measure_fails(plant
         "1 batch is landed but not built",
         "1 decision is recorded but not built.",
         "The contract has changed",
-        "What is held back? Not known A measure cannot be worked out",
+        "What is held back? Not known A measure of this or another entity fails",
     ):
         assert words in shown
     assert "trucks:" not in shown
