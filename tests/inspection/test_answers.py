@@ -35,13 +35,13 @@ def one(entity, decisions=()):
     ],
 )
 def test_a_share_is_given_only_where_it_means_something(given, held, share):
-    (told,) = held_back({"counted": 2, "measures": [measure(**given)]}, 2, "")["measures"]
+    (told,) = held_back({"counted": 2, "measures": [measure(**given)]}, 2)["measures"]
     assert (told["held"], told["share"]) == (held, share)
 
 
 def test_an_amount_is_named_before_a_count_of_rows():
     measures = [measure(measure="n", counts_rows=True, held=300, accepted=100), measure()]
-    assert held_back({"counted": 2, "measures": measures}, 2, "")["headline"] == "25.0% of kg"
+    assert held_back({"counted": 2, "measures": measures}, 2)["headline"] == "25.0% of kg"
 
 
 def test_printed_figures_keep_every_digit_and_never_round_a_share_away():
@@ -66,6 +66,7 @@ TWICE = json.dumps([{"period": "June 2012", "message": "June 2012 came twice: â€
         (True, None, [], "unknown", "did not get as far"),
         (True, None, [check("source_balance", 0, "warn")], "yes", "matches"),
         (True, None, [check("source_balance", 3, "warn")], "no", "3 lines differ"),
+        (True, None, [check("source_balance", 1, "warn", '[{"problem": "no grain"}]')], "unknown", "no grain"),
         (False, "month", [check("expected_periods", 0, "warn")], "no_gaps", "whole is not known"),
         (False, "month", [check("expected_periods", 1, "warn", '[{"period": "May"}]')], "no", "May is missing."),
     ],

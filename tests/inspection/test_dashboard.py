@@ -99,7 +99,7 @@ def test_it_fits_a_phone_and_follows_light_and_dark(visit):
 
 @pytest.mark.parametrize(
     ("entities", "rows", "columns", "note"),
-    [(1, 1000, 60, "of 10,000,000 open deliveries"), (600, 10, 3, "of 600 entities in detail")],
+    [(1, 1000, 20, "of 10,000,000 open deliveries"), (600, 10, 3, "of 600 entities in detail")],
 )
 def test_the_page_is_bounded_and_says_what_is_cut(entities, rows, columns, note):
     text = "<é>" * 2000

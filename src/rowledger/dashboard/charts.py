@@ -24,7 +24,7 @@ def flow(balance: Json, reasons: Sequence[Json]) -> Json:
 
     def add(name: str, count: int, tone: str, source: int) -> int:
         tip = label(name, f"{counted(count, 'delivery')}, {percent(count / max(total, count))}")
-        text = f"{label(name, length=32)}  <b>{number(count)}</b>"
+        text = f"{label(name, length=26)}  <b>{number(count)}</b>"
         nodes.append({"label": text, "tone": tone, "tip": tip, "source": source, "value": count})
         return len(nodes) - 1
 
@@ -53,7 +53,10 @@ def by_batch(rows: Sequence[Json], time_zone: str) -> Json:
         label(row["source_file"], f"{row['batch_id']}, {arrival}", _share(row))
         for row, arrival in zip(rows, arrivals, strict=True)
     ]
-    return _bars("sequence", [arrival[:10] for arrival in arrivals], tips, [_open(row) for row in rows])
+    labels = [arrival[:10] for arrival in arrivals]
+    if len(set(labels)) == 1:
+        labels = [label(row["source_file"], length=12 if rows[1:] else 40) for row in rows]
+    return _bars("sequence", labels, tips, [_open(row) for row in rows])
 
 
 def by_day(rows: Sequence[Json]) -> Json:

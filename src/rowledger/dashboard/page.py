@@ -12,6 +12,7 @@ from rowledger.contracts import find_contracts
 from rowledger.dashboard import charts, lists
 from rowledger.dashboard.assets import assets
 from rowledger.dashboard.summary import by_urgency, summary
+from rowledger.errors import UserError
 from rowledger.files import write_whole
 from rowledger.inspection import held_back, periods, wording
 from rowledger.inspection.freshness import recorded_decisions
@@ -36,11 +37,14 @@ class Room:
 
 def write_dashboard(project: Project, path: Path, *, target: str | None = None) -> str:
     """Write the page, and return the project's verdict in words."""
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a file. Name one: rowledger report -o report.html")
     contracts = find_contracts(project)
     rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(contracts), 1)))
     found, failure = ask_with_measures(project, "dashboard", target, rows=rows) if contracts else ({}, None)
     status = status_of(contracts, found, recorded_decisions(project), failure)
-    write_whole(path, render(project.name, status, {entity: its.get("lists", {}) for entity, its in found.items()}))
+    details = {entity: its.get("lists", {}) for entity, its in found.items()}
+    write_whole(path.resolve(), render(project.name, status, details))
     return verdict_words(status)
 
 
@@ -66,7 +70,7 @@ def _rooms(entities: int) -> Iterator[Room]:
     rows = _MOST_ROWS
     while rows > _FEWEST_ROWS:
         yield Room(rows, entities)
-        rows //= 2
+        rows //= 3
     while entities:
         yield Room(_FEWEST_ROWS, entities)
         entities //= 2
@@ -87,7 +91,7 @@ def _as_text(value: object) -> object:
     """Whatever the template prints is cut to length and has its control characters spelt out, and is then escaped."""
     if isinstance(value, Markup):
         return value
-    return wording.clipped(printable(wording.shown(value)), LONGEST_TEXT)
+    return wording.clipped(printable(wording.shown(value)[: LONGEST_TEXT + 1]), LONGEST_TEXT)
 
 
 def _environment() -> Environment:

@@ -34,8 +34,11 @@ def _answering(entities: list[Json], question: str, *answers: str) -> list[Json]
 def _verdict(status: Json, answers: Json) -> Json:
     entities = status["entities"]
     if held := [entity for entity in entities if entity["verdict"] == "HOLD"]:
-        title = f"A check failed for {_names(held)}."
-        words = "Nothing new is published there. Readers keep the last figures that passed."
+        title = f"Nothing new is published for {_names(held)}: a check failed."
+        cures = [check["cure"] for entity in held for check in entity["balance"]["failed_checks"]]
+        if held[0]["balance"]["answer"] == "unknown":
+            cures = ["The last build did not finish. Cure what dbt reports, and build again."]
+        words = " ".join([*cures[:1], "Until then readers keep the last figures that passed."])
         return {"word": "HOLD", "tone": "bad", "title": title, "words": words}
     if not status["verdict"]:
         unbuilt = [entity for entity in entities if not entity["verdict"]]
@@ -46,7 +49,7 @@ def _verdict(status: Json, answers: Json) -> Json:
         title = "The last build was a PASS, but it is out of date."
         return {"word": "Out of date", "tone": "mind", "title": title, "words": "The figures here are that build's."}
     buts = [
-        *(["not all of the source has arrived"] if answers["complete"]["tone"] == "bad" else []),
+        *(["what arrived is not complete"] if answers["complete"]["tone"] == "bad" else []),
         *(["the figures leave out what is in quarantine"] if answers["held_back"]["tone"] == "mind" else []),
     ]
     words = f"But {', and '.join(buts)}." if buts else ""
@@ -57,14 +60,14 @@ def _card(tone: str, headline: str, *lines: str, of: str = "") -> Json:
     return {"tone": tone, "headline": headline, "of": of, "lines": [line for line in lines if line]}
 
 
+def _fails(entity: Json) -> str:
+    return f"{entity['entity']} fails {listed([check['name'] for check in entity['balance']['failed_checks']], 3)}."
+
+
 def _balance(entities: list[Json]) -> Json:
     for answer, tone, headline in (("no", "bad", "No"), ("unknown", "unknown", "Not known")):
         if found := _answering(entities, "balance", answer):
-            failed = [
-                f"{entity['entity']} fails {listed([check['name'] for check in entity['balance']['failed_checks']], 3)}."
-                for entity in found[:2]
-            ]
-            return _card(tone, headline, *failed, f"So does {_names(found[2:])}." if found[2:] else "")
+            return _card(tone, headline, *map(_fails, found[:2]), f"Also {_names(found[2:])}." if found[2:] else "")
     deliveries, accepted, quarantined, excluded = (
         sum(entity["balance"][count] for entity in entities)
         for count in ("deliveries", "accepted", "quarantined", "excluded")
@@ -76,7 +79,7 @@ def _balance(entities: list[Json]) -> Json:
 def _complete(entities: list[Json]) -> Json:
     if found := _answering(entities, "complete", "no"):
         lines = [f"{entity['entity']}: {entity['complete']['summary']}" for entity in found[:2]]
-        return _card("bad", "No", *lines, f"Nor is {_names(found[2:])}." if found[2:] else "")
+        return _card("bad", "No", *lines, f"Also {_names(found[2:])}." if found[2:] else "")
     if len({entity["complete"]["summary"] for entity in entities}) == 1:
         complete = entities[0]["complete"]
         return _card("good" if complete["answer"] == "yes" else "unknown", complete["headline"], complete["summary"])

@@ -11,8 +11,10 @@ def completeness(checks: list[Json], *, control_totals: bool, expect_every: str 
     failed = {check["name"] for check in findings}
     asked = [*(["source_balance"] if control_totals else []), *(["expected_periods"] if expect_every else [])]
     no_gaps = f"No {expect_every} is missing." if expect_every else ""
-    if failed - {"repeated_batch"}:
+    if failed - {"repeated_batch"} - {check["name"] for check in findings if _unreadable(check)}:
         answer, headline, summary = "no", "No", ""
+    elif "source_balance" in failed:
+        answer, headline, summary = "unknown", "Not known", no_gaps
     elif not asked:
         answer, headline = "unknown", "Not known"
         summary = "No control totals or expected periods are set, so a record that never arrived would not show."
@@ -28,9 +30,16 @@ def completeness(checks: list[Json], *, control_totals: bool, expect_every: str 
     return {"answer": answer, "headline": headline, "summary": summary, "checked_by": asked, "findings": findings}
 
 
+def _unreadable(check: Json) -> bool:
+    """Control totals that do not fit the contract give one row, which only says so."""
+    return [list(row) for row in check["first_rows"]] == [["problem"]]
+
+
 def _told(check: Json) -> str:
     count = check["failing_rows"]
     if check["name"] == "source_balance":
+        if _unreadable(check):
+            return f"The control totals cannot be compared: {check['first_rows'][0]['problem']}"
         return f"{counted(count, 'line differs', 'lines differ')} from the source's control totals."
     named = [row["period"] for row in check["first_rows"] if row.get("period")]
     if check["name"] == "expected_periods":

@@ -34,7 +34,9 @@ def staleness(entity: str, found: Json | None, decisions: Sequence[Mapping[str, 
     if found["contract_changed"]:
         causes.append(cause("contract_changed", "The contract has changed, and the tables are behind it."))
     elif found["behind"]:
-        causes.append(cause("tables_behind", f"Not up to date: {listed(found['behind'])}."))
+        causes.append(
+            cause("tables_behind", f"Behind the contract, Bronze or the decisions: {listed(found['behind'])}.")
+        )
     elif found["written_since"]:
         causes.append(cause("no_verdict", "A later build changed its tables and reached no verdict."))
     return causes

@@ -5,11 +5,13 @@ from decimal import Decimal, localcontext
 from rowledger.inspection.wording import Json, counted, decimal, number, percent
 
 
-def held_back(found: Json | None, open_count: int, why_not: str) -> Json:
-    """`found` is the macro `_held_back`, or None if it could not be asked for the reason `why_not`."""
-    if found is None:
-        answer = {"headline": "Not known", "summary": why_not, "open": open_count, "counted": None, "measures": []}
-        return answer | {"answer": "unknown"}
+def not_known(open_count: int, why: str) -> Json:
+    figures: Json = {"open": open_count, "counted": None, "measures": []}
+    return figures | {"answer": "unknown", "headline": "Not known", "summary": why}
+
+
+def held_back(found: Json, open_count: int) -> Json:
+    """`found` is the macro `_held_back`."""
     measures = [_measure(measure, found["counted"]) for measure in found["measures"]]
     answer = {"open": open_count, "counted": found["counted"], "measures": measures}
     if not open_count:
@@ -18,7 +20,7 @@ def held_back(found: Json | None, open_count: int, why_not: str) -> Json:
     if repeats := open_count - found["counted"]:
         summary += f"; {counted(repeats, 'is a repeat', 'are repeats')}, not counted again"
     leading = leading_measure(measures)
-    headline = share_of(leading) if leading else counted(found["counted"], "delivery")
+    headline = _share_of(leading) if leading else counted(found["counted"], "delivery")
     return answer | {"answer": "some", "headline": headline, "summary": f"{summary}."}
 
 
@@ -28,8 +30,11 @@ def leading_measure(measures: list[Json]) -> Json | None:
     return max(shared, key=lambda measure: (not measure["counts_rows"], measure["share"]), default=None)
 
 
-def share_of(measure: Json) -> str:
-    return f"{percent(measure['share'])} of {measure['measure']}"
+def _share_of(measure: Json) -> str:
+    """A share leaves out the rows with no amount, so it is never given without them."""
+    blanks = measure["rows_without_amount"]
+    besides = f", and {counted(blanks, 'row')} with no amount" if blanks else ""
+    return f"{percent(measure['share'])} of {measure['measure']}{besides}"
 
 
 def amount(measure: Json) -> str:

@@ -9,7 +9,7 @@ from rowledger.contracts import Contract, find_contract, find_contracts
 from rowledger.errors import UserError
 from rowledger.inspection import completeness
 from rowledger.inspection.freshness import cause, recorded_decisions, staleness
-from rowledger.inspection.held_back import held_back
+from rowledger.inspection.held_back import held_back, not_known
 from rowledger.inspection.periods import periods
 from rowledger.inspection.wording import Json, counted, instant, listed
 from rowledger.project import Project
@@ -34,6 +34,8 @@ def ask_with_measures(project: Project, question: str, target: str | None, **arg
     try:
         return ask(project, question, target=target, **arguments), None
     except UserError as error:
+        if "open in another program" in str(error):
+            raise
         return ask(project, question, target=target, measures=False, **arguments), str(error).splitlines()[0]
 
 
@@ -68,9 +70,6 @@ def _entity(contract: Contract, found: Json, stale: list[Json], failure: str | N
     failed = [check for check in checks if check["failing_rows"]]
     errors = [check for check in failed if check["severity"] == "error"]
     deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.get("deadlines", [])]
-    why_not = "The tables are behind the contract."
-    if "held_back" in found:
-        why_not = f"A measure cannot be worked out on the quarantined values: {failure}"
     return entity | {
         "verdict": "HOLD" if errors else run["verdict"],
         "run_id": run["run_id"],
@@ -80,7 +79,7 @@ def _entity(contract: Contract, found: Json, stale: list[Json], failure: str | N
         "complete": completeness.completeness(
             checks, control_totals=found["control_totals"], expect_every=found["close"]["expect_every"]
         ),
-        "held_back": held_back(found.get("held_back"), sum(row["deliveries"] for row in deadlines), why_not),
+        "held_back": _held_back(found, sum(row["deliveries"] for row in deadlines), failure),
         "open_quarantine": deadlines,
         "past_keep_until": _past_keeping(found.get("past_keeping", [])),
         "periods": None if found.get("days") is None else periods(found["days"], found["undated"]),
@@ -116,6 +115,14 @@ def _balance(run: Json, errors: list[Json], *, changed: bool) -> Json:
     if changed:
         summary += " at the last build, but the tables have been changed since"
     return {"answer": answer, "headline": headline, "summary": f"{summary}.", **counts, "failed_checks": errors}
+
+
+def _held_back(found: Json, open_count: int, failure: str | None) -> Json:
+    if "held_back" not in found:
+        return not_known(open_count, "The tables are not built by the present contract.")
+    if failure and open_count:
+        return not_known(open_count, f"A measure of this or another entity fails on quarantined values: {failure}")
+    return held_back(found["held_back"] or {"counted": 0, "measures": []}, open_count)
 
 
 def _past_keeping(rows: list[Json]) -> Json:

@@ -25,10 +25,10 @@ def show_status(screen: Screen, status: Json) -> None:
 
 
 def verdict_words(entity: Json) -> str:
-    """A verdict that is no longer current never stands alone."""
+    """A PASS that is no longer current never stands alone."""
     if not entity["verdict"]:
         return "not built"
-    return str(entity["verdict"]) if entity["current"] else f"{entity['verdict']}, but out of date"
+    return "PASS, but out of date" if entity["verdict"] == "PASS" and not entity["current"] else str(entity["verdict"])
 
 
 def show_stale(screen: Screen, stale: list[Json]) -> None:
@@ -61,9 +61,11 @@ def _answer(screen: Screen, entity: Json, question: str) -> None:
 
 
 def _check(screen: Screen, check: Json, style: str) -> None:
-    samples = [row.get("message") or pairs(row) for row in check["first_rows"][:_MOST_SAMPLES]]
-    cure = "" if check["cure"] in samples else f" {check['cure']}"
-    screen.line(text(check["name"], style), f": {counted(check['failing_rows'], 'row')}.{cure}", indent=4)
+    samples = [
+        ("problem" not in row and row.get("message")) or pairs(row) for row in check["first_rows"][:_MOST_SAMPLES]
+    ]
+    rest = "" if check["cure"] in samples else f": {counted(check['failing_rows'], 'row')}. {check['cure']}"
+    screen.line(text(check["name"], style), rest, indent=4)
     for sample in samples:
         screen.line(sample, indent=6)
     _rest(screen, check["failing_rows"] - len(samples), indent=6)
@@ -76,6 +78,8 @@ def _rest(screen: Screen, count: int, indent: int = 4) -> None:
 
 def _balance(screen: Screen, entity: Json) -> None:
     _answer(screen, entity, "balance")
+    if entity["balance"]["failed_checks"]:
+        screen.heading("Failed checks")
     for check in entity["balance"]["failed_checks"]:
         _check(screen, check, BAD)
 

@@ -13,7 +13,7 @@ from rowledger.inspection.wording import Json, instant, pairs, place
 from rowledger.project import Project
 from rowledger.warehouse import ask
 
-_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?([+-]\d\d:\d\d(:\d\d)?)?")
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[+-]\d\d:\d\d(:\d\d)?")
 
 
 def read_story(project: Project, entity: str, words: Sequence[str], *, target: str | None = None) -> Json:
@@ -125,7 +125,7 @@ def _delivery(contract: Contract, row: Json) -> Json:
 
 
 def same_on_both_engines(value: object) -> object:
-    """An instant comes in the connection's zone, or with none. Give it in UTC."""
+    """An instant comes in the connection's zone. Give it in UTC."""
     return instant(value) if isinstance(value, str) and _INSTANT.fullmatch(value) else value
 
 

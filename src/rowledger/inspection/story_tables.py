@@ -134,9 +134,8 @@ def _parents(screen: Screen, story: Json, delivery: Json) -> None:
 
 
 def _malformed(screen: Screen, lines: list[Json]) -> None:
-    if lines:
-        rows = ([line["raw_row_id"], place(line), line["raw_text"]] for line in lines)
-        screen.table(["delivery", "file", "its text"], rows)
+    for line in lines:
+        screen.line(text(f"{line['raw_row_id']} ({place(line)}): ", QUIET), line["raw_text"], indent=4)
 
 
 def _feeds(screen: Screen, story: Json, delivery: Json) -> None:

@@ -8,14 +8,14 @@ function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-// Where each node's centre stands, from 0 to 1. The reasons get the widest column, as their names are the longest.
+// Where each node's centre stands, from 0 to 1.
 function flowPlaces(nodes, height, pad) {
   const columns = [[nodes[0]], nodes.filter((node) => node.source === 0), nodes.filter((node) => node.source > 0)];
   const sum = (column) => column.reduce((total, node) => total + node.value, 0);
   const size = (node) => node.value ?? sum(columns[1]);
   const gaps = (column) => (column.length - 1) * pad;
   const scale = Math.min(...columns.slice(1).filter(sum).map((column) => (height - gaps(column)) / sum(column)));
-  const xs = [0.01, columns[2].length ? 0.28 : 0.98, 0.99];
+  const xs = [0.02, columns[2].length ? 0.42 : 0.98, 0.98];
   return columns.flatMap((column, depth) => {
     let top = depth === 2 ? height - gaps(column) - sum(column) * scale : 0;
     return column.map((node) => {
@@ -29,15 +29,20 @@ function flowChart(figure, width, height) {
   // A phone has no room for the reasons.
   const nodes = width < NARROW ? figure.nodes.filter((node) => !node.source) : figure.nodes;
   const links = nodes.slice(1);
-  const margin = { t: 12, r: 4, b: 12, l: 4 };
+  // The last column's labels stand in the margin, where no link runs through them.
+  const reasons = nodes.filter((node) => node.source);
+  const last = reasons.length ? reasons : links;
+  const longest = Math.max(...last.map((node) => node.label.replace(/<\/?b>/g, "").length));
+  const margin = { t: 12, r: Math.min(width / 2, 7.2 * longest + 12), b: 12, l: 4 };
+  const font = { color: colour("ink"), size: 12.5 };
   const pad = 16;
   const places = flowPlaces(nodes, height - margin.t - margin.b, pad);
   const trace = {
     type: "sankey",
     arrangement: "fixed",
-    textfont: { color: colour("ink"), size: 12.5, shadow: "none" },
+    textfont: { ...font, shadow: "none" },
     node: {
-      label: nodes.map((node) => node.label),
+      label: nodes.map((node) => (last.includes(node) ? "" : node.label)),
       color: nodes.map((node) => colour(node.tone)),
       customdata: nodes.map((node) => node.tip),
       hovertemplate: "%{customdata}<extra></extra>",
@@ -57,7 +62,9 @@ function flowChart(figure, width, height) {
       hovertemplate: "%{customdata}<extra></extra>",
     },
   };
-  return [[trace], { margin }];
+  const beside = { xref: "paper", yref: "paper", x: 1, xanchor: "left", yanchor: "middle", xshift: 3, showarrow: false, font };
+  const annotations = last.map((node) => ({ ...beside, text: node.label, y: 1 - places[nodes.indexOf(node)].y }));
+  return [[trace], { margin, annotations }];
 }
 
 function barChart(figure) {
