@@ -25,12 +25,12 @@ CONTRACT = rf"""
     lookups:
       table: {{to: groups, by: {{group: group}}, measures: {{all: count(*)}}}}
     derived:
-      where: case when "end" > 5 then reason else decision end
+      where: case when end > 5 then reason else decision end
       values: table.all
     exclude:
       skipped: status = 'void' or status = 'a -- b' -- the last is no comment
     rules:
-      either: '"end" = 1 or "end" >= 5 -- a comment'
+      either: end = 1 or "end" >= 5 -- a comment
       no_quote: reason not in ('O''Brien', 'say "hi"')
       no_path: reason <> 'C:\new\' /* nor this */
       no_braces: "{{% raw %}}reason <> '{{{{ 1 + 1 }}}}'{{% endraw %}}"
@@ -42,7 +42,7 @@ CONTRACT = rf"""
       orders:
         grain: [group, stored, where]
         measures:
-          end: sum("end") -- a comment
+          end: sum(end) -- a comment
           count: count(*)
 """
 
