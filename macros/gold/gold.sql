@@ -10,7 +10,7 @@
     {% set measures = report.measures | map(attribute='name') | list %}
 
     {# A record that moved to another line has left no trace of the line that it was on. #}
-    {% if follow.since and (not grain or rowledger._rows('select 1 as moved from ' ~ staging ~ ' where _revision > ' ~ follow.since ~ ' and _moved > ' ~ follow.since ~ ' limit 1')) %}
+    {% if follow.since and (not grain or follow.moved) %}
         {% do follow.update({'write': 'replace', 'since': none}) %}
     {% endif %}
 
@@ -18,11 +18,13 @@
 {% if follow.since %}
 with
 touched as (
-    select distinct {{ grain | join(', ') }} from {{ staging }} where _revision > {{ follow.since }}
+    select distinct {{ grain | join(', ') }} from {{ staging }} where _revision > {{ follow.since }} and {{ rowledger._touches('accepted') }}
 ),
 records as (
     select * from {{ silver }} as silver
-    where exists (select 1 from touched where {{ rowledger._alike(report.grain, 'touched', 'silver') }})
+    where
+        exists (select 1 from touched where {{ rowledger._alike(report.grain, 'touched', 'silver') }})
+        {{ "and business_day >= date '" ~ follow.first_day ~ "'" if follow.first_day and 'business_day' in report.grain }}
 ),
 summed as (
     {{ rowledger._summed('records', grain, report.measures + [{'name': '_records', 'sql': 'count(*)'}]) | indent(4) }}

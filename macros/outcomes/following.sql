@@ -14,7 +14,31 @@
     {% elif stored == wanted %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
     {% endif %}
-    {% do return({'write': 'merge', 'since': stored.revision, 'after': wanted}) %}
+    {% do return(dict(rowledger._changes(entity, stored.revision), write='merge', since=stored.revision, after=wanted)) %}
+{% endmacro %}
+
+
+{#
+    Bounds on the rows changed after a revision. Batch ids rise with time, and so mostly do business days, so as
+    literals these let either engine pass over the older parts of a table.
+#}
+{% macro _changes(entity, since) %}
+    {% set staging = rowledger._relation('stg_' ~ entity) %}
+    {% set facts = rowledger._facts(staging).setdefault('changes', {}) %}
+    {% if since not in facts %}
+        {% set day = "cast(min(case when " ~ rowledger._touches('accepted') ~ ' then business_day end) as string)' if rowledger.contract(entity).business_day else 'cast(null as string)' %}
+        {% set found = rowledger._rows(
+            'select min(raw_row_id) as first_id, ' ~ day ~ ' as first_day, max(_moved) as moved from ' ~ staging ~ ' where _revision > ' ~ since
+        )[0] %}
+        {% do facts.update({since: {'from_id': 'raw_row_id >= ' ~ rowledger.literal(found.first_id or ''), 'first_day': found.first_day, 'moved': (found.moved or 0) > since}}) %}
+    {% endif %}
+    {% do return(facts[since]) %}
+{% endmacro %}
+
+
+{# Whether a staged row has this outcome, or may have had it. #}
+{% macro _touches(outcome) %}
+    {% do return("(_outcome = '" ~ outcome ~ "' or _rerouted)") %}
 {% endmacro %}
 
 
@@ -24,9 +48,10 @@
 {% endmacro %}
 
 
-{# Plans the write of one outcome's table. In a merge, `sql` also gives the changed deliveries of other outcomes, as _gone. #}
+{# Plans the write of one outcome's table. In a merge, `sql` also gives the deliveries that may have left it, as _gone. #}
 {% macro _planned_outcome(sql, follow, columns) %}
     {% do return(rowledger._planned(
-        sql, write=follow.write, after=follow.after, key=['raw_row_id'], columns=columns, tombstones=true, cluster_by=['raw_row_id']
+        sql, write=follow.write, after=follow.after, key=['raw_row_id'], columns=columns, tombstones=true, cluster_by=['raw_row_id'],
+        within='stored.' ~ follow.from_id if follow.since else none,
     )) %}
 {% endmacro %}

@@ -29,7 +29,7 @@ staged as (
 {% if not first %}
 ),
 latest as (
-    {{ rowledger._latest_attempts(this, 'raw_row_id in (select raw_row_id from staged)' if follow.since) }}
+    {{ rowledger._latest_attempts(this, follow.from_id ~ ' and raw_row_id in (select raw_row_id from staged)' if follow.since) }}
 {% endif %}
 )
 select

@@ -32,7 +32,7 @@ with
 staged as (
     select *, {{ rowledger._business_day({'name': '_arrived_at', 'type': 'timestamp'}, contract.time_zone, none) }} as _arrival_day
     from {{ rowledger._relation('stg_' ~ entity) }}
-    where {{ '_revision > ' ~ follow.since if follow.since else "_outcome = 'quarantined'" }}
+    where {{ '_revision > ' ~ follow.since ~ ' and ' ~ rowledger._touches('quarantined') if follow.since else "_outcome = 'quarantined'" }}
 )
 select
     {% for name, expression in columns.items() %}
@@ -40,7 +40,7 @@ select
     {% endfor %}
     {{ "staged._outcome <> 'quarantined' as _gone" if follow.since }}
 from staged
-left join {{ rowledger._relation('bronze_' ~ entity) }} as bronze on staged.raw_row_id = bronze.raw_row_id
+left join {{ rowledger._relation('bronze_' ~ entity) }} as bronze on staged.raw_row_id = bronze.raw_row_id{{ ' and bronze.' ~ follow.from_id if follow.since }}
     {% endset %}
     {% do return(rowledger._planned_outcome(sql, follow, columns | list)) %}
 {% endmacro %}

@@ -18,7 +18,7 @@ select
     {{ names }},
     true as _gone
 from {{ rowledger._relation('stg_' ~ entity) }}
-where _outcome <> 'accepted' and _revision > {{ follow.since }}
+where _outcome <> 'accepted' and _rerouted and _revision > {{ follow.since }}
 {% endif %}
     {% endset %}
     {% do return(rowledger._planned_outcome(sql, follow, contract.silver_columns)) %}

@@ -56,6 +56,7 @@ completed as (
         {{ sql }} as {{ name }},
         {% endfor %}
         cast({{ since.revision if since else 1 }} as bigint) as _revision,
+        false as _rerouted,
         cast(0 as bigint) as _moved
     from routed
 )

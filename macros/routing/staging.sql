@@ -53,7 +53,7 @@
         key=['raw_row_id'],
         columns=rowledger._staging_columns(contract),
         changed='stored._seal is distinct from fresh._seal',
-        sets={'_moved': rowledger._moved(contract, stored)},
+        sets={'_rerouted': 'true', '_moved': rowledger._moved(contract, stored)},
         before=dict(stored, revision=revision, inputs={}),
         after=dict(wanted, generation=stored.generation, revision=revision),
     )) %}
@@ -134,7 +134,7 @@
 
 {% macro _staging_columns(contract) %}
     {% set tagged = rowledger._tagged_columns(contract) %}
-    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + ['_moved', '_seal']) %}
+    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + ['_rerouted', '_moved', '_seal']) %}
 {% endmacro %}
 
 

@@ -56,12 +56,13 @@
         before, after  the states to record around the write. A new table's is first cleared, unless `before` is false;
                        `after` may be a macro that takes the relation
         key, columns   for a merge; its rows carry _gone where they are to be deleted, if `tombstones`
+        within         for a merge: a condition that all the stored rows that it can match are known to meet
         changed, sets  for a merge: when a matched row is updated, and columns that take another value than the source's
 #}
 {% macro _planned(sql) %}
     {% set plan = dict({
         'tracked': true, 'before': none, 'after': none, 'cluster_by': [], 'new_columns': [],
-        'key': [], 'columns': [], 'tombstones': false, 'changed': none, 'sets': {}, 'empty': false,
+        'key': [], 'columns': [], 'tombstones': false, 'within': none, 'changed': none, 'sets': {}, 'empty': false,
     }, **kwargs) %}
     {% if plan.write in ('create', 'replace') and plan.before is none %}
         {% do plan.update({'before': {}}) %}
@@ -87,7 +88,7 @@ merge into {{ relation }} as stored
 using (
 {{ sql }}
 ) as fresh
-on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._alike(plan.key, 'stored', 'fresh') }}
+on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._alike(plan.key, 'stored', 'fresh') }}{{ ' and ' ~ plan.within if plan.within }}
 {%- if plan.tombstones %}
 when matched and fresh._gone then delete
 {%- endif %}

@@ -8,7 +8,16 @@ BEGAN = datetime.now(UTC).replace(microsecond=0)
 PRIVATE_RELATIONS = {"rowledger_progress"}
 RUN_RECORDS = {"rowledger_runs", "rowledger_checks"}
 # Each engine has its own hash function and table versions, and dbt's id of a snapshot row holds the time.
-PRIVATE_COLUMNS = {"_key_hash", "_parents_hash", "_seal", "_revision", "_moved", "table_versions", "dbt_scd_id"}
+PRIVATE_COLUMNS = {
+    "_key_hash",
+    "_parents_hash",
+    "_seal",
+    "_revision",
+    "_moved",
+    "_rerouted",
+    "table_versions",
+    "dbt_scd_id",
+}
 RUN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 BATCH_ID = re.compile(r"\bb[0-9a-z]{12}\b")
 

@@ -34,7 +34,7 @@ def open_landing(project: Project, entity: str, target_name: str | None) -> Land
     try:
         from rowledger.loading.volume import Volume
     except ImportError as error:
-        raise UserError("Loading to Databricks needs its SDK: pip install 'rowledger[databricks]'") from error
+        raise UserError("Loading to Databricks needs its SDK: pip install dbt-databricks") from error
     return Volume(project.landing / entity, f"{project.volume}/{entity}", target)
 
 
