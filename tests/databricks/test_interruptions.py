@@ -15,7 +15,7 @@ CONTRACT = {
 TABLES = {f"{layer}_loads" for layer in ["bronze", "stg", "silver", "quarantine", "excluded", "ledger"]} | {
     f"{layer}_sites" for layer in ["gold", "published", "snapshot"]
 }
-WRITE = r"^(?:create (?:or replace )?table(?: if not exists)?|insert into|merge into) (?:\S+\.)?({})\b"
+WRITE = r"^(?:create (?:or replace )?table(?: if not exists)?|insert into|merge into|update) (?:\S+\.)?({})\b"
 BATCHES = {
     "2025-10-27T08:00:00Z": "ticket,site,kg\nA,north,1\nB,south,2\nC,north,0\nA,north,1\n",
     "2025-10-28T08:00:00Z": "ticket,site,kg,driver\nB,north,3,Ann\nD,west,4,Bo\nE,west,x,Cy\n",
