@@ -1,0 +1,354 @@
+"""The routing in plain Python: outcomes as a function of Bronze, the decisions and the contract, with no history.
+
+It shares nothing with the macros. It knows three types (text, integer and date, in their plain spellings), and takes
+each piece of a contract's SQL as a function of the row.
+"""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import pairwise
+from math import inf
+
+UNFIT = object()
+
+
+@dataclass(frozen=True)
+class Column:
+    type: str
+    required: bool = False
+    max: int | None = None
+    values: tuple = ()
+    references: tuple | None = None
+    """(entity, column, accepted)"""
+
+
+@dataclass(frozen=True)
+class Contract:
+    columns: dict
+    key: tuple = ()
+    replays: str = "batch"
+    sequence_by: str | None = None
+    business_day: str | None = None
+    ignore_for_replay: tuple = ()
+    delete_when: object = None
+    lookups: dict = field(default_factory=dict)
+    """name: (entity, own column, its column, a function of the Silver rows that match)"""
+    derived: dict = field(default_factory=dict)
+    exclude: dict = field(default_factory=dict)
+    rules: dict = field(default_factory=dict)
+    business_rules: dict = field(default_factory=dict)
+    warnings: dict = field(default_factory=dict)
+
+    @property
+    def identifying(self):
+        return [*self.key, *([self.sequence_by] if self.sequence_by in self.columns else [])]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: str
+    batch: str
+    arrived_at: datetime
+    line: int
+    file_bytes: str
+    texts: dict
+    unreadable: str | None = None
+    """The text of a line that could not be read as a record."""
+
+
+@dataclass
+class Ruling:
+    """What stands of the decisions on one delivery."""
+
+    decision: str | None = None
+    at: int = -1
+    reasons: tuple = ()
+    repairs: dict = field(default_factory=dict)
+    settles: bool = False
+    """Whether it was decided while in quarantine."""
+
+
+@dataclass(eq=False)
+class Row:
+    delivery: Delivery
+    ruling: Ruling
+    values: dict = field(default_factory=dict)
+    failed: list = field(default_factory=list)
+    warnings: list = field(default_factory=list)
+    content: tuple = ()
+    deletes: bool = False
+    outcome: str | None = None
+    reason: str | None = None
+    related: str | None = None
+
+    @property
+    def id(self):
+        return self.delivery.id
+
+    @property
+    def arrival(self):
+        return self.delivery.arrived_at, self.delivery.batch, self.delivery.line, self.id
+
+    @property
+    def forced(self):
+        return self.ruling.decision == "accept"
+
+    def end(self, outcome, reason=None, related=None):
+        self.outcome, self.reason, self.related = outcome, reason, related and related.id
+
+
+def typed(text, type):
+    text = (text or "").strip()
+    if not text or type == "text":
+        return text or None
+    if type == "integer":
+        return int(text.split(".")[0]) if re.fullmatch(r"-?\d+(\.0+)?", text) else UNFIT
+    return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else UNFIT
+
+
+def grouped(rows, by):
+    groups = defaultdict(list)
+    for row in rows:
+        groups[by(row)].append(row)
+    return groups
+
+
+def silver(rows):
+    return [row for row in rows if row.outcome == "accepted"]
+
+
+class Routing:
+    """One entity, routed. `decisions` is a list of lists, each recorded at one instant; `parents` are Routings."""
+
+    def __init__(self, contract, deliveries, decisions=(), parents=None):
+        self.contract = contract
+        self.closed, self.seen = {}, {}
+        self.rows = sorted(self._apply(deliveries, decisions), key=lambda row: row.arrival)
+        self._read_parents(parents or {})
+        for row in self.rows:
+            self._screen(row)
+        self._follow_decided_repeats()
+        for row in self.rows:
+            if row.outcome is None and row.failed:
+                row.end("quarantined", row.failed[0])
+        for record in self._records([row for row in self.rows if row.outcome is None]):
+            self._dedup(self._admit(record))
+
+    # Decisions
+
+    def _apply(self, deliveries, decisions):
+        rulings, withdrawn = defaultdict(Ruling), {}
+        for at, made in ((at, made) for at, together in enumerate(decisions) for made in together):
+            if made.decision == "close":
+                self.closed[made.business_day] = at
+            elif made.decision == "reopen":
+                del self.closed[made.business_day]
+            elif made.decision == "saw":
+                self.seen.setdefault(made.batch_id, at)
+            elif made.raw_row_id is None:
+                withdrawn[made.batch_id] = at if made.decision == "withdraw" else -1
+            elif made.decision == "undo":
+                rulings[made.raw_row_id] = Ruling(at=at)
+            else:
+                ruling = rulings[made.raw_row_id]
+                ruling.decision, ruling.at, ruling.reasons = made.decision, at, tuple((made.reason or "").split())
+                ruling.repairs |= made.details or {}
+                ruling.settles |= made.decision in ("waive", "accept") or bool(made.reason)
+        for delivery in deliveries:
+            ruling = rulings[delivery.id]
+            if withdrawn.get(delivery.batch, -1) > ruling.at:
+                ruling = Ruling("withdraw", withdrawn[delivery.batch], repairs=ruling.repairs)
+            yield Row(delivery, ruling)
+
+    # Steps 1 to 3: what one delivery shows by itself
+
+    def _read_parents(self, parents):
+        self.known, self.matches = {}, {}
+        for name, column in self.contract.columns.items():
+            if column.references:
+                entity, its, accepted = column.references
+                rows = silver(parents[entity].rows) if accepted else parents[entity].rows
+                self.known[name] = {row.values[its] for row in rows if row.ruling.decision != "withdraw"}
+        for name, (entity, _, its, _) in self.contract.lookups.items():
+            self.matches[name] = grouped((row.values for row in silver(parents[entity].rows)), lambda v, c=its: v[c])
+
+    def _content(self, texts):
+        """Typed values, and the text of those that have no type."""
+        return tuple(
+            (texts[name].strip(), "unfit") if (value := typed(texts.get(name), column.type)) is UNFIT else value
+            for name, column in self.contract.columns.items()
+            if name not in self.contract.ignore_for_replay
+        )
+
+    def _screen(self, row):
+        contract, ruling, values = self.contract, row.ruling, row.values
+        texts = row.delivery.texts | ruling.repairs
+        read = {name: typed(texts.get(name), column.type) for name, column in contract.columns.items()}
+        values |= {name: None if value is UNFIT else value for name, value in read.items()}
+        for name, (_, own, _, summarise) in contract.lookups.items():
+            values[name] = summarise([] if values[own] is None else self.matches[name].get(values[own], []))
+        for name, derive in contract.derived.items():
+            values[name] = derive(values)
+        row.content = self._content(texts)
+        row.deletes = bool(contract.delete_when and contract.delete_when(values))
+
+        if row.delivery.unreadable and not ruling.repairs:
+            row.failed, skipped = ["malformed_row"], None
+        else:
+            self._validate(row, read)
+            skipped = next((name for name, meets in contract.exclude.items() if meets(values)), None)
+        if ruling.decision == "withdraw":
+            row.end("excluded", "withdrawn")
+        elif ruling.decision == "waive":
+            row.end("quarantined", (row.failed or ruling.reasons)[0])
+        elif skipped:
+            row.end("excluded", skipped)
+
+    def _validate(self, row, read):
+        contract = self.contract
+
+        overruled = []
+
+        def standing(names):
+            names = list(names)
+            overruled.extend(name for name in names if row.forced and name in row.ruling.reasons)
+            return [name for name in names if name not in overruled]
+
+        def failing(rules):
+            return [name for name, holds in rules.items() if not holds(row.values)]
+
+        names = [name for name in contract.columns if not row.deletes or name in contract.identifying]
+        row.failed = standing(fault for name in names for fault in self._column_faults(name, read[name]))
+        if not row.deletes:
+            row.failed += standing(failing(contract.rules))
+            row.failed = row.failed or standing(failing(contract.business_rules))
+            row.warnings = failing(contract.warnings) + overruled
+
+    def _column_faults(self, name, value):
+        contract, column = self.contract, self.contract.columns[name]
+        if value is UNFIT:
+            yield f"invalid_{name}"
+        elif value is None:
+            if column.required or name in [*contract.identifying, contract.business_day]:
+                yield f"missing_{name}"
+        else:
+            if column.max is not None and value > column.max:
+                yield f"out_of_range_{name}"
+            if column.values and value not in column.values:
+                yield f"unexpected_{name}"
+            if column.references and value not in self.known[name]:
+                yield f"unknown_{name}"
+
+    def _follow_decided_repeats(self):
+        """The undecided repeats of a delivery that was decided in quarantine, as they came, are its exact replays.
+
+        So are the later repeats of any repaired one, or a resend would bring the mistake back. Under `arrival` a valid
+        repeat may be a change back, so it counts.
+        """
+
+        def as_it_came(row):
+            return row.delivery.unreadable or self._content(row.delivery.texts)
+
+        for repeats in self._identical([row for row in self.rows if row.reason != "withdrawn"], as_it_came):
+            leaders = [row for row in repeats if row.ruling.decision]
+            for row in repeats:
+                if leaders and row.outcome is None and row not in leaders:
+                    resent = row.arrival > leaders[0].arrival and self.contract.sequence_by != "arrival"
+                    if row.failed or resent or any(leader.ruling.settles for leader in leaders):
+                        row.end("excluded", "exact_replay", leaders[0])
+
+    def _identical(self, rows, content):
+        """Group the deliveries that repeat each other."""
+        if self.contract.key:
+            return grouped(rows, content).values()
+        if self.contract.replays == "batch":
+            return grouped(rows, lambda row: (row.delivery.file_bytes, row.delivery.line)).values()
+        copies = Counter()
+
+        def nth_copy(row):
+            copies[row.delivery.batch, content(row)] += 1
+            return content(row), copies[row.delivery.batch, content(row)]
+
+        return grouped(rows, nth_copy).values()
+
+    def _records(self, rows):
+        if self.contract.key:
+            return grouped(rows, lambda row: tuple(row.values[name] for name in self.contract.key)).values()
+        return self._identical(rows, lambda row: row.content)
+
+    # Step 4: closed periods
+
+    def _closed_at(self, row):
+        return self.closed.get(row.values.get(self.contract.business_day), inf)
+
+    def _seen_by(self, row, instant):
+        return self.seen.get(row.delivery.batch, inf) <= instant
+
+    def _admit(self, record):
+        """End the deliveries of a record that are late, or would take a closed day's place, and return the others."""
+        ranked = self._ranked(record)
+        held = {row for row in record if not row.forced and not self._seen_by(row, self._closed_at(row))}
+        in_time = [row for row in ranked if row not in held]
+        for place, row in enumerate(in_time):
+            closed_at = self._closed_at(row)
+            above = in_time[:place]
+            if closed_at < inf and not row.deletes and not any(self._seen_by(other, closed_at) for other in above):
+                held |= {other for other in above if not other.forced}
+        admitted = [row for row in record if row not in held]
+        for row in held:
+            if self.contract.sequence_by == "arrival":
+                before = [other for other in admitted if other.arrival < row.arrival]
+                repeatable = before[-1:] + ([self._by_arrival(admitted)[0]] if admitted else [])
+            else:
+                repeatable = self._ranked(admitted)
+            twin = next((other for other in repeatable if self._alike(row, other)), None)
+            row.end(*(("excluded", "exact_replay", twin) if twin else ("quarantined", "period_closed")))
+        return admitted
+
+    # Step 5: dedup
+
+    def _alike(self, row, other):
+        return not self.contract.key or row.content == other.content
+
+    def _sequence(self, row):
+        return row.values[self.contract.sequence_by] if self.contract.sequence_by else 0
+
+    def _ranked(self, record):
+        """A record's deliveries, given in arrival order, by their claim to decide."""
+        if self.contract.sequence_by == "arrival":
+            return record[::-1]
+        return sorted(record, key=lambda row: (-self._sequence(row), -row.ruling.at if row.forced else 1))
+
+    def _dedup(self, record):
+        if record:
+            decider, endings = (self._by_arrival if self.contract.sequence_by == "arrival" else self._by_rank)(record)
+            for row, ending in endings.items():
+                row.end(*ending)
+            decider.end(*(("excluded", "deleted") if decider.deletes else ("accepted",)))
+
+    def _by_arrival(self, record):
+        repeats = {row: before for before, row in pairwise(record) if row.content == before.content}
+        decider = [row for row in record if row not in repeats][-1]
+        return decider, {
+            row: ("excluded", "exact_replay", repeats[row]) if row in repeats else ("excluded", "superseded", decider)
+            for row in record
+        }
+
+    def _by_rank(self, record):
+        ranked = self._ranked(record)
+        decider = ranked[0]
+        highest = [row for row in record if self._sequence(row) == self._sequence(decider)]
+        endings = {}
+        for row in record:
+            first = next(other for other in (ranked if row in highest else record) if self._alike(row, other))
+            if row in highest and self._alike(row, decider):
+                endings[row] = ("excluded", "exact_replay", decider)
+            elif (row is highest[0] or row.forced) if row in highest else row is first:
+                endings[row] = ("excluded", "superseded", decider)
+            elif row not in highest or self._alike(row, highest[0]):
+                endings[row] = ("excluded", "exact_replay", first)
+            else:
+                endings[row] = ("quarantined", "key_conflict", decider)
+        return decider, endings
