@@ -158,7 +158,7 @@ def test_status_lists_open_quarantine_by_owner_then_what_is_past_keeping_and_ope
         "8 deliveries are in open quarantine; 1 is a repeat, not counted again.",
         "What is held back? 41.2% of weight, and 2 rows with no amount",
         "daily weight 210.50 510.50 41.2% 2",
-        "daily heaviest 110.50 does not add up 2",
+        "daily heaviest 110.50 not a sum 2",
         "fleet unknown_truck 5 2025-10-07 08:00 UTC overdue",
         "scales invalid_kg 2 2025-10-07 08:00 UTC overdue",
         "Past keep-until: 9 deliveries.",

@@ -101,7 +101,7 @@ def _held_back(screen: Screen, entity: Json) -> None:
                 measure["report"],
                 measure["measure"],
                 amount(measure),
-                number(measure["total"]) if measure["adds_up"] else text("does not add up", QUIET),
+                number(measure["total"]) if measure["adds_up"] else text("not a sum", QUIET),
                 "" if measure["share"] is None else percent(measure["share"]),
                 number(measure["rows_without_amount"]),
             ]
