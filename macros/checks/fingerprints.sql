@@ -56,12 +56,12 @@
 
 {# Whether the fingerprints show that this check holds. False means only that its exact query must be asked. #}
 {% macro _fingerprints_agree(entity, check) %}
-    {% if check in ('exactly_one_outcome', 'row_count_balance') %}
+    {% if check == 'exactly_one_outcome' %}
         {% set outcomes = [rowledger._fingerprint(entity, 'silver'), rowledger._fingerprint(entity, 'quarantine'), rowledger._fingerprint(entity, 'excluded')] %}
         {% set bronze = rowledger._fingerprint(entity, 'bronze') %}
         {% set counts_agree = outcomes | sum(attribute='row_count') == bronze.row_count %}
         {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
-        {% do return(counts_agree if check == 'row_count_balance' else counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
+        {% do return(counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
     {% elif check == 'values_unchanged' %}
         {% do return(rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
     {% elif check == 'ledger_agrees' %}

@@ -37,8 +37,18 @@
         {% do adapter.commit() %}
     {% endif %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {% do rowledger._forget_checks(model.config.meta.get('rowledger_entity')) if pre_hooks or post_hooks %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
+
+
+{# A hook may have changed any table, so what was verified of the entity before it no longer counts. #}
+{% macro _forget_checks(entity) %}
+    {% do rowledger._memory('results').pop(entity, none) %}
+    {% for node in rowledger._index().entities.get(entity, []) %}
+        {% do rowledger._facts(rowledger._relation(node)).pop('fingerprint', none) %}
+    {% endfor %}
+{% endmacro %}
 
 
 {% macro _run_hooks_in_transaction(hooks) %}

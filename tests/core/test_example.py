@@ -118,6 +118,16 @@ def test_a_change_made_alike_in_every_table_after_bronze_is_held(built):
     assert published(project) == AS_BUILT
 
 
+def test_a_hook_that_changes_silver_after_its_test_has_passed_is_held(built):
+    project = built.copy()
+    hooks = json.dumps(BREAKS[2].statements)
+    config = f"\nmodels: {{rowledger: {{receipts: {{generated: {{receipts: {{gold_daily_receipts: {{+post-hook: {hooks} }} }} }} }} }} }}"
+    project.write("dbt_project.yml", project.read("dbt_project.yml") + config)
+    output = project.build("--select", RECEIPTS, ok=False).output
+    assert "PASS receipts_values_unchanged" in output and "excluded  HOLD" in output
+    assert published(project) == AS_BUILT
+
+
 def test_a_changed_bronze_is_held_even_after_a_full_refresh(built):
     project = built.copy()
     project.execute(

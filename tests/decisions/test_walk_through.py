@@ -6,9 +6,9 @@ import shlex
 import shutil
 
 import pytest
-from support.project import REPOSITORY
+from support.pages import blocks, commands, shows
 
-PAGE = REPOSITORY / "docs" / "quarantine-and-closing.md"
+PAGE = "docs/quarantine-and-closing.md"
 
 
 def fingerprint(*rows):
@@ -28,26 +28,13 @@ FINGERPRINTS_OF_THE_27TH = [
 ]
 
 
-def steps():
-    """Each command of the page, with the lines under it."""
-    blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", PAGE.read_text(encoding="utf-8")))
-    return [(step.splitlines()[0], step.splitlines()[1:]) for step in re.split(r"(?m)^\$ ", blocks)[1:]]
-
-
-def shows(output, lines):
-    """Whether the output has these whole lines in this order, whatever their spacing."""
-    left = iter("".join(line.split()) for line in output.splitlines())
-    patterns = (".*".join(re.escape("".join(part.split())) for part in line.split("...")) for line in lines)
-    return all(any(re.fullmatch(pattern, line) for line in left) for pattern in patterns)
-
-
 @pytest.mark.both_engines
 def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
     for folder in ("models", "seeds"):
         shutil.rmtree(example.root / folder / "shop")
     example.sync()
 
-    for command, lines in steps():
+    for command, lines in commands("".join(text for language, text in blocks(PAGE) if language == "console")):
         words = shlex.split(command)
         if words[0] == "cat":
             example.write(words[2], "\n".join(lines[:-1]) + "\n")
