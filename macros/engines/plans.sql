@@ -6,3 +6,13 @@
 {% macro default__kept(once) %}{% do return('materialized ' if once else 'not materialized ') %}{% endmacro %}
 
 {% macro databricks__kept(once) %}{% do return('') %}{% endmacro %}
+
+
+{# Whether a CTE can be read again at no cost. Spark plans and runs it once for each reader, and that multiplies along a chain. #}
+{% macro _rereads_freely() %}
+    {% do return(adapter.dispatch('rereads_freely', 'rowledger')()) %}
+{% endmacro %}
+
+{% macro default__rereads_freely() %}{% do return(true) %}{% endmacro %}
+
+{% macro databricks__rereads_freely() %}{% do return(false) %}{% endmacro %}

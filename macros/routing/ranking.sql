@@ -4,8 +4,10 @@
 #}
 {% macro _ranking_steps(contract, candidates) %}
 {% set closing = rowledger._decided(contract.entity).periods %}
-{% set key = rowledger._identity(contract) | join(', ') %}
-{% set same = (rowledger._identity(contract) + (rowledger._names(contract.content | reject('in', contract.key) | list) + ['_deletes'] if contract.key else [])) | join(', ') %}
+{# Where the candidates are read only once, all are ranked, and each that does not contend stands alone. #}
+{% set identity = rowledger._identity(contract) + ([] if rowledger._rereads_freely() else ['case when not _contends then raw_row_id end']) %}
+{% set key = identity | join(', ') %}
+{% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + ['_deletes'] if contract.key else [])) | join(', ') %}
 {% set arrival = rowledger._arrival_order() %}
 {% set sequence = adapter.quote(contract.sequence) if contract.sequence else none %}
 {% set highest = sequence ~ ' desc, ' if sequence else '' %}
@@ -16,7 +18,7 @@ rivals as (
         {{ 'false as _held,' if not closing }}
         {{ "case when _decision = 'accept' then _decided_at end" if rowledger._decided(contract.entity).deliveries else rowledger._instant_literal(none) }} as _accepted_at
     from {{ candidates }}
-    where _contends and _key_hash in (select _shared_key from shared_keys)
+    {{ 'where _contends and _key_hash in (select _shared_key from shared_keys)' if rowledger._rereads_freely() }}
 ),
 {{ rowledger._guarding_steps(key, precedence) if closing }}
 {% set source = 'guarded' if closing else 'rivals' %}

@@ -21,12 +21,15 @@ with
 {{ rowledger._screening_steps(contract) }}
 {{ rowledger._candidates_steps(contract, since) if since }}
 {% set candidates = 'candidates' if since else 'screened' %}
+{% set rereading = rowledger._rereads_freely() %}
+{% if rereading %}
 shared_keys as {{ rowledger._kept() }}(
     select _key_hash as _shared_key from {{ candidates }} where _contends group by _key_hash having count(*) > 1
 ),
+{% endif %}
 {{ rowledger._ranking_steps(contract, candidates) }}
 routed as (
-    {% for source in ['alone', 'ranked'] %}
+    {% for source in (['alone', 'ranked'] if rereading else ['ranked']) %}
     {{ 'union all' if not loop.first }}
     select
         {{ rowledger._lines(names + (['_intact'] if since else [])) }},
@@ -39,12 +42,13 @@ routed as (
     where not _contends or _shared_key is null
         {% else %}
         case
+            when not _contends then _outcome
             when _ranked_reason is null then 'accepted'
             when _ranked_reason in ('key_conflict', 'period_closed') then 'quarantined'
             else 'excluded'
         end as _outcome,
-        _ranked_reason as _reason,
-        nullif(case when _ranked_reason = 'exact_replay' then _repeated else _winner end, raw_row_id) as _related_raw_row_id
+        case when _contends then _ranked_reason else _reason end as _reason,
+        nullif(case when not _contends then _related_raw_row_id when _ranked_reason = 'exact_replay' then _repeated else _winner end, raw_row_id) as _related_raw_row_id
     from ranked
         {% endif %}
     {% endfor %}

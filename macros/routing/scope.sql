@@ -64,21 +64,28 @@ touched_keys as (
     {% if 'periods' in since.changed and contract.dedup != 'batch' %}
     {# A close may have made a replay of a delivery that would otherwise decide. #}
     union all
-    select _key_hash from {{ this }} where _contends and _reason = 'exact_replay'
+    select _key_hash from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _reason = 'exact_replay'
     {% endif %}
 ),
-candidates as {{ rowledger._kept() }}(
-    select *, true as _intact from screened
+{% set rereading = rowledger._rereads_freely() %}
+{{ 'candidates' if rereading else 'versions' }} as {{ rowledger._kept() }}(
+    select *, true as _intact{{ ', 0 as _age' if not rereading }} from screened
     union all
     select
         {{ rowledger._lines(names) }},
         {% for name in rowledger._routed_columns() %}
         cast(null as string) as {{ name }},
         {% endfor %}
-        _seal is not distinct from {{ rowledger._seal(contract) }} as _intact
+        _seal is not distinct from {{ rowledger._seal(contract) }} as _intact{{ ', 1 as _age' if not rereading }}
     from (
         select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _key_hash in (select _key_hash from touched_keys)
     ) as stored
+    {% if rereading %}
     where not exists (select 1 from screened where screened.raw_row_id = stored.raw_row_id)
+    {% else %}
+),
+candidates as (
+    select * from (select *, min(_age) over (partition by raw_row_id) as _least_age from versions) as aged where _age = _least_age
+    {% endif %}
 ),
 {% endmacro %}

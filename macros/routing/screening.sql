@@ -21,7 +21,8 @@ numbered as (
 likened as (
     select
         *,
-        case when {{ rowledger._key_hash(contract) }} in (select _key_hash from as_it_came) then {{ rowledger._likeness(contract) }} end as _likeness
+        {% set wanted = rowledger._key_hash(contract) ~ ' in (select _key_hash from as_it_came)' if rowledger._rereads_freely() %}
+        {{ 'case when ' ~ wanted ~ ' then ' ~ rowledger._likeness(contract) ~ ' end' if wanted else rowledger._likeness(contract) }} as _likeness
     from {{ source }}
 ),
 followed as (
