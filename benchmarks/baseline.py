@@ -11,7 +11,10 @@ from read_parquet(getvariable('landed'), file_row_number = true);
 
 create temporary table judged as
 with readings as (
-    select * replace (try_cast(received_at as timestamptz) as received_at, try_cast(net_weight_kg as bigint) as net_weight_kg)
+    select * replace (
+        try_cast(received_at as timestamptz) as received_at,
+        try_cast(net_weight_kg as bigint) as net_weight_kg
+    )
     from bronze
 ),
 screened as (

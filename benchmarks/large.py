@@ -86,14 +86,14 @@ def _expect_same_answers(project: Path, baseline_warehouse: Path, by_dataframely
         for our_query, their_query in pairs:
             if ours.sql(our_query).fetchall() != theirs.sql(their_query).fetchall():
                 raise SystemExit(f"The baseline disagrees on: {our_query}")
-        if ours.sql(_ONLY_SENT_ONCE).fetchone() != by_dataframely:
+        if ours.sql(_ONLY_SENT_ONCE).fetchall() != [by_dataframely]:
             raise SystemExit("dataframely disagrees on the receipts that were sent once.")
     print("    the baseline gives the same counts and Gold, and dataframely the same receipts sent once")
 
 
 def _one_outcome_check(project: Path) -> None:
     run(project, "dbt", "compile", "--select", "receipts_exactly_one_outcome")
-    (exact,) = (project / "target" / "compiled").rglob("receipts_exactly_one_outcome.sql")
+    (compiled,) = (project / "target" / "compiled").rglob("receipts_exactly_one_outcome.sql")
     by_fingerprint = " union all ".join(
         f"select count(*), sum(hash(raw_row_id)) from {table}_receipts"
         for table in ("bronze", "silver", "quarantine", "excluded")
@@ -104,5 +104,5 @@ def _one_outcome_check(project: Path) -> None:
             return min(timed(lambda: warehouse.sql(sql).fetchall()) for _ in range(3))
 
         joined = best(_COUNT_AND_JOIN)
-        show("exactly_one_outcome, exact, against counts and a full outer join", best(exact.read_text()), joined)
+        show("exactly_one_outcome, exact, against counts and a full outer join", best(compiled.read_text()), joined)
         show("    the sums by which a build checks it", best(by_fingerprint), joined)

@@ -17,7 +17,7 @@ def in_use(failure: str) -> str | None:
         return None
     holder = re.search(r"held in (.*?\(PID \d+\))", failure)
     return (
-        f"The warehouse is open in another program{f', {holder[1]}' if holder else ''}, which holds DuckDB's lock on it. "
+        f"The warehouse is open in another program{f', {holder[1]}' if holder else ''}, which holds its lock. "
         "Close that program, or wait until its build ends, and try again."
     )
 

@@ -120,9 +120,8 @@ def test_a_change_made_alike_in_every_table_after_bronze_is_held(built):
 
 def test_a_hook_that_changes_silver_after_its_test_has_passed_is_held(built):
     project = built.copy()
-    hooks = json.dumps(BREAKS[2].statements)
-    config = f"\nmodels: {{rowledger: {{receipts: {{generated: {{receipts: {{gold_daily_receipts: {{+post-hook: {hooks} }} }} }} }} }} }}"
-    project.write("dbt_project.yml", project.read("dbt_project.yml") + config)
+    stub = "models/receipts/generated/receipts/gold_daily_receipts.sql"
+    project.write(stub, f"{{{{ config(post_hook={json.dumps(BREAKS[2].statements)}) }}}}" + project.read(stub))
     output = project.build("--select", RECEIPTS, ok=False).output
     assert "PASS receipts_values_unchanged" in output and "excluded  HOLD" in output
     assert published(project) == AS_BUILT
@@ -132,7 +131,8 @@ def test_a_changed_bronze_is_held_even_after_a_full_refresh(built):
     project = built.copy()
     project.execute(
         "update bronze_receipts set net_weight_kg = '1' where raw_row_id = 'b03'",
-        "insert into ledger_receipts select * replace ('b99' as raw_row_id) from ledger_receipts where raw_row_id = 'b01'",
+        "insert into ledger_receipts select * replace ('b99' as raw_row_id) "
+        "from ledger_receipts where raw_row_id = 'b01'",
     )
     output = project.build("--select", RECEIPTS, "--full-refresh", ok=False).output
     assert "changed=net_weight_kg" in output and "raw_row_id=b99" in output

@@ -11,6 +11,8 @@ pytestmark = pytest.mark.both_engines
 IDS = {"id": "string"}
 LINES = {"site": "string", "n": "int", "kg": "decimal(9, 2)"}
 DETAIL = {"site": "string", "kg": "decimal(9, 2)"}
+TEXTS = {"id": "string", "order": "string", "kg": "string"}
+TYPED = TEXTS | {"kg": "int"}
 D = Decimal
 
 
@@ -48,9 +50,9 @@ TABLES = {
     "nearly": table(LINES, ("N", 2, 3.5), (None, 1, 5.51), ("S", 1, None)),
     "no_lines": table(LINES),
     "total": table({"n": "int", "kg": "int"}, (4, 8)),
-    "raw": table({"id": "string", "order": "string", "kg": "string"}, ("a", "x", "12.5"), ("b", None, "7.0"), ("c", "z", ""), (None, "n", "1")),
-    "kept": table({"id": "string", "order": "string", "kg": "int"}, ("b", None, 7), ("c", "z", None), (None, "n", 1)),
-    "altered": table({"id": "string", "order": "string", "kg": "int"}, ("a", None, 13), ("b", "", 7), ("q", "z", 1), (None, "n", 2)),
+    "raw": table(TEXTS, ("a", "x", "12.5"), ("b", None, "7.0"), ("c", "z", ""), (None, "n", "1")),
+    "kept": table(TYPED, ("b", None, 7), ("c", "z", None), (None, "n", 1)),
+    "altered": table(TYPED, ("a", None, 13), ("b", "", 7), ("q", "z", 1), (None, "n", 2)),
     "parents": table({"id": "string", "parts": "int"}, ("a", 2), ("b", 0), ("c", 1)),
     "a_a_c": ids("a", "a", "c"),
 }  # fmt: skip

@@ -7,7 +7,8 @@ from support.pages import blocks, named_file
 from support.project import REPOSITORY
 
 OWN_MODELS = {
-    "bronze": "select * from (values ('a', 'P1', 5, 2), ('b', 'P1', 0, 0)) rows (raw_row_id, plant_id, kg, pallet_count)",
+    "bronze": "select * from (values ('a', 'P1', 5, 2), ('b', 'P1', 0, 0)) "
+    "rows (raw_row_id, plant_id, kg, pallet_count)",
     "silver": "select * from {{ ref('bronze') }} where kg > 0",
     "quarantine": "select * from {{ ref('bronze') }} where kg <= 0",
     "pallets": "select raw_row_id, unnest(range(pallet_count)) as pallet from {{ ref('silver') }}",

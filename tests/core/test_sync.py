@@ -48,7 +48,7 @@ def test_the_stubs_of_a_removed_contract_go_and_the_users_files_stay(project):
     mine = project.write("models/generated/loads/mine.sql", "select 1")
     contract.unlink()
     project.sync()
-    assert [path for path in project.root.glob("[ms]*/**/*.sql")] == [mine]
+    assert list(project.root.glob("[ms]*/**/*.sql")) == [mine]
 
 
 @pytest.mark.parametrize("path", ["models/generated/loads/silver_loads.sql", "models/marts/gold_totals.sql"])
