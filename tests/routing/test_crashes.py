@@ -37,11 +37,11 @@ def id_of(project, key):
     return project.value(f"select min(raw_row_id) from bronze_loads where id = '{key}'")
 
 
-def kill_at_each_write(project):
+def kill_at_each_write(project, tables=TABLES):
     """Kill builds before and after each write in turn, let one end, and compare with a twin that was left alone."""
     whole = project.copy()
-    written = [found[1] for write in whole.build().writes if (found := re.search(write_to(TABLES), write))]
-    assert set(written) == set(TABLES.split("|"))
+    written = [found[1] for write in whole.build().writes if (found := re.search(write_to(tables), write))]
+    assert set(written) == set(tables.split("|"))
     for table in dict.fromkeys(written):
         for moment in (Before, After):
             project.build(kill=moment(write_to(table)))
@@ -67,7 +67,8 @@ def built(loads):
 
 
 def test_a_first_build_killed_at_any_write_ends_where_a_whole_one_does(loads):
-    kill_at_each_write(loads)
+    """Gold and the published table are first made just as Silver is."""
+    kill_at_each_write(loads, "bronze_loads|stg_loads|silver_loads|ledger_loads|snapshot_plants")
     assert dict(loads.rows("select plant, kg from published_plants")) == {"P1": 10, "P2": 20, "P3": 30}
 
 
