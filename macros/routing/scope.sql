@@ -9,7 +9,7 @@
     {% for name, sql in rowledger._standing_columns(standing).items() %}
         {% do signs.append(name ~ ' is distinct from ' ~ sql) %}
     {% endfor %}
-    {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)') if decided.deliveries %}
+    {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)' if rowledger._rereads_freely() else rowledger._may_repeat_a_leader(contract)) if decided.deliveries %}
 {% endif %}
 {% if 'periods' in since.changed %}
     {% do signs.append("_late or _reason = 'period_closed'") %}
@@ -27,6 +27,20 @@ stale as (
     where
         {{ signs | join('\n        or ') }}
 ),
+{% endmacro %}
+
+
+{#
+    Finds the leaders' repeats with no typing, since Spark gives up on a query that types twice in a row. An undecided
+    delivery is stored under the key that it came with. Of any other that is not known, so all are routed again.
+#}
+{% macro _may_repeat_a_leader(contract) %}
+    {% set led = 'from decided as made left join ' ~ rowledger._relation('stg_' ~ contract.entity)
+        ~ " as earlier on made.raw_row_id = earlier.raw_row_id where made.decision in ('repair', 'waive', 'accept')" %}
+    {% do return(
+        'stored._key_hash in (select earlier._key_hash ' ~ led ~ ')\n        or (select count(*) ' ~ led ~ ' and (earlier.raw_row_id is null or (earlier._decision is not null and not ('
+        ~ 'earlier._decision = made.decision and earlier._decided_at = made.instant and earlier._decided_reason is not distinct from made.reason)))) > 0'
+    ) %}
 {% endmacro %}
 
 
