@@ -86,7 +86,7 @@ def plant(new_project):
         Decision("loads", "waive", f"{loads}-10", reason="light"),
         Decision("trucks", "withdraw", f"{trucks}-4"),
     )
-    project.build()
+    project.build("--full-refresh")  # The ledger is kept, and Spark plans this much sooner than a merge.
     return project
 
 
