@@ -9,7 +9,7 @@
     {% for name, sql in rowledger._standing_columns(standing).items() %}
         {% do signs.append(name ~ ' is distinct from ' ~ sql) %}
     {% endfor %}
-    {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)' if rowledger._rereads_freely() else rowledger._may_repeat_a_leader(contract)) if decided.deliveries %}
+    {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)') if decided.deliveries %}
 {% endif %}
 {% if 'periods' in since.changed %}
     {% do signs.append("_late or _reason = 'period_closed'") %}
@@ -18,7 +18,7 @@
 {% if 'parents' in since.changed %}
     {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
 {% endif %}
-stale as (
+stale as {{ rowledger._kept() }}(
     select stored.raw_row_id, stored._batch_id, stored._key_hash
     from {{ rowledger._relation('stg_' ~ contract.entity) }} as stored
     {{ rowledger._join_standing('stored') if standing and 'decisions' in since.changed }}
@@ -27,20 +27,6 @@ stale as (
     where
         {{ signs | join('\n        or ') }}
 ),
-{% endmacro %}
-
-
-{#
-    Finds the leaders' repeats with no typing, since Spark gives up on a query that types twice in a row. An undecided
-    delivery is stored under the key that it came with. Of any other that is not known, so all are routed again.
-#}
-{% macro _may_repeat_a_leader(contract) %}
-    {% set led = 'from decided as made left join ' ~ rowledger._relation('stg_' ~ contract.entity)
-        ~ " as earlier on made.raw_row_id = earlier.raw_row_id where made.decision in ('repair', 'waive', 'accept')" %}
-    {% do return(
-        'stored._key_hash in (select earlier._key_hash ' ~ led ~ ')\n        or (select count(*) ' ~ led ~ ' and (earlier.raw_row_id is null or (earlier._decision is not null and not ('
-        ~ 'earlier._decision = made.decision and earlier._decided_at = made.instant and earlier._decided_reason is not distinct from made.reason)))) > 0'
-    ) %}
 {% endmacro %}
 
 
@@ -81,25 +67,18 @@ touched_keys as (
     select _key_hash from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _reason = 'exact_replay'
     {% endif %}
 ),
-{% set rereading = rowledger._rereads_freely() %}
-{{ 'candidates' if rereading else 'versions' }} as {{ rowledger._kept() }}(
-    select *, true as _intact{{ ', 0 as _age' if not rereading }} from screened
+candidates as {{ rowledger._kept() if rowledger._rereads_freely() }}(
+    select *, true as _intact from screened
     union all
     select
         {{ rowledger._lines(names) }},
         {% for name in rowledger._routed_columns() %}
         cast(null as string) as {{ name }},
         {% endfor %}
-        _seal is not distinct from {{ rowledger._seal(contract) }} as _intact{{ ', 1 as _age' if not rereading }}
+        (_seal is not distinct from {{ rowledger._seal(contract) }}) as _intact
     from (
         select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _key_hash in (select _key_hash from touched_keys)
     ) as stored
-    {% if rereading %}
     where not exists (select 1 from screened where screened.raw_row_id = stored.raw_row_id)
-    {% else %}
-),
-candidates as (
-    select * from (select *, min(_age) over (partition by raw_row_id) as _least_age from versions) as aged where _age = _least_age
-    {% endif %}
 ),
 {% endmacro %}

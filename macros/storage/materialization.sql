@@ -19,9 +19,13 @@
             {% do rowledger._record(subject, plan.before) if plan.before is mapping %}
         {% endif %}
         {% do rowledger._add_text_columns(relation, plan.new_columns) if plan.new_columns %}
+        {% set query = rowledger._with_kept_steps(sql, relation) if plan.write == 'merge' else {'sql': sql, 'scratch': []} %}
         {% call statement('main', auto_begin=false) -%}
-            {{ rowledger._write_statement(relation, plan, sql) }}
+            {{ rowledger._write_statement(relation, plan, query.sql) }}
         {%- endcall %}
+        {% for scratch in query.scratch %}
+            {% do adapter.execute('drop table ' ~ scratch) %}
+        {% endfor %}
         {% do rowledger._facts(relation).clear() %}
         {% do rowledger._memory('written').update({subject: true}) %}
     {% endif %}

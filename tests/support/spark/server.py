@@ -41,6 +41,7 @@ SETTINGS = {
     "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.optimizer.dynamicPartitionPruning.enabled": "false",
     "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
+    "spark.sql.optimizer.runtime.rowLevelOperationGroupFilter.enabled": "false",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "100000",
     "spark.sql.ui.explainMode": "simple",
@@ -51,7 +52,7 @@ SETTINGS = {
     "user.timezone": "UTC",
     "file.encoding": "UTF-8",
 }
-JVM_FLAGS = ["-Xmx4g", "-Xms1g", "-Xss16m", "-XX:+UseParallelGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+JVM_FLAGS = ["-Xmx4g", "-Xms1g", "-Xss16m", "-XX:+UseParallelGC", "-XX:-UsePerfData"]
 OPENED = ["java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar"]
 
 
