@@ -33,11 +33,16 @@ Engines
     ROWLEDGER_TEST_SPARK names a local Spark that is already running (support/spark/server.py).
 """
 
+import os
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from support.compare import Twins
 from support.project import Project
+from support.spark import server
+from support.spark.client import VARIABLE
 from support.warehouses import Databricks
 from support.workspaces import open_workspace
 
@@ -50,6 +55,16 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: also runs with --engine databricks")
+    local = config.getoption("engine") == "databricks" and not os.environ.get("DATABRICKS_HOST")
+    if local and not os.environ.get(VARIABLE):
+        # Started before the workers are, so that they share one warm JVM.
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        try:
+            folder = stack.enter_context(server.running(Path(stack.enter_context(TemporaryDirectory()))))
+        except server.CannotStart as error:
+            pytest.exit(str(error), returncode=1)
+        os.environ[VARIABLE] = str(folder)
 
 
 def pytest_ignore_collect(collection_path, config):
