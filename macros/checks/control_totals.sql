@@ -158,16 +158,12 @@ select * from compared where {{ problem }} is not null
 {% macro _arrived(contract) %}
 {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
 {% set alike = ['_content_id', '_line', '_place'] if contract.dedup == 'batch' else contract.content + (['_copy'] if contract.dedup == 'line' else []) %}
-{% set same = rowledger._identity(contract, 'staged') if contract.dedup == 'batch' else rowledger._names(alike, 'staged') + ['came._raw_text'] %}
-{% for name in contract.content if contract.dedup != 'batch' and contract.column[name].type != 'text' %}
-    {% do same.append('case when staged.' ~ adapter.quote(name) ~ ' is null then trim(came.' ~ adapter.quote(name) ~ ') end') %}
-{% endfor %}
 {% set names = rowledger._names(contract.silver_columns) | join(', ') %}
         select {{ names }} from {{ staging }} where _outcome = 'accepted'
         union all
         select {{ names }}
         from (
-            select staged.*, row_number() over (partition by {{ same | join(', ') }} order by staged.raw_row_id) as _nth
+            select staged.*, {{ rowledger._repeat_number(contract) }} as _nth
             from {{ staging }} as staged
             inner join {{ rowledger._relation('quarantine_' ~ contract.entity) }} as came on staged.raw_row_id = came.raw_row_id
             where staged._outcome = 'quarantined' and not staged._deletes
@@ -177,4 +173,19 @@ select * from compared where {{ problem }} is not null
             where kept._outcome = 'accepted' and kept._key_hash = held._key_hash and {{ rowledger._alike(alike, 'kept', 'held') }}
                 {{ 'and held._content_id is not null' if contract.dedup == 'batch' }}
         )
+{% endmacro %}
+
+
+{# Numbers the quarantined deliveries that repeat each other, over `staged` and their values as they `came`. #}
+{% macro _repeat_number(contract) %}
+    {% set same = rowledger._identity(contract, 'staged') %}
+    {% if contract.dedup != 'batch' %}
+        {% do same.append('came._raw_text') %}
+        {% for name in contract.content %}
+            {% set column = adapter.quote(name) %}
+            {% do same.append('staged.' ~ column) if contract.key and name not in contract.key %}
+            {% do same.append('case when staged.' ~ column ~ " is null then nullif(trim(came." ~ column ~ "), '') end") %}
+        {% endfor %}
+    {% endif %}
+    {% do return('row_number() over (partition by ' ~ same | join(', ') ~ ' order by staged.raw_row_id)') %}
 {% endmacro %}

@@ -42,19 +42,10 @@
 
 {# Ends in `held`: the open quarantine with its typed values. Of deliveries that repeat each other only the first counts. #}
 {% macro _held_steps(contract) %}
-{% set same = rowledger._identity(contract, 'staged') %}
-{% if contract.dedup != 'batch' %}
-    {% do same.append('came._raw_text') %}
-    {% for name in contract.content %}
-        {% set column = adapter.quote(name) %}
-        {% do same.append('staged.' ~ column) if contract.key and name not in contract.key %}
-        {% do same.append('case when staged.' ~ column ~ " is null then nullif(trim(came." ~ column ~ "), '') end") %}
-    {% endfor %}
-{% endif %}
 numbered as (
     select
         {{ rowledger._lines(rowledger._names(contract.silver_columns, 'staged')) }},
-        row_number() over (partition by {{ same | join(', ') }} order by staged.raw_row_id) as _repeat
+        {{ rowledger._repeat_number(contract) }} as _repeat
     from {{ rowledger._relation('quarantine_' ~ contract.entity) }} as came
     inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged on came.raw_row_id = staged.raw_row_id
     where came._status = 'open' and staged._outcome = 'quarantined'
