@@ -103,9 +103,9 @@ copied as (
         cast(null as string) as _batch_notes,
         {{ rowledger._format() }} as _format{{ ',' if headers }}
         {{ rowledger._lines(rowledger._or_null(headers, source.headers)) }}
-    from identified
+    from identified as _offered
     {% if rowledger._exists(this) %}
-    where not exists (select 1 from {{ this }} as bronze where bronze.raw_row_id = identified.raw_row_id)
+    where not exists (select 1 from {{ this }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
     {% endif %}
 ),
 {% endmacro %}
@@ -144,8 +144,8 @@ faults as (
     {% elif stored %}
     union all
     select raw_row_id, 'left' as fault
-    from {{ this }} as bronze
-    where _content_id is null and not exists (select 1 from identified where identified.raw_row_id = bronze.raw_row_id)
+    from {{ this }} as _bronze
+    where _content_id is null and not exists (select 1 from identified where identified.raw_row_id = _bronze.raw_row_id)
     {% endif %}
 )
 select fault, count(*) as row_count, min(raw_row_id) as example from faults group by fault

@@ -1,9 +1,10 @@
 {#
     Bronze's row count, and for each source column the sum of a hash of every (id, value). Sums add up over intakes, and a
     column that comes later starts from 0, so the record of old rows is never worked out again from rows that may have
-    been changed since.
+    been changed since. One of the whole table also serves this invocation's checks.
 #}
 {% macro _bronze_fingerprint(relation, after_intake=0) %}
+    {% set facts = rowledger._facts(relation) %}
     {% set names = rowledger._columns_of(relation) | reject('in', rowledger._bronze_columns()) | list %}
     {% set sql %}
 select
@@ -21,6 +22,7 @@ from (select *, {{ rowledger._hash(['raw_row_id']) }} as _id_hash from {{ relati
     {% for name in names %}
         {% do sums.update({name: found['sum_' ~ loop.index] | int}) %}
     {% endfor %}
+    {% do facts.update({'fingerprint': {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) if not after_intake %}
     {% do return(sums) %}
 {% endmacro %}
 

@@ -38,7 +38,7 @@
 {% macro _days_in_doubt(contract, recorded) %}
     {% set entity = contract.entity %}
     {% set staging, closed = rowledger._relation('stg_' ~ entity), rowledger._closed_days(entity) %}
-    {% set subject, staged = rowledger._subject(staging) ~ ':closed_days', rowledger._state(staging) %}
+    {% set subject, staged = staging.identifier ~ ':closed_days', rowledger._state(staging) %}
     {% if not (recorded and flags.WHICH != 'test' and rowledger._fingerprints_agree(entity, 'values_unchanged') and not rowledger._fingerprint(entity, 'stg').broken_seals) %}
         {% do return({'days': recorded | list, 'verified': none}) %}
     {% endif %}

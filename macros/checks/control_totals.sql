@@ -167,11 +167,11 @@ select * from compared where {{ problem }} is not null
             from {{ staging }} as staged
             inner join {{ rowledger._relation('quarantine_' ~ contract.entity) }} as came on staged.raw_row_id = came.raw_row_id
             where staged._outcome = 'quarantined' and not staged._deletes
-        ) as held
+        ) as _held_once
         where _nth = 1 and not exists (
             select 1 from {{ staging }} as kept
-            where kept._outcome = 'accepted' and kept._key_hash = held._key_hash and {{ rowledger._alike(alike, 'kept', 'held') }}
-                {{ 'and held._content_id is not null' if contract.dedup == 'batch' }}
+            where kept._outcome = 'accepted' and kept._key_hash = _held_once._key_hash and {{ rowledger._alike(alike, 'kept', '_held_once') }}
+                {{ 'and _held_once._content_id is not null' if contract.dedup == 'batch' }}
         )
 {% endmacro %}
 

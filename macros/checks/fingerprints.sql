@@ -7,8 +7,7 @@
     {% set relation = rowledger._relation(table ~ '_' ~ entity) %}
     {% set facts = rowledger._facts(relation) %}
     {% if 'fingerprint' not in facts and table == 'bronze' %}
-        {% set sums = rowledger._bronze_fingerprint(relation) %}
-        {% do facts.update({'fingerprint': {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) %}
+        {% do rowledger._bronze_fingerprint(relation) %}
     {% elif 'fingerprint' not in facts %}
         {% set selected = ['count(*) as row_count'] %}
         {% for name, sql in rowledger._fingerprint_sums(rowledger.contract(entity), table).items() %}

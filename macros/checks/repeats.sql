@@ -4,7 +4,7 @@
 #}
 {% macro _repeated_batches(contract) %}
     {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-    {% set subject, staged = rowledger._subject(staging) ~ ':repeated_batch', rowledger._state(staging) %}
+    {% set subject, staged = staging.identifier ~ ':repeated_batch', rowledger._state(staging) %}
     {% if rowledger._batch_ids(contract.entity) | length < 2 %}
         {% do return([]) %}
     {% endif %}

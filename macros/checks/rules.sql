@@ -7,7 +7,7 @@
 {% set compared = contract.value_columns + ['_dq_valid', '_dq_failed_rules', '_dq_warnings', '_related_raw_row_id', '_decision', '_arrived_at', '_batch_id'] %}
 with
 rerouted as (
-    {{ rowledger._tidy(rowledger._routing(contract)) | indent(4) }}
+    {{ rowledger._routing_to_read(contract) | indent(4) }}
 ),
 placed as (
     select raw_row_id, 'silver_{{ entity }}' as found_in, 'accepted' as outcome, cast(null as string) as reason, cast(null as string) as status

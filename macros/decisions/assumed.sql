@@ -73,7 +73,7 @@
     {% set parts = [] if anew else ['select 1 as _age, ' ~ names ~ ' from ' ~ staging ~ ' where ' ~ condition] %}
     {% if anew or changed or wanted.intake != stored.intake %}
         {% set since = none if anew else {'intake': stored.intake, 'changed': changed, 'revision': stored.revision + 1} %}
-        {% do parts.append('select 0 as _age, ' ~ names ~ ' from (\n' ~ rowledger._routing(contract, since) ~ '\n) as routed' ~ (' where ' ~ condition if anew else '')) %}
+        {% do parts.append('select 0 as _age, ' ~ names ~ ' from (\n' ~ rowledger._routing_to_read(contract, since) ~ '\n) as routed' ~ (' where ' ~ condition if anew else '')) %}
     {% endif %}
     {% set sql %}
 select

@@ -55,7 +55,7 @@
 {% endmacro %}
 
 {% macro default__table_version(relation) %}
-    {% do return(rowledger._progress().get(rowledger._subject(relation), {}).get('step', 0)) %}
+    {% do return(rowledger._progress().get(relation.identifier, {}).get('step', 0)) %}
 {% endmacro %}
 
 {% macro databricks__table_version(relation) %}

@@ -21,9 +21,9 @@ touched as (
     select distinct {{ grain | join(', ') }} from {{ staging }} where _revision > {{ follow.since }} and {{ rowledger._touches('accepted') }}
 ),
 records as (
-    select * from {{ silver }} as silver
+    select * from {{ silver }} as _silver
     where
-        exists (select 1 from touched where {{ rowledger._alike(report.grain, 'touched', 'silver') }})
+        exists (select 1 from touched where {{ rowledger._alike(report.grain, 'touched', '_silver') }})
         {{ "and business_day >= date '" ~ follow.first_day ~ "'" if follow.first_day and 'business_day' in report.grain }}
 ),
 summed as (

@@ -25,7 +25,7 @@
 {% macro _written_since(entity, finished_at) %}
     {% set progress, subjects = rowledger._relation('rowledger_progress'), [] %}
     {% for node in rowledger._index().entities[entity] if not node.name.startswith('published_') %}
-        {% do subjects.append(rowledger._subject(rowledger._relation(node))) %}
+        {% do subjects.append(node.alias) %}
     {% endfor %}
     {% do return(rowledger._exists(progress) and rowledger._rows(
         'select step from ' ~ progress ~ ' where subject in (' ~ rowledger.literals(subjects) ~ ') and written_at > '
@@ -55,7 +55,7 @@
 with
 {{ rowledger._source_steps(rowledger._source_intake(contract, check=false)) }}
 uncopied as (
-    select raw_row_id from identified where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = identified.raw_row_id)
+    select raw_row_id from identified as _offered where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
 )
 select count(*) as row_count from uncopied
     {% endset %}

@@ -71,6 +71,12 @@ from completed
 {% endmacro %}
 
 
+{# The same as a subquery, for a check or a preview that writes nothing. #}
+{% macro _routing_to_read(contract, since=none) %}
+    {% do return(rowledger._in_parts(rowledger._tidy(rowledger._routing(contract, since)), rowledger._relation('stg_' ~ contract.entity)).sql) %}
+{% endmacro %}
+
+
 {# The stored columns that are the same in every row, since the contract or the decisions have no use for them. #}
 {% macro _constant_columns(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}

@@ -78,7 +78,7 @@ candidates as {{ rowledger._kept() if rowledger._rereads_freely() }}(
         (_seal is not distinct from {{ rowledger._seal(contract) }}) as _intact
     from (
         select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _key_hash in (select _key_hash from touched_keys)
-    ) as stored
-    where not exists (select 1 from screened where screened.raw_row_id = stored.raw_row_id)
+    ) as _stored
+    where not exists (select 1 from screened where screened.raw_row_id = _stored.raw_row_id)
 ),
 {% endmacro %}

@@ -25,18 +25,18 @@
 
 
 {% macro _exists(relation) %}
-    {% do return(rowledger._subject(relation) in rowledger._memory('written') or load_cached_relation(relation) is not none) %}
+    {% do return(rowledger._address(relation) in rowledger._memory('written') or load_cached_relation(relation) is not none) %}
 {% endmacro %}
 
 
-{% macro _subject(relation) %}
+{% macro _address(relation) %}
     {% do return(relation.schema ~ '.' ~ relation.identifier) %}
 {% endmacro %}
 
 
 {# What has been read about a relation. It is forgotten when the relation is written. #}
 {% macro _facts(relation) %}
-    {% do return(rowledger._memory('facts').setdefault(rowledger._subject(relation), {})) %}
+    {% do return(rowledger._memory('facts').setdefault(rowledger._address(relation), {})) %}
 {% endmacro %}
 
 

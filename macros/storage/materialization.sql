@@ -6,7 +6,7 @@
     {% set relation = this.incorporate(type='table') %}
     {% set existing = load_cached_relation(this) %}
     {% set plan = rowledger._memory('plans').pop(model.unique_id) %}
-    {% set subject = rowledger._subject(relation) %}
+    {% set subject = relation.identifier %}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {% do rowledger._run_hooks_in_transaction(pre_hooks) %}
@@ -19,7 +19,7 @@
             {% do rowledger._record(subject, plan.before) if plan.before is mapping %}
         {% endif %}
         {% do rowledger._add_text_columns(relation, plan.new_columns) if plan.new_columns %}
-        {% set query = rowledger._with_kept_steps(sql, relation) if plan.write == 'merge' else {'sql': sql, 'scratch': []} %}
+        {% set query = rowledger._in_parts(sql, relation, keep=plan.write == 'merge') %}
         {% call statement('main', auto_begin=false) -%}
             {{ rowledger._write_statement(relation, plan, query.sql) }}
         {%- endcall %}
@@ -27,7 +27,7 @@
             {% do adapter.execute('drop table ' ~ scratch) %}
         {% endfor %}
         {% do rowledger._facts(relation).clear() %}
-        {% do rowledger._memory('written').update({subject: true}) %}
+        {% do rowledger._memory('written').update({rowledger._address(relation): true}) %}
     {% endif %}
     {% if plan.after is not none %}
         {% do rowledger._record(subject, plan.after(relation) if plan.after is callable else plan.after) %}

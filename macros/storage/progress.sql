@@ -44,7 +44,7 @@
 
 {# What a table last recorded; empty if there is no such table. #}
 {% macro _state(relation) %}
-    {% do return(rowledger._progress().get(rowledger._subject(relation), {}).get('state', {}) if rowledger._exists(relation) else {}) %}
+    {% do return(rowledger._progress().get(relation.identifier, {}).get('state', {}) if rowledger._exists(relation) else {}) %}
 {% endmacro %}
 
 
@@ -88,6 +88,6 @@
             {% do definitions.append(adapter.quote(name) ~ ' ' ~ type) %}
         {% endfor %}
         {% do adapter.execute('create table if not exists ' ~ relation ~ ' (' ~ definitions | join(', ') ~ ')' ~ rowledger._table_options()) %}
-        {% do rowledger._memory('written').update({rowledger._subject(relation): true}) %}
+        {% do rowledger._memory('written').update({rowledger._address(relation): true}) %}
     {% endif %}
 {% endmacro %}
