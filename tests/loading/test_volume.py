@@ -117,6 +117,6 @@ def test_a_target_that_cannot_be_used_is_explained(desk, api, env, cause):
 def test_a_missing_target_sdk_or_volume_is_explained(desk, api, monkeypatch):
     assert "Did you mean 'cloud'?" in desk.run("load", "loads", "in.csv", "--target", "clod", code=1)
     monkeypatch.setitem(sys.modules, "rowledger.loading.volume", None)
-    assert "pip install 'rowledger[databricks]'" in upload(desk, code=1)
+    assert "pip install dbt-databricks" in upload(desk, code=1)
     desk.write("dbt_project.yml", "name: desk\nprofile: desk\n")
     assert "rowledger_landing" in upload(desk, code=1)
