@@ -64,11 +64,9 @@
 #}
 {% macro _foreseen(contract, condition, columns=[]) %}
     {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-    {% set stored, wanted, changed = rowledger._state(staging), rowledger._wanted_state(contract), [] %}
+    {% set stored, wanted = rowledger._state(staging), rowledger._wanted_state(contract) %}
     {% set anew = stored.get('signature') != wanted.signature %}
-    {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
-        {% do changed.append(name) %}
-    {% endfor %}
+    {% set changed = rowledger._changed_inputs(stored, wanted) %}
     {% set names = rowledger._names(['raw_row_id', '_outcome', '_reason', '_dq_failed_rules', '_decision', '_decided_reason'] + contract.value_columns) | join(', ') %}
     {% set parts = [] if anew else ['select 1 as _age, ' ~ names ~ ' from ' ~ staging ~ ' where ' ~ condition] %}
     {% if anew or changed or wanted.intake != stored.intake %}

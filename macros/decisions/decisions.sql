@@ -150,9 +150,6 @@ select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted gr
 
 
 {% macro _withdrawn_batches(entity) %}
-    {% if not rowledger._decided(entity).batches %}
-        {% do return([]) %}
-    {% endif %}
     {% set sql = 'with' ~ rowledger._decisions_step(entity) ~ rowledger._standing_steps([]) ~ 'found as (select batch_id from decided_batches) select * from found' %}
     {% do return(rowledger._rows(sql) | map(attribute='batch_id') | list) %}
 {% endmacro %}

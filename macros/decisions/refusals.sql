@@ -1,6 +1,6 @@
 {# Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they are mended. #}
 {% macro _refuse_bad_decisions(contract) %}
-    {% set refused = rowledger._rows(rowledger._refusals(contract, 'decisions') ~ ' order by decided_at, subject limit 20') %}
+    {% set refused = rowledger._rows(rowledger._refusals(contract) ~ ' order by decided_at, subject limit 20') %}
     {% if refused %}
         {% set lines = [] %}
         {% for row in refused %}
@@ -32,7 +32,7 @@
 
 
 {# A query for each refused decision and its `problem`. #}
-{% macro _refusals(contract, source) %}
+{% macro _refusals(contract) %}
 {% set entity = contract.entity %}
 {% set bronze, staging, ledger = rowledger._relation('bronze_' ~ entity), rowledger._relation('stg_' ~ entity), rowledger._relation('ledger_' ~ entity) %}
 {% set has_history = '_decided_at' in rowledger._columns_of(staging) and rowledger._exists(ledger) %}
@@ -43,17 +43,17 @@
 with
 {{ rowledger._decisions_step(entity) }}
 named_deliveries as (
-    select distinct raw_row_id from {{ bronze }} where raw_row_id in (select raw_row_id from {{ source }})
+    select distinct raw_row_id from {{ bronze }} where raw_row_id in (select raw_row_id from decisions)
 ),
 named_batches as (
-    select distinct _batch_id from {{ bronze }} where _batch_id in (select batch_id from {{ source }} where decision <> 'saw')
+    select distinct _batch_id from {{ bronze }} where _batch_id in (select batch_id from decisions where decision <> 'saw')
 ),
 {% if has_history %}
 never_quarantined as (
     select raw_row_id, _outcome, _reason
     from {{ staging }}
     where
-        raw_row_id in (select raw_row_id from {{ source }})
+        raw_row_id in (select raw_row_id from decisions)
         and _decision is null
         and _outcome <> 'quarantined'
         and raw_row_id not in (select raw_row_id from {{ ledger }} where _outcome = 'quarantined' or _decision is not null)
@@ -101,7 +101,7 @@ judged as (
                 then 'the delivery is ' || never_quarantined._outcome || ', not quarantined'
             {% endif %}
         end as problem
-    from {{ source }} as made
+    from decisions as made
     left join named_deliveries on made.raw_row_id = named_deliveries.raw_row_id
     left join named_batches on made.batch_id = named_batches._batch_id
     {% if has_history %}

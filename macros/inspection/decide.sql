@@ -107,7 +107,7 @@
 
 {# What a build would refuse, once it has taken in the batches that are landed. #}
 {% macro _refused_rows(contract) %}
-    {% set rows = rowledger._rows(rowledger._refusals(contract, 'decisions') ~ ' order by decided_at, subject') %}
+    {% set rows = rowledger._rows(rowledger._refusals(contract) ~ ' order by decided_at, subject') %}
     {% do return(rows | rejectattr('subject', 'in', rowledger._batches_waiting(contract.entity)) | list if rows else []) %}
 {% endmacro %}
 
@@ -135,9 +135,7 @@
         )) %}
     {% endfor %}
     {% do rowledger._assume_recorded(entity, recorded) %}
-    {% set withdrawn = rowledger._rows(
-        'with' ~ rowledger._decisions_step(entity) ~ rowledger._standing_steps([]) ~ 'found as (select batch_id from decided_batches) select * from found'
-    ) | map(attribute='batch_id') | list %}
+    {% set withdrawn = rowledger._withdrawn_batches(entity) %}
     {% for name in fromjson(named) %}
         {% set found = batches | selectattr('batch_id', 'eq', name) | list or batches | selectattr('source_file', 'eq', modules.re.split('[/\\\\]', name)[-1]) | list %}
         {% if not found %}

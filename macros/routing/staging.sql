@@ -17,10 +17,7 @@
     {% set stored = rowledger._state(this) %}
     {% set wanted = rowledger._wanted_state(contract) %}
     {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}
-    {% set changed = [] %}
-    {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
-        {% do changed.append(name) %}
-    {% endfor %}
+    {% set changed = rowledger._changed_inputs(stored, wanted) %}
 
     {% if rowledger._building() and not rowledger._rehearsing() %}
         {% do rowledger._refuse_strangers() %}
@@ -32,7 +29,7 @@
     {% if rowledger._decided(entity).values() | select | list and (anew or 'decisions' in changed or 'periods' in changed) %}
         {% do rowledger._refuse_bad_decisions(contract) %}
     {% endif %}
-    {% do rowledger._review_batches(contract, 0 if anew else stored.intake, rowledger._withdrawn_batches(entity)) %}
+    {% do rowledger._review_batches(contract, 0 if anew else stored.intake, rowledger._withdrawn_batches(entity) if rowledger._decided(entity).batches else []) %}
     {% for parent in contract.silver_parents %}
         {% do rowledger._expect_sound_silver(parent) %}
     {% endfor %}
@@ -89,6 +86,15 @@
         'intake': rowledger._last_intake(entity),
         'inputs': {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': local_md5(parents | string)},
     }) %}
+{% endmacro %}
+
+
+{% macro _changed_inputs(stored, wanted) %}
+    {% set changed = [] %}
+    {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
+        {% do changed.append(name) %}
+    {% endfor %}
+    {% do return(changed) %}
 {% endmacro %}
 
 

@@ -10,13 +10,13 @@ import textwrap
 from contextlib import contextmanager
 from pathlib import Path
 
+from example_copy import PARTS
 from ruamel.yaml import YAML
 
 from support.commands import Command, plain_environment
 from support.warehouses import DuckDB, plain
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-EXAMPLE_PARTS = ["dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "snapshots", "tests/generic"]
 
 
 class Project:
@@ -41,7 +41,7 @@ class Project:
         """A copy of the repository's own dbt project, not yet built."""
         project = cls(root, warehouse)
         project.root.mkdir(parents=True, exist_ok=True)
-        for part in EXAMPLE_PARTS:
+        for part in PARTS:
             if (REPOSITORY / part).exists():
                 (shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copy)(REPOSITORY / part, root / part)
         return project
