@@ -1,5 +1,5 @@
 name: rowledger
-version: 0.1.0
+version: 0.2.0
 require-dbt-version: [">=1.11.0", "<1.13.0"]
 profile: rowledger
 
@@ -7,6 +7,10 @@ flags:
   send_anonymous_usage_stats: false
   # Shows the macros a contract's text before Jinja has run over it, so that they can refuse what Jinja would drop.
   state_modified_compare_more_unrendered_values: true
+
+# dbt reads the arguments of a generic test only if it finds the test among the macros.
+macro-paths: [macros, tests/generic]
+test-paths: [no_tests]
 
 on-run-start: "{{ rowledger.begin_build() }}"
 on-run-end: "{{ rowledger.end_build(results) }}"

@@ -1,11 +1,14 @@
 """Running whole commands in a scratch project, and what they cost."""
 
+import json
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import duckdb
 
 from benchmarks.stream import CONTRACT
 
@@ -55,3 +58,21 @@ def show(measure: str, ours: float, theirs: float | None = None, unit: str = "s"
     """Print one line of the results: ours, what it is held against, and the ratio."""
     against = f"{theirs:9.2f} {unit:<2} {ours / theirs:6.2f}x" if theirs else ""
     print(f"{measure:<68}{ours:9.2f} {unit:<2}{against}", flush=True)
+
+
+def write_contract(project: Path, entity: str, **keys: object) -> None:
+    model = {"name": f"stg_{entity}", "config": {"meta": {"rowledger": keys}}}
+    (project / "models" / f"{entity}.yml").write_text(json.dumps({"models": [model]}))
+
+
+def load_query(project: Path, entity: str, query: str) -> None:
+    source = project / f"{entity}.csv"
+    duckdb.execute(f"set enable_progress_bar = false; copy ({query}) to '{source}'")
+    run(project, "rowledger", "load", entity, source)
+
+
+def node_seconds(project: Path, *parts: str) -> float:
+    """The time that the last dbt command took over the nodes whose ids hold one of these parts."""
+    results = json.loads((project / "target" / "run_results.json").read_text())["results"]
+    chosen = (one for one in results if any(part in f"{one['unique_id']}." for part in parts))
+    return float(sum(one["execution_time"] for one in chosen))

@@ -36,9 +36,8 @@ def against_baseline(scratch: Path, rows: int) -> float:
     source = write_receipts(scratch / "receipts.csv", 0, rows)
     project = new_project(scratch / "large", "receipts")
 
-    base_load = timed(lambda: baseline.load(source, scratch / "receipts.parquet"))
-    load = run(project, "rowledger", "load", "receipts", source)
-    show("rowledger load, against the baseline's load", load.seconds, base_load)
+    load, base_load = _best_loads(project, source, scratch / "receipts.parquet")
+    show("rowledger load, against the baseline's load", load, base_load)
 
     base_build = timed(lambda: baseline.build(scratch / "receipts.parquet", scratch / "baseline.duckdb"))
     first = run(project, "dbt", "build")
@@ -47,7 +46,7 @@ def against_baseline(scratch: Path, rows: int) -> float:
 
     valid: list[tuple[int, int]] = []
     split = timed(lambda: valid.append(frames.split(source)))
-    show("load and first build, against dataframely's split", load.seconds + first.seconds, split)
+    show("load and first build, against dataframely's split", load + first.seconds, split)
     _expect_same_answers(project, scratch / "baseline.duckdb", valid[0])
     _one_outcome_check(project)
 
@@ -63,7 +62,17 @@ def against_baseline(scratch: Path, rows: int) -> float:
     show("first dbt build with DuckDB limited to 2 GB, against no limit", limited.seconds, first.seconds)
     show("    its peak memory", limited.peak_gb, unit="GB")
     shutil.rmtree(project)
-    return load.seconds + first.seconds
+    return load + first.seconds
+
+
+def _best_loads(project: Path, source: Path, landed: Path) -> tuple[float, float]:
+    """A load is so short that one run says little."""
+    ours, theirs = [], []
+    for _ in range(3):
+        shutil.rmtree(project / "landing" / "receipts", ignore_errors=True)
+        theirs.append(timed(lambda: baseline.load(source, landed)))
+        ours.append(run(project, "rowledger", "load", "receipts", source).seconds)
+    return min(ours), min(theirs)
 
 
 def ten_times_more(scratch: Path, rows: int, seconds: float) -> None:

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from benchmarks import untimed
 from benchmarks.commands import new_project, run, show
 from benchmarks.row_traffic import build_with_traffic
 from benchmarks.stream import write_receipts
@@ -51,6 +52,56 @@ def many_batches(scratch: Path, batches: int = 1000, size: int = 1000) -> None:
     (many, traffic), (one, _) = builds
     show(f"{size:,} more after {batches:,} batches, against after one large one", many.seconds, one.seconds)
     print(*traffic, sep="\n")
+
+
+def many_files(scratch: Path) -> None:
+    header, *lines = write_receipts(scratch / "lines.csv", 0, 20_000).read_text().splitlines(keepends=True)
+    seconds = []
+    for count in (2000, 200):
+        project = new_project(scratch / f"files_{count}", "receipts")
+        for number in range(count):
+            (project / f"{number}.csv").write_text(header + "".join(lines[10 * number : 10 * number + 10]))
+        seconds.append(run(project, "rowledger", "load", "receipts", *(f"{n}.csv" for n in range(count))).seconds)
+    show("one load of 2,000 files, against 200", seconds[0], seconds[1])
+
+
+def unbuilt_decisions(scratch: Path) -> None:
+    project = new_project(scratch / "decisions", "receipts")
+    lines = "".join(f"P1,R{number},2025-01-01T08:00:00Z,V1,0\n" for number in range(21_000))
+    (project / "empty.csv").write_text(f"plant_id,receipt_id,received_at,vendor_id,net_weight_kg\n{lines}")
+    batch = run(project, "rowledger", "load", "receipts", "empty.csv").output.split("batch ")[1].split()[0]
+    run(project, "dbt", "build")
+    run(project, "rowledger", "waive", "receipts", "--reason", "positive_weight", "--note", "Empty")
+    repair = ("rowledger", "repair", "receipts", f"{batch}-2", "net_weight_kg=5", "--dry-run")
+    unbuilt = min(run(project, *repair).seconds for _ in range(2))
+    run(project, "dbt", "build")
+    show(
+        "one repair with 21,000 unbuilt decisions, against the same once built",
+        unbuilt,
+        min(run(project, *repair).seconds for _ in range(2)),
+    )
+
+
+def year_of_builds(scratch: Path, size: int = 1000) -> None:
+    """A file and a build on each of 365 days. The tenth and the last are timed at the end, in turn, from copies."""
+    project, stream = new_project(scratch / "year", "receipts"), scratch / "day.csv"
+    seconds: dict[int, list[float]] = {365: [], 10: []}
+    for day in range(1, 366):
+        run(
+            project,
+            "rowledger",
+            "load",
+            "receipts",
+            write_receipts(stream, (day - 1) * size, day * size, 86_400 // size),
+        )
+        if day in seconds:
+            shutil.copytree(project, scratch / f"day_{day}", symlinks=True)
+        untimed.build(project)
+    for day in [*seconds] * 3:
+        shutil.rmtree(project)
+        shutil.copytree(scratch / f"day_{day}", project, symlinks=True)
+        seconds[day].append(run(project, "dbt", "build").seconds)
+    show("the 365th daily build, against the tenth", min(seconds[365]), min(seconds[10]))
 
 
 def help_text(scratch: Path) -> None:

@@ -17,7 +17,7 @@ with deliveries as (
 select
     'P' || hash(hash(receipt, 'plant')) % 40 as plant_id,
     case when hash(hash(receipt, 'unnumbered')) % 100 > 0 then 'R' || receipt end as receipt_id,
-    strftime(timestamp '2025-01-01' + to_seconds(3 * receipt), '%Y-%m-%dT%H:%M:%SZ') as received_at,
+    strftime(timestamp '2025-01-01' + to_seconds($apart * receipt), '%Y-%m-%dT%H:%M:%SZ') as received_at,
     'V' || hash(hash(receipt, 'vendor')) % 5000 as vendor_id,
     case when hash(hash(receipt, 'empty')) % 100 > 0 then 5000 + hash(hash(receipt, 'kg')) % 20000 else 0 end
         as net_weight_kg
@@ -49,8 +49,9 @@ models:
 """
 
 
-def write_receipts(path: Path, first: int, last: int) -> Path:
+def write_receipts(path: Path, first: int, last: int, seconds_apart: int = 3) -> Path:
     """Write the deliveries from `first` up to `last` as CSV."""
     with duckdb.connect() as connection:
-        connection.sql(_STREAM, params={"first": first, "last": last}).write_csv(str(path))
+        connection.execute("set enable_progress_bar = false")
+        connection.sql(_STREAM, params={"first": first, "last": last, "apart": seconds_apart}).write_csv(str(path))
     return path

@@ -20,8 +20,9 @@ def example_copy() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def dbt(project: Path, *arguments: str, must_pass: bool = True) -> None:
+def dbt(project: Path, *arguments: str, must_pass: bool = True) -> str:
     command = [str(Path(sys.executable).with_name("dbt")), *arguments, "--target", "duckdb"]
     finished = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
     if must_pass and finished.returncode:
         raise SystemExit(finished.stdout + finished.stderr)
+    return finished.stdout

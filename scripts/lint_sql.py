@@ -1,4 +1,4 @@
-"""Run SQLFluff on what the macros compile to: the stubs themselves are one line each."""
+"""Run SQLFluff on what the generated models compile to."""
 
 import subprocess
 import sys
@@ -6,7 +6,13 @@ import sys
 from example_copy import REPOSITORY, dbt, example_copy
 
 # All of one entity, the routing of one with references and lookups, and the hand-written models with their tests.
-LINTED = ("*receipts*.sql", "stg_orders.sql", "*instalments*.sql", "rowledger_rule_failures.sql")
+LINTED = (
+    "*receipts*.sql",
+    "*received_weights*.sql",
+    "stg_orders.sql",
+    "*instalments*.sql",
+    "rowledger_rule_failures.sql",
+)
 
 
 def main() -> int:

@@ -1,4 +1,4 @@
-{# The landed batches that Bronze holds, in arrival order: {batch_id, source_file, intake, notes}. #}
+{# The landed batches that Bronze holds, in arrival order: {batch_id, source_file, arrived_at, intake, notes}. #}
 {% macro _landed_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
     {% if not rowledger._exists(bronze) %}
@@ -7,7 +7,8 @@
     {% set facts = rowledger._facts(bronze) %}
     {% if 'batches' not in facts %}
         {% set batches = rowledger._rows(
-            'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes from ' ~ bronze
+            'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes, '
+            ~ rowledger._canonical_text('_arrived_at', rowledger.instant_type()) ~ ' as arrived_at from ' ~ bronze
             ~ ' where _batch_notes is not null order by _arrived_at, _batch_id'
         ) %}
         {% for batch in batches %}
@@ -16,6 +17,34 @@
         {% do facts.update({'batches': batches}) %}
     {% endif %}
     {% do return(facts.batches) %}
+{% endmacro %}
+
+
+{# The batches that were copied from a relation: {batch_id, source_file, arrived_at}. #}
+{% macro _copied_batches(entity) %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% if not rowledger._exists(bronze) %}
+        {% do return([]) %}
+    {% endif %}
+    {% set facts = rowledger._facts(bronze) %}
+    {% do facts.update({'copied': rowledger._rows(
+        'select _batch_id as batch_id, min(_source_file) as source_file, ' ~ rowledger._canonical_text('min(_arrived_at)', rowledger.instant_type())
+        ~ ' as arrived_at from ' ~ bronze ~ ' where _content_id is null group by _batch_id'
+    )}) if 'copied' not in facts %}
+    {% do return(facts.copied) %}
+{% endmacro %}
+
+
+{# The empty batches of a full extract that have been taken, by id. They have no row in Bronze, so its state holds them. #}
+{% macro _empty_batches(entity) %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% do return(rowledger._facts(bronze).get('empty', rowledger._state(bronze).get('empty', {}))) %}
+{% endmacro %}
+
+
+{# Whether the loader has marked any line in Bronze as a total or as the header again. #}
+{% macro _has_marked_lines(entity) %}
+    {% do return('_line_kind' in rowledger._columns_of(rowledger._relation('bronze_' ~ entity))) %}
 {% endmacro %}
 
 
@@ -36,7 +65,7 @@
 
 {# The contract's columns, each with the `headers` of Bronze that feed it. Different batches may use different ones. #}
 {% macro _fed_columns(contract) %}
-    {% set headers = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | list %}
+    {% set headers = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | reject('eq', '_line_kind') | list %}
     {% set fed = rowledger._match_headers(contract, headers) %}
     {% set columns = [] %}
     {% for column in contract.columns %}
@@ -52,8 +81,14 @@
     {% for column in contract.columns %}
         {% do column_of.update(dict.fromkeys(column.spellings, column.name)) %}
     {% endfor %}
+    {# A column of `from` loses an accent that is a character of its own, so an alias that is written so does too. #}
+    {% for column in contract.columns if contract.source %}
+        {% for alias in column.aliases %}
+            {% do column_of.setdefault(rowledger._match_key(alias), column.name) %}
+        {% endfor %}
+    {% endfor %}
     {% for header in headers %}
-        {% set name = column_of.get(rowledger._letters(header)) or column_of.get(rowledger._letters(repeated.get(header, ''))) %}
+        {% set name = column_of.get(header.replace('_', '')) or column_of.get(rowledger._match_key(header)) or column_of.get(rowledger._match_key(repeated.get(header, ''))) %}
         {% do matched.setdefault(name, []).append(header) %}
     {% endfor %}
     {% do return(matched) %}
@@ -72,7 +107,7 @@
     {% set matched = rowledger._match_headers(contract, headers, repeated) %}
     {% for name, found in matched.items() if name is not none and found | length > 1 %}
         {% do rowledger._refuse(
-            rowledger._within(contract.places.columns, name),
+            contract, 'columns.' ~ name,
             'in ' ~ where ~ ' the headers ' ~ found | join(' and ') ~ ' both match this column. '
             ~ 'Remove the alias of one, give each a column of its own, or withdraw the batch.'
         ) %}
@@ -110,5 +145,5 @@
 
 {# Keeps a warning for the end of the build, which prints and records it. #}
 {% macro _notice(entity, name, message) %}
-    {% do rowledger._memory('notices').setdefault(entity, {}).setdefault(name, []).append(message) %}
+    {% do rowledger._results(entity).notices.setdefault(name, []).append(message) %}
 {% endmacro %}

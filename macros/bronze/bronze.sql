@@ -1,26 +1,23 @@
-{# bronze_<entity>: every delivery as text. Rows are only ever added, and each addition has the next _intake number. #}
-{% macro bronze(entity, reads=[]) %}
-    {% if not execute %}
-        {% do return(rowledger._declare(entity, [], strategy='append')) %}
-    {% endif %}
-    {% set contract = rowledger.contract(entity) %}
-    {% set stored = rowledger._columns_of(this) %}
-    {% set taking = rowledger._building() and not rowledger._rehearsing() %}
-    {% set own = rowledger._bronze_columns() %}
-
-    {% set files = rowledger._new_files(contract) if taking else [] %}
+{# The `sql` of the deliveries that Bronze lacks, the `headers` that it has with them, and what is `offered`. Files are read only when `taking`. #}
+{% macro _next_intake(contract, taking, extracts) %}
+    {% set entity, own = contract.entity, rowledger._bronze_columns() %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% set stored = rowledger._columns_of(bronze) %}
+    {% set offered = rowledger._new_files(contract) if taking else {'files': []} %}
+    {% set files = offered.files %}
     {% set landed = rowledger._describe('select * from ' ~ rowledger._read_landed(files)) | reject('in', own) | list if files else [] %}
-    {% set source = rowledger._source_intake(contract, check=taking) if contract.source and (taking or rowledger._exists(rowledger._relation(contract.source.node))) else none %}
-    {% set headers = (stored | reject('in', own) | list + landed + (source.headers | list if source else [])) | unique(case_sensitive=true) | list %}
+    {% set source = rowledger._source_intake(contract, taking, extracts) if contract.source and (taking or rowledger._is_there(contract.source.node)) else none %}
+    {% set headers = (stored | reject('in', own) | list + landed + (source.headers | list + (['_line_kind'] if contract.full_extract else []) if source else [])) | unique(case_sensitive=true) | list %}
     {% set intake = rowledger._last_intake(entity) + 1 %}
     {% set cutoff = rowledger._cutoff() %}
     {% if taking and cutoff and stored %}
-        {% do rowledger._expect_nothing_after(cutoff) %}
+        {% do rowledger._expect_nothing_after(bronze, cutoff) %}
     {% endif %}
 
     {% set sql %}
 with
 {% if files %}
+-- The lines of the landed files that Bronze does not hold yet.
 landed as (
     select
         _batch_id || '-' || cast(_line as string) || coalesce('-' || lpad(cast(_place as string), 10, '0'), '') as raw_row_id,
@@ -29,8 +26,9 @@ landed as (
 ),
 {% endif %}
 {% if source %}
-{{ rowledger._copied_steps(contract, source, headers, intake) }}
+{{ rowledger._copied_differences(contract, source, headers, extracts) if contract.full_extract else rowledger._copied_steps(contract, source, headers, intake) }}
 {% endif %}
+-- All that is new{{ '' if files or source else ': nothing' }}.
 delivered as (
     {% for part in ['landed' if files, 'copied' if source] | select %}
     {{ 'union all' if not loop.first }}
@@ -55,19 +53,12 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% endif %}
     {% endset %}
 
-    {% do return(rowledger._planned(
-        sql,
-        write='create' if not stored else 'append' if files or source else 'none',
-        columns=own | list + headers,
-        new_columns=headers | reject('in', stored) | list if stored else [],
-        cluster_by=['_intake', 'raw_row_id'],
-        before=none if stored else {'created': invocation_id},
-        after=rowledger._bronze_state,
-    )) %}
+    {% set counts = {'number': intake, 'new': source.new if source and taking else 0, 'left': source.left if source and taking else 0} %}
+    {% do return({'sql': sql, 'headers': headers, 'offered': dict(offered, **counts)}) %}
 {% endmacro %}
 
 
-{# Bronze's own columns, in order. A landed file has them all but the first and _intake. #}
+{# Bronze's own columns, in order. A landed file has them all but the first and _intake. _line_kind comes as a source's column does, with the first batch that needs it. #}
 {% macro _bronze_columns() %}
     {% do return({
         'raw_row_id': 'string', '_batch_id': 'string', '_source_file': 'string', '_line': 'bigint', '_arrived_at': rowledger.instant_type(),
@@ -94,18 +85,36 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
     {% set facts = rowledger._facts(bronze) %}
     {% if 'intake' not in facts %}
         {% set found = rowledger._rows('select max(_intake) as intake, max(_format) as format from ' ~ bronze)[0] %}
-        {% do rowledger._expect_format(found.format, bronze.identifier) %}
+        {% do rowledger._expect_format(found.format, bronze.identifier, rowledger._batch_format()) %}
         {% do facts.update({'intake': (found.intake or 0) | int}) %}
     {% endif %}
     {% do return(facts.intake) %}
 {% endmacro %}
 
 
-{% macro _expect_nothing_after(cutoff) %}
-    {% if rowledger._rows('select raw_row_id from ' ~ this ~ ' where _arrived_at > ' ~ rowledger._instant_literal(cutoff) ~ ' limit 1') %}
+{% macro _expect_nothing_after(bronze, cutoff) %}
+    {% if rowledger._rows('select raw_row_id from ' ~ bronze ~ ' where _arrived_at > ' ~ rowledger._instant_literal(cutoff) ~ ' limit 1') %}
         {% do exceptions.raise_compiler_error(
-            this.identifier ~ ' already holds deliveries from after the cutoff ' ~ cutoff.isoformat()
+            bronze.identifier ~ ' already holds deliveries from after the cutoff ' ~ cutoff.isoformat()
             ~ ', and Bronze never gives one up. Rerun an earlier result in an empty target.'
         ) %}
     {% endif %}
+{% endmacro %}
+
+
+{% macro _bronze_origin(entity) %}
+    {% do return(rowledger._state(rowledger._relation('bronze_' ~ entity)).get('created')) %}
+{% endmacro %}
+
+
+{# The id and the contract's columns that mostly differ from delivery to delivery, where there are enough of those for it to matter. #}
+{% macro _varied_deliveries(entity) %}
+    {% set bronze, selected = rowledger._relation('bronze_' ~ entity), ['raw_row_id'] %}
+    {% if rowledger._state(bronze).get('sums', {}).get('(rows)', 0) < 100000 %}
+        {% do return([]) %}
+    {% endif %}
+    {% for column in rowledger._fed_columns(rowledger.contract(entity)) %}
+        {% do selected.append(rowledger._as_it_came(column) ~ ' as ' ~ adapter.quote(column.name)) %}
+    {% endfor %}
+    {% do return(rowledger._varied_columns('select ' ~ selected | join(', ') ~ ' from ' ~ bronze ~ ' as bronze')) %}
 {% endmacro %}

@@ -1,25 +1,31 @@
 {# How the rows of a contract's `from` become deliveries: their `headers` in Bronze, and the text of each expression. #}
-{% macro _source_intake(contract, check) %}
-    {% set relation = rowledger._relation(contract.source.node) %}
+{% macro _source_intake(contract, check, extracts=[]) %}
+    {% set node = contract.source.node %}
+    {% set relation = rowledger._readable(node) %}
+    {% do rowledger._refuse(contract, 'from', node.name ~ ', or a model that it reads, is not built. Run: dbt build') if relation is none %}
     {% set columns = rowledger._describe('select * from ' ~ relation) %}
     {% set expressions = contract.source.expressions.copy() %}
     {% set defaults = {'raw_row_id': 'raw_row_id', '_batch_id': 'batch_id', '_arrived_at': 'arrived_at', '_line': 'line', '_source_file': 'source_file'} %}
 
-    {% set headers, numeric = {}, [] %}
-    {% for name, type in columns.items() %}
+    {% set copied = {} %}
+    {% for name in columns %}
         {% if name | lower in defaults and defaults[name | lower] not in expressions %}
             {% do expressions.update({defaults[name | lower]: adapter.quote(name)}) %}
         {% else %}
-            {% set header = rowledger._snake_case(name) or 'column_' ~ loop.index %}
-            {% set header = 'source_raw_row_id' if header == 'raw_row_id' else header %}
-            {% set header = header ~ '_' ~ loop.index if header in headers else header %}
-            {% do headers.update({header: rowledger._canonical_text(adapter.quote(name), type)}) %}
-            {% do numeric.append(header) if modules.re.match('decimal|double|float|real', type) %}
+            {% do copied.update({rowledger._name_in_id(name, loop.index, copied): name}) %}
         {% endif %}
     {% endfor %}
 
+    {% set in_id = rowledger._copied_headers(copied, rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity))) %}
+    {% set headers, numeric = {}, [] %}
+    {% for name, header in in_id.items() %}
+        {% set type = columns[copied[name]] %}
+        {% do headers.update({header: rowledger._canonical_text(adapter.quote(copied[name]), type)}) %}
+        {% do numeric.append(header) if modules.re.match('decimal|double|float|real', type) %}
+    {% endfor %}
+
     {% set texts = {} %}
-    {% if expressions %}
+    {% if expressions and not contract.full_extract %}
         {% set selected = [] %}
         {% for key, sql in expressions.items() %}
             {% do selected.append('(' ~ sql ~ ') as _' ~ key) %}
@@ -29,17 +35,14 @@
         {% endfor %}
     {% endif %}
 
-    {% set source = {'relation': relation, 'headers': headers, 'numeric': numeric, 'texts': texts} %}
+    {% set source = {'relation': relation, 'name': node.get('identifier') or node.alias, 'headers': headers, 'in_id': in_id, 'numeric': numeric, 'texts': texts} %}
     {% if check %}
-        {% do rowledger._review_source(contract, source) %}
+        {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
+            {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
+        {% endfor %}
+        {% do source.update(rowledger._review_source(contract, source, extracts)) %}
     {% endif %}
     {% do return(source) %}
-{% endmacro %}
-
-
-{% macro _snake_case(header) %}
-    {% set split = modules.re.sub('(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})', '_', header) %}
-    {% do return(modules.re.sub('[\\W_]+', '_', split | lower).strip('_')) %}
 {% endmacro %}
 
 
@@ -49,6 +52,7 @@
 #}
 {% macro _source_steps(source) %}
 {% set texts = source.texts %}
+-- The source's rows as text.
 offered as (
     select
         {% for header, text in source.headers.items() %}
@@ -57,25 +61,29 @@ offered as (
         {% for key in ['raw_row_id', 'batch_id', 'arrived_at', 'line'] %}
         {{ texts.get(key, 'cast(null as string)') }} as _given_{{ key }},
         {% endfor %}
-        {{ texts.get('source_file') or rowledger.literal(source.relation.identifier) }} as _source_file
+        {{ texts.get('source_file') or rowledger.literal(source.name) }} as _source_file
     from {{ source.relation }}
 ),
 {% if 'raw_row_id' in texts %}
+-- Each with the id that the source gives it.
 identified as (
     select *, _given_raw_row_id as raw_row_id from offered
 ),
 {% else %}
+-- The source gives no id, so a row is named by a digest of its values.
 digested as (
     select
         *,
         md5(concat_ws(
             '',
-            {% for name in (source.headers | list + ['_given_batch_id', '_given_arrived_at', '_given_line']) | sort %}
-            '{{ name }}=' || cast(length({{ adapter.quote(name) }}) as string) || ':' || {{ adapter.quote(name) }}{{ ',' if not loop.last }}
+            {% for name in (source.in_id | list + ['_given_batch_id', '_given_arrived_at', '_given_line']) | sort %}
+            {% set text = adapter.quote(source.in_id.get(name, name)) %}
+            '{{ name }}=' || cast(length({{ text }}) as string) || ':' || {{ text }}{{ ',' if not loop.last }}
             {% endfor %}
         )) as _digest
     from offered
 ),
+-- Identical rows are numbered.
 identified as (
     select *, _digest || '-' || cast(row_number() over (partition by _digest order by _digest) as string) as raw_row_id
     from digested
@@ -86,38 +94,52 @@ identified as (
 
 {# Ends in `copied`: the source's rows that Bronze does not hold yet, in Bronze's columns. #}
 {% macro _copied_steps(contract, source, headers, intake) %}
-{% set texts = source.texts %}
+{% set texts, bronze = source.texts, rowledger._relation('bronze_' ~ contract.entity) %}
 {{ rowledger._source_steps(source) }}
+-- Those that Bronze does not hold yet.
 copied as (
     select
         raw_row_id,
         {{ '_given_batch_id' if 'batch_id' in texts else "'at-' || _given_arrived_at" if 'arrived_at' in texts else "'intake-%06d'" | format(intake) }} as _batch_id,
         _source_file,
         cast(_given_line as bigint) as _line,
-        {{ rowledger._instant('_given_arrived_at') | indent(4) if 'arrived_at' in texts else rowledger._instant_literal(run_started_at) }} as _arrived_at,
+        {{ rowledger._instant('_given_arrived_at') | indent(4) if 'arrived_at' in texts else rowledger._instant_literal(run_started_at or rowledger._now()) }} as _arrived_at,
+        {{ rowledger._unfiled_columns(source) }}{{ ',' if headers }}
+        {{ rowledger._lines(rowledger._or_null(headers, source.headers)) }}
+    from identified as _offered
+    {% if rowledger._exists(bronze) %}
+    where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
+    {% endif %}
+),
+{% endmacro %}
+
+
+{# Bronze's columns from _place on, for a row that came from no file. #}
+{% macro _unfiled_columns(source) -%}
         cast(null as int) as _place,
         {% for name in ['_raw_text', '_content_id', '_decimal_mark', '_date_order'] %}
         cast(null as string) as {{ name }},
         {% endfor %}
         {{ rowledger.literal(',' ~ source.numeric | join(',') ~ ',' if source.numeric else none) }} as _native,
         cast(null as string) as _batch_notes,
-        {{ rowledger._format() }} as _format{{ ',' if headers }}
-        {{ rowledger._lines(rowledger._or_null(headers, source.headers)) }}
-    from identified as _offered
-    {% if rowledger._exists(this) %}
-    where not exists (select 1 from {{ this }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
-    {% endif %}
-),
-{% endmacro %}
+        {{ rowledger._format() }} as _format
+{%- endmacro %}
 
 
-{# Refuses rows that cannot be told apart or put in order: Bronze could never give them up again. #}
-{% macro _review_source(contract, source) %}
-    {% set texts, stored = source.texts, rowledger._columns_of(this) %}
-    {% set name = source.relation.identifier %}
+{#
+    Refuses rows that cannot be told apart or put in order: Bronze could never give them up again. Returns how many of
+    the source's rows are `new`, and how many that Bronze copied have `left` it.
+#}
+{% macro _review_source(contract, source, extracts) %}
+    {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
+    {% set texts, stored = source.texts, rowledger._columns_of(bronze) %}
+    {% set name = source.name %}
     {% set review = rowledger._review_headers(contract, source.headers | list, name) %}
     {% if source.headers | reject('in', stored) | list %}
         {% do rowledger._tell_of_headers(contract, name, review.unlisted | reject('in', stored) | list, review.absent) %}
+    {% endif %}
+    {% if contract.full_extract %}
+        {% do return({'new': rowledger._count_differences(contract, source, extracts), 'left': 0}) %}
     {% endif %}
     {% set sql %}
 with
@@ -139,25 +161,57 @@ faults as (
     union all
     select identified.raw_row_id, 'changed' as fault
     from identified
-    inner join {{ this }} as bronze on identified.raw_row_id = bronze.raw_row_id
+    inner join {{ bronze }} as bronze on identified.raw_row_id = bronze.raw_row_id
     where not ({{ rowledger._alike(source.headers | select('in', stored) | list, 'identified', 'bronze') }})
-    {% elif stored %}
+    {% endif %}
     union all
-    select raw_row_id, 'left' as fault
-    from {{ this }} as _bronze
-    where _content_id is null and not exists (select 1 from identified where identified.raw_row_id = _bronze.raw_row_id)
+    {% if stored %}
+    select coalesce(identified.raw_row_id, copied.raw_row_id), case when copied.raw_row_id is null then 'new' else 'left' end as fault
+    from identified
+    full outer join (select raw_row_id, _content_id from {{ bronze }}) as copied on identified.raw_row_id = copied.raw_row_id
+    where copied.raw_row_id is null or (identified.raw_row_id is null and copied._content_id is null)
+    {% else %}
+    select raw_row_id, 'new' as fault from identified
     {% endif %}
 )
 select fault, count(*) as row_count, min(raw_row_id) as example from faults group by fault
     {% endset %}
+    {% set counts = {'new': 0, 'left': 0} %}
     {% for found in rowledger._rows(sql) %}
         {% set rows = found.row_count ~ ' of its rows' ~ (', such as ' ~ found.example if found.example else '') %}
         {% if found.fault == 'changed' %}
             {% do rowledger._notice(contract.entity, 'source_changed', name ~ ' has changed ' ~ rows ~ ', since Bronze copied them. Bronze keeps them as first seen; send a change under a new raw_row_id, or repair it.') %}
-        {% elif found.fault == 'left' %}
-            {% do rowledger._notice(contract.entity, 'source_changed', name ~ ' has changed or lost ' ~ rows ~ '. With no raw_row_id, a changed row is a new delivery and may count twice; give `from` a raw_row_id.') %}
+        {% elif found.fault in counts %}
+            {% do counts.update({found.fault: found.row_count | int}) %}
         {% else %}
-            {% do rowledger._refuse(contract.places['from'], 'a row of ' ~ name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
+            {% do rowledger._refuse(contract, 'from', 'a row of ' ~ name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
         {% endif %}
+    {% endfor %}
+    {% do return(counts) %}
+{% endmacro %}
+
+
+{# Warns of the deliveries that still count though their rows have left the source. #}
+{% macro _tell_of_rows_gone(contract) %}
+    {% set source = rowledger._source_intake(contract, check=false) %}
+    {% set sql %}
+with
+{{ rowledger._source_steps(source) }}
+gone as (
+    select raw_row_id
+    from {{ rowledger._relation('bronze_' ~ contract.entity) }} as _bronze
+    where _content_id is null and not exists (select 1 from identified where identified.raw_row_id = _bronze.raw_row_id)
+)
+select count(*) as row_count, min(raw_row_id) as example
+from {{ rowledger._relation('stg_' ~ contract.entity) }}
+where raw_row_id in (select raw_row_id from gone) and _outcome <> 'excluded'
+    {% endset %}
+    {% for found in rowledger._rows(sql) if found.row_count %}
+        {% set rows = found.row_count ~ ' of its rows, such as ' ~ found.example %}
+        {% do rowledger._notice(contract.entity, 'source_changed', source.name ~ (
+            ' has lost ' ~ rows ~ ', since Bronze copied them, and they still count. If they were deleted on purpose, run: rowledger withdraw ' ~ contract.entity ~ ' ID, or add full_extract to the contract.'
+            if 'raw_row_id' in source.texts else
+            ' has changed or lost ' ~ rows ~ '. With no raw_row_id, a changed row is a new delivery and may count twice; give `from` a raw_row_id, or the contract a key and full_extract.'
+        )) %}
     {% endfor %}
 {% endmacro %}

@@ -1,44 +1,120 @@
-{# Lists the landed files once, so that a build works on the batches that were there when it began. #}
+{# An entity's landed files, as {path, name, size, modified, batch_id, md5}. The last two are none for a stray file. #}
 {% macro _landed_files(entity) %}
-    {% set memory = rowledger._memory('landing') %}
-    {% if 'files' not in memory %}
-        {% set files = {} %}
-        {% for file in rowledger._list_landing(rowledger._entities()) | sort(attribute='name') if not file.name.startswith('.') %}
+    {% set listed = rowledger._noted('landing') %}
+    {% if entity not in listed %}
+        {% do listed.update({entity: []}) %}
+        {% for file in rowledger._list_landing(entity) | sort(attribute='name') if not file.name.startswith('.') %}
             {% set name = modules.re.fullmatch('(\\w+)\\.([0-9a-f]{32})\\.parquet', file.name) %}
-            {% do files.setdefault(file.entity, []).append(dict(file, batch_id=name[1] if name else none, md5=name[2] if name else none)) %}
+            {% do listed[entity].append(dict(file, batch_id=name[1] if name else none, md5=name[2] if name else none)) %}
         {% endfor %}
-        {% do memory.update({'files': files}) %}
     {% endif %}
-    {% do return(memory.files.get(entity, [])) %}
+    {% do return(listed[entity]) %}
 {% endmacro %}
 
 
-{# The landed files that Bronze does not hold yet. It stops at one that is not as `rowledger load` wrote it. #}
+{#
+    Records the newest batch of each entity as a build begins, and Bronze takes no later one. A file that replaces another
+    while the build runs would otherwise be taken without the withdrawal that came with it.
+#}
+{% macro _mark_newest_batches(entities) %}
+    {% set newest = rowledger._latest('landing').state.copy() %}
+    {% for entity in entities %}
+        {% set ids = rowledger._landed_files(entity) | map(attribute='batch_id') | select | sort(case_sensitive=true) %}
+        {% do newest.update({entity: ids[-1]}) if ids %}
+    {% endfor %}
+    {% do rowledger._record('landing', newest) %}
+{% endmacro %}
+
+
+{#
+    The landed `files` that Bronze does not hold yet, and a digest of the listing of all that are `verified`. It stops at a new
+    one that is not as `rowledger load` wrote it.
+#}
 {% macro _new_files(contract) %}
     {% set entity = contract.entity %}
     {% set files = rowledger._landed_files(entity) %}
     {% for file in files if not file.batch_id %}
         {% do exceptions.raise_compiler_error(file.path ~ ' is no landed batch. Move it out of that folder, and run: rowledger load ' ~ entity ~ ' FILE') %}
     {% endfor %}
+    {% if not contract.source and rowledger._lacks_landing() %}
+        {% do rowledger._notice(
+            entity, 'no_landing',
+            'no volume is set, so no file is taken. Set the variable rowledger_landing, or DBT_ROWLEDGER_LANDING, to /Volumes/<catalog>/<schema>/<volume>.'
+        ) %}
+    {% endif %}
     {% set held = dict.fromkeys(rowledger._batch_ids(entity)) %}
-    {% set new = files | rejectattr('batch_id', 'in', held) | list %}
+    {% set newest = rowledger._latest('landing').state.get(entity, '') if rowledger._building() else '~' %}
+    {% set new = files | rejectattr('batch_id', 'in', held) | selectattr('batch_id', 'le', newest) | list %}
     {% for file in rowledger._altered(new) %}
         {% do exceptions.raise_compiler_error(
             file.path ~ ' was altered after it landed, so nothing was taken from it. Restore it, or remove it and load its source file again.'
         ) %}
     {% endfor %}
-    {% do rowledger._review_files(entity, files | selectattr('batch_id', 'in', held) | list, files) %}
-    {% if new %}
-        {% do rowledger._expect_format(rowledger._rows('select max(_format) as format from ' ~ rowledger._read_landed(new))[0].format, 'A landed batch of ' ~ entity) %}
-    {% endif %}
-    {% do return(new) %}
+    {% set taken = files | selectattr('batch_id', 'in', held) | list %}
+    {% set altered = rowledger._review_files(entity, taken, files) %}
+    {% set counted = rowledger._counted_files(entity, new) %}
+    {% for file in counted | sort(attribute='row_count') if file.row_count != file.notes.get('deliveries') %}
+        {% set twins = files | selectattr('md5', 'eq', file.md5) | rejectattr('name', 'eq', file.name) | list %}
+        {% do exceptions.raise_compiler_error(
+            file.path ~ ' is a copy of ' ~ twins[0].name ~ ', so nothing was taken. Move it out of that folder.' if twins
+            else file.path ~ ' holds ' ~ file.row_count ~ ' deliveries of batch ' ~ file.batch_id ~ ' where rowledger load counted '
+            ~ file.notes.get('deliveries', 'another number') ~ ', so nothing was taken. Restore its name and content, or remove it and load its source file again.'
+        ) %}
+    {% endfor %}
+    {% set filled = new | selectattr('batch_id', 'in', dict.fromkeys(counted | selectattr('row_count') | map(attribute='batch_id'))) | list %}
+    {% set empty, cutoff = rowledger._empty_batches(entity).copy(), rowledger._cutoff() %}
+    {% for file in counted if contract.full_extract and not file.row_count %}
+        {% set arrival = modules.datetime.datetime.fromisoformat(file.notes.get('arrived_at') or rowledger._landed_at(file.batch_id).isoformat()) %}
+        {% do empty.update({file.batch_id: {
+            'batch_id': file.batch_id, 'source_file': file.notes.get('source_file'), 'arrived_at': arrival.astimezone(modules.pytz.utc).strftime('%Y-%m-%dT%H:%M:%S.%fZ'),
+        }}) if not cutoff or arrival <= cutoff %}
+    {% endfor %}
+    {% do return({'files': filled, 'empty': empty, 'verified': rowledger._listing_digest((taken + filled) | sort(attribute='name')) if not altered and (taken or filled) else none}) %}
 {% endmacro %}
 
 
-{# Warns of files that changed or went after Bronze took them. They are read again only if a size or a time has changed. #}
+{# These files, each with the loader's `notes` and the `row_count` of the batch that its name gives. #}
+{% macro _counted_files(entity, files) %}
+    {% set found, counted = {}, [] %}
+    {% for batch in (rowledger._rows(
+        'select _batch_id, count(*) as row_count, max(_batch_notes) as notes, max(_format) as format from ' ~ rowledger._read_landed(files) ~ ' group by _batch_id'
+    ) if files else []) %}
+        {% do rowledger._expect_format(batch.format, 'A landed batch of ' ~ entity, rowledger._batch_format()) %}
+        {% do found.update({batch['_batch_id']: batch}) %}
+    {% endfor %}
+    {% for file in files %}
+        {% set batch = found.get(file.batch_id, {'row_count': 0}) %}
+        {% do counted.append(dict(file, row_count=batch.row_count | int, notes=fromjson(batch.get('notes') or rowledger._footer_notes(file) or '{}', {}))) %}
+    {% endfor %}
+    {% do return(counted) %}
+{% endmacro %}
+
+
+{# The ids of the landed batches that Bronze does not hold. One with no delivery never enters it, and waits only if it is a full extract. #}
+{% macro _batches_waiting(entity) %}
+    {% set files = rowledger._landed_files(entity) | selectattr('batch_id') | list %}
+    {% set new = files | rejectattr('batch_id', 'in', dict.fromkeys(rowledger._batch_ids(entity))) | list if files else [] %}
+    {% if rowledger.contract(entity).full_extract %}
+        {% do return(new | map(attribute='batch_id') | reject('in', rowledger._empty_batches(entity)) | sort) %}
+    {% endif %}
+    {% set altered = rowledger._altered(new) %}
+    {% set sound = new | reject('in', altered) | list %}
+    {% set filled = rowledger._rows('select distinct _batch_id as batch_id from ' ~ rowledger._read_landed(sound)) if sound else [] %}
+    {% do return((filled + altered) | map(attribute='batch_id') | sort) %}
+{% endmacro %}
+
+
+{# Warns of files that changed or went after Bronze took them, and returns the former. They are read again only if a size or a time has changed. #}
 {% macro _review_files(entity, taken, files) %}
-    {% set verified = rowledger._state(this).get('files') %}
-    {% set altered = rowledger._altered(taken) if rowledger._listing_digest(taken) != verified else [] %}
+    {% set verified = rowledger._state(rowledger._relation('bronze_' ~ entity)).get('files') %}
+    {% set altered = [] %}
+    {% if rowledger._listing_digest(taken) != verified %}
+        {% set listed = rowledger._listed_batches(entity) %}
+        {% do altered.extend(rowledger._altered(taken)) %}
+        {% for file in taken if file not in altered and (listed.get(file.batch_id) or file.md5) != file.md5 %}
+            {% do altered.append(file) %}
+        {% endfor %}
+    {% endif %}
     {% for file in altered %}
         {% do rowledger._notice(entity, 'landed_file_altered', file.path ~ ' was altered after it landed. Bronze holds it as it came; restore the file from a backup.') %}
     {% endfor %}
@@ -49,7 +125,7 @@
             'the landed file of batch ' ~ batch.batch_id ~ ' (' ~ batch.source_file ~ ') is missing. Bronze still holds its deliveries; restore it from a backup.'
         ) %}
     {% endfor %}
-    {% do rowledger._memory('verified_files').update({entity: none if altered else files}) %}
+    {% do return(altered) %}
 {% endmacro %}
 
 

@@ -1,5 +1,6 @@
-{# The closed days whose figures are not those that their close recorded, as {business_day, difference}. #}
-{% macro _closed_day_changes(contract) %}
+{# The `changes`: closed days whose figures are not those that their close recorded, as {business_day, difference}.
+   A preview, in which other relations stand in, gives the `stored` staging table, and every day is then digested. #}
+{% macro _closed_day_changes(contract, stored=none) %}
     {% set closed = rowledger._closed_days(contract.entity) %}
     {% set recorded, layouts, changes = {}, {}, [] %}
     {% for day, close in closed.items() %}
@@ -11,8 +12,8 @@
         {% endif %}
     {% endfor %}
 
-    {# What was added to the contract after a close is no part of it. #}
-    {% set doubt = rowledger._days_in_doubt(contract, recorded) %}
+    {# What was added to the contract after a close is no part of it, and is held to its first figures instead. #}
+    {% set doubt = {'days': recorded | list} if stored else rowledger._days_in_doubt(contract, recorded) %}
     {% for day in doubt.days %}
         {% set layout = {'columns': recorded[day].columns, 'reports': {}} %}
         {% for name, report in recorded[day].reports.items() %}
@@ -26,8 +27,39 @@
             {% do changes.append({'business_day': day, 'difference': differences | join('; ')}) if differences %}
         {% endfor %}
     {% endfor %}
-    {% do rowledger._record(doubt.subject, doubt.verified) if doubt.verified and not changes and rowledger._building() %}
-    {% do return(changes | sort(attribute='business_day')) %}
+    {% set added = rowledger._added_measure_changes(contract, recorded, doubt.days | reject('in', changes | map(attribute='business_day') | list) | list, stored or rowledger._relation('stg_' ~ contract.entity)) %}
+    {% do changes.extend(added.changes) %}
+    {% do return({'changes': changes | sort(attribute='business_day'), 'states': dict(added.states, **({doubt.subject: doubt.verified} if doubt.verified else {}))}) %}
+{% endmacro %}
+
+
+{#
+    A measure that came after a day's close is published as closed all the same, so it must not change unsigned either.
+    Gives the `changes` on these days since the first PASS with that measure, and the `states` that keep its figures.
+#}
+{% macro _added_measure_changes(contract, recorded, days, stored) %}
+    {% set subject, closed = rowledger._subject(stored) ~ ':added_measures', rowledger._closed_days(contract.entity) %}
+    {% set known, kept, words = rowledger._latest(subject).state, {}, {} %}
+    {% for report in contract.reports.values() if report.calendar.columns %}
+        {% for measure in report.measures %}
+            {% set unsigned, name = {}, report.name ~ '.' ~ measure.name ~ ' by ' ~ report.grain | sort | join(' ') %}
+            {% for day, figures in recorded.items() if measure.name not in figures.reports.get(report.name, {}).get('totals', {}) %}
+                {% set key = name ~ ' on ' ~ day ~ ', closed at ' ~ closed[day].closed_at %}
+                {% do kept.update({key: known[key]}) if key in known %}
+                {% do unsigned.update({day: key}) if day in days or key not in known %}
+            {% endfor %}
+            {% set layout = {'columns': [], 'reports': {report.name: [measure.name]} } %}
+            {% for day, figures in (rowledger._day_figures(contract, unsigned | list, layout) if unsigned else {}).items() %}
+                {% set first = kept.setdefault(unsigned[day], figures.reports) %}
+                {% do words.setdefault(day, []).extend(rowledger._differences(dict(figures, reports=first), figures)) %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% set changes = [] %}
+    {% for day, differences in words.items() if differences %}
+        {% do changes.append({'business_day': day, 'difference': differences | join('; ')}) %}
+    {% endfor %}
+    {% do return({'changes': changes, 'states': {subject: kept} }) %}
 {% endmacro %}
 
 
@@ -38,11 +70,11 @@
 {% macro _days_in_doubt(contract, recorded) %}
     {% set entity = contract.entity %}
     {% set staging, closed = rowledger._relation('stg_' ~ entity), rowledger._closed_days(entity) %}
-    {% set subject, staged = staging.identifier ~ ':closed_days', rowledger._state(staging) %}
+    {% set subject, staged = rowledger._subject(staging) ~ ':closed_days', rowledger._state(staging) %}
     {% if not (recorded and flags.WHICH != 'test' and rowledger._fingerprints_agree(entity, 'values_unchanged') and not rowledger._fingerprint(entity, 'stg').broken_seals) %}
         {% do return({'days': recorded | list, 'verified': none}) %}
     {% endif %}
-    {% set known, terms = rowledger._progress().get(subject, {}).get('state', {}), local_md5([staged.generation, contract.reports] | string) %}
+    {% set known, terms = rowledger._latest(subject).state, local_md5([staged.generation, contract.reports] | string) %}
     {% set earlier = closed.values() | selectattr('closed_at', 'le', known.get('closed_at', '')) | list %}
     {% set spared = {} %}
     {% if known.get('terms') == terms and known.closes == local_md5(earlier | string) %}

@@ -1,9 +1,19 @@
 {# The tables of an entity that are missing, or lag behind its contract, Bronze, decisions or parents. #}
 {% macro _tables_behind(entity) %}
     {% set contract = rowledger.contract(entity) %}
+    {# A build has refused an edited contract already. #}
+    {% if not rowledger._building() and rowledger._edited_keys(entity) %}
+        {% do return(['rowledger_contract_' ~ entity]) %}
+    {% endif %}
     {% set bronze = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
     {% if bronze.get('hash_version') != rowledger._hash_version() or bronze.intake < rowledger._last_intake(entity) %}
         {% do return(['bronze_' ~ entity]) %}
+    {% endif %}
+    {% if rowledger._unloaded_decisions() %}
+        {% do return([rowledger._decisions_node().name]) %}
+    {% endif %}
+    {% if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
+        {% do return([contract.calendar.node.name]) %}
     {% endif %}
     {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
     {% if not staged or dict(staged, **rowledger._wanted_state(contract)) != staged %}
@@ -29,7 +39,7 @@ shares as (
         _batch_id as batch_id,
         min(_source_file) as source_file,
         count(*) as deliveries,
-        count(case when _outcome = 'quarantined' and _decision is distinct from 'waive' then 1 end) as open_quarantine
+        count(case when {{ rowledger._has_status(contract, 'open') }} then 1 end) as open_quarantine
     from {{ rowledger._relation('stg_' ~ contract.entity) }}
     where _reason is distinct from 'withdrawn'
     group by _batch_id
@@ -39,7 +49,7 @@ select * from shares where open_quarantine > deliveries * {{ '%.12f' | format(co
 
 
 {# Accepted deliveries that lack what no decision can make up for. #}
-{% macro _accepts_in_vain(contract) %}
+{% macro _accepts_that_cannot_apply(contract) %}
 select raw_row_id, _reason as reason, _decided_by as decided_by
 from {{ rowledger._relation('stg_' ~ contract.entity) }}
 where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowledger.literals(rowledger._unacceptable(contract)) }})

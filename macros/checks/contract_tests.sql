@@ -3,13 +3,27 @@
     `dbt build` the check is paid for once: its result is kept for the gate, and the test repeats it only if it failed.
 #}
 {% macro _contract_test(entity, check) %}
-    {% if not execute or rowledger._rehearsing() %}
+    {% if not execute or rowledger._is_empty_or_sample_run() %}
         {% do return(rowledger._no_rows('nothing is built or published under --empty and --sample')) %}
     {% endif %}
-    {% if rowledger._building() and rowledger._routed_by_contract(entity) and not rowledger._check_result(entity, check).failing %}
+    {% do rowledger._work_in_utc() %}
+    {% if rowledger._building() and (rowledger._results(entity).checks or rowledger._routed_by_contract(entity)) and not rowledger._check_result(entity, check).failing %}
         {% do return(rowledger._no_rows(check ~ ' was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
+    {% if rowledger._is_selected_in_part(entity) %}
+        {% do rowledger._results(entity).checks.pop(check, none) %}
+        {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
+    {% endif %}
     {% do return(rowledger._check_query(entity, check)) %}
+{% endmacro %}
+
+
+{# Whether this build leaves a table behind. It then disagrees with the others through no fault, and there is no verdict. #}
+{% macro _is_selected_in_part(entity) %}
+    {% for name in (rowledger._tables_behind(entity) if rowledger._building() and selected_resources else []) %}
+        {% do return(true) if rowledger._node(name).unique_id not in selected_resources %}
+    {% endfor %}
+    {% do return(false) %}
 {% endmacro %}
 
 
@@ -26,8 +40,12 @@
 
 {# The gate's conditions that have no generic test of their own, one row for each that fails. #}
 {% macro _conditions_test(entity) %}
-    {% if not execute or rowledger._rehearsing() or flags.WHICH not in ('build', 'test') %}
+    {% if not execute or rowledger._is_empty_or_sample_run() or flags.WHICH not in ('build', 'test') %}
         {% do return(rowledger._no_rows('worked out when the test runs')) %}
+    {% endif %}
+    {% do rowledger._work_in_utc() %}
+    {% if rowledger._is_selected_in_part(entity) %}
+        {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
     {% set selects = [] %}
     {% for failure in rowledger._failures(entity, skip=['exactly_one_outcome', 'row_count_balance', 'values_unchanged', 'outcomes_follow_rules', 'grain_balance']) %}

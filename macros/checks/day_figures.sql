@@ -7,12 +7,9 @@
     {% set silver = rowledger._relation('silver_' ~ contract.entity) %}
     {% set records = '(select * from ' ~ silver ~ " where business_day in (date '" ~ days | join("', date '") ~ "')) as records" %}
     {% set columns = contract.value_columns | select('in', layout.columns if layout else contract.value_columns) | sort %}
-    {% set dividing, texts = ['/', 'avg', 'mean'], {} %}
-    {% for derived in contract.derived if rowledger._mentions(derived.sql, dividing) %}
-        {% do dividing.append(derived.name) %}
-    {% endfor %}
+    {% set dividing, texts = contract.derived | selectattr('divides') | map(attribute='name') | list, {} %}
     {% for name, type in rowledger._columns_of(silver).items() %}
-        {% do texts.update({name: rowledger._figure_text(adapter.quote(name), type, name in dividing[3:])}) %}
+        {% do texts.update({name: rowledger._figure_text(adapter.quote(name), type, name in dividing)}) %}
     {% endfor %}
 
     {% set figures, selected = {}, [] %}
@@ -30,7 +27,7 @@
         {% for type in (rowledger._types_of(measures | map(attribute='sql') | list, silver) if measures else []) %}
             {% set measure, alias = measures[loop.index0], '_measure_' ~ loop.index %}
             {% do summed.append({'name': alias, 'sql': measure.sql}) %}
-            {% do amounts.append(rowledger._figure_text(alias, type, rowledger._mentions(measure.sql, dividing))) %}
+            {% do amounts.append(rowledger._figure_text(alias, type, measure.divides)) %}
             {% do named.append(amounts[-1] ~ ' as ' ~ alias) %}
         {% endfor %}
         {% do summed.append({'name': '_records', 'sql': 'count(*)'}) %}
@@ -89,9 +86,4 @@
     {% endif %}
     {% set text = rowledger._canonical_text(value, type) %}
     {% do return("regexp_replace(" ~ text ~ ", '[.]?0*$', '')" if modules.re.fullmatch('decimal\\(\\d+, ?[1-9]\\d*\\)', type) else text) %}
-{% endmacro %}
-
-
-{% macro _mentions(sql, words) %}
-    {% do return(modules.re.findall('\\w+|/', sql | lower) | select('in', words) | list != []) %}
 {% endmacro %}

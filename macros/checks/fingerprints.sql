@@ -4,28 +4,26 @@
     the check's exact query decides and names the rows.
 #}
 {% macro _fingerprint(entity, table) %}
-    {% set relation = rowledger._relation(table ~ '_' ~ entity) %}
-    {% set facts = rowledger._facts(relation) %}
-    {% if 'fingerprint' not in facts and table == 'bronze' %}
-        {% do rowledger._bronze_fingerprint(relation) %}
-    {% elif 'fingerprint' not in facts %}
-        {% set selected = ['count(*) as row_count'] %}
-        {% for name, sql in rowledger._fingerprint_sums(rowledger.contract(entity), table).items() %}
-            {% do selected.append(sql ~ ' as ' ~ name) %}
+    {% set name, known = table ~ '_' ~ entity, rowledger._results(entity).fingerprints %}
+    {% if name not in known and table == 'bronze' %}
+        {% do rowledger._bronze_fingerprint(entity) %}
+    {% elif name not in known %}
+        {% set selected, found = ['count(*) as row_count'], {} %}
+        {% for label, sql in rowledger._fingerprint_sums(rowledger.contract(entity), table).items() %}
+            {% do selected.append(sql ~ ' as ' ~ label) %}
         {% endfor %}
-        {% set found = {} %}
-        {% for name, amount in rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ relation)[0].items() %}
-            {% do found.update({name: amount | int}) %}
+        {% for label, amount in rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation(name))[0].items() %}
+            {% do found.update({label: amount | int}) %}
         {% endfor %}
-        {% do facts.update({'fingerprint': found}) %}
+        {% do known.update({name: found}) %}
     {% endif %}
-    {% do return(facts.fingerprint) %}
+    {% do return(known[name]) %}
 {% endmacro %}
 
 
 {% macro _fingerprint_sums(contract, table) %}
     {% set id = rowledger._hash(['raw_row_id']) %}
-    {% set record = rowledger._hash(rowledger._names(contract.silver_columns)) %}
+    {% set record = rowledger._hash(rowledger._hashable(contract, contract.silver_columns)) %}
     {% set attempt = rowledger._hash([id, '_outcome', '_reason']) %}
     {% set ids = {'ids': rowledger._sum_of_hashes(id)} %}
     {% if table == 'silver' %}
@@ -45,7 +43,7 @@
         ids,
         accepted=rowledger._sum_of_hashes(record, "_outcome = 'accepted'"),
         accepted_ids=rowledger._sum_of_hashes(id, "_outcome = 'accepted'"),
-        quarantined=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', rowledger._quarantine_status()]), "_outcome = 'quarantined'"),
+        quarantined=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', rowledger._quarantine_status(contract)]), "_outcome = 'quarantined'"),
         excluded=rowledger._sum_of_hashes(rowledger._hash([id, '_reason']), "_outcome = 'excluded'"),
         attempts=rowledger._sum_of_hashes(attempt),
         broken_seals='count(case when _seal is distinct from ' ~ rowledger._seal(contract) ~ ' then 1 end)',
@@ -62,7 +60,10 @@
         {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
         {% do return(counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
     {% elif check == 'values_unchanged' %}
-        {% do return(rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
+        {# Equal hashes mean equal values only within one type. #}
+        {% set staged = rowledger._columns_of(rowledger._relation('stg_' ~ entity)).items() | list %}
+        {% set retyped = rowledger._columns_of(rowledger._relation('silver_' ~ entity)).items() | reject('in', staged) | list %}
+        {% do return(not retyped and rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
     {% elif check == 'ledger_agrees' %}
         {% set ledger = rowledger._fingerprint(entity, 'ledger') %}
         {% do return(ledger.attempts - ledger.replaced == rowledger._fingerprint(entity, 'stg').attempts) %}

@@ -70,11 +70,19 @@ select * from compared where {{ '_problem' if 'problem' in grain else 'problem' 
 
 {# A hand-written check's `measures` and `tolerance` arguments, checked. #}
 {% macro _given_measures(check, measures, tolerance) %}
-    {% set place = {'file': 'rowledger.' ~ check, 'path': ['measures']} %}
-    {% set listed = [] %}
-    {% for name, sql in rowledger._expect_mapping(place, measures).items() %}
+    {% set listed, where = [], 'rowledger.' ~ check ~ ': ' %}
+    {% for key, given in {'measures': measures, 'tolerance': tolerance or {} }.items() if given is not mapping %}
+        {% do exceptions.raise_compiler_error(where ~ key ~ ': write this as `name: value` lines.') %}
+    {% endfor %}
+    {% for name, sql in measures.items() %}
         {% do listed.append({'name': name, 'sql': sql | string}) %}
     {% endfor %}
-    {% do rowledger._read_tolerance({'file': place.file, 'path': ['tolerance']}, tolerance or {}, measures) %}
+    {% for name, amount in (tolerance or {}).items() %}
+        {% if name not in measures %}
+            {% do exceptions.raise_compiler_error(where ~ "tolerance: unknown measure '" ~ name ~ "'. " ~ rowledger._nearest(name, measures)) %}
+        {% elif amount is not number or amount is boolean or not (0 <= amount < 10 ** 15) %}
+            {% do exceptions.raise_compiler_error(where ~ 'tolerance.' ~ name ~ ": write a number, 0 or more, not '" ~ amount ~ "'.") %}
+        {% endif %}
+    {% endfor %}
     {% do return(listed) %}
 {% endmacro %}

@@ -7,18 +7,20 @@
     {% if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
         {% do return([]) %}
     {% endif %}
+    {% set facts = rowledger._facts(staging) %}
     {% set sql %}
 select
     cast(business_day as string) as day,
     count(*) as deliveries,
     count(case when _outcome = 'accepted' then 1 end) as accepted,
-    count(case when _decision = 'waive' then 1 end) as waived,
-    count(case when _outcome = 'quarantined' and _decision is distinct from 'waive' then 1 end) as open_quarantine
+    count(case when {{ rowledger._has_status(rowledger.contract(entity), 'waived') }} then 1 end) as waived,
+    count(case when {{ rowledger._has_status(rowledger.contract(entity), 'open') }} then 1 end) as open_quarantine
 from {{ staging }}
 where business_day is not null and _decision is distinct from 'withdraw'
 group by business_day
     {% endset %}
-    {% for row in rowledger._rows(sql) %}
+    {% do facts.update({'days': rowledger._rows(sql)}) if 'days' not in facts %}
+    {% for row in facts.days %}
         {% for name in ['deliveries', 'accepted', 'waived', 'open_quarantine'] %}
             {% do row.update({name: row[name] | int}) %}
         {% endfor %}
@@ -33,7 +35,7 @@ group by business_day
 
 {# The closed days in order, as a mapping of ISO day to {closed_at, figures}, both as text. #}
 {% macro _closed_days(entity) %}
-    {% set memory = rowledger._memory('closed_days') %}
+    {% set memory = rowledger._noted('closed_days') %}
     {% if entity not in memory %}
         {% set days = {} %}
         {% for row in (rowledger._rows(
@@ -60,7 +62,7 @@ group by business_day
     {% set gaps, bounds = [], days or bounds %}
     {% if bounds %}
         {% set first, last = rowledger._period_numbers(bounds[0], every)[0], rowledger._period_numbers(bounds[-1], every)[1] %}
-        {% set first = first if days else rowledger._after_strays(first, present) %}
+        {% set first = first if days else rowledger._first_real_period(first, present) %}
         {% set marks = [first - 1] + present | select('ge', first) | select('le', last) | sort + [last + 1] %}
         {% for before, after in zip(marks, marks[1:]) if after - before > 1 %}
             {% for start, end in ([(before + 1, after - 1)] if after - before > 4 else zip(range(before + 1, after), range(before + 1, after))) %}
@@ -73,8 +75,32 @@ group by business_day
 {% endmacro %}
 
 
-{# A stray old date does not begin the history: a period far ahead of the next, with under a fifth of the usual deliveries. #}
-{% macro _after_strays(first, present) %}
+{#
+    The first period after the last delivery, if it is over and its `late_days` have passed. This alone reads the clock,
+    and only warns. A day that is yet to come is a slip of the pen, and says nothing of the feed.
+#}
+{% macro _overdue(contract) %}
+    {% set every, ended = contract.close.expect_every, contract.close.ended %}
+    {% set today = (rowledger._cutoff() or rowledger._now()).astimezone(modules.pytz.timezone(contract.time_zone)).date() %}
+    {% set days = rowledger._periods(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
+    {% if ended is true or not days %}
+        {% do return([]) %}
+    {% endif %}
+    {% set next = rowledger._period_numbers(days[-1], every)[1] + 1 %}
+    {% set first_not_due = modules.datetime.date.fromordinal([today.toordinal() - contract.close.late_days, 1] | max).isoformat() %}
+    {% if next >= rowledger._period_numbers(first_not_due, every)[0] or (ended and next > rowledger._period_numbers(ended, every)[1]) %}
+        {% do return([]) %}
+    {% endif %}
+    {% set name = rowledger._period_name(next, every) %}
+    {% do return([{'period': name, 'since': days[-1], 'message': 'Nothing has come since ' ~ days[-1] ~ '. One is expected every ' ~ every ~ ', so ' ~ name ~ ' is overdue.'}]) %}
+{% endmacro %}
+
+
+{#
+    Skips a lone date long before the rest (a typo such as 2012 for 2021) when finding the first period: one that is over
+    four periods before the next, with under a fifth of the usual deliveries.
+#}
+{% macro _first_real_period(first, present) %}
     {% set numbers, counts = present | select('ge', first) | sort, present.values() | sort %}
     {% for number, next in zip(numbers, numbers[1:] + [none]) %}
         {% if next is none or next - number <= 4 or 5 * present[number] >= counts[counts | length // 2] %}

@@ -4,11 +4,11 @@
 #}
 {% macro _repeated_batches(contract) %}
     {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-    {% set subject, staged = staging.identifier ~ ':repeated_batch', rowledger._state(staging) %}
+    {% set subject, staged = rowledger._subject(staging) ~ ':repeated_batch', rowledger._state(staging) %}
     {% if rowledger._batch_ids(contract.entity) | length < 2 %}
-        {% do return([]) %}
+        {% do return({'batches': [], 'states': {} }) %}
     {% endif %}
-    {% set known = rowledger._progress().get(subject, {}).get('state', {}) %}
+    {% set known = rowledger._latest(subject).state %}
     {% set terms = [staged.generation, contract.close.expect_every] %}
     {% set since = known.revision if known.get('terms') == terms else 0 %}
     {% set found = dict(known.found) if since else {} %}
@@ -16,13 +16,12 @@
         {% do found.pop(batch.batch_id, none) %}
         {% do found.update({batch.batch_id: rowledger._repeat_finding(contract, batch)}) if batch.earlier_batch_id %}
     {% endfor %}
-    {% do rowledger._record(subject, {'terms': terms, 'revision': staged.revision, 'found': found}) if rowledger._building() %}
 
     {% set closed, findings = rowledger._closed_days(contract.entity) if found and contract.business_day else {}, [] %}
     {% for finding in found.values() | sort(attribute='batch_id') if not (finding.first_day in closed and finding.last_day in closed) %}
         {% do findings.append(finding) %}
     {% endfor %}
-    {% do return(findings) %}
+    {% do return({'batches': findings, 'states': {subject: {'terms': terms, 'revision': staged.revision, 'found': found} } }) %}
 {% endmacro %}
 
 
@@ -52,7 +51,7 @@
 #}
 {% macro _batch_likeness(contract, since) %}
 {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-{% set content = rowledger._hash(rowledger._names(contract.content, 'staged')) %}
+{% set content = rowledger._hash(rowledger._hashable(contract, contract.content, 'staged')) %}
 with
 batches as (
     select

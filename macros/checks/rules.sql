@@ -4,7 +4,7 @@
 #}
 {% macro _rule_faults(contract) %}
 {% set entity = contract.entity %}
-{% set compared = contract.value_columns + ['_dq_valid', '_dq_failed_rules', '_dq_warnings', '_related_raw_row_id', '_decision', '_arrived_at', '_batch_id'] %}
+{% set compared = contract.value_columns + ['_dq_valid', '_dq_failed_rules', '_dq_warnings', '_related_raw_row_id', '_decision', '_arrived_at', '_batch_id'] + rowledger._version_columns(contract) %}
 with
 rerouted as (
     {{ rowledger._routing_to_read(contract) | indent(4) }}
@@ -32,7 +32,7 @@ inner join placed on rerouted.raw_row_id = placed.raw_row_id
 where
     rerouted._outcome <> placed.outcome
     or rerouted._reason is distinct from placed.reason
-    or (placed.outcome = 'quarantined' and placed.status is distinct from {{ rowledger._quarantine_status() }})
+    or (placed.outcome = 'quarantined' and placed.status is distinct from {{ rowledger._quarantine_status(contract) }})
 union all
 select
     coalesce(rerouted.raw_row_id, staged.raw_row_id) as raw_row_id,
@@ -68,4 +68,73 @@ select raw_row_id, _outcome as outcome, _reason as reason, sum(staged) as times_
 from sightings
 group by raw_row_id, _outcome, _reason
 having sum(staged) <> sum(recorded)
+{% endmacro %}
+
+
+{#
+    The accepted records that, as they are stored, fail a rule, are to be excluded, or have another business day or derived
+    value than their columns and parents now give. It does not type or deduplicate again, so it is cheap enough for a build.
+#}
+{% macro _accepted_against_rules(contract) %}
+    {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
+    {% set asked = dict(contract, references=contract.references | selectattr('accepted') | list) %}
+    {% set run = {'contract': asked, 'decided': {}, 'last': 'typed'} %}
+    {% set timed = contract.business_day and contract.column[contract.business_day].type == 'timestamp' %}
+    {% set given = contract.column | list + (['business_day'] if timed else []) %}
+    {% set worked_out = contract.value_columns | reject('in', given) | list %}
+    {% set faults = [] %}
+    {% for rule in contract.structural | selectattr('of_values') | list + contract.business_rules %}
+        {% do faults.append('((' ~ rule.sql ~ ') is not true and not ' ~ rowledger._overruled(rule.name) ~ ')') %}
+    {% endfor %}
+    {% for rule in contract.exclude + ([contract.deletion] if contract.deletion else []) %}
+        {% do faults.append('(' ~ rule.sql ~ ')') %}
+    {% endfor %}
+    {# The last digits of a float may depend on the order in which a lookup was summed. #}
+    {% for name in worked_out if not rowledger._is_float(rowledger._columns_of(staging)[name]) %}
+        {% do faults.append('(' ~ adapter.quote(name) ~ ' is distinct from ' ~ adapter.quote('_stored__' ~ name) ~ ')') %}
+    {% endfor %}
+    {% set steps %}
+with
+{{ rowledger._parent_steps(asked) }}
+typed as (
+    select
+        {% for name in worked_out %}
+        {{ adapter.quote(name) }} as {{ adapter.quote('_stored__' ~ name) }},
+        {% endfor %}
+        {{ rowledger._lines(rowledger._names(given + ['raw_row_id', '_arrived_at', '_source_file', '_decision', '_decided_reason'])) }}
+    from {{ staging }}
+    where _outcome = 'accepted'
+),
+{{ rowledger._dated_step(run) if not timed }}
+{{ rowledger._related_step(run) }}
+{{ rowledger._derived_steps(run) }}
+faulty as (
+    select raw_row_id from {{ run.last }} where {{ faults | join('\n        or ') }}
+)
+    {% endset %}
+    {# The ids are the slowest column to read, so they are asked for only when there is one to name. #}
+    {% if faults and rowledger._rows(steps ~ 'select 1 as one from faulty limit 1') %}
+        {% do return(rowledger._query_result(steps ~ "select raw_row_id, 'accepted against the contract' as problem from faulty")) %}
+    {% endif %}
+    {% do return(rowledger._wrongly_dated(contract) if timed else {'failing': 0, 'sample': []}) %}
+{% endmacro %}
+
+
+{#
+    The accepted records whose timestamp gives another business day. A time zone is slow to apply, and no day begins and ends
+    within a quarter of an hour, so the first and the last timestamp of each are asked before all the others are.
+#}
+{% macro _wrongly_dated(contract) %}
+    {% set column, time = contract.column[contract.business_day], adapter.quote(contract.business_day) %}
+    {% set accepted = rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted'" %}
+    {% set wrong = {} %}
+    {% for name in ['_first', '_last', column.name] %}
+        {% do wrong.update({name: 'business_day is distinct from ' ~ rowledger._business_day(dict(column, name=name), contract.time_zone, contract.day_starts_at)}) %}
+    {% endfor %}
+    {% set ends = 'select business_day, min(' ~ time ~ ') as _first, max(' ~ time ~ ') as _last from ' ~ accepted
+        ~ ' group by business_day, floor(' ~ rowledger._since_1970(time, 'timestamp') ~ ' / 900000000)' %}
+    {% if not rowledger._rows('select 1 as one from (' ~ ends ~ ') as ends where ' ~ wrong['_first'] ~ ' or ' ~ wrong['_last'] ~ ' limit 1') %}
+        {% do return({'failing': 0, 'sample': []}) %}
+    {% endif %}
+    {% do return(rowledger._query_result("select raw_row_id, 'accepted against the contract' as problem from " ~ accepted ~ ' and ' ~ wrong[column.name])) %}
 {% endmacro %}

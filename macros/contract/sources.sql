@@ -1,46 +1,37 @@
-{# The relations that a contract reads besides its landed batches: `from` and `control_totals`. #}
-{% macro _read_sources(contract) %}
-    {% do return({'source': rowledger._read_from(contract), 'control_totals': rowledger._read_control_totals(contract)}) %}
+{# What stands after `from` to read a node of the user's, or none if it has not been built. #}
+{% macro _readable(node) %}
+    {% if node.resource_type == 'source' %}
+        {# dbt-duckdb reads a source with an external_location from its files. #}
+        {% set pointed = builtins.source(node.source_name, node.name) %}
+        {% do return(pointed.external) if pointed.external %}
+    {% elif node.config.materialized == 'ephemeral' %}
+        {% do return(rowledger._inlined(node)) %}
+    {% endif %}
+    {% set relation = rowledger._relation(node) %}
+    {% do return(relation | string if node.resource_type == 'source' or load_cached_relation(relation) is not none else none) %}
 {% endmacro %}
 
 
-{# The four expressions may stand under `from`, next to `relation`, or beside it. #}
-{% macro _read_from(contract) %}
-    {% set place = contract.places['from'] %}
-    {% set keys = ['raw_row_id', 'batch_id', 'arrived_at', 'line'] %}
-    {% set written = contract.written.get('from') %}
-    {% if written is none %}
-        {% for key in keys if key in contract.written %}
-            {% do rowledger._refuse(contract.places[key], 'this describes the rows of `from`. Add that, or remove this.') %}
-        {% endfor %}
-        {% do return(none) %}
-    {% endif %}
-    {% set written = rowledger._expect_mapping(place, written if written is mapping else {'relation': written}, ['relation'] + keys) %}
-    {% set source = {'node': rowledger._pointed_node(place, written.get('relation')), 'expressions': {}} %}
-    {% for key in keys if key in written or key in contract.written %}
-        {% set text = written.get(key, contract.written.get(key)) %}
-        {% do source.expressions.update({key: rowledger._read_expression(rowledger._within(place, key), text, none)}) %}
-    {% endfor %}
-    {% do return(source) %}
+{# An ephemeral model as a subquery. dbt would put it only into a model's own SQL, and Bronze asks other things of it too. #}
+{% macro _inlined(node) %}
+    {% set own_ref, lacking = context.ref, rowledger._noted('unbuilt') %}
+    {% do context.update({'ref': rowledger._any_ref}) %}
+    {% set sql = render(node.raw_code) %}
+    {% do context.update({'ref': own_ref}) %}
+    {% do return(none if lacking else '(\n' ~ sql ~ '\n)') %}
 {% endmacro %}
 
 
-{# `grain` and `measures` are none where they are to be found from the relation's own columns. #}
-{% macro _read_control_totals(contract) %}
-    {% set place = contract.places.control_totals %}
-    {% set written = contract.written.get('control_totals') %}
-    {% if written is none %}
-        {% do return(none) %}
-    {% endif %}
-    {% set written = written if written is mapping else {'relation': written} %}
-    {% do rowledger._expect_mapping(place, written, ['relation', 'grain', 'measures', 'tolerance']) %}
-    {% set totals = {'node': rowledger._pointed_node(place, written.get('relation')), 'grain': none, 'measures': none} %}
-    {% if 'grain' in written %}
-        {% do totals.update({'grain': rowledger._read_column_names(rowledger._within(place, 'grain'), written.grain, contract.value_columns)}) %}
-    {% endif %}
-    {% if 'measures' in written %}
-        {% do totals.update({'measures': rowledger._read_expressions(rowledger._within(place, 'measures'), written.measures, contract.value_columns)}) %}
-    {% endif %}
-    {% set tolerance = rowledger._expect_mapping(rowledger._within(place, 'tolerance'), written.get('tolerance') or {}) %}
-    {% do return(dict(totals, tolerance=rowledger._read_tolerance(rowledger._within(place, 'tolerance'), tolerance, written.get('measures') or tolerance))) %}
+{% macro _any_ref(first, second=none, v=none, version=none) %}
+    {% set node = rowledger._referred_node([first, second] | select | list, version if v is none else v) %}
+    {% set text = rowledger._readable(node) %}
+    {% do rowledger._noted('unbuilt').update({node.name: true}) if text is none %}
+    {% do return(text if node.config.materialized == 'ephemeral' else rowledger._relation(node)) %}
+{% endmacro %}
+
+
+{# Whether a node can be read now. A source may be a file, which dbt's list of relations does not have. #}
+{% macro _is_there(node) %}
+    {% set text, relation = rowledger._readable(node), rowledger._relation(node) %}
+    {% do return(text is not none and (text != relation | string or load_cached_relation(relation) is not none)) %}
 {% endmacro %}

@@ -1,37 +1,51 @@
 {# The node that holds the decisions: the seed, or what the variable rowledger_decisions points at. #}
 {% macro _decisions_node() %}
-    {% set place = {'file': 'dbt_project.yml', 'path': ['vars', 'rowledger_decisions']} %}
-    {% do return(rowledger._pointed_node(place, var('rowledger_decisions', "ref('rowledger_decisions')"))) %}
+    {% do return(rowledger._pointed_node('dbt_project.yml: vars.rowledger_decisions', var('rowledger_decisions', "ref('rowledger_decisions')"))) %}
 {% endmacro %}
 
 
 {% macro _declare_decisions() %}
-    {% set place = {'file': 'dbt_project.yml', 'path': ['vars', 'rowledger_decisions']} %}
-    {% set pointer = rowledger._read_pointer(place, var('rowledger_decisions', "ref('rowledger_decisions')")) %}
-    {% do ref(*pointer.names) if pointer.kind == 'ref' else source(*pointer.names) %}
+    {% set pointer = rowledger._read_pointer('dbt_project.yml: vars.rowledger_decisions', var('rowledger_decisions', "ref('rowledger_decisions')")) %}
+    {% do ref(*pointer.names, v=pointer.version) if pointer.kind == 'ref' else source(*pointer.names) %}
 {% endmacro %}
 
 
-{# The relation of decisions, or none if the seed has no row. A seed with rows that was never loaded stops the build. #}
+{# The relation of decisions, or none if the seed has no row or was never loaded. #}
 {% macro _decisions_relation() %}
     {% set node = rowledger._decisions_node() %}
     {% set relation = rowledger._relation(node) %}
-    {% if rowledger._memory('assumed') %}
-        {% do return(rowledger._memory('assumed').relation) %}
-    {% elif node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty') %}
+    {% if rowledger._noted('assumed') %}
+        {% do return(rowledger._noted('assumed').relation) %}
+    {% elif rowledger._holds_no_decision(node) and not (flags.WHICH == 'build' and node.unique_id in selected_resources) %}
+        {# A build that loads the seed reads its table all the same: a decision may have come since dbt parsed. #}
         {% do return(none) %}
     {% elif node.resource_type == 'source' or rowledger._exists(relation) %}
         {% do return(relation) %}
-    {% elif rowledger._building() %}
-        {% do exceptions.raise_compiler_error(node.original_file_path ~ ' holds decisions that are not in the warehouse yet. Run: dbt build') %}
     {% endif %}
     {% do return(none) %}
+{% endmacro %}
+
+
+{% macro _holds_no_decision(node) %}
+    {% do return(node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty')) %}
+{% endmacro %}
+
+
+{# What keeps the decisions in the warehouse from being those on disk: files that are not loaded, or a model that is not built.
+   A command that compares the rows of the entities that it is about says so, and the others then do not count. #}
+{% macro _unloaded_decisions() %}
+    {% set node = rowledger._decisions_node() %}
+    {% if rowledger._holds_no_decision(node) or rowledger._noted('compared').get('decisions') %}
+        {% do return([]) %}
+    {% endif %}
+    {% do return(rowledger._unloaded_seeds(node) or ([node.original_file_path] if rowledger._decisions_relation() is none else [])) %}
 {% endmacro %}
 
 
 {# The CTE `decisions`: one entity's rows, up to the cutoff. #}
 {% macro _decisions_step(entity, prefix='') %}
 {% set cutoff = rowledger._cutoff() %}
+-- What people have decided about {{ entity }}.
 {{ prefix }}decision_rows as (
     select
         {% for name in ['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format'] %}
@@ -40,14 +54,17 @@
     from {{ rowledger._decisions_relation() }}
     where trim(entity) = '{{ entity }}'
 ),
+-- Each with its time.
 {{ prefix }}timed_decisions as (
     select
         *,
         {{ rowledger._instant('decided_at') | indent(4) }} as instant
     from {{ prefix }}decision_rows
 ),
+-- Those that count: that need no approval or have it{{ ', up to the cutoff' if cutoff }}.
 {{ prefix }}decisions as (
-    select * from {{ prefix }}timed_decisions{{ ' where instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) if cutoff }}
+    select * from {{ prefix }}timed_decisions
+    where {{ rowledger._has_effect(entity) }}{{ ' and (instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) ~ ')' if cutoff }}
 ),
 {% endmacro %}
 
@@ -57,7 +74,7 @@
     on `deliveries`, on whole `batches`, and on `periods`. While Bronze is empty there is nothing to apply them to.
 #}
 {% macro _decided(entity) %}
-    {% set memory = rowledger._memory('decided') %}
+    {% set memory = rowledger._noted('decided') %}
     {% if entity not in memory %}
         {% set kinds = {'deliveries': '', 'batches': '', 'periods': ''} %}
         {% if rowledger._decisions_relation() is not none %}
@@ -74,11 +91,12 @@ sorted as (
         {{ rowledger._hash(['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) }} as row_hash
     from decisions
 )
-select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
+select kind, count(*) as decisions, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
             {% endset %}
             {% for row in rowledger._rows(sql) %}
                 {% if rowledger._last_intake(entity) %}
                     {% do kinds.update({row.kind: row.digest}) %}
+                    {% do rowledger._decision_counts(entity).update({row.kind: row.decisions | int}) %}
                 {% elif loop.first %}
                     {% do rowledger._notice(entity, 'decisions_wait', 'there are decisions but no deliveries. Is the landing folder missing?') %}
                 {% endif %}
@@ -90,23 +108,54 @@ select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted gr
 {% endmacro %}
 
 
-{# After `decisions`: `decided`, the standing decision on each delivery with every repair since its last undo, and `decided_batches`. #}
-{% macro _standing_steps(columns, prefix='') %}
+{# How many decisions of each kind `_decided` found. #}
+{% macro _decision_counts(entity) %}
+    {% do return(rowledger._noted('decision_counts').setdefault(entity, {})) %}
+{% endmacro %}
+
+
+{# Commands only add to the decisions file, so if it has fewer than were `built`, it was cut or is an older one. #}
+{% macro _review_lost_decisions(entity, built) %}
+    {% for kind, count in built.items() if count > rowledger._decision_counts(entity).get(kind, 0) %}
+        {% do rowledger._notice(entity, 'decisions_lost',
+            rowledger._decisions_node().original_file_path ~ ' has lost ' ~ (count - rowledger._decision_counts(entity).get(kind, 0))
+            ~ (' of the rows that close or reopen days. Days that were signed may now be open' if kind == 'periods' else ' of the decisions on ' ~ kind ~ ' that the last build had')
+            ~ '. If that is not meant, restore the file from git and build again.'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# After `decisions`: `decided`, the standing decision on each delivery with every repair since its last undo, and `decided_batches`.
+   Given the `contract` of a full extract, repeats share their decisions. #}
+{% macro _standing_steps(columns, prefix='', contract=none, after_intake=0) %}
+{% set sharing = contract and contract.full_extract and rowledger._decided(contract.entity).deliveries %}
+-- The batches that are withdrawn.
+{{ prefix }}decided_batches as (
+    select batch_id, max_by(decided_by, instant) as decided_by, max_by(note, instant) as note, max(instant) as instant
+    from {{ prefix }}decisions
+    where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
+    group by batch_id
+    having max_by(decision, instant) = 'withdraw'
+),
+{{ rowledger._sharing_steps(contract, columns, after_intake) if sharing }}
+-- The decisions on single deliveries, each with the time of that delivery's last undo.
 {{ prefix }}delivery_decisions as (
     select *, max(case when decision = 'undo' then instant end) over (partition by raw_row_id) as undone_at
-    from {{ prefix }}decisions
+    from {{ 'shared_' if sharing else prefix }}decisions
     where raw_row_id is not null
 ),
+-- What stands on each delivery: the latest decision, and every repair since the last undo.
 {{ prefix }}decided as (
     select
         raw_row_id,
         max_by(decision, instant) as decision,
-        nullif(max_by(coalesce(reason, ''), instant), '') as reason,
+        nullif({{ rowledger._with_present_names("max_by(coalesce(reason, ''), instant)", columns) }}, '') as reason,
         max_by(decided_by, instant) as decided_by,
         max_by(note, instant) as note,
         max(instant) as instant,
         {% for column in columns %}
-        {% set text = rowledger._json_text('details', column.name) %}
+        {% set text = rowledger._repaired_text(column) %}
         max_by({{ text }}, instant) filter (where decision = 'repair' and {{ text }} is not null) as {{ adapter.quote('_repair__' ~ column.name) }},
         {% endfor %}
         bool_or(decision = 'repair') as repaired,
@@ -115,13 +164,28 @@ select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted gr
     where undone_at is null or instant >= undone_at
     group by raw_row_id
 ),
-{{ prefix }}decided_batches as (
-    select batch_id, max_by(decided_by, instant) as decided_by, max_by(note, instant) as note, max(instant) as instant
-    from {{ prefix }}decisions
-    where raw_row_id is null and decision in ('withdraw', 'undo')
-    group by batch_id
-    having max_by(decision, instant) = 'withdraw'
-),
+{% endmacro %}
+
+
+{# The text that a repair gives a column, under its name or one that is now its alias. #}
+{% macro _repaired_text(column) %}
+    {% set texts = [] %}
+    {% for name in [column.name] + column.former_names %}
+        {% do texts.append(rowledger._json_text('details', name)) %}
+    {% endfor %}
+    {% do return('coalesce(' ~ texts | join(', ') ~ ')' if column.former_names else texts[0]) %}
+{% endmacro %}
+
+
+{# The reasons that an accept overruled, as they are called since their columns were renamed. #}
+{% macro _with_present_names(reasons, columns) %}
+    {% set sql = namespace(text=reasons) %}
+    {% for column in columns if column.former_names %}
+        {% set former = '(^| )(missing|out_of_range|unexpected|unknown)_(?:' ~ column.former_names | join('|') ~ ')( |$)' %}
+        {% set sql.text = rowledger._replaced("replace(" ~ sql.text ~ ", ' ', '  ')", former, '$1$2_' ~ column.name ~ '$3') %}
+        {% set sql.text = 'replace(' ~ sql.text ~ ", '  ', ' ')" %}
+    {% endfor %}
+    {% do return(sql.text) %}
 {% endmacro %}
 
 
@@ -150,8 +214,7 @@ select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted gr
 
 
 {% macro _withdrawn_batches(entity) %}
-    {% set sql = 'with' ~ rowledger._decisions_step(entity) ~ rowledger._standing_steps([]) ~ 'found as (select batch_id from decided_batches) select * from found' %}
-    {% do return(rowledger._rows(sql) | map(attribute='batch_id') | list) %}
+    {% do return(rowledger._batch_decisions(entity) | selectattr('decision', 'eq', 'withdraw') | map(attribute='batch_id') | list) %}
 {% endmacro %}
 
 
@@ -160,6 +223,7 @@ select kind, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted gr
     so a batch is seen by every close from its `seen_at` on.
 #}
 {% macro _period_steps() %}
+-- The business days that are closed.
 closed_days as (
     select cast(business_day as date) as business_day, max(instant) as closed_at, max_by(details, instant) as figures
     from decisions
@@ -167,6 +231,7 @@ closed_days as (
     group by cast(business_day as date)
     having max_by(decision, instant) = 'close'
 ),
+-- When a close first saw each batch.
 seen_batches as (
     select batch_id, min(instant) as seen_at from decisions where decision = 'saw' group by batch_id
 ),

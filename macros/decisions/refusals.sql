@@ -1,6 +1,18 @@
-{# Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they are mended. #}
-{% macro _refuse_bad_decisions(contract) %}
-    {% set refused = rowledger._rows(rowledger._refusals(contract) ~ ' order by decided_at, subject limit 20') %}
+{#
+    Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they
+    are mended. One on a batch or a source row that only another target has is no mistake, and gets a warning.
+#}
+{% macro _refuse_bad_decisions(contract, has_models=true) %}
+    {% set found = rowledger._rows(
+        'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract, has_models) ~ ') as refusals order by elsewhere, decided_at, subject limit 20'
+    ) %}
+    {% set refused = found | rejectattr('elsewhere') | list %}
+    {% for row in (found | selectattr('elsewhere') | list)[:1] %}
+        {% do rowledger._notice(contract.entity, 'decided_elsewhere', rowledger._printable(
+            row.alike ~ ' of its decisions name a batch or a source row that this target does not have (such as ' ~ row.subject ~ '), and have no effect here. '
+            ~ 'If that is not meant, a landed file or a row is missing.'
+        )) %}
+    {% endfor %}
     {% if refused %}
         {% set lines = [] %}
         {% for row in refused %}
@@ -13,32 +25,42 @@
 {% endmacro %}
 
 
-{# A decision under a misspelt entity would be passed over in silence, and any entity may be the one that was meant. #}
-{% macro _refuse_strangers() %}
-    {% set memory, relation = rowledger._memory('strangers'), rowledger._decisions_relation() %}
-    {% if 'found' not in memory %}
-        {% do memory.update({'found': [] if relation is none else rowledger._rows(
-            "select distinct coalesce(trim(entity), '') as entity from " ~ relation
-            ~ ' where coalesce(entity, decision, raw_row_id) is not null'
-        ) | map(attribute='entity') | reject('in', rowledger._entities()) | list}) %}
-    {% endif %}
-    {% for name in memory.found %}
-        {% do exceptions.raise_compiler_error(rowledger._printable(
-            rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. "
-            ~ rowledger._nearest(name, rowledger._entities()) ~ ' Mend or remove its rows.'
-        )) %}
+{#
+    A decision under a misspelt entity would be passed over in silence, so a name that is nearly an entity's stops the
+    build, unless it was built once. Any other is of an entity that was removed.
+#}
+{% macro _review_unknown_entities(entity) %}
+    {% set relation, runs = rowledger._decisions_relation(), rowledger._relation('rowledger_runs') %}
+    {% set named = [] if relation is none else rowledger._rows(
+        "select distinct coalesce(trim(entity), '') as entity from " ~ relation ~ ' where coalesce(entity, decision, raw_row_id) is not null'
+    ) %}
+    {% set known = rowledger._entities() + rowledger._nodes_by_match().values() | map(attribute='subject') | list %}
+    {% for name in named | map(attribute='entity') | reject('in', known) %}
+        {% set near = [] if name else ['true'] %}
+        {% for other in known %}
+            {% do near.append('levenshtein(lower(' ~ rowledger.literal(name) ~ "), '" ~ other ~ "') <= 2") %}
+        {% endfor %}
+        {% set told = rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. " %}
+        {% if rowledger._rows(
+            'select count(*) = 0 and (' ~ near | join(' or ') ~ ') as misspelt from ' ~ runs ~ ' where entity = ' ~ rowledger.literal(name)
+        )[0].misspelt and name.replace('match:', 'match_') not in rowledger._progress() %}
+            {% do exceptions.raise_compiler_error(rowledger._printable(told ~ rowledger._nearest(name, known) ~ ' Mend or remove its rows.')) %}
+        {% elif entity == rowledger._entities()[0] %}
+            {% do rowledger._say(told ~ 'It is kept, and has no effect.') %}
+        {% endif %}
     {% endfor %}
 {% endmacro %}
 
 
-{# A query for each refused decision and its `problem`. #}
-{% macro _refusals(contract) %}
+{# A query for each refused decision, its `problem`, and whether that is only that it was made `elsewhere`. #}
+{% macro _refusals(contract, has_models=true) %}
 {% set entity = contract.entity %}
-{% set bronze, staging, ledger = rowledger._relation('bronze_' ~ entity), rowledger._relation('stg_' ~ entity), rowledger._relation('ledger_' ~ entity) %}
-{% set has_history = '_decided_at' in rowledger._columns_of(staging) and rowledger._exists(ledger) %}
-{% set repaired = [] %}
+{% set bronze = rowledger._relation('bronze_' ~ entity) %}
+{% set staging, ledger = (rowledger._relation('stg_' ~ entity), rowledger._relation('ledger_' ~ entity)) if has_models else (none, none) %}
+{% set has_history = has_models and '_decided_at' in rowledger._columns_of(staging) and rowledger._exists(ledger) %}
+{% set repaired, empty = [], rowledger._empty_batches(entity) | list %}
 {% for column in contract.columns %}
-    {% do repaired.append('cast(' ~ rowledger._json_text('details', column.name) ~ ' is not null as int)') %}
+    {% do repaired.append('cast(' ~ rowledger._repaired_text(column) ~ ' is not null as int)') %}
 {% endfor %}
 with
 {{ rowledger._decisions_step(entity) }}
@@ -48,12 +70,34 @@ named_deliveries as (
 named_batches as (
     select distinct _batch_id from {{ bronze }} where _batch_id in (select batch_id from decisions where decision <> 'saw')
 ),
+held_batches as (
+    select distinct _batch_id as held_batch from {{ bronze }}
+),
+-- The batches that decisions name, that are spelt as landed ones are, and that Bronze has nothing like.
+absent_batches as (
+    select distinct batch as absent_batch
+    from (
+        select distinct coalesce(split_part(raw_row_id, '-', 1), batch_id) as batch from decisions where decision <> 'saw'
+        except
+        select held_batch from held_batches
+    ) as named
+    left join held_batches on levenshtein(batch, held_batch) <= 1
+    where
+        held_batch is null
+        and {{ rowledger._matches('batch', 'b[0-9a-z]{12}') }}
+        -- A file that was to replace one that is here is missing here too.
+        and batch not in (
+            select coalesce({{ rowledger._json_text('details', 'replaced_by') }}, '') from decisions
+            where decision = 'withdraw' and batch_id in (select held_batch from held_batches)
+        )
+),
 {% if has_history %}
 never_quarantined as (
     select raw_row_id, _outcome, _reason
     from {{ staging }}
     where
         raw_row_id in (select raw_row_id from decisions)
+        and raw_row_id not in (select raw_row_id from decisions where decision = 'repair' and raw_row_id is not null)
         and _decision is null
         and _outcome <> 'quarantined'
         and raw_row_id not in (select raw_row_id from {{ ledger }} where _outcome = 'quarantined' or _decision is not null)
@@ -65,7 +109,7 @@ judged as (
         coalesce(made.raw_row_id, batch_id, business_day, '(nothing)') as subject,
         coalesce(decided_at, '(no time)') as decided_at,
         case
-            when coalesce(try_cast(coalesce(format, '1') as int) > {{ rowledger._format() }}, true)
+            when coalesce(try_cast(coalesce(format, '1') as int) > {{ rowledger._decision_format() }}, true)
                 then 'its format is not one that this version of rowledger reads'
             when coalesce(decision, '') not in ('repair', 'waive', 'accept', 'withdraw', 'undo', 'close', 'reopen', 'saw')
                 then 'the decision must be repair, waive, accept, withdraw, undo, close or reopen'
@@ -74,15 +118,16 @@ judged as (
             when note is null then 'the note must say why'
             when decision in ('close', 'reopen', 'saw') and made.raw_row_id is not null then 'this is no decision on one delivery: leave raw_row_id empty'
             {% if not contract.business_day %}
-            when decision in ('close', 'reopen', 'saw') then 'the contract has no business_day, so it has no periods'
+            when decision in ('close', 'reopen', 'saw') then 'the contract has no business_day, so it has no periods. If that key was taken out, put it back'
             {% endif %}
             when decision in ('close', 'reopen') and (business_day not like '____-__-__' or try_cast(business_day as date) is null)
                 then 'business_day must be a date, such as 2025-10-27'
             when decision = 'close' and coalesce({{ rowledger._json_key_count('details') }}, 0) = 0
                 then 'it lacks the figures of the day, which rowledger close records'
-            when decision in ('repair', 'waive', 'accept') and made.raw_row_id is null then 'it needs a raw_row_id'
+            when decision in ('repair', 'waive'{{ ", 'accept'" if not contract.full_extract }}) and made.raw_row_id is null then 'it needs a raw_row_id'
             when made.raw_row_id is not null and named_deliveries.raw_row_id is null then 'no delivery has that raw_row_id'
-            when decision in ('withdraw', 'undo') and made.raw_row_id is null and named_batches._batch_id is null
+            when decision in ('withdraw', 'accept', 'undo') and made.raw_row_id is null and named_batches._batch_id is null
+                {{ "and coalesce(batch_id, '') not in (" ~ rowledger.literals(empty) ~ ')' if empty }}
                 then 'it names no delivery and no batch that Bronze holds'
             when
                 min(coalesce(decision, '') || coalesce(details, '') || coalesce(reason, '')) over same_moment
@@ -97,30 +142,40 @@ judged as (
             {% if has_history %}
             when
                 decision in ('waive', 'accept') and never_quarantined.raw_row_id is not null
-                and not (decision = 'accept' and coalesce(never_quarantined._reason, '') = 'superseded')
+                and not (decision = 'accept' and coalesce(never_quarantined._reason, '') in ('superseded', 'total_line', 'repeated_header'))
                 then 'the delivery is ' || never_quarantined._outcome || ', not quarantined'
             {% endif %}
-        end as problem
+        end as problem,
+        coalesce(
+            absent_batch is not null{{ ' or made.raw_row_id is null or batch_id = ' ~ rowledger._seen_mark('made.raw_row_id') if contract.source }}
+            {{ 'or ' ~ rowledger._matches('made.raw_row_id', '[0-9a-f]{32}-[0-9]+') if contract.source }},
+            false
+        ) as is_absent
     from decisions as made
     left join named_deliveries on made.raw_row_id = named_deliveries.raw_row_id
     left join named_batches on made.batch_id = named_batches._batch_id
+    left join absent_batches on coalesce(split_part(made.raw_row_id, '-', 1), made.batch_id) = absent_batch
     {% if has_history %}
     left join never_quarantined on made.raw_row_id = never_quarantined.raw_row_id
     {% endif %}
     window same_moment as (partition by made.raw_row_id, batch_id, business_day, instant)
 )
-select * from judged where problem is not null
+select
+    decision, subject, decided_at, problem,
+    is_absent and (problem like 'no delivery has%' or problem like 'it names no delivery%') as elsewhere
+from judged
+where problem is not null
+{% endmacro %}
+
+
+{# What a command writes beside the id of a source's row. It shows that the row was there, and that the id is not mistyped. #}
+{% macro _seen_mark(id) %}
+    {% do return("'seen-' || substr(md5(" ~ id ~ '), 1, 8)') %}
 {% endmacro %}
 
 
 {# The reasons that no decision can overrule: without these a record has no identity, no day or no value. #}
 {% macro _unacceptable(contract) %}
-    {% set names = ['malformed_row'] %}
-    {% for column in contract.columns %}
-        {% set essential = column.name in contract.key + [contract.sequence, contract.business_day] %}
-        {% for prefix in ['invalid_', 'ambiguous_'] + (['missing_'] if essential else []) if prefix ~ column.name in contract.reasons %}
-            {% do names.append(prefix ~ column.name) %}
-        {% endfor %}
-    {% endfor %}
-    {% do return(names) %}
+    {% set written = (contract.rules + contract.business_rules) | map(attribute='name') | list %}
+    {% do return(['malformed_row'] + contract.structural | rejectattr('acceptable') | map(attribute='name') | reject('in', written) | list) %}
 {% endmacro %}

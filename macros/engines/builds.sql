@@ -24,20 +24,62 @@
         {% do exceptions.raise_compiler_error('rowledger needs Databricks Runtime 17.3 or later, or a SQL warehouse. Point http_path at one.') %}
     {% endif %}
     {# Outside ANSI mode a sum that overflows wraps round in silence. Only there do a text and a number meet as text. #}
-    {% if rowledger._rows("select typeof(coalesce('1', 1)) as met_as")[0].met_as == 'string' %}
+    {% set session = rowledger._rows(
+        "select typeof(coalesce('1', 1)) as met_as, current_timezone() as zone, "
+        ~ "cast(timestamp '2025-01-01T00:00:00Z' as string) || '/' || cast(timestamp '2025-07-01T00:00:00Z' as string) as midnights"
+    )[0] %}
+    {% if session.met_as == 'string' %}
         {% do exceptions.raise_compiler_error(
             'rowledger needs ANSI mode, which is off. Add session_properties: {ansi_mode: true} to the target in profiles.yml; '
             ~ 'on a cluster the property is spark.sql.ansi.enabled.'
+        ) %}
+    {% elif session.midnights != '2025-01-01 00:00:00/2025-07-01 00:00:00' %}
+        {% do exceptions.raise_compiler_error(
+            "A contract's SQL works in UTC, and this session is in " ~ session.zone ~ '. Add session_properties: {timezone: UTC} to the target '
+            ~ 'in profiles.yml; on a cluster the property is spark.sql.session.timeZone.'
         ) %}
     {% endif %}
 {% endmacro %}
 
 
-{# A statement that fails with this message. #}
-{% macro _failing_statement(message) %}
-    {% do return(adapter.dispatch('failing_statement', 'rowledger')(rowledger.literal(message))) %}
+{# Makes a contract's SQL work in UTC on this connection, whatever the profile and the machine say. #}
+{% macro _work_in_utc() %}
+    {% do adapter.dispatch('work_in_utc', 'rowledger')() %}
 {% endmacro %}
 
-{% macro default__failing_statement(message) %}{% do return('select error(' ~ message ~ ')') %}{% endmacro %}
+{# dbt opens a connection for each node, so the user's own models keep their zone. #}
+{% macro default__work_in_utc() %}
+    {% do adapter.execute("set session TimeZone = 'UTC'") if execute %}
+{% endmacro %}
 
-{% macro databricks__failing_statement(message) %}{% do return('select raise_error(' ~ message ~ ')') %}{% endmacro %}
+{# A session outlives the node there, so `_check_engine` refuses another zone instead. #}
+{% macro databricks__work_in_utc() %}{% endmacro %}
+
+
+{# For the rest of this process, has the engine work on disk where reading this table would take much of this machine's memory. #}
+{% macro _spare_memory(relation) %}
+    {% do adapter.dispatch('spare_memory', 'rowledger')(relation) %}
+{% endmacro %}
+
+{# A limit in the profile stands. Not all work can go to disk, so the limit grows with the table. Each thread needs a share of it. #}
+{% macro default__spare_memory(relation) %}
+    {% set in_profile = ((target.config_options or {}) | list + (target.settings or {}) | list) | map('lower') | list %}
+    {% if 'memory_limit' not in in_profile and 'max_memory' not in in_profile %}
+        {% set allowed = rowledger._rows(
+            "select least(500 * greatest(count(*), 1000000), parse_formatted_bytes(current_setting('memory_limit'))) as bytes from " ~ relation
+        )[0].bytes %}
+        {% do adapter.execute("set threads = 2; set memory_limit = '" ~ (allowed | int) ~ "B'") %}
+    {% endif %}
+{% endmacro %}
+
+{% macro databricks__spare_memory(relation) %}{% endmacro %}
+
+
+{# An expression that stops its statement with this message. #}
+{% macro _raising(message) %}
+    {% do return(adapter.dispatch('raising', 'rowledger')(rowledger.literal(message))) %}
+{% endmacro %}
+
+{% macro default__raising(message) %}{% do return('error(' ~ message ~ ')') %}{% endmacro %}
+
+{% macro databricks__raising(message) %}{% do return('raise_error(' ~ message ~ ')') %}{% endmacro %}

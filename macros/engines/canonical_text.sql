@@ -52,3 +52,13 @@
         "case when isnan(_float) then 'NaN' else case when _float < 0 then '-' else '' end"
         ~ " || case when abs(_float) = cast('inf' as double) then 'Infinity' else " ~ unsigned ~ ' end end')) %}
 {% endmacro %}
+
+
+{# The digest of typed columns, given as a mapping of name to type. #}
+{% macro _digest_of(columns) %}
+    {% set texts = [] %}
+    {% for name, type in columns.items() %}
+        {% do texts.append(rowledger._canonical_text(adapter.quote(name), type)) %}
+    {% endfor %}
+    {% do return(rowledger._digest(texts)) %}
+{% endmacro %}

@@ -46,6 +46,30 @@
 {% endmacro %}
 
 
+{# The elements of the array under one key of a JSON object, as an array of JSON texts; NULL or empty for anything else. #}
+{% macro _json_elements(json, key) %}
+    {% do return(adapter.dispatch('json_elements', 'rowledger')(json, key)) %}
+{% endmacro %}
+
+{% macro default__json_elements(json, key) %}{% do return('try(json_extract_string(' ~ json ~ ", '$." ~ key ~ "[*]'))") %}{% endmacro %}
+
+{% macro databricks__json_elements(json, key) %}{% do return('from_json(get_json_object(' ~ json ~ ", '$." ~ key ~ "'), 'array<string>')") %}{% endmacro %}
+
+
+{# A query for the objects of a JSON array, with these keys as text columns. #}
+{% macro _rows_of_json(json, keys) %}
+    {% do return(adapter.dispatch('rows_of_json', 'rowledger')(json, keys)) %}
+{% endmacro %}
+
+{% macro default__rows_of_json(json, keys) %}
+    {% do return('select unnest(from_json(' ~ json ~ ", '" ~ tojson([dict.fromkeys(keys, 'varchar')]) ~ "'), recursive := true)") %}
+{% endmacro %}
+
+{% macro databricks__rows_of_json(json, keys) %}
+    {% do return('select inline(from_json(' ~ json ~ ", 'array<struct<" ~ keys | join(': string, ') ~ ": string>>'))") %}
+{% endmacro %}
+
+
 {# How many keys a JSON object has; NULL or 0 for anything else. #}
 {% macro _json_key_count(json) %}
     {% do return(adapter.dispatch('json_key_count', 'rowledger')(json)) %}
@@ -54,3 +78,12 @@
 {% macro default__json_key_count(json) %}{% do return('len(try(json_keys(' ~ json ~ ')))') %}{% endmacro %}
 
 {% macro databricks__json_key_count(json) %}{% do return('array_size(json_object_keys(' ~ json ~ '))') %}{% endmacro %}
+
+
+{% macro _no_words() %}
+    {% do return(adapter.dispatch('no_words', 'rowledger')()) %}
+{% endmacro %}
+
+{% macro default__no_words() %}{% do return('cast([] as string[])') %}{% endmacro %}
+
+{% macro databricks__no_words() %}{% do return('cast(array() as array<string>)') %}{% endmacro %}

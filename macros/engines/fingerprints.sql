@@ -37,3 +37,27 @@
 {% macro default__from_hex(digits) %}{% do return("cast('0x' || " ~ digits ~ ' as bigint)') %}{% endmacro %}
 
 {% macro databricks__from_hex(digits) %}{% do return('cast(conv(' ~ digits ~ ', 16, 10) as bigint)') %}{% endmacro %}
+
+
+{#
+    A contract's columns, ready to be hashed. Both engines hash a decimal's digits without its point, so 1200 would equal
+    12.00, and DuckDB folds a number of 128 bits so that 0 equals -1. Any value that may be such a number goes in as text.
+#}
+{% macro _hashable(contract, names, table=none) %}
+    {% set values, derived = [], contract.derived | map(attribute='name') | list %}
+    {% for name in names %}
+        {% set value = rowledger._names([name], table)[0] %}
+        {% set wide = name in derived or (contract.column.get(name, {}).get('precision') or 0) > 18 %}
+        {% do values.append('cast(' ~ value ~ ' as string)' if wide else value) %}
+    {% endfor %}
+    {% do return(values) %}
+{% endmacro %}
+
+
+{# SQL that gives another text when the engine's hash function changes. Add a value when what is hashed changes. #}
+{% macro _hash_probe() %}
+    {% do return('cast(' ~ rowledger._hash([
+        "'row'", "'a text that is too long to be kept inline'", 'cast(1 as bigint)', 'cast(1.5 as decimal(9, 2))', 'cast(1.5 as decimal(38, 2))',
+        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)', rowledger._words("'a b'"),
+    ]) ~ ' as string)') %}
+{% endmacro %}

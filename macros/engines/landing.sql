@@ -1,56 +1,72 @@
-{# The landed Parquet files of these entities, as a list of {entity, path, name, size, modified}. #}
-{% macro _list_landing(entities) %}
-    {% do return(adapter.dispatch('list_landing', 'rowledger')(entities)) %}
+{# An entity's landed Parquet files, as a list of {path, name, size, modified}. #}
+{% macro _list_landing(entity) %}
+    {% do return(adapter.dispatch('list_landing', 'rowledger')(entity)) %}
 {% endmacro %}
 
-{% macro default__list_landing(entities) %}
+{% macro default__list_landing(entity) %}
     {% set folder = rowledger._landing_setting(volume=false) or 'landing' %}
     {% set absolute = modules.re.match('/|[A-Za-z]:[/\\\\]|\\w+://', folder) %}
     {% set root = folder if absolute else rowledger._project_folder() ~ '/' ~ folder %}
     {% set files = [] %}
     {% for file in rowledger._rows(
         'select filename, size, epoch_us(last_modified) as modified from read_blob('
-        ~ rowledger.literal(rowledger._without_globs(root) ~ '/*/*.parquet') ~ ')'
+        ~ rowledger.literal(rowledger._without_globs(root) ~ '/' ~ entity ~ '/*.parquet') ~ ')'
     ) %}
-        {% set parts = modules.re.split('[/\\\\]', file.filename) %}
-        {% if parts[-2] in entities %}
-            {% do files.append({'entity': parts[-2], 'path': file.filename, 'name': parts[-1], 'size': file.size, 'modified': file.modified}) %}
-        {% endif %}
+        {% do files.append({'path': file.filename, 'name': modules.re.split('[/\\\\]', file.filename)[-1], 'size': file.size | int, 'modified': file.modified | string}) %}
     {% endfor %}
     {% do return(files) %}
 {% endmacro %}
 
 {# `list` fails on a folder that is not there, so each level is found in the one above it, from the volume down. #}
-{% macro databricks__list_landing(entities) %}
+{% macro databricks__list_landing(entity) %}
     {% set root = rowledger._landing_setting(volume=true) %}
     {% if not root %}
         {% do return([]) %}
     {% endif %}
-    {% set parts = root.split('/') %}
-    {% for depth in range(5, parts | length) %}
-        {% if parts[depth] not in rowledger._volume_names(parts[:depth] | join('/')) %}
-            {% do return([]) %}
-        {% endif %}
+    {% set parts, files = root.split('/') + [entity], [] %}
+    {% for depth in range(5, parts | length) if parts[depth] not in rowledger._volume_names(parts[:depth] | join('/')) %}
+        {% do return([]) %}
     {% endfor %}
-    {% set files = [] %}
-    {% for entity in rowledger._volume_names(root) if entity in entities %}
-        {% for file in rowledger._rows('list ' ~ rowledger.literal(root ~ '/' ~ entity)) if file.name.endswith('.parquet') %}
-            {% do files.append({
-                'entity': entity, 'path': root ~ '/' ~ entity ~ '/' ~ file.name, 'name': file.name, 'size': file.size, 'modified': file.modification_time,
-            }) %}
-        {% endfor %}
+    {% for file in rowledger._listed(root ~ '/' ~ entity) if file.name.endswith('.parquet') %}
+        {% do files.append({'path': root ~ '/' ~ entity ~ '/' ~ file.name, 'name': file.name, 'size': file.size | int, 'modified': file.modification_time | string}) %}
     {% endfor %}
     {% do return(files) %}
 {% endmacro %}
 
-{% macro _volume_names(folder) %}
-    {% do return(rowledger._rows('list ' ~ rowledger.literal(folder)) | map(attribute='name') | map('trim', '/') | list) %}
+{# Some runtimes end a `list` at 1,001 entries and do not say so. Then the files are counted another way. #}
+{% macro _listed(folder) %}
+    {% set entries = rowledger._rows('list ' ~ rowledger.literal(folder)) %}
+    {% if entries | length == 1001 and rowledger._rows(
+        'select count(*) as files from read_files(' ~ rowledger.literal(folder ~ '/*') ~ ", format => 'binaryFile')"
+    )[0].files > 1001 %}
+        {% do exceptions.raise_compiler_error(
+            'This runtime lists only 1,001 of the files in ' ~ folder ~ ', so batches would be missed. Build on one whose LIST has no such limit, '
+            ~ 'or move batches that Bronze already holds to another folder.'
+        ) %}
+    {% endif %}
+    {% do return(entries) %}
 {% endmacro %}
+
+{% macro _volume_names(folder) %}
+    {% set known = rowledger._noted('volume') %}
+    {% do known.update({folder: rowledger._listed(folder) | map(attribute='name') | map('trim', '/') | list}) if folder not in known %}
+    {% do return(known[folder]) %}
+{% endmacro %}
+
+
+{# Whether there is no place to look for landed files. #}
+{% macro _lacks_landing() %}
+    {% do return(adapter.dispatch('lacks_landing', 'rowledger')()) %}
+{% endmacro %}
+
+{% macro default__lacks_landing() %}{% do return(false) %}{% endmacro %}
+
+{% macro databricks__lacks_landing() %}{% do return(not rowledger._landing_setting(volume=true)) %}{% endmacro %}
 
 
 {# A path under /Volumes/ is for Databricks and any other for DuckDB, so one project can have both. #}
 {% macro _landing_setting(volume) %}
-    {% for setting in [var('rowledger_landing', ''), env_var('ROWLEDGER_LANDING', '')] if setting and setting.startswith('/Volumes/') == volume %}
+    {% for setting in [var('rowledger_landing', ''), env_var('ROWLEDGER_LANDING', ''), env_var('DBT_ROWLEDGER_LANDING', '')] if setting and setting.startswith('/Volumes/') == volume %}
         {% do return(setting.rstrip('/')) %}
     {% endfor %}
     {% do return(none) %}
@@ -107,19 +123,18 @@
 {%- endmacro %}
 
 
-{# The project's YAML files that mention rowledger, as {filename, content}. A remote engine cannot see them. #}
-{% macro _contract_files(folders) %}
-    {% do return(adapter.dispatch('contract_files', 'rowledger')(folders)) %}
+{# The loader's notes in the footer of a landed file, as JSON text or none. A file with no row has them nowhere else. #}
+{% macro _footer_notes(file) %}
+    {% set found = rowledger._rows(adapter.dispatch('footer_notes', 'rowledger')(file)) %}
+    {% do return(found[0].notes if found else none) %}
 {% endmacro %}
 
-{% macro default__contract_files(folders) %}
-    {% set globs = [] %}
-    {% for folder in folders %}
-        {% do globs.append(rowledger._without_globs(rowledger._project_folder() ~ '/' ~ folder) ~ '/**/*.y*ml') %}
-    {% endfor %}
-    {% do return(rowledger._rows(
-        'select filename, content from read_text([' ~ rowledger.literals(globs) ~ "]) where contains(content, 'rowledger:')"
-    )) %}
-{% endmacro %}
+{% macro default__footer_notes(file) -%}
+    select decode(value) as notes from parquet_kv_metadata({{ rowledger._path_list([file]) }}) where decode(key) = 'rowledger'
+{%- endmacro %}
 
-{% macro databricks__contract_files(folders) %}{% do return([]) %}{% endmacro %}
+{# Spark reads no footer, but the notes stand in it as plain ASCII. #}
+{% macro databricks__footer_notes(file) -%}
+    select regexp_extract(decode(content, 'ISO-8859-1'), '[{]"deliveries": [ -~]*[}]', 0) as notes
+    from read_files({{ rowledger._path_glob([file]) }}, format => 'binaryFile')
+{%- endmacro %}

@@ -38,3 +38,30 @@
 {% macro default__instant_type() -%}timestamptz{%- endmacro %}
 
 {% macro databricks__instant_type() -%}timestamp{%- endmacro %}
+
+
+{# The instant that an ISO text names, in UTC if it has no offset; NULL for any other text. #}
+{% macro _instant(text) -%}
+    {%- set type = rowledger.instant_type() -%}
+    case
+        when {{ text }} not like '____-__-__%' then null
+        when length({{ text }}) = 10 then try_cast({{ text }} || 'T00:00:00Z' as {{ type }})
+        when length({{ text }}) = 16 then try_cast({{ text }} || ':00Z' as {{ type }})
+        else coalesce(try_cast({{ text }} || 'Z' as {{ type }}), try_cast({{ text }} as {{ type }}))
+    end
+{%- endmacro %}
+
+
+{% macro _instant_literal(moment) %}
+    {% do return('cast(' ~ (rowledger.literal(moment.isoformat()) if moment else 'null') ~ ' as ' ~ rowledger.instant_type() ~ ')') %}
+{% endmacro %}
+
+
+{# A piece of a contract's SQL, which the compiler wrote for each engine. #}
+{% macro _per_engine(duckdb, databricks) %}
+    {% do return(adapter.dispatch('per_engine', 'rowledger')(duckdb, databricks)) %}
+{% endmacro %}
+
+{% macro default__per_engine(duckdb, databricks) %}{% do return(duckdb) %}{% endmacro %}
+
+{% macro databricks__per_engine(duckdb, databricks) %}{% do return(databricks) %}{% endmacro %}

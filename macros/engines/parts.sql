@@ -3,7 +3,7 @@
 
     Spark's analyzer gives up after 100 rounds and takes several for each CTE, so a deep chain is cut into temporary views.
     Spark also works a CTE out again for each reader. So with `keep`, each kept one is first written to a table named after
-    `relation`, which a killed build leaves for the next to replace.
+    `relation`, which a killed build leaves for the next to replace. A command keeps them in temporary tables, if it has those.
 #}
 {% macro _in_parts(sql, relation, keep=false) %}
     {% do return(adapter.dispatch('in_parts', 'rowledger')(sql, relation, keep)) %}
@@ -13,8 +13,8 @@
 
 {% macro databricks__in_parts(sql, relation, keep) %}
     {% set found = modules.re.finditer('(?ms)^(\\S+) as (/\\* kept \\*/ )?\\(\\n(.*?)^\\),?$', sql) | list %}
-    {% set keep, deep = keep and '/* kept */' in sql, found | length > 20 %}
-    {% if not (keep or deep) or flags.WHICH in ('compile', 'generate') %}
+    {% set keeping = (keep or rowledger._noted('session').temporary_tables) and '/* kept */' in sql %}
+    {% if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}
         {% do return({'sql': sql, 'scratch': []}) %}
     {% endif %}
     {% set steps, depths, scratch = {}, {}, [] %}
@@ -26,11 +26,19 @@
         {% endfor %}
         {% do steps.update({name: step[3]}) %}
         {% do depths.update({name: below | max + 1}) %}
-        {% if (keep and step[2]) or depths[name] >= 12 %}
-            {% set part = relation.incorporate(path={'identifier': stand_in}) if keep and step[2] else adapter.quote(stand_in) %}
-            {% do scratch.append(part) if part is not string %}
-            {% set kind = 'temporary view ' ~ part if part is string else 'table ' ~ part ~ rowledger._table_options() %}
-            {% do adapter.execute('create or replace ' ~ kind ~ ' as\n' ~ rowledger._with_steps(steps, 'select * from ' ~ name)) %}
+        {% set kept = keeping and step[2] %}
+        {% if kept or depths[name] >= 12 %}
+            {% set query = rowledger._with_steps(steps, 'select * from ' ~ name) %}
+            {% if kept and keep %}
+                {% set part = relation.incorporate(path={'identifier': stand_in}) %}
+                {% do scratch.append(part) %}
+                {% do adapter.execute('create or replace table ' ~ part ~ rowledger._table_options() ~ ' as\n' ~ query) %}
+            {% else %}
+                {# A temporary view cannot replace a temporary table, so their names differ. #}
+                {% set stand_in = stand_in ~ ('_kept' if kept else '') %}
+                {% set part = adapter.quote(stand_in) %}
+                {% do rowledger._make_temporary(stand_in, query, kept) %}
+            {% endif %}
             {% do steps.update({name: '    select * from ' ~ part ~ '\n'}) %}
             {% do depths.update({name: 1}) %}
         {% endif %}

@@ -6,7 +6,7 @@
 {# A trim with a list of characters is slow, so it runs only where an end of the text may need it. #}
 {% macro default__trimmed(text) -%}
         case
-            when {{ text }} between '!' and '~' and right({{ text }}, 1) between '!' and '~' then {{ text }}
+            when {{ text }} between '!' and '~' and ({{ text }})[-1] between '!' and '~' then {{ text }}
             else nullif(trim({{ text }}, e' \t\r\n' || chr(160) || chr(8239)), '')
         end
 {%- endmacro %}

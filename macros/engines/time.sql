@@ -80,3 +80,23 @@
 {% macro databricks__weekday(date) -%}
     substr('montuewedthufrisatsun', 3 * weekday({{ date }}) + 1, 3)
 {%- endmacro %}
+
+
+{# The instant that is so many microseconds after the start of 1970. #}
+{% macro _instant_of_micros(micros) %}
+    {% do return(adapter.dispatch('instant_of_micros', 'rowledger')(micros)) %}
+{% endmacro %}
+
+{% macro default__instant_of_micros(micros) %}{% do return('make_timestamptz(' ~ micros ~ ')') %}{% endmacro %}
+
+{% macro databricks__instant_of_micros(micros) %}{% do return('timestamp_micros(' ~ micros ~ ')') %}{% endmacro %}
+
+
+{# A date as days, or an instant as microseconds, since the start of 1970. #}
+{% macro _since_1970(value, type) %}
+    {% do return(adapter.dispatch('since_1970', 'rowledger')(value, type)) %}
+{% endmacro %}
+
+{% macro default__since_1970(value, type) %}{% do return('(' ~ value ~ " - date '1970-01-01')" if type == 'date' else 'epoch_us(' ~ value ~ ')') %}{% endmacro %}
+
+{% macro databricks__since_1970(value, type) %}{% do return(('unix_date(' if type == 'date' else 'unix_micros(') ~ value ~ ')') %}{% endmacro %}

@@ -5,7 +5,7 @@
 #}
 {% macro _following(entity, definition, leader='stg_') %}
     {% set stored, wanted = rowledger._state(this), rowledger._following_state(entity, definition, leader) %}
-    {% if not rowledger._building() or rowledger._rehearsing() %}
+    {% if not rowledger._building() or rowledger._is_empty_or_sample_run() %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
     {% elif wanted.generation is none or rowledger._state(rowledger._relation('stg_' ~ entity)).get('signature') != rowledger._signature(rowledger.contract(entity)) %}
         {% do exceptions.raise_compiler_error(leader ~ entity ~ ' is not built by the present contract. Run: dbt build') %}
@@ -49,9 +49,9 @@
 
 
 {# Plans the write of one outcome's table. In a merge, `sql` also gives the deliveries that may have left it, as _gone. #}
-{% macro _planned_outcome(sql, follow, columns) %}
+{% macro _planned_outcome(sql, follow, columns, varied=[]) %}
     {% do return(rowledger._planned(
-        sql, write=follow.write, after=follow.after, key=['raw_row_id'], columns=columns, tombstones=true, cluster_by=['raw_row_id'],
+        sql, write=follow.write, after=follow.after, key=['raw_row_id'], columns=columns, tombstones=true, cluster_by=['raw_row_id'], varied=varied,
         within='stored.' ~ follow.from_id if follow.since else none,
     )) %}
 {% endmacro %}

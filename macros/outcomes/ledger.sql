@@ -24,10 +24,12 @@
     } %}
     {% set sql %}
 with
+-- The deliveries whose outcome may have changed.
 staged as (
     select * from {{ rowledger._relation('stg_' ~ entity) }}{{ ' where _revision > ' ~ follow.since if follow.since }}
 {% if not first %}
 ),
+-- The last attempt of each.
 latest as (
     {{ rowledger._latest_attempts(this, follow.from_id ~ ' and raw_row_id in (select raw_row_id from staged)' if follow.since) }}
 {% endif %}
@@ -48,6 +50,7 @@ where staged._outcome is distinct from latest._outcome or staged._reason is dist
         after=follow.after,
         columns=columns | list,
         cluster_by=['raw_row_id'],
+        varied=rowledger._varied_deliveries(entity) if first and follow.write != 'none' else [],
     )) %}
 {% endmacro %}
 

@@ -22,13 +22,14 @@
     {% do columns.update({
         '_raw_text': 'bronze._raw_text',
         '_owner': 'case staged._reason ' ~ owners | join(' ') ~ ' else ' ~ rowledger.literal(terms.owner) ~ ' end' if owners else rowledger.literal(terms.owner),
-        '_due_at': "staged._arrived_at + interval '" ~ terms.fix_within_days * 24 ~ "' hour",
+        '_due_at': ('staged._open_since' if contract.full_extract else 'staged._arrived_at') ~ " + interval '" ~ terms.fix_within_days * 24 ~ "' hour",
         '_keep_until': 'staged._arrival_day + ' ~ terms.keep_days,
-        '_status': rowledger._quarantine_status(),
+        '_status': rowledger._quarantine_status(contract),
     }) %}
 
     {% set sql %}
 with
+-- The deliveries that are quarantined{{ ', or may have been' if follow.since }}.
 staged as (
     select *, {{ rowledger._business_day({'name': '_arrived_at', 'type': 'timestamp'}, contract.time_zone, none) }} as _arrival_day
     from {{ rowledger._relation('stg_' ~ entity) }}
@@ -43,9 +44,4 @@ from staged
 left join {{ rowledger._relation('bronze_' ~ entity) }} as bronze on staged.raw_row_id = bronze.raw_row_id{{ ' and bronze.' ~ follow.from_id if follow.since }}
     {% endset %}
     {% do return(rowledger._planned_outcome(sql, follow, columns | list)) %}
-{% endmacro %}
-
-
-{% macro _quarantine_status() %}
-    {% do return("case when _decision = 'waive' then 'waived' else 'open' end") %}
 {% endmacro %}

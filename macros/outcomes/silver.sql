@@ -1,7 +1,7 @@
 {# silver_<entity>: the accepted records. They come from the valid half alone. #}
 {% macro silver(entity) %}
     {% if not execute %}
-        {% do return(rowledger._declare(entity, ['bronze_' ~ entity ~ '_valid'], strategy='merge')) %}
+        {% do return(rowledger._declare(entity, ['stg_' ~ entity, 'bronze_' ~ entity ~ '_valid'], strategy='merge')) %}
     {% endif %}
     {% set contract = rowledger.contract(entity) %}
     {% set follow = rowledger._following(entity, none) %}
@@ -21,5 +21,5 @@ from {{ rowledger._relation('stg_' ~ entity) }}
 where _outcome <> 'accepted' and _rerouted and _revision > {{ follow.since }}
 {% endif %}
     {% endset %}
-    {% do return(rowledger._planned_outcome(sql, follow, contract.silver_columns)) %}
+    {% do return(rowledger._planned_outcome(sql, follow, contract.silver_columns, rowledger._varied_deliveries(entity) if follow.write == 'replace' else [])) %}
 {% endmacro %}

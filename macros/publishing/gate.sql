@@ -9,7 +9,7 @@
         {% do return('') %}
     {% endif %}
 
-    {% if rowledger._building() and not rowledger._rehearsing() %}
+    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
         {% set queries = {'grain_balance': rowledger._grain_faults(gold, detail, rowledger._as_list(grain), listed, tolerance or {})} %}
         {% do queries.update({'exactly_one_outcome': rowledger._one_outcome_faults(source, id, rowledger._as_list(outcomes))}) if outcomes %}
         {% do queries.update({'values_unchanged': rowledger._changed_values(detail, source, id, rowledger._as_list(columns))}) if columns %}

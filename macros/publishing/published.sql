@@ -6,36 +6,28 @@
     {% if not execute %}
         {% do return(rowledger._declare(entity, ['gold_' ~ name])) %}
     {% endif %}
+    {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
-    {% if rowledger._building() and not rowledger._rehearsing() %}
+    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
         {% do rowledger._stop_on_hold(entity, rowledger._failures(entity)) %}
     {% endif %}
-    {% set closing = rowledger._decided(entity).periods %}
-    {% set grain = rowledger._names(report.grain) %}
+    {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
     {% set sql %}
-{% if closing %}
-with
-{{ rowledger._decisions_step(entity) }}
-{{ rowledger._period_steps() }}
-periods as (
-    select
-        {% for name in rowledger._names(report.grain, 'silver') %}
-        {{ name }},
-        {% endfor %}
-        bool_and(closed_days.closed_at is not null) as _closed
-    from {{ rowledger._relation('gold_' ~ name if 'business_day' in report.grain else 'silver_' ~ entity) }} as silver
-    left join closed_days on silver.business_day = closed_days.business_day
-    {{ 'group by ' ~ rowledger._names(report.grain, 'silver') | join(', ') if grain }}
-)
-{% endif %}
+{{ 'with' ~ rowledger._calendar_steps(contract, report) if closing }}
 select
     {{ rowledger._lines(rowledger._names(report.grain + report.measures | map(attribute='name') | list, 'gold'), 4) }},
     '{{ invocation_id }}' as _run_id,
     {{ "case when periods._closed then 'closed' else 'open' end" if closing else "'open'" }} as _period_status
 from {{ rowledger._relation('gold_' ~ name) }} as gold
-{{ 'left join periods on ' ~ rowledger._alike(report.grain, 'gold', 'periods') if closing }}
+{{ 'left join periods on ' ~ rowledger._alike(report.calendar.columns, 'gold', 'periods') if closing }}
     {% endset %}
-    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id}, before=false)) %}
+    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
+{% endmacro %}
+
+
+{# Tells apart all that could be published of a report: the state of its Gold, and the closes. #}
+{% macro _publishable(entity, name) %}
+    {% do return(local_md5([rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort, rowledger._decided(entity).periods] | string)) %}
 {% endmacro %}
 
 

@@ -3,6 +3,7 @@
     {% set instant = rowledger.instant_type() %}
     {% do return({
         'rowledger_progress': rowledger._progress_columns(),
+        'rowledger_batches': rowledger._batch_columns(),
         'rowledger_runs': {
             'entity': 'string', 'run_id': 'string', 'verdict': 'string', 'deliveries': 'bigint', 'accepted': 'bigint', 'quarantined': 'bigint',
             'excluded': 'bigint', 'held_by': 'string', 'batches': 'string', 'batch_count': 'bigint', 'cutoff': instant, 'time_zone': 'string',
@@ -16,7 +17,7 @@
 {% endmacro %}
 
 
-{% macro record_table(name) %}
+{% macro record_table(name, reads=[]) %}
     {% if not execute %}
         {% do config(materialized='rowledger_table', incremental_strategy='append', tags=['rowledger']) %}
         {% do return('') %}
@@ -38,6 +39,7 @@
     {% endif %}
     {% set sql %}
 with
+-- One row for each rule that a delivery fails.
 failures as (
     {% for entity in rowledger._entities() if not rowledger._building() or rowledger._exists(rowledger._relation('stg_' ~ entity)) %}
     {% for column, severity in [('_dq_failed_rules', 'error'), ('_dq_warnings', 'warn')] %}

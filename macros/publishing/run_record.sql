@@ -8,21 +8,20 @@
         'started_at': run_started_at, 'finished_at': rowledger._now(), 'rowledger_version': rowledger.version(),
     } %}
     {% for count, table in {'deliveries': 'bronze', 'accepted': 'silver', 'quarantined': 'quarantine', 'excluded': 'excluded'}.items() %}
-        {% do row.update({count: rowledger._row_count(rowledger._relation(table ~ '_' ~ entity))}) %}
+        {% do row.update({count: rowledger._row_count(entity, table ~ '_' ~ entity)}) %}
     {% endfor %}
     {% set versions = {} %}
-    {% for node in rowledger._index().entities[entity] | sort(attribute='name') if node.config.materialized == 'rowledger_table' %}
+    {% for node in rowledger._nodes_by_entity()[entity] | sort(attribute='name') if node.config.materialized == 'rowledger_table' %}
         {% set relation = rowledger._relation(node) %}
-        {% do versions.update({node.name: rowledger._table_version(relation)}) if rowledger._exists(relation) %}
+        {% do versions.update({node.name: rowledger._table_version(relation, rowledger._latest(rowledger._subject(relation), rowledger._is_deferred(relation)).step)}) if rowledger._exists(relation) %}
     {% endfor %}
     {% do return(dict(row, table_versions=tojson(versions))) %}
 {% endmacro %}
 
 
-{% macro _row_count(relation) %}
-    {% if 'fingerprint' in rowledger._facts(relation) %}
-        {% do return(rowledger._facts(relation).fingerprint.row_count) %}
-    {% endif %}
+{% macro _row_count(entity, table) %}
+    {% set relation, fingerprint = rowledger._relation(table), rowledger._results(entity).fingerprints.get(table) %}
+    {% do return(fingerprint.row_count) if fingerprint %}
     {% do return(rowledger._rows('select count(*) as row_count from ' ~ relation)[0].row_count | int if rowledger._exists(relation) else 0) %}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
     {% if not execute %}
         {% do config(
             strategy='check', unique_key='_line_id', check_cols=['_figures'], hard_deletes='invalidate',
-            tags=['rowledger'], meta={'rowledger_entity': entity},
+            tags=['rowledger'], meta={'rowledger_entity': entity}, pre_hook="{{ rowledger._set_aside_retyped('" ~ name ~ "') if execute }}",
         ) %}
         {% do ref('published_' ~ name) %}
         {% do return('') %}
@@ -14,9 +14,6 @@
     {% for column, type in columns.items() if column != '_run_id' %}
         {% do (grain if column in rowledger._report(entity, name).grain else figures).update({column: type}) %}
     {% endfor %}
-    {% if flags.WHICH in ('build', 'snapshot') %}
-        {% do rowledger._set_aside_retyped(columns) %}
-    {% endif %}
     {% set sql %}
 select
     {{ rowledger._digest_of(grain) }} as _line_id,
@@ -29,8 +26,8 @@ from {{ published }}
 
 
 {# dbt would round new figures into a column's old type. The old ones move to <column>_until_<date>, and dbt adds the column anew. #}
-{% macro _set_aside_retyped(published) %}
-    {% set stored = rowledger._columns_of(this) %}
+{% macro _set_aside_retyped(report) %}
+    {% set stored, published = rowledger._columns_of(this), rowledger._columns_of(rowledger._relation('published_' ~ report)) %}
     {% set selected, retyped = [], [] %}
     {% for column, type in stored.items() %}
         {% if published.get(column, type) != type %}
@@ -40,7 +37,5 @@ from {{ published }}
             {% do selected.append(adapter.quote(column)) %}
         {% endif %}
     {% endfor %}
-    {% if retyped %}
-        {% do adapter.execute('create or replace table ' ~ this ~ rowledger._table_options() ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ this) %}
-    {% endif %}
+    {% do return('create or replace table ' ~ this ~ rowledger._table_options() ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ this if retyped else '') %}
 {% endmacro %}

@@ -1,3 +1,9 @@
+{# Between full extracts, repeats share their decisions instead. #}
+{% macro _has_leaders(contract) %}
+    {% do return(rowledger._decided(contract.entity).deliveries and not contract.full_extract) %}
+{% endmacro %}
+
+
 {#
     A delivery that was repaired, waived or accepted leads its repeats: they become its exact replays, so a daily
     resend does not reopen it. A repeat is one with the leader's content as it came, before any repair. Of several
@@ -12,6 +18,7 @@
 {% set copy = ', _copy' if contract.dedup == 'line' else '' %}
 {{ rowledger._delivered_step(contract, columns, [scope], prefix='unrepaired_', decisions='', repairs=false) }}
 {{ rowledger._typing_steps(columns, contract.settings, 'unrepaired_delivered', 'unrepaired_') }}
+-- The content of the decided deliveries before any repair.
 as_it_came as (
     select
         {{ rowledger._arrival_order() }},
@@ -21,6 +28,7 @@ as_it_came as (
         {{ rowledger._likeness(contract) }} as _likeness
     from unrepaired_typed
 ),
+-- Those with the same content, in the order of their arrival.
 decided_alike as (
     select
         *,
@@ -30,6 +38,7 @@ decided_alike as (
     inner join (select raw_row_id as _id, settles_repeats as _settles from decided) as settling on raw_row_id = _id
     where _decision in ('repair', 'waive', 'accept')
 ),
+-- The first of them. Later repeats of it are its replays, so that a daily resend does not reopen it.
 leaders as (
     select * from decided_alike where _turn = 1
 ),
@@ -38,7 +47,7 @@ leaders as (
 
 {#
     Whether an undecided repeat follows its leader. One that was repaired outside quarantine leads only the invalid and
-    the later ones, so repairing a replay leaves its original alone. By arrival a later one may be a change back, and counts.
+    the later ones, so repairing a replay leaves its original alone. With sequence_by: arrival, the second A of A, B, A is a real change, not a replay.
 #}
 {% macro _follows(contract) %}
     {% set later = [] %}

@@ -3,55 +3,60 @@
     the `_winner` of its key and the delivery that it `_repeated`. Those `_held` by a close rank after all others.
 #}
 {% macro _ranking_steps(contract, candidates) %}
-{% set closing = rowledger._decided(contract.entity).periods %}
+{% set closing, deciding = rowledger._decided(contract.entity).periods, rowledger._decided(contract.entity).deliveries %}
+{% set held_last = '_held, ' if closing else '' %}
+{% set apart = ', _held' if closing else '' %}
 {# Where the candidates are read only once, all are ranked, and each that does not contend stands alone. #}
 {% set identity = rowledger._identity(contract) + ([] if rowledger._rereads_freely() else ['case when not _contends then raw_row_id end']) %}
 {% set key = identity | join(', ') %}
-{% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + ['_deletes'] if contract.key else [])) | join(', ') %}
+{% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) if contract.key else [])) | join(', ') %}
 {% set arrival = rowledger._arrival_order() %}
 {% set sequence = adapter.quote(contract.sequence) if contract.sequence else none %}
 {% set highest = sequence ~ ' desc, ' if sequence else '' %}
-{% set precedence = rowledger._arrival_order(' desc') if contract.dedup == 'arrival' else highest ~ '_accepted_at desc nulls last, ' ~ arrival %}
+{% set precedence = rowledger._arrival_order(' desc') if contract.dedup == 'arrival' else highest ~ ('_accepted_at desc nulls last, ' if deciding else '') ~ arrival %}
+-- The deliveries to rank.
 rivals as (
-    select
-        *,
-        {{ 'false as _held,' if not closing }}
-        {{ "case when _decision = 'accept' then _decided_at end" if rowledger._decided(contract.entity).deliveries else rowledger._instant_literal(none) }} as _accepted_at
+    select *{{ ", case when _decision = 'accept' then _decided_at end as _accepted_at" if deciding }}
     from {{ candidates }}
     {{ 'where _contends and _key_hash in (select _shared_key from shared_keys)' if rowledger._rereads_freely() }}
 ),
-{{ rowledger._guarding_steps(key, precedence) if closing }}
+{{ rowledger._guarding_steps(contract, key, precedence) if closing }}
 {% set source = 'guarded' if closing else 'rivals' %}
 {% if contract.dedup == 'arrival' %}
+-- The delivery of its key that came just before each, and the last one with its content.
 chained as (
     select
         *,
         {{ 'count(case when not _held then 1 end) over (partition by ' ~ key ~ ' order by ' ~ arrival ~ ') as _turn,' if closing }}
-        lag(raw_row_id) over (partition by {{ same }}, _held order by {{ arrival }}) as _last_alike,
-        lag(raw_row_id) over (partition by {{ key }}, _held order by {{ arrival }}) as _previous
+        lag(raw_row_id) over (partition by {{ same }}{{ apart }} order by {{ arrival }}) as _last_alike,
+        lag(raw_row_id) over (partition by {{ key }}{{ apart }} order by {{ arrival }}) as _previous
     from {{ source }}
 ),
 {% set source, precedence = 'chained', 'coalesce(_previous = _last_alike, false), ' ~ precedence %}
 {% endif %}
+-- The delivery that decides each key, and the best of those with the same content.
 compared as (
     select
         *,
-        first_value(raw_row_id) over (partition by {{ key }} order by _held, {{ precedence }}) as _winner,
-        first_value(raw_row_id) over (partition by {{ same }} order by _held, {{ precedence }}) as _best_alike,
-        {% if sequence %}
-        first_value({{ sequence }}) over (partition by {{ key }} order by _held, {{ precedence }}) as _top_sequence,
-        first_value(raw_row_id) over (partition by {{ same }} order by _held, {{ arrival }}) as _first_alike,
+        {% if contract.dedup != 'arrival' or closing %}
+        first_value(raw_row_id) over (partition by {{ same }} order by {{ held_last }}{{ precedence }}) as _best_alike,
         {% endif %}
-        {% if contract.dedup != 'arrival' and rowledger._decided(contract.entity).deliveries %}
-        first_value(raw_row_id) over (partition by {{ key }} order by _held, {{ highest }}{{ arrival }}) as _displaced,
-        first_value(raw_row_id) over (partition by {{ same }} order by _held, {{ highest }}{{ arrival }}) as _earliest_alike,
+        {% if sequence %}
+        first_value({{ sequence }}) over (partition by {{ key }} order by {{ held_last }}{{ precedence }}) as _top_sequence,
+        first_value(raw_row_id) over (partition by {{ same }} order by {{ held_last }}{{ arrival }}) as _first_alike,
+        {% endif %}
+        {% if contract.dedup in ('quarantine', 'latest') and deciding %}
+        first_value(raw_row_id) over (partition by {{ key }} order by {{ held_last }}{{ highest }}{{ arrival }}) as _displaced,
+        first_value(raw_row_id) over (partition by {{ same }} order by {{ held_last }}{{ highest }}{{ arrival }}) as _earliest_alike,
         {% endif %}
         {% if contract.dedup == 'arrival' and closing %}
         max(case when not _held then raw_row_id end) over (partition by {{ same }}, _turn) as _alike_before,
         {% endif %}
-        {{ 'bool_and(_held) over (partition by ' ~ same ~ ')' if closing else 'false' }} as _all_alike_held
+        {{ 'bool_and(_held) over (partition by ' ~ same ~ ') as _all_alike_held,' if closing }}
+        first_value(raw_row_id) over (partition by {{ key }} order by {{ held_last }}{{ precedence }}) as _winner
     from {{ source }}
 ),
+-- Why each of the others is not accepted, and which delivery it repeats.
 ranked as (
     select
         *,
@@ -61,16 +66,18 @@ ranked as (
             {{ "when _held and _alike_before is not null then 'exact_replay'" if contract.dedup == 'arrival' }}
             when _held then 'period_closed'
             {% endif %}
-            when raw_row_id = _winner then case when _deletes then 'deleted' end
+            when raw_row_id = _winner then {{ "case when _deletes then 'deleted' end" if contract.deletion else 'null' }}
             {% if contract.dedup == 'arrival' %}
             when _previous = _last_alike then 'exact_replay'
             else 'superseded'
+            {% elif not contract.key %}
+            else 'exact_replay'
             {% else %}
             {% if sequence %}
             when {{ sequence }} < _top_sequence then case when raw_row_id = _first_alike then 'superseded' else 'exact_replay' end
             {% endif %}
             when _best_alike = _winner then 'exact_replay'
-            {% if rowledger._decided(contract.entity).deliveries %}
+            {% if deciding %}
             when raw_row_id = _displaced or _accepted_at is not null then 'superseded'
             when _earliest_alike = _displaced then 'exact_replay'
             {% endif %}
@@ -80,7 +87,7 @@ ranked as (
         {% if contract.dedup == 'arrival' %}
         {{ 'case when _held then coalesce(_alike_before, _winner) else _previous end' if closing else '_previous' }} as _repeated
         {% elif sequence %}
-        case when not _held and {{ sequence }} < _top_sequence then _first_alike else _best_alike end as _repeated
+        case when {{ 'not _held and ' if closing }}{{ sequence }} < _top_sequence then _first_alike else _best_alike end as _repeated
         {% else %}
         _best_alike as _repeated
         {% endif %}
@@ -93,29 +100,30 @@ ranked as (
     Ends in `guarded`. A delivery is `_held` if it is late itself, or if it would take the place of a closed day's
     record: one that no delivery seen by that day's close outranks.
 #}
-{% macro _guarding_steps(key, precedence) %}
+{% macro _guarding_steps(contract, key, precedence, source='rivals') %}
 {% set ranks = 'partition by ' ~ key ~ ' order by ' ~ precedence %}
+-- The deliveries that are the record of a closed day.
 standing as (
     select
         rivals.*,
         case
             when
-                not _late and not _deletes
+                not _late{{ ' and not _deletes' if contract.deletion }}
                 and coalesce(min(case when not _late then _seen_at end) over ({{ ranks }} rows between unbounded preceding and 1 preceding) > _closed_at, true)
                 then _closed_at
         end as _stands_closed_at
     from (
         select rivals.*, closed_days.closed_at as _closed_at, seen_batches.seen_at as _seen_at
-        from rivals
+        from {{ source }}{{ ' as rivals' if source != 'rivals' }}
         {{ rowledger._join_periods('rivals') | indent(4) }}
     ) as rivals
 ),
+-- One that is late, or would take the place of such a record, is held.
 guarded as (
     select
         *,
         _late or (
-            _accepted_at is null
-            and count(_stands_closed_at) over ({{ ranks }} rows between 1 following and unbounded following) > 0
+            {{ '_accepted_at is null and ' if rowledger._decided(contract.entity).deliveries }}count(_stands_closed_at) over ({{ ranks }} rows between 1 following and unbounded following) > 0
         ) as _held
     from standing
 ),

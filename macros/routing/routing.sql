@@ -1,79 +1,118 @@
 {#
     The query that gives deliveries their outcomes. With `since`, only those that are new or stale, and the stored
-    ones that share a key with them; without it, all of Bronze.
+    ones that share a key with them; without it, all of Bronze. `steps` is the body of the generated model.
 #}
-{% macro _routing(contract, since=none) %}
-{% set columns = rowledger._fed_columns(contract) %}
-{% set decided = rowledger._decided(contract.entity) %}
+{% macro _routing(contract, since=none, steps=none) %}
+{% set columns, decided = rowledger._fed_columns(contract), rowledger._decided(contract.entity) %}
 {% set standing = decided.deliveries or decided.batches %}
-{% set names = rowledger._names(rowledger._varying_columns(contract)) %}
-{% set constants = rowledger._constant_columns(contract) %}
+{% set revision, since = since.revision if since else 1, none if since and since.whole else since %}
+{% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
 with
 {{ rowledger._decisions_step(contract.entity) if standing or decided.periods }}
-{{ rowledger._standing_steps(columns) if standing }}
+{{ rowledger._standing_steps(columns, '', contract, since.intake if since else 0) if standing }}
 {{ rowledger._period_steps() if decided.periods }}
 {{ rowledger._parent_steps(contract) }}
-{{ rowledger._leader_steps(contract, columns) if decided.deliveries }}
+{{ rowledger._leader_steps(contract, columns) if rowledger._has_leaders(contract) }}
 {{ rowledger._stale_step(contract, since) if since and since.changed }}
 {{ rowledger._delivered_step(contract, columns, rowledger._scopes(contract, since), decisions='' if standing else none) }}
+{% if steps %}
+{{ steps(run) }}
+{% else %}
 {{ rowledger._typing_steps(columns, contract.settings, 'delivered') }}
-{{ rowledger._tagging_steps(contract) }}
+{{ rowledger._dated_step(run) }}
+{{ rowledger._related_step(run) }}
+{{ rowledger._derived_steps(run) }}
+{{ rowledger._tagging_steps(run) }}
+{{ rowledger._deciding_steps(run) }}
+{% endif %}
+{% endmacro %}
+
+
+{# From `tagged` to the rows of stg_<entity>. #}
+{% macro _deciding_steps(run) %}
+{% set contract, since = run.contract, run.since %}
+{% set constants, overtaking = rowledger._constant_columns(contract), contract.has_history and not contract.full_extract %}
 {{ rowledger._screening_steps(contract) }}
+{{ rowledger._extract_steps(run) if contract.full_extract else rowledger._record_steps(run) }}
+-- The columns that are the same in every row of this write.
+completed as (
+    select
+        routed.*,
+        {{ '_overtaken_id is not null as _replaced,' if overtaking }}
+        {% for name, sql in constants.items() %}
+        {{ sql }} as {{ name }},
+        {% endfor %}
+        cast({{ run.revision }} as bigint) as _revision,
+        false as _rerouted,
+        cast(0 as bigint) as _moved
+    from routed
+    {{ 'left join overtaken on raw_row_id = _overtaken_id' if overtaking }}
+)
+-- The seal is a hash of the row, by which the gate knows a change by hand.
+select
+    {{ rowledger._lines(rowledger._names(rowledger._staging_columns(contract)[:-1]), 4) }},
+    {{ 'case when _intact then ' ~ rowledger._seal(contract) ~ ' end' if since else rowledger._seal(contract) }} as _seal
+from completed
+{# With no stored row left in, the merge can pass over the stored ids. #}
+{{ 'where not _intact or _old_seal is distinct from ' ~ rowledger._seal(contract) if since and since.changed_only and not contract.full_extract }}
+{% endmacro %}
+
+
+{# From `screened` to `routed`, where each batch brings some records and says nothing of the others. #}
+{% macro _record_steps(run) %}
+{% set contract, since = run.contract, run.since %}
+{% set names = rowledger._names(rowledger._varying_columns(contract)) %}
+{% set alone = [('_late', 'quarantined', 'period_closed') if run.decided.periods, ('_deletes', 'excluded', 'deleted') if contract.deletion] | select | list %}
 {{ rowledger._candidates_steps(contract, since) if since }}
 {% set candidates = 'candidates' if since else 'screened' %}
 {% set rereading = rowledger._rereads_freely() %}
 {% if rereading %}
+-- The keys that several valid deliveries have. Only those need ranking.
 shared_keys as {{ rowledger._kept() }}(
     select _key_hash as _shared_key from {{ candidates }} where _contends group by _key_hash having count(*) > 1
 ),
 {% endif %}
 {{ rowledger._ranking_steps(contract, candidates) }}
+{{ rowledger._overtaken_step(contract, candidates) if contract.has_history }}
+-- Each delivery's outcome and reason.
 routed as (
     {% for source in (['alone', 'ranked'] if rereading else ['ranked']) %}
     {{ 'union all' if not loop.first }}
     select
-        {{ rowledger._lines(names + (['_intact'] if since else [])) }},
+        {{ rowledger._lines(names + (['_intact', '_old_seal'] if since else [])) }},
         {% if source == 'alone' %}
-        coalesce(_outcome, case when _late then 'quarantined' when _deletes then 'excluded' else 'accepted' end) as _outcome,
-        coalesce(_reason, case when _late then 'period_closed' when _deletes then 'deleted' end) as _reason,
+        {% if alone %}
+        coalesce(_outcome, case {% for test, outcome, _ in alone %}when {{ test }} then '{{ outcome }}' {% endfor %}else 'accepted' end) as _outcome,
+        coalesce(_reason, case {% for test, _, reason in alone %}when {{ test }} then '{{ reason }}' {% endfor %}end) as _reason,
+        {% else %}
+        coalesce(_outcome, 'accepted') as _outcome,
+        _reason,
+        {% endif %}
         _related_raw_row_id
     from {{ candidates }} as candidate
     left join shared_keys on candidate._key_hash = shared_keys._shared_key
     where not _contends or _shared_key is null
         {% else %}
         case
-            when not _contends then _outcome
+            {{ 'when not _contends then _outcome' if not rereading }}
             when _ranked_reason is null then 'accepted'
-            when _ranked_reason in ('key_conflict', 'period_closed') then 'quarantined'
+            {% set held = ['key_conflict' if contract.dedup in ('quarantine', 'latest'), 'period_closed' if run.decided.periods] | select | list %}
+            {{ 'when _ranked_reason in (' ~ rowledger.literals(held) ~ ") then 'quarantined'" if held }}
             else 'excluded'
         end as _outcome,
-        case when _contends then _ranked_reason else _reason end as _reason,
-        nullif(case when not _contends then _related_raw_row_id when _ranked_reason = 'exact_replay' then _repeated else _winner end, raw_row_id) as _related_raw_row_id
+        {{ '_ranked_reason' if rereading else 'case when _contends then _ranked_reason else _reason end' }} as _reason,
+        nullif(case {{ 'when not _contends then _related_raw_row_id ' if not rereading }}when _ranked_reason = 'exact_replay' then _repeated else _winner end, raw_row_id) as _related_raw_row_id
     from ranked
         {% endif %}
     {% endfor %}
 ),
-completed as (
-    select
-        *,
-        {% for name, sql in constants.items() %}
-        {{ sql }} as {{ name }},
-        {% endfor %}
-        cast({{ since.revision if since else 1 }} as bigint) as _revision,
-        false as _rerouted,
-        cast(0 as bigint) as _moved
-    from routed
-)
-select
-    {{ rowledger._lines(rowledger._names(rowledger._staging_columns(contract)[:-1]), 4) }},
-    {{ 'case when _intact then ' ~ rowledger._seal(contract) ~ ' end' if since else rowledger._seal(contract) }} as _seal
-from completed
 {% endmacro %}
 
 
-{# The same as a subquery, for a check or a preview that writes nothing. #}
-{% macro _routing_to_read(contract, since=none) %}
-    {% do return(rowledger._in_parts(rowledger._tidy(rowledger._routing(contract, since)), rowledger._relation('stg_' ~ contract.entity)).sql) %}
+{# The routing as a subquery, for a check or a preview that writes nothing. Any temporary parts are named after `name`. #}
+{% macro _routing_to_read(contract, since=none, name=none) %}
+    {% set relation = api.Relation.create(identifier=name) if name else rowledger._relation('stg_' ~ contract.entity) %}
+    {% do return(rowledger._in_parts(rowledger._tidy(rowledger._routing(contract, since)), relation).sql) %}
 {% endmacro %}
 
 
@@ -81,8 +120,10 @@ from completed
 {% macro _constant_columns(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}
     {% set constants = {} if decided.deliveries or decided.batches else rowledger._standing_columns(false) %}
-    {% do constants.update({'_dq_warnings': rowledger._words("''")}) if not (contract.warnings or decided.deliveries) %}
+    {% do constants.update({'_dq_warnings': rowledger._no_words()}) if not (contract.warnings or decided.deliveries) %}
     {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
+    {% do constants.update({'_deletes': 'false'}) if not contract.deletion %}
+    {% do constants.update({'_late': 'false'}) if not decided.periods %}
     {% do return(constants) %}
 {% endmacro %}
 

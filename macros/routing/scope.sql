@@ -18,12 +18,13 @@
 {% if 'parents' in since.changed %}
     {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
 {% endif %}
+-- The stored deliveries of which a decision, a close or a parent now says something else.
 stale as {{ rowledger._kept() }}(
     select stored.raw_row_id, stored._batch_id, stored._key_hash
     from {{ rowledger._relation('stg_' ~ contract.entity) }} as stored
     {{ rowledger._join_standing('stored') if standing and 'decisions' in since.changed }}
     {{ rowledger._join_periods('stored') if decided.periods and 'periods' in since.changed }}
-    {{ rowledger._join_parents(contract, 'stored') if 'parents' in since.changed }}
+    {{ rowledger._join_parents(contract, 'stored', rowledger._relation('stg_' ~ contract.entity)) if 'parents' in since.changed }}
     where
         {{ signs | join('\n        or ') }}
 ),
@@ -55,8 +56,11 @@ stale as {{ rowledger._kept() }}(
 #}
 {% macro _candidates_steps(contract, since) %}
 {% set names = rowledger._names(rowledger._varying_columns(contract)) %}
+{# Where a key has versions, a valid delivery may overtake a quarantined one. #}
+{% set taking_part = "(_contends or _outcome = 'quarantined')" if contract.has_history else '_contends' %}
+-- The keys that the deliveries of this write have or had.
 touched_keys as (
-    select _key_hash from screened where _contends
+    select _key_hash from screened where {{ taking_part }}
     {% if since.changed %}
     union all
     select _key_hash from stale
@@ -67,17 +71,19 @@ touched_keys as (
     select _key_hash from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _reason = 'exact_replay'
     {% endif %}
 ),
+-- Those deliveries, and the stored ones that contend for the same keys.
 candidates as {{ rowledger._kept() if rowledger._rereads_freely() }}(
-    select *, true as _intact from screened
+    select *, true as _intact, null as _old_seal from screened
     union all
     select
         {{ rowledger._lines(names) }},
         {% for name in rowledger._routed_columns() %}
-        cast(null as string) as {{ name }},
+        {{ 'case when not _contends then ' ~ name ~ ' end' if contract.has_history else 'cast(null as string)' }} as {{ name }},
         {% endfor %}
-        (_seal is not distinct from {{ rowledger._seal(contract) }}) as _intact
+        (_seal is not distinct from {{ rowledger._seal(contract) }}) as _intact,
+        _seal as _old_seal
     from (
-        select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _key_hash in (select _key_hash from touched_keys)
+        select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where {{ taking_part }} and _key_hash in (select _key_hash from touched_keys)
     ) as _stored
     where not exists (select 1 from screened where screened.raw_row_id = _stored.raw_row_id)
 ),

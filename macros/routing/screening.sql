@@ -4,20 +4,24 @@
 #}
 {% macro _screening_steps(contract) %}
 {% set decided = rowledger._decided(contract.entity) %}
+{% set leading = rowledger._has_leaders(contract) %}
 {% set source = 'numbered' if contract.dedup == 'line' and decided.deliveries else 'tagged' %}
 {% if source == 'numbered' %}
+-- Which copy of its line each delivery is within its batch.
 numbered as (
     select *, {{ rowledger._copy_number(contract) }} as _copy from tagged
 ),
 {% endif %}
 {% set verdicts = [
     ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if decided.deliveries or decided.batches,
+    ("_line_kind = 'left_source'", 'excluded', "'left_source'") if contract.full_extract and rowledger._has_marked_lines(contract.entity),
     ("_decision = 'waive'", 'quarantined', "split_part(coalesce(nullif(_failed, ''), _decided_reason, 'waived'), ' ', 1)") if decided.deliveries,
-    ('_excluded_as is not null', 'excluded', '_excluded_as') if contract.exclude,
-    ('_leader is not null', 'excluded', "'exact_replay'") if decided.deliveries,
+    ('_excluded_as is not null', 'excluded', '_excluded_as') if rowledger._excludes(contract),
+    ('_leader is not null', 'excluded', "'exact_replay'") if leading,
     ("_failed <> ''", 'quarantined', "split_part(_failed, ' ', 1)"),
 ] | select | list %}
-{% if decided.deliveries %}
+{% if leading %}
+-- A digest of the content of each delivery that may repeat a decided one.
 likened as (
     select
         *,
@@ -25,6 +29,7 @@ likened as (
         {{ 'case when ' ~ wanted ~ ' then ' ~ rowledger._likeness(contract) ~ ' end' if wanted else rowledger._likeness(contract) }} as _likeness
     from {{ source }}
 ),
+-- The decided delivery that it repeats, if any.
 followed as (
     select likened.*, case when {{ rowledger._follows(contract) }} then leaders.raw_row_id end as _leader
     from likened
@@ -37,6 +42,7 @@ followed as (
 ),
 {% set source = 'followed' %}
 {% endif %}
+-- The outcomes that a delivery has by itself.
 judged as (
     select
         *,
@@ -56,9 +62,10 @@ judged as (
     '_dq_warnings': rowledger._words('_warned'),
     '_contends': '_outcome is null',
     '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order() ~ ')',
-    '_late': '_outcome is null and ' ~ rowledger._is_late(decided) if decided.periods else 'false',
-    '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if decided.deliveries else 'cast(null as string)',
+    '_late': '_outcome is null and ' ~ rowledger._is_late(decided),
+    '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if leading else 'cast(null as string)',
 } %}
+-- Those with no outcome yet are valid, and contend for their key.
 screened as {{ rowledger._kept() }}(
     select
         {% for name in rowledger._varying_columns(contract) + rowledger._routed_columns() %}
@@ -82,7 +89,7 @@ screened as {{ rowledger._kept() }}(
 
 {# Finds a record's other deliveries quickly. They are then compared by their values, so a collision does no harm. #}
 {% macro _key_hash(contract, table=none) %}
-    {% do return(rowledger._hash(rowledger._names(contract.content, table) if contract.dedup == 'line' else rowledger._identity(contract, table))) %}
+    {% do return(rowledger._hash(rowledger._identity(contract, table) if contract.dedup == 'batch' else rowledger._hashable(contract, contract.key or contract.content, table))) %}
 {% endmacro %}
 
 

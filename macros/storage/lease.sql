@@ -15,6 +15,7 @@ select run_id, max(written_at) < {{ rowledger._instant_literal(lapse) }} as laps
 from {{ rowledger._relation('rowledger_progress') }}
 where run_id <> '{{ invocation_id }}' and run_id not in ({{ rowledger._ended_builds() }})
 group by run_id
+having bool_or(subject = 'lease' and step = 0)
     {% endset %}
     {% for claim in rowledger._rows(claims) %}
         {% if claim.lapsed or claim.run_id == var('rowledger_take_over', none) %}

@@ -10,50 +10,86 @@
 {% endmacro %}
 
 
-{# The version of the stored formats: landed batches, Bronze, the ledger and decisions. #}
+{# The version of the stored formats: the ledger and progress. #}
 {% macro _format() %}{% do return(1) %}{% endmacro %}
 
 
-{% macro _expect_format(found, what) %}
-    {% if (found or 0) | int > rowledger._format() %}
+{# The version of a landed batch, which its rows keep in Bronze. From 2 on, more values count as reading two ways. #}
+{% macro _batch_format() %}{% do return(2) %}{% endmacro %}
+
+
+{% macro _expect_format(found, what, newest=rowledger._format()) %}
+    {% if (found or 0) | int > newest %}
         {% do exceptions.raise_compiler_error(
-            what ~ ' has format ' ~ found ~ ', and rowledger ' ~ rowledger.version() ~ ' reads up to ' ~ rowledger._format()
+            what ~ ' has format ' ~ found ~ ', and rowledger ' ~ rowledger.version() ~ ' reads up to ' ~ newest
             ~ '. Upgrade rowledger, then run: rowledger init .'
         ) %}
     {% endif %}
 {% endmacro %}
 
 
-{# The latest {step, state} of each subject. #}
-{% macro _progress() %}
-    {% set memory = rowledger._memory('progress') %}
-    {% if 'latest' not in memory %}
-        {% set relation = rowledger._relation('rowledger_progress') %}
+{# The latest {step, state} of each subject, here or in the environment that --defer names. #}
+{% macro _progress(deferred=false) %}
+    {% set memory, key = rowledger._noted('progress'), 'deferred' if deferred else 'latest' %}
+    {% if key not in memory %}
+        {% set relation = rowledger._deferred_relation(rowledger._node('rowledger_progress')) if deferred else rowledger._relation('rowledger_progress') %}
         {% set latest = {} %}
         {% for row in (rowledger._rows(
-            'select subject, max(step) as step, max_by(state, step) as state, max(format) as format from ' ~ relation ~ ' group by subject'
-        ) if rowledger._exists(relation) else []) %}
-            {% do rowledger._expect_format(row.format, row.subject) %}
+            'select subject, max(step) as step, max_by(state, step) as state, max(format) as format, '
+            ~ rowledger._hash_probe() ~ ' as probe from ' ~ relation ~ ' group by subject'
+        ) if relation and rowledger._exists(relation) else []) %}
+            {% do rowledger._expect_format(row.format, row.subject) if row.format != 1 %}
+            {% do memory.update({'probe': row.probe}) %}
             {% do latest.update({row.subject: {'step': row.step | int, 'state': fromjson(row.state)}}) %}
         {% endfor %}
-        {% do memory.setdefault('latest', latest) %}
+        {% do memory.setdefault(key, latest) %}
     {% endif %}
-    {% do return(memory.latest) %}
+    {% do return(memory[key]) %}
+{% endmacro %}
+
+
+{# What a table's progress is kept under: its node's name and, where that is another, its alias, as in `silver_tickets as tickets`. #}
+{% macro _subject(relation) %}
+    {% set name = rowledger._noted('origins').get(rowledger._place(relation), {}).get('name') or model.name %}
+    {% do return(name if relation.identifier == name else name ~ ' as ' ~ relation.identifier) %}
+{% endmacro %}
+
+
+{# Names the engine's hash function. When it changes, every stored hash is void. It comes with the progress, to save a query. #}
+{% macro _hash_version() %}
+    {% set memory = rowledger._noted('progress') %}
+    {% do rowledger._progress() %}
+    {% do memory.update(rowledger._rows('select ' ~ rowledger._hash_probe() ~ ' as probe')[0]) if 'probe' not in memory %}
+    {% do return(memory.probe) %}
 {% endmacro %}
 
 
 {# What a table last recorded; empty if there is no such table. #}
 {% macro _state(relation) %}
-    {% do return(rowledger._progress().get(relation.identifier, {}).get('state', {}) if rowledger._exists(relation) else {}) %}
+    {% do return(rowledger._latest(rowledger._subject(relation), rowledger._is_deferred(relation)).state if rowledger._exists(relation) else {}) %}
 {% endmacro %}
 
 
-{% macro _record(subject, state) %}
-    {% set latest = rowledger._progress().get(subject, {'step': 0, 'state': {}}) %}
-    {% if state != latest.state %}
-        {% do rowledger._append_progress(subject, latest.step + 1, state) %}
-        {% do rowledger._progress().update({subject: {'step': latest.step + 1, 'state': state}}) %}
+{# Records a state, and returns the subject's latest {step, state}. A caller that knows the `latest` so far saves reading it. #}
+{% macro _record(subject, state, latest=none) %}
+    {% set latest = latest or rowledger._latest(subject) %}
+    {% if state == latest.state %}
+        {% do return(latest) %}
     {% endif %}
+    {% set latest = {'step': latest.step + 1, 'state': state} %}
+    {% do rowledger._append_progress(subject, latest.step, state) %}
+    {% do rowledger._noted('progress').get('latest', {}).update({subject: latest}) %}
+    {% do return(latest) %}
+{% endmacro %}
+
+
+{# Version 0.1 kept progress under the alias alone. That still counts where no other node has the same one. #}
+{% macro _latest(subject, deferred=false) %}
+    {% set progress, former = rowledger._progress(deferred), subject.partition(' as ')[2] %}
+    {% if subject not in progress and former in progress and graph.nodes.values() | selectattr('alias', 'eq', former.partition(':')[0]) | list | length == 1 %}
+        {% do return(progress[former]) %}
+    {% endif %}
+    {% do return(progress.get(subject, {'step': 0, 'state': {} })) %}
 {% endmacro %}
 
 
@@ -61,33 +97,4 @@
     {% do rowledger._append_rows(rowledger._relation('rowledger_progress'), rowledger._progress_columns(), [{
         'subject': subject, 'step': step, 'state': tojson(state), 'run_id': invocation_id, 'written_at': rowledger._now(), 'format': rowledger._format(),
     }]) %}
-{% endmacro %}
-
-
-{# Adds mappings to a table in one statement. `columns` maps the table's column names to types. #}
-{% macro _append_rows(relation, columns, rows) %}
-    {% set tuples = [] %}
-    {% for row in rows %}
-        {% set cells = [] %}
-        {% for name, type in columns.items() %}
-            {% set text = rowledger.literal(row.get(name)) %}
-            {% do cells.append(text if type == 'string' else 'cast(' ~ text ~ ' as ' ~ type ~ ')') %}
-        {% endfor %}
-        {% do tuples.append('(' ~ cells | join(', ') ~ ')') %}
-    {% endfor %}
-    {% if tuples %}
-        {% do adapter.execute('insert into ' ~ relation ~ ' (' ~ rowledger._names(columns) | join(', ') ~ ') values\n' ~ tuples | join(',\n')) %}
-    {% endif %}
-{% endmacro %}
-
-
-{% macro _ensure_table(relation, columns) %}
-    {% if not rowledger._exists(relation) %}
-        {% set definitions = [] %}
-        {% for name, type in columns.items() %}
-            {% do definitions.append(adapter.quote(name) ~ ' ' ~ type) %}
-        {% endfor %}
-        {% do adapter.execute('create table if not exists ' ~ relation ~ ' (' ~ definitions | join(', ') ~ ')' ~ rowledger._table_options()) %}
-        {% do rowledger._memory('written').update({rowledger._address(relation): true}) %}
-    {% endif %}
 {% endmacro %}

@@ -31,6 +31,15 @@ models:
   - {name: first_rows, description: 'Up to twenty of them, as a JSON array.'}
   - {name: cure, description: 'What to do, if it failed.'}
   - {name: checked_at, description: When the verdict was reached.}
+- name: rowledger_batches
+  description: One row is a batch, an empty one too.
+  columns:
+  - {name: entity, description: The entity.}
+  - {name: batch_id, description: The batch.}
+  - {name: source_file, description: The name of the file or relation that it came from.}
+  - {name: checksum, description: The MD5 of its landed file. NULL for a batch that was copied from a relation.}
+  - {name: arrived_at, description: When it arrived.}
+  - {name: deliveries, description: 'How many deliveries it has. For a file, as rowledger load counted them.'}
 - name: rowledger_rule_failures
   description: One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.
   columns:
@@ -49,3 +58,5 @@ models:
   - {name: run_id, description: 'The build: dbt''s invocation id.'}
   - {name: written_at, description: When the row was written.}
   - {name: format, description: The version of the stored format.}
+  config:
+    docs: {show: false}

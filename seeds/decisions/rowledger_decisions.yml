@@ -4,19 +4,21 @@ seeds:
   description: 'One row is a decision: what a person ruled.'
   columns:
   - {name: entity, description: The entity that the decision is about.}
-  - {name: decision, description: 'repair, waive, accept, withdraw, undo, close, reopen, or saw (a batch that a close saw).'}
+  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, pair or approve.'}
   - {name: raw_row_id, description: 'The delivery, for a decision on one.'}
-  - {name: batch_id, description: 'The batch, for a decision on a whole one.'}
+  - {name: batch_id, description: 'The batch, for a decision on a whole one. Beside the id of a source''s row, a mark that it was seen.'}
   - {name: business_day, description: The day that is closed or reopened.}
   - {name: reason, description: 'The reasons that held the delivery in quarantine when it was decided, separated by spaces.'}
   - {name: details, description: 'A JSON object: the new text of each column for a repair, the day''s figures for a close.'}
   - {name: decided_by, description: Who decided.}
   - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
   - {name: note, description: Why.}
-  - {name: format, description: The version of this row's format. Empty means 1.}
+  - {name: format, description: '1 or empty; 2 for a row that has no effect until it is approved, and for its request and answer.'}
   config:
     column_types: {entity: string, decision: string, raw_row_id: string, batch_id: string, business_day: string, reason: string, details: string, decided_by: string, decided_at: string, note: string, format: string}
+    tags: [rowledger]
+    pre_hook: '{{ rowledger._load_as_parsed() }}'
     meta:
-      rowledger_version: 0.1.0
+      rowledger_version: 0.2.0
       rowledger_model_paths: [models]
       rowledger_checksum_when_empty: 90ad0227863f72c820b4217329178c31a48138c113d3180d1e939099c6be8247

@@ -15,6 +15,11 @@ PROJECT_FILE = "dbt_project.yml"
 PACKAGE_FOLDER = "packages/rowledger"
 
 
+def dbt_setting(name: str) -> str | None:
+    """Return one of dbt's environment variables. It has two spellings, and the newer wins."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
 @dataclass(frozen=True)
 class Project:
     root: Path
@@ -36,10 +41,20 @@ class Project:
         return project
 
     def _compare_versions(self) -> None:
-        package = self.installed_package / PROJECT_FILE
+        if (version := self.package_version) not in (None, __version__):
+            warn(f"the project's dbt package is {version} and this command is {__version__}. Run: rowledger init .")
+
+    @property
+    def package_version(self) -> str | None:
+        """The version of rowledger's macros in this project, or None if it has none."""
+        package = (self.root if self.name == "rowledger" else self.installed_package) / PROJECT_FILE
         found = re.search(r"(?m)^version: *(\S+)", package.read_text(encoding="utf-8")) if package.is_file() else None
-        if found and found[1] != __version__:
-            warn(f"the project's dbt package is {found[1]} and this command is {__version__}. Run: rowledger init .")
+        return found[1] if found else None
+
+    @property
+    def has_macros_of_the_first_release(self) -> bool:
+        """Those read contracts by themselves, and cannot run compiled models."""
+        return self.package_version == "0.1.0"
 
     @property
     def name(self) -> str:
@@ -52,9 +67,7 @@ class Project:
     @property
     def target_folder(self) -> Path:
         """Where dbt keeps what it compiles."""
-        return self.root / (
-            os.environ.get("DBT_TARGET_PATH") or self._rendered(self.settings.get("target-path", "target"))
-        )
+        return self.root / (dbt_setting("TARGET_PATH") or self._rendered(self.settings.get("target-path", "target")))
 
     def _rendered(self, setting: object) -> str:
         if "{" not in str(setting):
@@ -91,7 +104,10 @@ class Project:
         return self._landing_setting(volume=True)
 
     def _landing_setting(self, *, volume: bool) -> str | None:
-        candidates = (self.var("rowledger_landing"), os.environ.get("ROWLEDGER_LANDING"))
+        candidates = (
+            self.var("rowledger_landing"),
+            *map(os.environ.get, ("ROWLEDGER_LANDING", "DBT_ROWLEDGER_LANDING")),
+        )
         for setting in (str(candidate) for candidate in candidates if candidate):
             if re.search(r"\{[{%]", setting):
                 raise UserError(

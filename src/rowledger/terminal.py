@@ -1,4 +1,4 @@
-"""Printing that keeps users' text from steering the terminal."""
+"""Printing that keeps users' text from steering the terminal, and counts in words."""
 
 import re
 
@@ -18,3 +18,8 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     click.echo(printable(f"Warning: {text}"), err=True)
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    plural = many or (f"{one[:-1]}ies" if one.endswith("ry") else f"{one}s")
+    return f"{count:,} {one if count == 1 else plural}"

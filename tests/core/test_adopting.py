@@ -107,5 +107,5 @@ def test_init_adds_contracts_beside_their_models_and_keeps_what_is_theirs(ours):
 
 
 def test_the_version_is_the_same_everywhere():
-    for name in ("pyproject.toml", "dbt_project.yml", "macros/contract/project.sql"):
+    for name in ("pyproject.toml", "dbt_project.yml", "macros/contract/nodes.sql"):
         assert re.search(rf"version\W.*\b{re.escape(__version__)}\b", (REPOSITORY / name).read_text())

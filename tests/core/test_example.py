@@ -13,7 +13,7 @@ PASS = "receipts: 12 = 8 accepted + 2 quarantined + 2 excluded  PASS"
 
 @pytest.fixture(scope="module")
 def built(new_project):
-    project = new_project(example=True)
+    project = new_project(example=True).with_only("receipts")
     assert PASS in project.build("--select", RECEIPTS).output
     return project
 
@@ -120,8 +120,10 @@ def test_a_change_made_alike_in_every_table_after_bronze_is_held(built):
 
 def test_a_hook_that_changes_silver_after_its_test_has_passed_is_held(built):
     project = built.copy()
-    stub = "models/receipts/generated/receipts/gold_daily_receipts.sql"
-    project.write(stub, f"{{{{ config(post_hook={json.dumps(BREAKS[2].statements)}) }}}}" + project.read(stub))
+    hook = {"+post-hook": BREAKS[2].statements}
+    for folder in ("gold_daily_receipts", "receipts", "generated", "receipts", "rowledger"):
+        hook = {folder: hook}
+    project.write("dbt_project.yml", project.read("dbt_project.yml") + f"models: {json.dumps(hook)}\n")
     output = project.build("--select", RECEIPTS, ok=False).output
     assert "PASS receipts_values_unchanged" in output and "excluded  HOLD" in output
     assert published(project) == AS_BUILT

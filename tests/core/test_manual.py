@@ -25,7 +25,7 @@ A0,C1,open,1,28/10/2025 09:00,28/10/2025 09:00,n/a
 
 
 def test_the_contracts_and_checks_of_the_reference_pages_build(project):
-    for page in ("docs/contracts.md", "docs/checks.md"):
+    for page in ("docs/contracts.md", "docs/checks.md", "docs/teams.md", "docs/changes.md"):
         for file in filter(None, (named_file(text) for _, text in blocks(page))):
             project.write(*file)
     for name, sql in OWN_MODELS.items():
@@ -49,8 +49,19 @@ def test_the_contracts_and_checks_of_the_reference_pages_build(project):
     assert len(re.findall(r"PASS rowledger_\w+", output)) == 5
 
 
+def headings(page):
+    titles = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_every_link_of_the_manual_leads_somewhere():
     pages = [REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    anchors = [
+        (page.parent / file if file else page, name)
+        for page in pages
+        for file, name in re.findall(r"\]\(([\w./-]*)#([^)]+)", page.read_text())
+    ]
+    assert [(file.name, name) for file, name in anchors if name not in headings(file)] == []
     assert {page.name for page in pages[1:]} <= {link.removeprefix("docs/") for page, link in links if page == pages[0]}

@@ -1,4 +1,4 @@
-"""`rowledger sync`, and the build's refusal of stubs that no longer fit."""
+"""`rowledger sync`, and what it refuses."""
 
 import pytest
 
@@ -8,41 +8,21 @@ LOADS = {"columns": {"id": "text", "no": "integer"}, "reports": {"totals": {"mea
 def test_an_empty_project_and_an_entity_with_no_batch_build(project):
     assert "rowledger" not in "".join(line for line in project.build().output.splitlines() if "PASS" in line)
     project.contract("loads", LOADS)
-    assert (
-        "loads.yml holds a contract for stg_loads, which has no models yet. Run: rowledger sync"
-        in project.build(ok=False).output
-    )
-    project.sync()
     assert "loads: 0 = 0 accepted + 0 quarantined + 0 excluded  PASS" in project.dbt("run").output
     assert project.rows("select n from published_totals") == [(0,)]
 
 
-@pytest.mark.parametrize(
-    ("edit", "fault"),
-    [
-        ({"reports": LOADS["reports"] | {"more": {"measures": {"n": "count(*)"}}}}, "there is no model published_more"),
-        ({"reports": {}}, "gold_totals belongs to no report"),
-        (
-            {"columns": {"id": {"type": "text", "references": "sites.id"}}},
-            "stg_loads does not wait for all that it reads",
-        ),
-    ],
-)
-def test_an_edit_that_changes_the_graph_asks_for_a_sync(project, edit, fault):
-    project.contract("sites", {"columns": {"id": "text"}})
+def test_check_names_the_files_that_an_edit_has_outdated(project):
     project.contract("loads", LOADS)
     project.sync()
-    project.contract("loads", LOADS | edit)
-    assert (
-        f"models/loads.yml has changed since its models were written: {fault}. Run: rowledger sync"
-        in project.build(ok=False).output
-    )
-    assert "Run: rowledger sync" in project.sync("--check", ok=False).output
+    project.contract("loads", LOADS | {"reports": {"more": {"measures": {"n": "count(*)"}}}})
+    output = project.sync("--check", ok=False).output
+    assert "Run: rowledger sync" in output and "published_more.sql" in output and "gold_totals.sql" in output
     project.sync()
     project.sync("--check")
 
 
-def test_the_stubs_of_a_removed_contract_go_and_the_users_files_stay(project):
+def test_the_models_of_a_removed_contract_go_and_the_users_files_stay(project):
     contract = project.contract("loads", LOADS)
     project.sync()
     mine = project.write("models/generated/loads/mine.sql", "select 1")
@@ -66,7 +46,10 @@ def test_a_file_that_sync_did_not_write_is_never_overwritten(project, path):
         ("columns: {id: text}\ncolumns: {no: text}", "models/loads.yml, line 7: not valid YAML"),
         ("columns: {id: {type: text, references: load.id}}", "unknown entity 'load'. Did you mean 'loads'?"),
         ("columns: {id: text}\nfrom: deliveries", "from: write ref('model') or source('name', 'table')"),
-        ("columns: {id: text}\nreports: {Daily Totals: {}}", "name 'Daily Totals' in lower case"),
+        (
+            "columns: {id: text}\nreports: {Daily Totals: {}}",
+            "line 7: reports: 'Daily Totals' is no name. Use lower case",
+        ),
     ],
 )
 def test_a_contract_that_gives_no_graph_is_refused(project, keys, message):

@@ -21,7 +21,10 @@ reports:
   all_orders: {measures: {total: sum(amount), mean: avg(amount)}}
 """
 HEADER = "id,version,day,amount,gone\n"
-PUBLISHED = "select total, _period_status from published_all_orders"
+PUBLISHED = (
+    "select total, first_day._period_status from published_all_orders cross join "
+    "(select _period_status from published_daily_orders order by business_day limit 1) as first_day"
+)
 
 
 def close(project, *words, command="close", **options):
@@ -115,3 +118,18 @@ def test_an_empty_warehouse_gives_the_closed_figures_as_of_a_cutoff(closed):
     assert "orders: 4 = 3 accepted + 1 quarantined + 0 excluded  PASS" in output
     assert project.rows(PUBLISHED) == [(35.5, "closed")]
     assert changes(project) == {}
+
+
+def test_a_measure_that_was_added_after_the_close_does_not_change_unsigned_either(closed):
+    project = closed.copy()
+    project.write("models/orders.yml", project.read("models/orders.yml").replace("count(*)", "count(*) * 2"))
+    project.dbt("run", ok=False)
+    assert changes(project) == {
+        "2025-10-01": "daily_orders.orders 2 -> 4 (+2)",
+        "2025-10-02": "daily_orders.orders 1 -> 2 (+1)",
+    }
+    project.cli("waive", "orders", "--reason", "period_closed", "--by", "Ines", "--note", "Came after the close")
+    project.build(ok=False)
+    close(project, "2025-10-01", "2025-10-02", "--restate")
+    project.build()
+    assert project.value("select orders from published_daily_orders where business_day = '2025-10-01'") == 4

@@ -11,10 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rowledger.decisions import export
+from rowledger.decisions.advice import Advice
 from rowledger.decisions.edited import Edits, compare, read_rows
 from rowledger.decisions.queue import Queue, Queued
 from rowledger.errors import UserError
-from rowledger.loading.reading import Flags
+from rowledger.readers.reading import Flags
 
 TYPES = {"code": "text", "amount": "decimal", "at": "timestamp", "note": "text"}
 
@@ -26,6 +27,7 @@ def delivery(row_id="b1", failed="light", mark=None, **values):
         reason=failed,
         failed_rules=[failed],
         status="open",
+        advice=Advice("It is too light.", "Weigh it again."),
         owner="scale-house",
         batch_id="b",
         source_file="loads.csv",
@@ -58,9 +60,9 @@ def saved(folder, rows, delimiter=",", encoding="utf-8", ending="\r\n"):
     return folder / "queue.csv"
 
 
-def edit(folder, column, old, new, delimiter=",", **options):
+def edit(folder, column, old, new, delimiter=",", beside=(), **options):
     deliveries = queue(delivery(**{column: old}, **options))
-    return read_back(saved(folder, [exported(deliveries)[0] | {column: new}], delimiter), deliveries)
+    return read_back(saved(folder, [exported(deliveries)[0] | {column: new} | dict(beside)], delimiter), deliveries)
 
 
 @pytest.mark.parametrize(
@@ -83,23 +85,64 @@ def edit(folder, column, old, new, delimiter=",", **options):
         ("amount", "12.5", "12,5"),
         ("amount", "12.5", "12. Mai"),
         ("amount", "12.50", "12.5"),
-        ("amount", "1.250", "1250"),
         ("amount", "£1,250.00", "1250"),
         ("amount", "(12.50)", "-12.5"),
-        ("amount", "1234567.123456", "1234567.123"),
         ("at", "2025-10-28", "28/10/2025"),
-        ("at", "2025-03-04", "3/4/25"),
         ("at", "2025-10-28 16:00:45", "10/28/2025 16:00"),
         ("at", "2025-10-28T16:00:00-05:00", "28.10.2025 16:00"),
         ("at", "27-Oct-2025", "27-Oct-25"),
         ("at", "2025-10-28", "45958"),
-        ("at", "26/06/12", "2026-06-12"),
+        ("at", "2025-03-04", "04.03.25"),
+        ("at", "03/04/2025", "3/4/25"),
+        ("code", "1234.567", "1234567"),
+        ("amount", "26.520", "26,52"),
     ],
 )
 def test_what_a_spreadsheet_does_by_itself_is_no_repair_and_is_told(tmp_path, column, old, new):
     edits = edit(tmp_path, column, old, new)
     assert (edits.wanted, edits.refused) == ([], [])
     assert edits.passed_over[0].startswith(f"line 2: {column} '{old}' became '{new}'")
+    assert [one.decision for one in edit(tmp_path, column, old, new, beside={"_decision": "accept"}).wanted] == [
+        "accept"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "old", "new", "options"),
+    [
+        ("amount", "1234.567", "1234567", {"delimiter": ";", "mark": "."}),
+        ("amount", "-1234.567", "-1234567", {"delimiter": ";"}),
+        ("amount", "1234.567", "1.234.567", {"delimiter": ";"}),
+        ("amount", "0.125", "125", {"delimiter": ";"}),
+        ("amount", "12.3456", "123456", {"delimiter": ";"}),
+        ("amount", "26.520", "26520", {"delimiter": ";", "mark": "."}),
+        ("amount", "1.250", "1250", {}),
+        ("amount", "1,234", "1234", {"mark": ","}),
+        ("amount", "1234,567", "1234567", {"mark": ","}),
+        ("amount", "1234,567", "1234567", {"mark": ".", "failed": "invalid_amount"}),
+        ("amount", "1.250", "1.25", {"mark": ","}),
+        ("amount", "1.234.567", "1234567", {"delimiter": ";", "mark": ".", "failed": "invalid_amount"}),
+        ("amount", "12.50", "12.5", {"mark": ",", "failed": "invalid_amount"}),
+        ("amount", "1234567.123456", "1234567.123", {}),
+        ("at", "2025-03-04", "3/4/25", {}),
+        ("at", "2025-03-04", "03.04.2025", {}),
+        ("at", "03/04/2025", "04/03/2025", {}),
+        ("at", "03/04/2025", "2025-03-04", {}),
+        ("at", "26/06/12", "2026-06-12", {}),
+        ("at", "1925-10-28", "28.10.25", {}),
+        ("code", "007", "7", {"failed": "unexpected_code"}),
+    ],
+)
+def test_a_change_that_may_be_damage_or_a_correction_is_no_repair_and_refuses_the_rest_of_its_row(
+    tmp_path, column, old, new, options
+):
+    change = f"line 2: {column} '{old}' became '{new}'"
+    alone = edit(tmp_path, column, old, new, **options)
+    assert (alone.wanted, alone.refused, alone.doubtful[0][: len(change)]) == ([], [], change)
+    for beside in ({"_decision": "accept"}, {"_decision": "repair"}, {"note": "edited"}):
+        edits = edit(tmp_path, column, old, new, beside=beside, **options)
+        assert (edits.wanted, edits.refused[0][: len(change)]) == ([], change)
+        assert f"rowledger repair loads b1 {column}=VALUE. If not, delete the column {column}" in edits.refused[0]
 
 
 @pytest.mark.parametrize(

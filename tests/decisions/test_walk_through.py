@@ -1,14 +1,13 @@
-"""The walk-through of docs/quarantine-and-closing.md, run from the page."""
+"""The walk-through of docs/month-end.md, run from the page."""
 
 import hashlib
 import re
 import shlex
-import shutil
 
 import pytest
-from support.pages import blocks, commands, shows
+from support.pages import blocks, commands, named_file, shows
 
-PAGE = "docs/quarantine-and-closing.md"
+PAGE = "docs/month-end.md"
 
 
 def fingerprint(*rows):
@@ -30,15 +29,11 @@ FINGERPRINTS_OF_THE_27TH = [
 
 @pytest.mark.both_engines
 def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
-    for folder in ("models", "seeds"):
-        shutil.rmtree(example.root / folder / "shop")
-    example.sync()
-
+    example.with_only("receipts")
+    for file in filter(None, (named_file(text) for _, text in blocks(PAGE))):
+        example.write(*file)
     for command, lines in commands("".join(text for language, text in blocks(PAGE) if language == "console")):
         words = shlex.split(command)
-        if words[0] == "cat":
-            example.write(words[2], "\n".join(lines[:-1]) + "\n")
-            continue
         on_target = ["--target", example.engine] if words[1] == "load" and example.engine != "duckdb" else []
         fails = any(line.startswith("Error:") or line.endswith("HOLD") for line in lines)
         result = example.start(*words, *on_target).wait().expect(not fails)
@@ -55,5 +50,7 @@ def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
     ) == [(1, None, "quarantined", "missing_receipt_id", None), (2, 1, "accepted", None, "Tom")]
     assert not example.value("select receipt_id from bronze_receipts where raw_row_id = 'b09'")
     assert example.rows("select raw_row_id, _status from quarantine_receipts") == [("b10", "waived")]
-    recorded = re.findall(r'fingerprint"": ""(\d+)', example.read("seeds/decisions/rowledger_decisions.csv"))
+    said = "select receipt_count, _period_status from snapshot_daily_receipts where business_day = date '2025-10-27'"
+    assert example.rows(f"{said} order by dbt_valid_from") == [(4, "open"), (4, "closed"), (5, "closed")]
+    recorded = re.findall(r'fingerprint"": ""([1-9]\d+)', example.read("seeds/decisions/rowledger_decisions.csv"))
     assert recorded[:2] == FINGERPRINTS_OF_THE_27TH

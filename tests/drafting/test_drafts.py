@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -34,6 +35,10 @@ def test_types_fit_the_values(desk):
         "day": (["25-Oct-11", "1996-07-04 00:00:00.000"], "date"),
         "at": (["2025-10-27T23:30:00-05:00", "27/10/2025 8:30 PM"], "timestamp"),
         "paid": (["Yes", "no"], "boolean"),
+        "open": (["Y", "n"], "boolean"),
+        "kind": (["T", "F"], "text"),
+        "fee": (["#N/A", "1.5"], "decimal(18,1)"),
+        "tiny": (["5e-2", "1.25E7"], "decimal(18,2)"),
         "flag": (["0", "1"], "integer"),
         "empty": (["", ""], "text"),
         "ship_date": (["20251027", "20251101"], {"type": "date", "formats": ["%Y%m%d"]}),
@@ -142,3 +147,84 @@ def test_a_refused_draft_writes_nothing(desk, entity, content, cause):
     before = sorted(desk.root.rglob("*"))
     assert cause in desk.run("new", entity, path, code=1)
     assert sorted(desk.root.rglob("*")) == before
+
+
+def test_a_draft_that_cannot_be_synced_leaves_nothing(desk):
+    desk.write("models/silver_sales.sql", "select 1")
+    path, before = desk.write("in.csv", "a,b\n1,2\n"), sorted(desk.root.rglob("*"))
+    assert "silver_sales.sql was not written by rowledger" in desk.run("new", "sales", path, code=1)
+    assert sorted(desk.root.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("content", "flag"),
+    [
+        ("Al,North\nBo,South\n", "--no-header"),
+        ("Account,Main\nDay,Text,Kg\n2025-03-14,a,1\n", "--header-row"),
+        ("id~kg\nA~1\n", "--delimiter"),
+        ("id;kg, net;day\nA;1,5;2025-03-14\n", "--delimiter"),
+        ('{"id": 1, "lines": [{"kg": 2}]}\n{"id": 2, "lines": []}', "--records"),
+        ('{"id": 1, "lines": [{"kg": 2}]}', "--records lines"),
+    ],
+)
+def test_a_guess_is_told_with_the_flag_that_settles_it(desk, content, flag):
+    draft(desk, content)
+    assert flag in desk.said
+
+
+def test_a_plain_file_is_drafted_with_no_warning(desk):
+    draft(desk, "Loads of May\n\nid,site,kg\nA,North,1.5\nB,South,2\n")
+    assert "Warning" not in desk.said
+
+
+def test_a_nearly_full_date_is_the_business_day_rather_than_a_full_timestamp(desk):
+    draft(desk, table(changed=["2025-10-27T08:30:00Z"] * 20, posted=["2025-10-27"] * 19 + [""]))
+    assert "# business_day: posted" in desk.text
+
+
+def test_an_apis_words_for_no_value_are_null_values_and_its_version_mark_is_not_listed(desk):
+    empty = {
+        "@odata.etag": "W/1",
+        "payer": "00000000-0000-0000-0000-000000000000",
+        "due": "0001-01-01",
+        "lock": "_x0020_",
+    }
+    keys = draft(desk, json.dumps({"value": [empty, {"payer": "a", "due": "2025-10-27", "lock": "All"}]}))
+    assert keys == {"null_values": [*empty.values()][1:], "columns": {"payer": "text", "due": "date", "lock": "text"}}
+
+
+def test_a_point_before_three_digits_beside_whole_numbers_is_asked_about(desk):
+    assert draft(desk, "site\tkg\nA\t12.500\nB\t950\n")["columns"]["kg"] == "decimal(18,2)"
+    assert "values of kg read two ways" in desk.said
+
+
+def test_a_column_that_is_mostly_numbers_and_stays_text_is_told(desk):
+    assert draft(desk, table(site="ABC", kg=["1.5", "2.5", "about 3"]))["columns"]["kg"] == "text"
+    assert "kg is text, as only 2 of 3 values are numbers or dates" in desk.said
+
+
+def test_the_lower_row_of_a_header_may_be_years(desk):
+    keys = draft(desk, "Site,Sales,,Costs,\n,2024,2025,2024,2025\nA,1.5,2.5,1.0,1.5\nB,3.5,4.5,2.0,2.5\n")
+    assert list(keys["columns"]) == ["site", "sales_2024", "sales_2025", "costs_2024", "costs_2025"]
+
+
+def test_a_key_has_no_column_that_tells_no_more_rows_apart(desk):
+    tickets = [f"T{n}" for n in (*range(96), 0, 1, 2, 3)]
+    draft(desk, table(ticket_id=tickets, site_id=["a", "b"] * 50, kg=["5"] * 100))
+    assert "# key: [ticket_id]" in desk.text
+
+
+def test_successive_whole_lists_suggest_their_key_and_full_extract(desk):
+    lists = [table(vendor_id=map(str, range(start, start + 20)), name="x" * 20) for start in (1, 2, 3)]
+    draft(desk, *lists)
+    assert "# key: [vendor_id]" in desk.text and "# full_extract: true  # 38 of 40 keys" in desk.text
+
+
+def test_files_of_new_records_suggest_no_full_extract(desk):
+    draft(desk, *(table(ticket_id=map(str, range(start, start + 20)), name="x" * 20) for start in (1, 21)))
+    assert "# key: [ticket_id]" in desk.text and "full_extract" not in desk.text
+
+
+def test_a_nested_object_is_not_suggested_as_a_grain(desk):
+    draft(desk, table(address=['"{""city"": ""A""}"', '"{""city"": ""B""}"'] * 5, site="XY" * 5, kg=["5"] * 10))
+    assert "grain: [site]" in desk.text

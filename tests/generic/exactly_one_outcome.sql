@@ -1,4 +1,4 @@
-{% test exactly_one_outcome(model, id='raw_row_id', outcomes=none, entity=none) %}
+{% test exactly_one_outcome(model, id='raw_row_id', outcomes=none, entity=none, reads=[]) %}
     {%- if entity -%}
         {{ rowledger._contract_test(entity, 'exactly_one_outcome') }}
     {%- else -%}

@@ -1,4 +1,4 @@
-{% test grain_balance(model, detail=none, grain=none, measures=none, tolerance=none, entity=none, report=none) %}
+{% test grain_balance(model, detail=none, grain=none, measures=none, tolerance=none, entity=none, report=none, reads=[]) %}
     {%- if entity -%}
         {{ rowledger._contract_test(entity, 'grain_balance:' ~ report) }}
     {%- else -%}

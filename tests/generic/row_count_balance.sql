@@ -1,4 +1,4 @@
-{% test row_count_balance(model, outcomes=none, entity=none) %}
+{% test row_count_balance(model, outcomes=none, entity=none, reads=[]) %}
     {%- if entity -%}
         {{ rowledger._contract_test(entity, 'row_count_balance') }}
     {%- else -%}

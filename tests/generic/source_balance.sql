@@ -3,6 +3,8 @@
     {{- config(severity='warn') -}}
     {%- if entity and execute and flags.WHICH not in ('build', 'test') and rowledger._control_terms(rowledger.contract(entity)).mistake -%}
         {{ rowledger._no_rows('worked out once the control totals are built') }}
+    {%- elif entity and execute and rowledger._control_terms(rowledger.contract(entity)).unloaded -%}
+        select {{ rowledger.literal(rowledger._control_terms(rowledger.contract(entity)).mistake) }} as problem
     {%- elif entity -%}
         {{ rowledger._contract_test(entity, 'source_balance') }}
     {%- else -%}

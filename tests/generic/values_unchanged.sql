@@ -1,4 +1,4 @@
-{% test values_unchanged(model, source=none, id='raw_row_id', columns=none, entity=none) %}
+{% test values_unchanged(model, source=none, id='raw_row_id', columns=none, entity=none, reads=[]) %}
     {%- if entity -%}
         {{ rowledger._contract_test(entity, 'values_unchanged') }}
     {%- else -%}

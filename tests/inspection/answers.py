@@ -1,26 +1,32 @@
-"""Answers of the inspection macros, made up so that what is drawn from them can be tested with no dbt."""
+"""Answers of the warehouse, made up so that what is drawn from them can be tested with no dbt."""
 
 import io
+from dataclasses import fields
 from datetime import date, timedelta
 from pathlib import Path
 
 from rich.console import Console
 
-from rowledger.contracts import Contract
+from rowledger.contracts.contract import Contract, read_keys
 from rowledger.dashboard.page import render
-from rowledger.inspection.screen import Screen
+from rowledger.inspection.freshness import Freshness
+from rowledger.inspection.held_measures import HeldMeasure, HeldMeasures
 from rowledger.inspection.status import status_of
+from rowledger.inspection.status_facts import StatusFacts
+from rowledger.screen import Screen
 
 BUILT = "2025-10-29T07:00:00+00:00"
 
 
 def contract(entity="loads"):
-    return Contract(entity, Path(f"{entity}.yml"), "", {"columns": {"id": "integer", "site": "text", "kg": "integer"}})
+    return Contract(
+        entity, Path(f"{entity}.yml"), "", read_keys({"columns": {"id": "integer", "site": "text", "kg": "integer"}})
+    )
 
 
 def measure(**given):
     found = {"report": "daily", "measure": "kg", "sums": True, "counts_rows": False, "without_amount": 0}
-    return found | {"held": 100, "accepted": 300, "both": 400} | given
+    return HeldMeasure(**found | {"held": 100, "accepted": 300, "both": 400} | given)
 
 
 def check(name, failing=0, severity="error", rows="[]"):
@@ -28,7 +34,7 @@ def check(name, failing=0, severity="error", rows="[]"):
 
 
 def found(*, verdict="PASS", quarantined=2, text="P1", **given):
-    """One entity's part of `_ask_status`. `text` stands wherever a user's own text can."""
+    """The fields of one entity's StatusFacts and Freshness. `text` stands wherever a user's own text can."""
     counts = {
         "deliveries": 10 + quarantined,
         "accepted": 8,
@@ -43,20 +49,24 @@ def found(*, verdict="PASS", quarantined=2, text="P1", **given):
         "time_zone": "UTC",
         **dict.fromkeys(["behind", "landed", "parents", "fails_now", "past_keeping", "days"], ()),
         **dict.fromkeys(["contract_changed", "written_since", "control_totals", "uncopied", "undated"], 0),
-        "decisions": {"row_count": 0, "checksum": 0},
-        "close": {"expect_every": None},
+        "files_with_totals": 0,
+        "doubts": {},
+        **{name: [] for name in ("matches", "bridges", "signatures")},
+        "routed": True,
+        "decisions": [],
+        "expect_every": None,
         "checks": [check("row_count_balance")],
         "deadlines": [line] if quarantined else [],
-        "held_back": {"counted": quarantined, "measures": [measure()]},
+        "held_back": HeldMeasures(quarantined, [measure()]),
     } | given
 
 
 def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batches=2):
-    """The same entity's part of `_ask_dashboard`. Every other queued delivery is the lab's, and not yet due."""
+    """The same entity with the dashboard's lists. Every other queued delivery is the lab's, and not yet due."""
     quarantined = entity["run"]["quarantined"]
     names = [f"column_{n}" for n in range(columns)]
     days = [str(date(2025, 10, 28) - timedelta(n)) for n in range(min(rows, 400))]
-    counts = {"deliveries": 6, "quarantined": 1, "waived": 0}
+    counts = {"deliveries": 6, "quarantined": 1, "waived": 0, "replaced": 0}
     queued = {"_reason": "missing_kg", "_failed": "missing_kg", "_batch_id": "b1", "_source_file": text}
     queued |= {"_raw_text": None, "_related_raw_row_id": None} | dict.fromkeys(names, text)
     turns = [{"_owner": text, "_due_at": BUILT}, {"_owner": "lab", "_due_at": "2999-01-01T00:00:00+00:00"}]
@@ -70,6 +80,8 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
         "grain": ["site", "day"],
         "dated_by": "day",
         "sums": ["kg"],
+        "charted": "kg",
+        "unit": "day",
         "lines": [line] * rows,
         "totals": {"_lines": rows, "_closed": 0, "kg": amount},
         "series": [{"_day": day, "_closed": 0, "_lines": 1, "kg": amount, "_all": rows} for day in days],
@@ -80,7 +92,9 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
         "published": [published],
         "columns": names,
         "dated": True,
-        "reasons": [{"outcome": "quarantined", "reason": "missing_kg", "deliveries": quarantined, "waived": 0}],
+        "unit": "day",
+        "waived": [],
+        "reasons": [counts | {"outcome": "quarantined", "reason": "missing_kg", "deliveries": quarantined}],
         "rules": [],
         "batches": [batch] * min(batches, 100),
         "days": [{"_day": day, "_all": rows} | counts for day in days],
@@ -89,8 +103,14 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
     return entity | {"lists": lists}
 
 
+def facts(entity):
+    freshness = Freshness(**{field.name: entity[field.name] for field in fields(Freshness)})
+    return StatusFacts(freshness, **{field.name: entity[field.name] for field in fields(StatusFacts)[1:]})
+
+
 def status(entities, decisions=()):
-    return status_of({name: contract(name) for name in entities}, entities, decisions)
+    contracts = {name: contract(name) for name in entities}
+    return status_of(contracts, {name: facts(entity) for name, entity in entities.items()}, decisions)
 
 
 def page(entities):

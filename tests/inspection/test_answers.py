@@ -8,10 +8,13 @@ from inspection.answers import check, found, measure, printed
 
 from rowledger.errors import UserError
 from rowledger.inspection.held_back import held_back
+from rowledger.inspection.held_measures import HeldMeasures
 from rowledger.inspection.status import status_of
 from rowledger.inspection.status_tables import show_status
 from rowledger.inspection.story import question, story_of
-from rowledger.inspection.wording import number, percent
+from rowledger.inspection.story_facts import StoryFacts
+from rowledger.inspection.sums import only_sums
+from rowledger.wording import number, percent
 
 
 def one(entity, decisions=()):
@@ -35,13 +38,35 @@ def one(entity, decisions=()):
     ],
 )
 def test_a_share_is_given_only_where_it_means_something(given, held, share):
-    (told,) = held_back({"counted": 2, "measures": [measure(**given)]}, 2)["measures"]
+    (told,) = held_back(HeldMeasures(2, [measure(**given)]), 2)["measures"]
     assert (told["held"], told["share"]) == (held, share)
+
+
+@pytest.mark.parametrize(
+    ("sql", "adds_up"),
+    [
+        ("count(*)", True),
+        ("ROUND(SUM(kg * price / 2) / 1000, 2)", True),
+        ("sum(kg) - coalesce(sum(tare), 0)", True),
+        ("cast(sum(kg) filter (where site is distinct from 'max(') as decimal(9, 2))", True),
+        ("1 / 2 + sum(kg)", True),
+        ("max(kg)", False),
+        ('max("sum(")', False),
+        ("count(distinct truck)", False),
+        ("sum(kg) / count(*)", False),
+        ("sum(kg) * sum(price)", False),
+        ("100 / (sum(kg))", False),
+        ("greatest(sum(kg), 0)", False),
+        ("sum(kg) + max(kg)", False),
+    ],
+)
+def test_a_measure_adds_up_only_if_it_is_made_of_sums_and_counts(sql, adds_up):
+    assert only_sums(sql) is adds_up
 
 
 def test_an_amount_is_named_before_a_count_of_rows():
     measures = [measure(measure="n", counts_rows=True, held=300, accepted=100), measure()]
-    assert held_back({"counted": 2, "measures": measures}, 2)["headline"] == "25.0% of kg"
+    assert held_back(HeldMeasures(2, measures), 2)["headline"] == "25.0% of kg"
 
 
 def test_printed_figures_keep_every_digit_and_never_round_a_share_away():
@@ -72,7 +97,7 @@ TWICE = json.dumps([{"period": "June 2012", "message": "June 2012 came twice: â€
     ],
 )
 def test_complete_is_yes_only_when_control_totals_were_checked_and_match(totals, every, checks, answer, words):
-    complete = one(found(control_totals=totals, close={"expect_every": every}, checks=checks))["complete"]
+    complete = one(found(control_totals=totals, expect_every=every, checks=checks))["complete"]
     assert complete["answer"] == answer
     assert words in complete["summary"]
 
@@ -93,7 +118,7 @@ def test_a_hold_is_not_always_a_failure_to_balance(failed, answer):
         ({"behind": ["gold_daily"]}, "tables_behind"),
         ({"contract_changed": True}, "contract_changed"),
         ({"written_since": True}, "no_verdict"),
-        ({"decisions": {"row_count": 1, "checksum": 5}}, "decisions_recorded"),
+        ({"decisions": [("waive", "b1-2")]}, "decisions_recorded"),
     ],
 )
 def test_a_stale_pass_never_stands_alone(given, kind):
@@ -147,7 +172,7 @@ def test_explain_takes_an_id_or_values(words, asked):
     ],
 )
 def test_explain_says_what_is_wrong_with_a_question(words, message):
-    nothing = {"deliveries": [], "mentions": [], "key": ["id"]}
+    nothing = StoryFacts("UTC", key=["id"])
     with pytest.raises(UserError) as error:
         story_of(answers.contract(), question(answers.contract(), words), nothing, [])
     assert message in str(error.value)

@@ -201,7 +201,8 @@ def test_status_names_all_that_waits_for_a_build_even_when_a_measure_fails(plant
     project.load("loads", [FIRST[0], ["P4", "1", "2025-10-02", "1", "1", ""]])
     project.load("loads", [FIRST[0]], ok=None)
     decide(project, Decision("loads", "reopen", business_day=date(2025, 10, 1)))
-    project.contract("loads", LOADS.replace("max(kg)", "max(cast(site as integer))"))
+    project.contract("loads", LOADS.replace("max(kg)", "max(strptime(site, '%Y'))"))
+    project.sync()
     shown = " ".join(project.cli("status", "loads").stdout.split())
     for words in (
         "loads: PASS, but out of date",

@@ -1,5 +1,6 @@
 """The dashboard's page, as text and in a real browser."""
 
+import base64
 import json
 import shutil
 
@@ -74,17 +75,50 @@ def test_the_queue_and_a_folded_entity_are_worked_by_keyboard(visit):
     expect(shown).to_have_count(15)
     tab.get_by_role("button", name="Show more").press("Enter")
     expect(shown).to_have_count(40)
+    expect(tab.locator("#queue [role=status]")).to_be_focused()
     tab.get_by_label("Search").press_sequentially("B1-7 p1")
     expect(shown).to_have_count(4)
     tab.get_by_label("Search").fill("")
     tab.get_by_label("Overdue only").press("Space")
-    expect(tab.get_by_role("status")).to_have_text("Showing 15 of 20.")
+    expect(tab.locator("#queue [role=status]")).to_have_text("Showing 15 of 20.")
     tab.locator("select[name=owner]").press("l")
-    expect(tab.get_by_role("status")).to_have_text("No delivery in this list matches.")
+    expect(tab.locator("#queue [role=status]")).to_have_text("None of these deliveries matches.")
 
     tab.locator("#overview").get_by_role("link", name="d").press("Enter")
     expect(tab.locator("#entity-d .chart[data-drawn]")).to_have_count(5)
     expect(tab.locator("#entity-c .chart[data-drawn]")).to_have_count(0)
+
+
+def test_a_search_looks_at_values_and_says_when_the_list_is_cut(visit, tmp_path):
+    tab = visit(page({"loads": with_lists(found(quarantined=5000, text="14250"), rows=30, text="14250")}))
+    search, status = tab.get_by_label("Search"), tab.locator("#queue [role=status]")
+    cut = " This list is cut, so there may be more. For all, run: rowledger quarantine loads -o queue.xlsx"
+    for words, said in {
+        "line 5": "Showing 1 of 1.",
+        "14,250": "Showing 15 of 30.",
+        "425": "None",
+        "column": "None",
+    }.items():
+        search.fill(words)
+        expect(status).to_have_text(said.replace("None", "None of these deliveries matches.") + cut)
+    search.fill("line 5")
+    tab.goto("about:blank")
+    tab.go_back()
+    expect(tab.locator("#queue tbody tr:visible")).to_have_count(15)
+    expect(search).to_have_value("")
+    tab.locator(".owners button").click()
+    expect(status).to_contain_text("Showing 15 of 15.")
+
+
+def test_published_lines_are_filtered_summed_exactly_and_all_printed(visit):
+    entities = {name: with_lists(found(), rows=40, amount="-0.1" if name == "a" else "1") for name in "abcd"}
+    tab = visit(page(entities))
+    tab.locator("#entity-a").get_by_label("Filter daily").fill("2025-10-28")
+    expect(tab.locator("#entity-a tfoot")).to_contain_text("The lines that match-4.0")
+    address = tab.locator("#entity-a .download").get_attribute("href")
+    assert base64.b64decode(address.split(",")[1]).decode().splitlines()[1:] == ["P1,2025-10-28,-0.1,open"] * 40
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(tab.locator(".published tbody tr:visible")).to_have_count(160)
 
 
 def test_it_fits_a_phone_and_follows_light_and_dark(visit):

@@ -16,10 +16,11 @@ from click.testing import CliRunner
 from support.commands import plain_environment
 
 from rowledger.cli import main
-from rowledger.contracts import Contract
-from rowledger.loading.expected import Expected
-from rowledger.loading.formats import read_file
-from rowledger.loading.reading import Flags
+from rowledger.contracts.contract import Contract, read_keys
+from rowledger.project import Project
+from rowledger.readers.expected import Expected
+from rowledger.readers.formats import read_file
+from rowledger.readers.reading import Flags
 
 COLUMNS = {"id": "text", "name": "text", "kg": "decimal(9,2)"}
 REAL_FILES = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -44,6 +45,10 @@ class Desk:
         self.root = root
         self.write("dbt_project.yml", "name: desk\nprofile: desk\n")
         self.contract(COLUMNS)
+
+    @property
+    def project(self):
+        return Project.open(self.root)
 
     def write(self, name, content):
         path = self.root / name
@@ -99,7 +104,7 @@ def by_line(table, columns):
 
 def read(content, columns=COLUMNS, **flags):
     """Read bytes as `load` would, and return the deliveries by line and the reading."""
-    expected = columns and Expected.of(Contract("loads", Path("loads.yml"), "", {"columns": columns}))
+    expected = columns and Expected.of(Contract("loads", Path("loads.yml"), "", read_keys({"columns": columns})))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "in.csv")
         path.write_bytes(content.encode() if isinstance(content, str) else content)

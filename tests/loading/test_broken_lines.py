@@ -83,6 +83,11 @@ def test_a_record_over_several_lines_with_a_cell_too_many_is_one_malformed_deliv
         ('3" x 4"', '3" x 4"'),
         ('the "big" one', 'the "big" one'),
         (' "a, b" ', "a, b"),
+        ('"a, b"\t', "a, b"),
+        ('="007"', "007"),
+        ('="1,5"', "1,5"),
+        ('"=""007"""', "007"),
+        ('="a"&"b"', '="a"&"b"'),
         (r'"say \"hi\", then go"', 'say "hi", then go'),
         ('"C:\\"', "C:\\"),
     ],
@@ -125,3 +130,34 @@ def test_lines_inside_quoted_cells_are_counted(desk):
 def test_a_comma_in_every_line_of_a_single_column_is_no_separator():
     assert fates("1,5", "2,5", header="kg\n") == {2: ["1,5"], 3: ["2,5"]}
     assert fates("1", "2,5", header="kg\n") == {2: ["1"], 3: "2,5"}
+
+
+WHOLE, SHORT = "2025-03-14,a,1.00,", "2025-03-14,a,1.00"
+
+
+@pytest.mark.parametrize(
+    ("lines", "malformed"),
+    [
+        ([WHOLE] * 3000 + [SHORT] * 16 + [WHOLE], 0),
+        ([WHOLE] * 50 + [SHORT] * 2, 0),
+        ([WHOLE + "note", SHORT] * 5, 0),
+        ([SHORT] * 3, 0),
+        ([WHOLE, SHORT, WHOLE], 1),
+        ([WHOLE] * 50 + [SHORT, WHOLE, SHORT, WHOLE], 2),
+        ([WHOLE] + [SHORT] * 16 + ["2025-03-14,a"] * 2, 2),
+        ([WHOLE] + [SHORT] * 16 + ["2025-03-14,1.00,b"] * 2, 2),
+    ],
+)
+def test_short_lines_are_records_where_that_is_a_habit_of_the_file(desk, lines, malformed):
+    desk.contract({"day": "date", "name": "text", "kg": "decimal(9,2)", "note": "text"})
+    batch = desk.load("\n".join(["day,name,kg,note", *lines]))
+    assert (batch.notes["malformed"], batch["kg"].count("1.00")) == (malformed, len(lines) - malformed)
+
+
+def test_a_rule_across_the_page_is_a_blank_line_and_a_dash_for_no_value_is_not():
+    assert fates("-----", "---,---,---", "1,pin,10", "-,,") == {4: ["1", "pin", "10"], 5: ["-", "", ""]}
+
+
+def test_a_stray_quote_costs_one_line_however_long_the_file(desk, monkeypatch):
+    monkeypatch.setattr("rowledger.readers.limits.LINE_BYTES", 1000)
+    assert desk.load(HEADER + '1,"pin,10\n' + "2,nut,20\n" * 500).notes["malformed"] == 1

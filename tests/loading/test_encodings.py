@@ -16,19 +16,20 @@ def test_one_bad_line_in_a_utf8_file_is_malformed_and_the_rest_stays_utf8(desk):
     assert "line 3 is not UTF-8" in desk.said
 
 
-def test_a_file_that_is_mostly_windows_but_partly_utf8_is_refused(desk):
-    said = desk.refusal(HEADER + b"1,Ren\xe9,5\n2,Ren\xe9,6\n" + "3,Zoë,7\n".encode())
-    assert "line 2: this line is not UTF-8 ('René'), but line 4 is ('Zoë')" in said
+def test_a_file_that_is_only_partly_utf8_is_never_read_as_windows_1252(desk):
+    batch = desk.load(HEADER + b"1,Ren\xe9,5\n" * 9000 + "3,Zoë,7\n".encode())
+    assert (batch["name"][-2:], batch.notes["malformed"]) == ([None, "Zoë"], 9000)
+    assert "--encoding" in desk.said
 
 
 @pytest.mark.parametrize(
     ("name", "codec"),
     [
         ("Москва", "cp1251"),
-        ("東京都", "shift-jis"),
+        ("株式会社タナカ", "shift-jis"),
         ("Müller", "cp850"),
         ("Café crème", "mac-roman"),
-        ("Wałęsa", "cp1250"),
+        ("서울특별시", "cp949"),
     ],
 )
 def test_text_that_reads_badly_as_windows_1252_needs_its_encoding_named(desk, name, codec):
@@ -37,9 +38,21 @@ def test_text_that_reads_badly_as_windows_1252_needs_its_encoding_named(desk, na
     assert desk.load(content, "--encoding", codec)["name"] == [name]
 
 
-@pytest.mark.parametrize("name", ["£5", "l’été", "Größe", "São João", "naïve – “so”", "5 m²", "Škoda"])
+@pytest.mark.parametrize(
+    "name", ["£5", "l’été", "Größe", "São João", "naïve – “so”", "5 m²", "Škoda", "à", "ÅÄÖ", "Acme®"]
+)
 def test_western_text_needs_no_flag(name):
     assert read(HEADER + f"1,{name},5\n".encode("cp1252"))[0] == {2: ["1", name, "5"]}
+
+
+def test_a_close_relative_of_windows_1252_is_shown_as_it_was_read(desk):
+    desk.load(HEADER + "1,Wałęsa,5\n".encode("cp1250"))
+    assert "line 2 has 'Wa³êsa'. If that is wrong, use --encoding" in desk.said
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_byte_order_mark(codec):
+    assert read("id,name,kg\r\n1,Zoë,£5\r\n".encode(codec))[0] == {2: ["1", "Zoë", "£5"]}
 
 
 def test_cut_off_utf16_is_refused(desk):

@@ -3,7 +3,7 @@ from loading.desk import workbook
 
 
 def shown(desk, *lines, header="id;name;kg;day;other"):
-    batch = desk.load("\n".join([header, *lines]))
+    batch = desk.load("\n".join([header, *lines]).replace(";", "|"))
     return batch["_decimal_mark"][0], batch["_date_order"][0]
 
 
@@ -16,7 +16,7 @@ def contract(desk):
     ("mark", "values"),
     {
         ".": ["£41,275.30", "12.5", "1,250,000", "0.125", "1234.567", "(1 250.000)", "12.50-", "1,25,000", "1'250.5"],
-        ",": ["12,5", "1.250,00 €", "1.250.000", "0,125", "1\u00a0250,000"],
+        ",": ["12,5", "₺12,50", "1.250,00 €", "1.250.000", "0,125", "1\u00a0250,000"],
         None: ["1,250", "1.250", "1250", "1 250", "1.2.3", "12.5 kg", "27.10.2025", "-9.9", ""],
     }.items(),
 )
@@ -66,4 +66,23 @@ def test_the_last_line_of_a_large_file_counts_for_all_of_it(desk):
 def test_a_contract_that_contradicts_the_file_is_pointed_out(desk):
     desk.contract({"id": "text", "day": "date"}, date_order="mdy")
     desk.load("id,day\n1,27/03/2012\n")
-    assert "the contract's date_order is 'mdy' and overrules the file" in desk.said
+    assert "the contract's date_order is 'mdy', but the file shows 'dmy' (27/03/2012 on line 2)" in desk.said
+
+
+def test_a_file_with_semicolons_that_shows_no_mark_leaves_it_unclear(desk):
+    assert [desk.load(f"id{sign}kg\n1{sign}12.500\n")["_decimal_mark"] for sign in ";,"] == [["unclear"], [None]]
+
+
+@pytest.mark.parametrize(
+    ("days", "order"),
+    [
+        (["25-03-14", "25-03-28"], "unclear"),
+        (["25/03/14", "25/04/15"], "unclear"),
+        (["25-03-14"], "unclear"),
+        (["14-03-25", "28-03-25"], "dmy"),
+        (["26/06/12"], "dmy"),
+        (["14/03/85", "15/03/62"], "dmy"),
+    ],
+)
+def test_a_short_year_may_come_first_where_the_last_figures_vary_more(desk, days, order):
+    assert shown(desk, *(f"1;a;;{day};" for day in days))[1] == order

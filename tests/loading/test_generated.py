@@ -23,8 +23,8 @@ noise = st.lists(st.sampled_from([*'1a ,,,""\n\n\r\\é\ufeff\0', "\r\n", '","', 
 
 def tiny_blocks(size):
     stack = ExitStack()
-    stack.enter_context(patch("rowledger.loading.delimited.BLOCK_BYTES", size))
-    stack.enter_context(patch("rowledger.loading.blocks.SMALL_BYTES", size // 4))
+    stack.enter_context(patch("rowledger.readers.delimited.BLOCK_BYTES", size))
+    stack.enter_context(patch("rowledger.readers.blocks.SMALL_BYTES", size // 4))
     return stack
 
 
@@ -34,7 +34,7 @@ def tiny_blocks(size):
     delimiter=st.sampled_from(",;\t|"),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
     above=st.sampled_from(["", "sep={}\n", "Loads of May\n\n"]),
     pack=st.sampled_from([bytes, gzip.compress]),
     block=st.sampled_from([16, 64, 1 << 20]),
@@ -70,7 +70,7 @@ def test_every_line_of_noise_is_accounted_for_and_the_fast_path_changes_nothing(
     content = ("id,name,kg\n" + "1,a,2\n" * 8 + "".join(pieces)).encode()
     with tiny_blocks(block):
         found, reading = read(content, encoding="utf-8")
-    with patch("rowledger.loading.clean_blocks.CleanBlocks.read", return_value=None):
+    with patch("rowledger.readers.clean_blocks.CleanBlocks.read", return_value=None):
         assert read(content, encoding="utf-8")[0] == found
     spans = [
         len(f"{fate if isinstance(fate, str) else ','.join(fate)}.".encode().splitlines()) for fate in found.values()

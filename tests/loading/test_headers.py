@@ -1,7 +1,9 @@
 import pytest
 from loading.desk import read
 
-from rowledger.loading.names import column_names, snake_case
+from rowledger.contracts.contract import find_contract
+from rowledger.headers import column_names, snake_case
+from rowledger.readers.expected import Expected
 
 
 @pytest.mark.parametrize(
@@ -53,10 +55,6 @@ def test_a_column_with_no_header_is_kept_if_it_holds_something(desk):
     assert (batch.notes["columns"], batch["column_5"]) == (["id", "name", "kg", "column_5"], ["", "ask Al"])
 
 
-def test_a_header_that_comes_again_is_a_delivery():
-    assert read("id,name,kg\n1,pin,5\nid,name,kg\n")[0] == {2: ["1", "pin", "5"], 3: ["id", "name", "kg"]}
-
-
 @pytest.mark.parametrize("content", ["1,pin,5\n2,nut,6\n", "id,city,street,phone\n1,a,b,c\n"])
 def test_a_file_with_no_header_that_fits_is_refused(desk, content):
     said = desk.refusal(content)
@@ -79,7 +77,7 @@ def test_records_under_an_earlier_header_are_not_passed_over_as_titles(desk):
     assert "line 2: this looks like a record" in desk.refusal("id,kg\n1,5\nid,name,kg\n3,cog,7\n")
 
 
-@pytest.mark.parametrize(("header", "both"), [("id,kg,KG", "'kg' and 'KG'"), ("id,Weight,kg", "'Weight' and 'kg'")])
+@pytest.mark.parametrize(("header", "both"), [("id,Kg,KG", "'Kg' and 'KG'"), ("id,weight,kg", "'weight' and 'kg'")])
 def test_two_headers_that_match_one_column_are_refused_by_name(desk, header, both):
     desk.contract({"id": "text", "kg": {"type": "integer", "aliases": ["weight"]}})
     assert f"line 1: the headers {both} both match the column kg" in desk.refusal(f"{header}\n1,2,3\n")
@@ -93,3 +91,44 @@ def test_an_unusual_delimiter_is_taken_from_the_flag_or_the_sep_line(desk):
     assert "--delimiter" in desk.refusal("id~name~kg\n1~a,b~5\n")
     assert desk.load("id~name~kg\n1~a,b~5\n", "--delimiter", "~").deliveries == {2: ["1", "a,b", "5"]}
     assert desk.load("sep=¦\nid¦name¦kg\n1¦a,b¦5\n").deliveries == {3: ["1", "a,b", "5"]}
+
+
+@pytest.mark.parametrize(
+    ("columns", "header", "fed"),
+    [
+        ({"kg": []}, "KG,kg", {"kg": "2"}),
+        ({"kg": ["Net"]}, "Net,KG", {"kg": "1"}),
+        ({"vat": []}, "VAT %,VAT", {"vat": "2"}),
+        ({"vat": []}, "VAT %,x", {"vat": "1"}),
+        ({"share": ["VAT %"]}, "VAT,VAT %", {"share": "2"}),
+        ({"vat": [], "share": ["VAT %"]}, "VAT %,x", {"share": "1"}),
+        ({"vat": [], "vat_pct": []}, "vat%,VAT", {"vat_pct": "1", "vat": "2"}),
+        ({"gbp": ["Sum (£)"], "eur": ["Sum (€)"]}, "SUM €,x", {"eur": "1"}),
+        ({"goods": ["माल"], "price": ["मूल"]}, "मूल,माल", {"price": "1", "goods": "2"}),
+    ],
+)
+def test_the_closest_header_feeds_a_column_and_signs_and_marks_tell_headers_apart(desk, columns, header, fed):
+    desk.contract({name: {"type": "text", "aliases": aliases} for name, aliases in columns.items()})
+    batch, expected = desk.load(f"{header}\n1,2\n"), Expected.of(find_contract(desk.project, "loads"))
+    assert {column: batch[name][0] for name in batch.notes["columns"] if (column := expected.listed(name))} == fed
+
+
+def test_with_no_header_the_columns_come_in_the_contracts_order(desk):
+    assert desk.load("1;pin;5,5;;\n2;nut;6,5;;\n", "--no-header").deliveries == {
+        1: ["1", "pin", "5,5"],
+        2: ["2", "nut", "6,5"],
+    }
+    assert "the contract's 3 columns" in desk.refusal("1,5\n2,6\n", "--no-header")
+
+
+def test_a_header_of_two_rows_is_one(desk):
+    desk.contract({"id": "text", "kg_gross": "integer", "kg_net": "integer"})
+    content = "Loads\nID,Kg,,Note\n,Gross,Net,\nA,5,4,x\n"
+    for flags in ([], ["--header-row", 2]):
+        batch = desk.load(content, *flags)
+        assert (batch.notes["columns"], batch["_line"]) == (["id", "kg_gross", "kg_net", "note"], [4])
+
+
+def test_a_header_that_comes_again_is_marked_and_one_in_another_order_is_refused(desk):
+    assert desk.load("id,name,kg\n1,pin,5\nID,Name,KG\n")["_line_kind"] == [None, "repeated_header"]
+    assert "line 3: a second header" in desk.refusal("id,name,kg\n1,pin,5\nid,kg,name\n2,6,nut\n")

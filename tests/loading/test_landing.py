@@ -7,8 +7,10 @@ import signal
 from datetime import UTC, datetime
 
 import pytest
+from loading.desk import workbook
 
-from rowledger.loading import staging
+from rowledger.loading.landing import Folder
+from rowledger.readers import staging
 
 CSV = "id,name,kg\n007, pin ,5.5\n8,nut\n"
 LARGE = "id,name,kg\n" + "".join(f"{n},{hashlib.md5(bytes(n % 99)).hexdigest()}{n},5\n" for n in range(5000))
@@ -27,7 +29,7 @@ def test_a_batch_has_the_stored_format(desk):
     assert md5 == hashlib.md5(batch.path.read_bytes()).hexdigest()
     assert re.fullmatch("[0-9a-f]{32}", batch.notes["content_id"])
     both = {
-        "_format": 1,
+        "_format": 2,
         "_batch_id": batch_id,
         "_source_file": "in.csv",
         "_arrived_at": datetime(2025, 10, 28, 4, 30, tzinfo=UTC),
@@ -71,6 +73,51 @@ def test_only_the_same_name_with_the_same_bytes_is_skipped(desk):
     assert [note["content_id"] == notes[0]["content_id"] for note in notes] == [True, True, False, True, True]
 
 
+def prices(desk):
+    return [batch["kg"][0] for batch in desk.batches()]
+
+
+def price(desk, kg, folder="."):
+    return desk.write(f"{folder}/prices.csv", f"id,name,kg\nA,pin,{kg}\n")
+
+
+def test_a_file_is_skipped_only_if_the_latest_batch_of_its_name_has_its_bytes(desk):
+    for kg in (100, 100, 150, 100, 100):
+        desk.run("load", "loads", price(desk, kg), desk.write("other.csv", CSV))
+    assert prices(desk) == ["100", "5.5", "150", "100"]
+
+
+def test_the_latest_batch_is_the_one_that_arrived_last(desk):
+    for kg, day in [(150, 3), (100, 1), (100, 4), (150, 3), (100, 1), (100, 4)]:
+        desk.run("load", "loads", price(desk, kg), "--arrived-at", f"2025-10-0{day}")
+    assert prices(desk) == ["150", "100", "100"]
+
+
+def test_each_sheet_has_its_own_latest_batch(desk):
+    rows = [["id", "name", "kg"], ["A", "pin", 1]]
+    desk.write("in.xlsx", workbook(May=rows, June=rows))
+    for sheet in ["May", "June"] * 2:
+        desk.run("load", "loads", "in.xlsx", "--sheet", sheet)
+    assert len(desk.landed()) == 2
+
+
+@pytest.mark.parametrize("landed", range(5))
+def test_a_command_with_several_files_of_one_name_lands_only_what_its_last_run_did_not(desk, landed):
+    paths = [price(desk, kg, day) for day, kg in enumerate((100, 150, 150, 100, 200))]
+    for files in (paths[: landed + 1], paths, paths):
+        desk.run("load", "loads", *files)
+    assert prices(desk) == ["100", "150", "100", "200"]
+
+
+def test_a_load_opens_no_batch_for_new_files_and_each_at_most_once_for_old_ones(desk, monkeypatch):
+    opened, metadata = [], Folder.metadata
+    monkeypatch.setattr(Folder, "metadata", lambda self, name: opened.append(name) or metadata(self, name))
+    paths = [desk.write(f"{number}.csv", CSV) for number in range(20)]
+    desk.run("load", "loads", *paths)
+    assert opened == []
+    assert desk.run("load", "loads", *paths).count("skipped") == len(opened) == 20
+
+
 def test_batch_ids_keep_their_order_when_the_clock_goes_back(desk, monkeypatch):
     desk.load(CSV, name="first.csv")
     monkeypatch.setattr("time.time_ns", lambda: 1_600_000_000 * 10**9)
@@ -108,7 +155,7 @@ Landing.turn = together
 
 @pytest.mark.parametrize("moment", ["staging.Staged.add", "batch_file._completed", "landing.Folder.put"])
 def test_a_killed_load_leaves_no_batch_and_the_next_one_cleans_up(desk, moment):
-    kill = "import os\nfrom rowledger.loading import batch_file, landing, staging\n"
+    kill = "import os\nfrom rowledger.loading import batch_file, landing\nfrom rowledger.readers import staging\n"
     load = desk.start(
         "load", "loads", desk.write("in.csv", CSV), before=f"{kill}{moment} = lambda *_: os.kill(os.getpid(), 9)"
     )
@@ -144,7 +191,7 @@ def test_a_small_load_imports_neither_dbt_nor_pandas(desk):
 def test_a_large_file_shows_progress_at_a_terminal(desk):
     terminal = """
 import os, sys
-from rowledger.loading import progress
+from rowledger.readers import progress
 progress.LARGE_BYTES, sys.stderr.isatty, os.environ["TERM"] = 1, lambda: True, "xterm"
 """
     said = desk.start("load", "loads", desk.write("[b]in.csv", CSV), before=terminal).communicate()[0]

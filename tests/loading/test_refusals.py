@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from loading.desk import parquet, workbook
 
-from rowledger.loading import limits
+from rowledger.readers import limits
 
 CSV = b"id,name,kg\n" + b"1,pin,5\n" * 50
 LONG = "x" * (limits.LINE_BYTES + 1)
@@ -26,12 +26,13 @@ CASES = {
     "this is a PDF": lambda: b"%PDF-1.7\nid,name,kg\n",
     "this is HTML or XML": lambda: b"<html><table></table></html>",
     "this is not text": lambda: bytes(range(256)) * 4,
-    "old .xls workbook": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    "or has a password": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     "zip archive, but no xlsx": zipped,
     "the gzip is cut off": lambda: gzip.compress(CSV)[:-6],
     "the workbook is cut off": lambda: workbook(Loads=[["id", "kg"]])[:-100],
     "the Parquet file is cut off": lambda: parquet({"id": [1], "kg": [2]})[:-5],
     "line 52: this record is longer than the limit of 4 MiB": lambda: CSV + f"2,{LONG},6\n".encode(),
+    "line 4: this record is longer": lambda: 'id,name,kg\n1,a,2\n1,a,2\n2,"' + f"so, {'x' * 9999}\n" * 1000 + '",6\n',
     "line 2: this record is longer": lambda: f'{{"id": 1}}\n{{"id": "{LONG}"}}\n',
     "line 3: this record is longer": lambda: f'[\n\n{{"id": "{LONG * 2}"}}]',
     "line 1: there are 2,002 columns": lambda: "id,kg," + ",".join(f"c{n}" for n in range(2000)),

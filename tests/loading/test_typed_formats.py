@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -35,6 +36,40 @@ def test_zeros_that_a_cell_shows_in_front_stay(desk):
         book["Loads"]["A2"].number_format = "00000"
 
     assert desk.load(workbook(pad, Loads=[HEADER, [123, "pin", 5]]))["id"] == ["00123"]
+
+
+def test_noise_below_what_a_cell_shows_goes_and_true_decimals_stay(desk):
+    cells = [(0.7799999999988358, "General", "0.78"), (1234.0999999991, "0.00", "1234.1"), (0.784, "0.00", "0.784")]
+    cells += [(0.780000000001234, "0.000000000000", "0.780000000001234"), (-5.5, "yyyy-mm-dd", "-5.5")]
+
+    def show(book):
+        for row, (_, shown, _) in enumerate(cells, 2):
+            book["Loads"][f"C{row}"].number_format = shown
+
+    batch = desk.load(workbook(show, Loads=[HEADER, *(["a", "b", number] for number, _, _ in cells)]))
+    assert batch["kg"] == [text for _, _, text in cells]
+
+
+def test_a_cell_merged_downwards_fills_its_rows_but_an_amount_counts_once(desk):
+    def merge(book):
+        for area in ("A2:A3", "C2:C3"):
+            book["Loads"].merge_cells(area)
+
+    batch = desk.load(workbook(merge, Loads=[HEADER, [7, "pin", 5], [None, "nut"], [None, "cog", 6]]))
+    assert batch.deliveries == {2: ["7", "pin", "5"], 3: ["7", "nut", ""], 4: ["", "cog", "6"]}
+
+
+def test_a_sum_of_its_own_column_marks_a_total_even_if_it_was_never_calculated(desk):
+    batch = desk.load(workbook(Loads=[HEADER, ["a", "pin", 5], ["b", "nut", 6], ["May", "all", "=SUM(C2:C3)"]]))
+    assert (batch["_line_kind"], batch.notes["file_warnings"]) == ([None, None, "total_line"], [])
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_older_and_open_workbooks_keep_their_errors_merges_and_totals(desk, suffix):
+    desk.contract({"site": "text", "day": "date", "kg": "decimal(9,2)"})
+    batch = desk.load(Path(__file__).parents[1].joinpath(f"cases/files/errors_and_merges.{suffix}").read_bytes())
+    assert (batch["site"], batch["kg"]) == (["N", "N", "S", "S", "Total"], ["#DIV/0!", "2.5", "0", "#N/A", "2.5"])
+    assert (batch["day"][:2], batch["_line_kind"][-1]) == (["2025-03-14", "-5"], "total_line")
 
 
 def test_the_one_sheet_that_fits_is_read(desk):
@@ -86,7 +121,7 @@ def test_a_broken_json_array_is_refused_whole(desk, content):
 
 
 def test_json_whose_keys_do_not_fit_is_refused(desk):
-    assert "The keys are: data" in desk.refusal('{"data": [{"id": 1, "kg": 2}]}')
+    assert "The keys are: city" in desk.refusal('{"data": [{"city": 1}]}')
 
 
 @pytest.mark.parametrize(
@@ -101,6 +136,8 @@ def test_json_whose_keys_do_not_fit_is_refused(desk):
             pa.array([datetime(2025, 10, 27, 8, 30, 0, 500, UTC), None], pa.timestamp("ns", "America/Chicago")),
             ["2025-10-27 08:30:00.000500Z", None],
         ),
+        (pa.array([90_000_000_001, None], pa.duration("ns")), ["00:01:30.000000001", None]),
+        (pa.array([[1_500]], pa.list_(pa.duration("ns"))), ['["1500"]']),
         (pa.array([date(2025, 10, 27)]), ["2025-10-27"]),
         (pa.array([True, False]), ["true", "false"]),
         (pa.array(["007", "007"]).dictionary_encode(), ["007", "007"]),

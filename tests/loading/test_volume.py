@@ -1,10 +1,13 @@
 import hashlib
+import re
 import socket
 import sys
 
 import pytest
 from loading.desk import Batch
-from support.files_api import FilesApi
+from support.files_api import SERVICE_PRINCIPAL, FilesApi
+
+from rowledger.decisions import seed
 
 sdk_config = pytest.importorskip("databricks.sdk.config", reason="the databricks extra is not installed")
 
@@ -15,6 +18,7 @@ desk:
   outputs:
     local: {type: duckdb}
     cloud: {type: databricks, host: "{{ env_var('HOST') }}", token: "{{ env_var('TOKEN', 'dummy') }}"}
+    bot: {type: databricks, host: "{{ env_var('HOST') }}", client_id: loader, client_secret: "{{ env_var('SECRET') }}"}
 """
 
 
@@ -60,7 +64,14 @@ def test_batches_are_uploaded_in_order_and_skipped_the_second_time(desk, api):
     upload(desk, *names)
     assert upload(desk, *names).count("skipped") == 5
     assert (uploaded(api), desk.landed()) == (names, [])
-    assert all(path.startswith("/api/2.0/fs/") for _, path in api.requests)
+    assert all(path.startswith(("/api/2.0/fs/", "/.well-known/")) for _, path in api.requests)
+
+
+def test_a_service_principal_signs_in_as_it_does_for_dbt(desk, api):
+    command = ("load", "loads", "in.csv", "--target", "bot")
+    assert "Client authentication failed" in desk.run(*command, env={"SECRET": "dose-of-another"}, code=1)
+    desk.run(*command, env={"SECRET": SERVICE_PRINCIPAL[1]})
+    assert uploaded(api) == ["in.csv"]
 
 
 def test_the_default_target_decides_where_a_batch_lands(desk, api):
@@ -73,6 +84,20 @@ def test_the_default_target_decides_where_a_batch_lands(desk, api):
 def test_replaces_finds_the_batch_in_the_volume(desk, api):
     upload(desk)
     assert "withdrawn" in upload(desk, desk.write("new.csv", CSV), "--replaces", "in.csv")
+
+
+def test_decisions_are_carried_over_in_the_volume_and_a_refused_upload_leaves_none_behind(desk, api):
+    def waived():
+        return [row["raw_row_id"] for row in seed.read(desk.project) if row["decision"] == "waive"]
+
+    old = re.search(r"as batch (\w+)", upload(desk))[1]
+    seed.record(desk.project, [seed.Decision("loads", "waive", f"{old}-2")], by="Tom", note="Empty")
+    command = (desk.write("in.csv", "id,name,kg\n0,nut,1\n1,pin,5\n"), "--replaces", "in.csv")
+    api.faults = ["refused"]
+    assert "Run the command again" in upload(desk, *command, code=1)
+    assert waived() == [f"{old}-2"]
+    new = re.search(r"as batch (\w+)", upload(desk, *command))[1]
+    assert waived() == [f"{old}-2", f"{new}-3"]
 
 
 @pytest.mark.parametrize("fault", ["cut", "answer lost"])

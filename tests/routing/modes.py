@@ -26,6 +26,7 @@ COLUMNS = {
     "exported": Column("integer"),
 }
 KEY = ("stream", "part")
+SAID_APART = ("columns", "lookups", "dated_lookups", "within", "replays")
 GRAIN = ["stream", "sold_on", "kind"]
 GONE = Sql("kind = 'gone'", lambda row: row["kind"] == "gone")
 
@@ -83,7 +84,7 @@ def grain(contract):
 def written(entity, contract):
     """The contract as it stands in its YAML file."""
     keys = {"columns": {name: written_column(column) for name, column in contract.columns.items()}}
-    for name in (field.name for field in fields(contract) if field.name not in ("columns", "lookups", "replays")):
+    for name in (field.name for field in fields(contract) if field.name not in SAID_APART):
         value = getattr(contract, name)
         if isinstance(value, dict):
             value = {rule: sql.text for rule, sql in value.items()}
@@ -96,6 +97,10 @@ def written(entity, contract):
     for name, (parent, own, its, summary) in contract.lookups.items():
         measures = {"measures": {parent: "count(*)"}} if summary is len else {}
         keys.setdefault("lookups", {})[name] = {"to": parent, "by": {own: its}} | measures
+    for name, lookup in contract.dated_lookups.items():
+        keys.setdefault("lookups", {})[name] = written_as_of(lookup)
+    if contract.within is not None:
+        keys["full_extract"] = {"within": list(contract.within), "hold_above": 1}
     return keys | {"reports": {entity: {"grain": grain(contract), "measures": {"n": "count(*)", "total": "sum(kg)"}}}}
 
 
@@ -105,3 +110,9 @@ def written_column(column):
         entity, its, accepted = column.references
         options["references"] = {"to": f"{entity}.{its}", "accepted": accepted}
     return {name: value for name, value in options.items() if value}
+
+
+def written_as_of(lookup):
+    terms = {"at": lookup.at, "from": lookup.start, "until": lookup.until, "through": lookup.through}
+    as_of = {key: term for key, term in (terms | {"max_age_days": lookup.max_age_days}).items() if term is not None}
+    return {"to": lookup.to, "by": {lookup.by: lookup.by}, "as_of": as_of, "required": lookup.required}

@@ -1,13 +1,14 @@
 """The routing in plain Python: outcomes as a function of Bronze, the decisions and the contract, with no history.
 
-It shares nothing with the macros. It knows three types (text, integer and date, in their plain spellings), and takes
-each piece of a contract's SQL as a function of the row.
+It shares nothing with the macros. It knows text, integer, decimal, date and timestamp, in their plain spellings, and
+takes each piece of a contract's SQL as a function of the row, which raises ArithmeticError where SQL has no answer.
 """
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from decimal import Decimal
 from itertools import pairwise
 from math import inf
 
@@ -25,6 +26,36 @@ class Column:
 
 
 @dataclass(frozen=True)
+class AsOf:
+    """Gives the column `reads` of the row in force. With no `start`, it is a version in the parent's history."""
+
+    to: str
+    by: str
+    at: str
+    reads: str
+    start: str | None = None
+    until: str | None = None
+    through: str | None = None
+    max_age_days: int | None = None
+    required: bool = False
+
+    def in_force(self, parent, own, at):
+        if own is None or at is None:
+            return []
+        if not self.start:
+            versions = [(row.values, start, end) for row, start, end in parent.history() if row.values[self.by] == own]
+            day = (lambda moment: moment) if isinstance(at, datetime) else datetime.date
+            return [values for values, start, end in versions if day(start) <= at and not (end and day(end) <= at)]
+        rows = [row.values for row in silver(parent.rows) if row.values[self.by] == own]
+        rows = [row for row in rows if row[self.start] and row[self.start] <= at]
+        if end := self.until or self.through:
+            rows = [row for row in rows if not row[end] or at < row[end] or (self.through and at == row[end])]
+        else:
+            rows = [row for row in rows if row[self.start] == max(other[self.start] for other in rows)]
+        return [row for row in rows if self.max_age_days is None or (at - row[self.start]).days <= self.max_age_days]
+
+
+@dataclass(frozen=True)
 class Contract:
     columns: dict
     key: tuple = ()
@@ -35,6 +66,10 @@ class Contract:
     delete_when: object = None
     lookups: dict = field(default_factory=dict)
     """name: (entity, own column, its column, a function of the Silver rows that match)"""
+    dated_lookups: dict = field(default_factory=dict)
+    """name: AsOf"""
+    within: tuple | None = None
+    """For a full extract, the columns that say what it speaks for."""
     derived: dict = field(default_factory=dict)
     exclude: dict = field(default_factory=dict)
     rules: dict = field(default_factory=dict)
@@ -43,7 +78,7 @@ class Contract:
 
     @property
     def identifying(self):
-        return [*self.key, *([self.sequence_by] if self.sequence_by in self.columns else [])]
+        return [*self.key, *([self.sequence_by] if self.sequence_by in self.columns else []), *(self.within or ())]
 
 
 @dataclass(frozen=True)
@@ -82,6 +117,12 @@ class Row:
     outcome: str | None = None
     reason: str | None = None
     related: str | None = None
+    contends: bool = False
+    replaced: bool = False
+
+    @property
+    def status(self):
+        return "replaced" if self.replaced else "waived" if self.ruling.decision == "waive" else "open"
 
     @property
     def id(self):
@@ -105,7 +146,19 @@ def typed(text, type):
         return text or None
     if type == "integer":
         return int(text.split(".")[0]) if re.fullmatch(r"-?\d+(\.0+)?", text) else UNFIT
+    if decimal := re.fullmatch(r"decimal\((\d+),(\d+)\)", type):
+        digits, places = map(int, decimal.groups())
+        return Decimal(text) if re.fullmatch(rf"-?\d{{1,{digits - places}}}(\.\d{{1,{places}}})?", text) else UNFIT
+    if type == "timestamp":
+        return datetime.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", text) else UNFIT
     return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else UNFIT
+
+
+def worked_out(sql, values, otherwise):
+    try:
+        return sql(values)
+    except ArithmeticError:
+        return otherwise
 
 
 def grouped(rows, by):
@@ -133,8 +186,39 @@ class Routing:
         for row in self.rows:
             if row.outcome is None and row.failed:
                 row.end("quarantined", row.failed[0])
-        for record in self._records([row for row in self.rows if row.outcome is None]):
+            row.contends = row.outcome is None
+        self._versions = None
+        self._decide()
+
+    def _decide(self):
+        for record in self._records([row for row in self.rows if row.contends]):
             self._dedup(self._admit(record))
+        if self.contract.sequence_by:
+            for record in self._records(self.rows):
+                for row in record:
+                    row.replaced = self._is_overtaken(row, record)
+
+    # Versions
+
+    def _order(self, row):
+        return row.values.get(self.contract.sequence_by, 0), row.arrival
+
+    def _is_overtaken(self, row, record):
+        if row.contends or row.status != "open" or row.outcome != "quarantined" or self._order(row)[0] is None:
+            return False
+        return any(other.contends and self._order(other) > self._order(row) for other in record)
+
+    def history(self):
+        """Return (row, start, end) for each version of an entity that goes by arrival."""
+        if self._versions is None:
+            changes = [row for row in self.rows if row.contends and row.reason in (None, "superseded", "deleted")]
+            self._versions = [
+                (row, row.delivery.arrived_at, after and after.delivery.arrived_at)
+                for record in self._records(changes)
+                for row, after in pairwise([*record, None])
+                if not row.deletes
+            ]
+        return self._versions
 
     # Decisions
 
@@ -165,7 +249,7 @@ class Routing:
     # Steps 1 to 3: what one delivery shows by itself
 
     def _read_parents(self, parents):
-        self.known, self.matches = {}, {}
+        self.known, self.matches, self.parents = {}, {}, parents
         for name, column in self.contract.columns.items():
             if column.references:
                 entity, its, accepted = column.references
@@ -189,8 +273,13 @@ class Routing:
         values |= {name: None if value is UNFIT else value for name, value in read.items()}
         for name, (_, own, _, summarise) in contract.lookups.items():
             values[name] = summarise([] if values[own] is None else self.matches[name].get(values[own], []))
+        for name, lookup in contract.dated_lookups.items():
+            at = row.delivery.arrived_at if lookup.at == "_arrived_at" else values[lookup.at]
+            read[name] = found = lookup.in_force(self.parents[lookup.to], values[lookup.by], at)
+            values[name] = found[0][lookup.reads] if len(found) == 1 else None
         for name, derive in contract.derived.items():
-            values[name] = derive(values)
+            read[name] = worked_out(derive, values, UNFIT)
+            values[name] = None if read[name] is UNFIT else read[name]
         row.content = self._content(texts)
         row.deletes = bool(contract.delete_when and contract.delete_when(values))
 
@@ -217,11 +306,15 @@ class Routing:
             return [name for name in names if name not in overruled]
 
         def failing(rules):
-            return [name for name, holds in rules.items() if not holds(row.values)]
+            return [name for name, holds in rules.items() if not worked_out(holds, row.values, False)]
 
         names = [name for name in contract.columns if not row.deletes or name in contract.identifying]
         row.failed = standing(fault for name in names for fault in self._column_faults(name, read[name]))
         if not row.deletes:
+            dated = contract.dated_lookups
+            row.failed += standing(f"several_{name}" for name in dated if len(read[name]) > 1)
+            row.failed += standing(f"missing_{name}" for name in dated if dated[name].required and not read[name])
+            row.failed += [f"invalid_{name}" for name in contract.derived if read[name] is UNFIT]
             row.failed += standing(failing(contract.rules))
             row.failed = row.failed or standing(failing(contract.business_rules))
             row.warnings = failing(contract.warnings) + overruled
@@ -286,16 +379,20 @@ class Routing:
     def _seen_by(self, row, instant):
         return self.seen.get(row.delivery.batch, inf) <= instant
 
-    def _admit(self, record):
-        """End the deliveries of a record that are late, or would take a closed day's place, and return the others."""
-        ranked = self._ranked(record)
-        held = {row for row in record if not row.forced and not self._seen_by(row, self._closed_at(row))}
+    def _held(self, ranked):
+        """The deliveries of a record that are late, or would take a closed day's place."""
+        held = {row for row in ranked if not row.forced and not self._seen_by(row, self._closed_at(row))}
         in_time = [row for row in ranked if row not in held]
         for place, row in enumerate(in_time):
             closed_at = self._closed_at(row)
             above = in_time[:place]
             if closed_at < inf and not row.deletes and not any(self._seen_by(other, closed_at) for other in above):
                 held |= {other for other in above if not other.forced}
+        return held
+
+    def _admit(self, record):
+        """End the deliveries of a record that are held, and return the others."""
+        held = self._held(self._ranked(record))
         admitted = [row for row in record if row not in held]
         for row in held:
             if self.contract.sequence_by == "arrival":

@@ -40,7 +40,8 @@ def plants(new_project):
 @pytest.mark.both_engines
 def test_a_batch_above_the_limit_holds_its_entity_and_the_child_until_it_is_waived(plants):
     plants.load("plants", "id,size\nE,2\nF,0\n")
-    assert "hold_above" in plants.build(ok=False).output
+    output = plants.build(ok=False).output
+    assert "plants: failed: hold_above" in output and "loads: failed: parents_pass" in output
     assert verdicts(plants) == {"plants": "HOLD", "loads": "HOLD"}
     assert plants.value("select n from published_loads") == 1
 

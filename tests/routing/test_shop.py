@@ -16,7 +16,7 @@ LAST_NIGHT = (
 
 @pytest.fixture(scope="module")
 def built(new_project):
-    project = new_project(example=True)
+    project = new_project(example=True).with_only("shop")
     return project, project.build().output
 
 

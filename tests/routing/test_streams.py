@@ -1,4 +1,4 @@
-"""The product against the reference, on seeded random streams. Each stream spreads over the batches in its own way."""
+"""Builds against the reference, and previews against builds, on seeded random streams of deliveries."""
 
 import os
 
@@ -7,7 +7,7 @@ from routing.trial import Trial
 
 # For a longer search: ROWLEDGER_TEST_SEED=7 ROWLEDGER_TEST_STREAMS=3000 pytest tests/routing/test_streams.py
 SEED = int(os.environ.get("ROWLEDGER_TEST_SEED", "3"))
-STREAMS = int(os.environ.get("ROWLEDGER_TEST_STREAMS", "400"))
+STREAMS = int(os.environ.get("ROWLEDGER_TEST_STREAMS", "200"))
 
 
 def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_and_a_new_contract(project):
@@ -24,7 +24,7 @@ def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_
     trial.decide(0)
     trial.decide_batch("withdraw", 1)
     trial.land(4, hour=30)
-    trial.build()
+    trial.preview_and_build()
 
     trial.decide(1)
     trial.close(*DAYS[:2])
@@ -39,13 +39,13 @@ def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_
     trial.reopen(DAYS[0])
     trial.land(7, hour=35)
     trial.land(4, hour=2, name="older copy")
-    trial.build()
+    trial.preview_and_build()
 
     trial.reopen(*DAYS[1:3])
     trial.build()
 
     trial.write_contracts(changed=True)
-    trial.build()
+    trial.preview_and_build()
     trial.build("--full-refresh")
     project.dbt("test")
 

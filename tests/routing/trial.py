@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
+from support.foresight import previewed
 from support.project import as_csv
 
 from routing import modes
@@ -16,9 +17,11 @@ FIRST_ARRIVAL = datetime(2025, 11, 1, tzinfo=UTC)
 
 
 class Trial:
+    all_contracts, drawn = staticmethod(modes.contracts), staticmethod(streams)
+
     def __init__(self, project, entities=None, *, count, seed):
-        self.project, self.entities = project, entities or list(modes.contracts())
-        self.streams = streams(count, seed)
+        self.project, self.entities = project, entities or list(self.all_contracts())
+        self.streams = self.drawn(count, seed)
         self.deliveries, self.decisions = defaultdict(list), defaultdict(list)
         self.batch_ids, self.wishes, self.attempts = defaultdict(dict), {}, defaultdict(list)
         self.unbuilt, self.routings, self.reasons_met = defaultdict(list), {}, defaultdict(set)
@@ -26,7 +29,7 @@ class Trial:
         project.sync()
 
     def write_contracts(self, *, changed=False):
-        self.contracts = {e: c for e, c in modes.contracts(changed=changed).items() if e in self.entities}
+        self.contracts = {e: c for e, c in self.all_contracts(changed=changed).items() if e in self.entities}
         for entity, contract in self.contracts.items():
             self.project.contract(entity, modes.written(entity, contract))
 
@@ -132,18 +135,27 @@ class Trial:
         held = dict(
             self.project.rows(f"select entity, held_by from rowledger_runs where {latest} and verdict = 'HOLD'")
         )
-        assert set(held.values()) <= {"closed_days_unchanged"}, result
+        with_parents = {entity for entity, reasons in held.items() if reasons == "parents_pass"}
+        assert {held[entity] for entity in held.keys() - with_parents} <= {"closed_days_unchanged"}, result
         assert bool(result.code) == bool(held), result
         self.compare()
-        assert held.keys() == {entity for entity, routing in self.routings.items() if routing.closed}, result
+        closed = {entity for entity, routing in self.routings.items() if routing.closed}
+        assert held.keys() - with_parents == closed, result
+
+    def preview_and_build(self):
+        __tracebackhide__ = True
+        reports = {entity: {entity: (modes.grain(its), ["n", "total"])} for entity, its in self.contracts.items()}
+        with previewed(self.project, reports) as said:
+            self.build()
+        for entity, routing in self.routings.items():
+            assert said[entity]["held_by"] == ["closed_days_unchanged"] * bool(routing.closed)
 
     def compare(self):
         __tracebackhide__ = True
         faults = []
-        for entity, contract in self.contracts.items():
+        for entity in self.contracts:
             self._name_deliveries(entity)
-            routing = Routing(contract, self.deliveries[entity], self.decisions[entity], self.routings)
-            self.routings[entity] = routing
+            routing = self.routings[entity] = self._routed(entity)
             for row in routing.rows:
                 attempts = self.attempts[entity, row.id]
                 if attempts[-1:] != [(row.outcome, row.reason)]:
@@ -152,13 +164,18 @@ class Trial:
             faults += self._differences(entity, routing)[:1]
         assert not faults, "\n\n".join(faults)
 
+    def _routed(self, entity):
+        return Routing(self.contracts[entity], self.deliveries[entity], self.decisions[entity], self.routings)
+
     def _expected(self, entity, routing):
         """Return {query: its rows}."""
         contract, accepted = routing.contract, silver(routing.rows)
         columns, grain = [*contract.columns, *contract.derived], modes.grain(contract)
         by_outcome = grouped(routing.rows, lambda row: row.outcome)
         lines = grouped(accepted, lambda row: tuple(row.values[name] for name in grain))
-        return {
+        versions = routing.history() if contract.sequence_by == "arrival" else None
+        history = f"select raw_row_id, _valid_from, _valid_to from history_{entity}"
+        return ({} if versions is None else {history: [(row.id, *times) for row, *times in versions]}) | {
             f"select raw_row_id, _outcome, _reason from stg_{entity}": [
                 (row.id, row.outcome, row.reason) for row in routing.rows
             ],
@@ -166,8 +183,7 @@ class Trial:
                 (row.id, row.reason, row.related) for row in by_outcome["excluded"]
             ],
             f"select raw_row_id, _reason, _dq_failed_rules, _status from quarantine_{entity}": [
-                (row.id, row.reason, tuple(row.failed), "waived" if row.ruling.decision == "waive" else "open")
-                for row in by_outcome["quarantined"]
+                (row.id, row.reason, tuple(row.failed), row.status) for row in by_outcome["quarantined"]
             ],
             f"select raw_row_id, _dq_warnings, {', '.join(columns)} from silver_{entity}": [
                 (row.id, tuple(row.warnings), *(row.values[name] for name in columns)) for row in accepted

@@ -20,7 +20,8 @@ PATIENCE_SECONDS = 1200
 def plain_environment():
     """This process's variables, less those that would steer dbt, Databricks or rowledger."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DBT_", "DATABRICKS_", "ROWLEDGER_"))}
-    return inherited | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false", "COLUMNS": "200"}
+    quiet = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false", "DBT_LOG_LEVEL_FILE": "none"}
+    return inherited | quiet | {"COLUMNS": "200"}
 
 
 @cache

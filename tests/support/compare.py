@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 BEGAN = datetime.now(UTC).replace(microsecond=0)
 PRIVATE_RELATIONS = {"rowledger_progress"}
 RUN_RECORDS = {"rowledger_runs", "rowledger_checks"}
-# Each engine has its own hash function and table versions, and dbt's id of a snapshot row holds the time.
+# Each engine has its own hash function and table versions, dbt's id of a snapshot row holds the time,
+# and a landed file's checksum covers its batch id.
 PRIVATE_COLUMNS = {
     "_key_hash",
     "_parents_hash",
@@ -17,9 +18,11 @@ PRIVATE_COLUMNS = {
     "_rerouted",
     "table_versions",
     "dbt_scd_id",
+    "checksum",
 }
 RUN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 BATCH_ID = re.compile(r"\bb[0-9a-z]{12}\b")
+COPIED_AT = re.compile(r"seen-\d{8}T[\d.]+Z")
 
 
 class Spelling:
@@ -38,6 +41,7 @@ class Spelling:
         if isinstance(value, list):
             return tuple(map(self, value))
         if isinstance(value, str):
+            value = COPIED_AT.sub("a copy", value)
             value = RUN_ID.sub(lambda id: self.runs.get(id[0], "a run"), value)
             return BATCH_ID.sub(lambda id: self.batches.get(id[0], id[0]), value)
         if isinstance(value, datetime) and value >= BEGAN:

@@ -4,9 +4,11 @@
         ...                             # the target's host is api.url, and its token api.token
 
 Like the real one, it shows a file only once all of it has arrived. It knows listing, ranged reads, and uploads in one
-request or in parts. It shows nothing of real sign-in, permissions or cloud storage.
+request or in parts, and gives its token for the secret of SERVICE_PRINCIPAL. It shows nothing of real sign-in,
+permissions or cloud storage.
 """
 
+import base64
 import json
 import re
 import socket
@@ -16,6 +18,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+SERVICE_PRINCIPAL = ("loader", "dose-of-nothing")
 PAGE = 3
 """Entries in one page of a listing: few, so that every client has to turn pages."""
 
@@ -64,6 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.fail(403, "PERMISSION_DENIED", "User does not have WRITE VOLUME")
         if path.startswith("/parts/"):
             return self.part(*path.split("/")[2:])
+        if path.startswith(("/.well-known/", "/oidc/")):
+            return self.sign_in(path)
         if self.headers.get("Authorization") != f"Bearer {self.api.token}":
             return self.fail(401, "UNAUTHENTICATED", "Invalid access token")
         if path.startswith("/api/2.0/fs/create-"):
@@ -80,12 +85,26 @@ class _Handler(BaseHTTPRequestHandler):
         body = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Content-Type", "application/octet-stream" if body is content else "application/json")
         self.send_header("ETag", "part")
         self.end_headers()
         return self.wfile.write(body)
 
     def fail(self, status, code, message):
         self.answer({"error_code": code, "message": message}, status)
+
+    def sign_in(self, path):
+        oidc = f"{self.api.url}/oidc"
+        if path == "/.well-known/databricks-config":
+            return self.answer({"oidc_endpoint": oidc, "workspace_id": "1"})
+        if path.endswith("/oauth-authorization-server"):
+            return self.answer({"authorization_endpoint": f"{oidc}/v1/authorize", "token_endpoint": f"{oidc}/v1/token"})
+        if (
+            self.headers.get("Authorization")
+            != "Basic " + base64.b64encode(":".join(SERVICE_PRINCIPAL).encode()).decode()
+        ):
+            return self.answer({"errorCode": "invalid_client", "errorSummary": "Client authentication failed"}, 401)
+        return self.answer({"access_token": self.api.token, "token_type": "Bearer", "expires_in": 3600})
 
     def put_directories(self, folder):
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,9 +3,10 @@
 import csv
 import io
 import itertools
+import secrets
 import shutil
 import signal
-import tempfile
+import string
 import textwrap
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,14 +47,25 @@ class Project:
                 (shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copy)(REPOSITORY / part, root / part)
         return project
 
+    def with_only(self, kept):
+        """Leave the project one of its examples alone, which dbt parses sooner."""
+        for folder, name in itertools.product(("models", "seeds"), {"receipts", "shop", "buying", "weighing"} - {kept}):
+            shutil.rmtree(self.root / folder / name)
+        self.sync()
+        return self
+
     @property
     def engine(self):
         return self.warehouse.name
 
     def copy(self):
         """An independent copy of the project, its landed batches and its warehouse."""
-        root = Path(tempfile.mkdtemp(prefix=f"{self.root.name}-", dir=self.root.parent))
-        shutil.copytree(self.root, root, symlinks=True, dirs_exist_ok=True, ignore=self._leftovers)
+        root = self.root.with_name("".join(secrets.choice(string.ascii_lowercase) for _ in self.root.name))
+        shutil.copytree(self.root, root, symlinks=True, ignore=self._leftovers)
+        # The two paths are as long as each other, so dbt's saved parse can be made the copy's own.
+        for saved in ("target/partial_parse.msgpack", "target/rowledger_project_folder"):
+            if (self.root / saved).exists():
+                Project(root).write(saved, (self.root / saved).read_bytes().replace(bytes(self.root), bytes(root)))
         copy = Project(root, self.warehouse.copy(root))
         copy.env, copy._file_numbers = dict(self.env), self._file_numbers
         self._copies.append(copy)

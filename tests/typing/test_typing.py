@@ -1,6 +1,6 @@
 """Every value is typed in one dbt run, in a session whose zone is none of the contract's."""
 
-import json
+from dataclasses import asdict
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -9,27 +9,31 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.typing_cases import COLUMNS, Column
 
+from rowledger.contracts.contract import read_keys
+from rowledger.contracts.holes import jinja
+from rowledger.contracts.rules import column_rules
+from rowledger.generating.compiled import compiled_column
+
 pytestmark = pytest.mark.both_engines
 
 TYPED = """
-{% set column = rowledger._read_column({'file': 'test', 'path': []}, name, options) %}
-{% do column.update({'headers': ['cell']}) %}
 with delivered as (
     select n, nullif(cell, '<null>') as {{ adapter.quote('_raw__' ~ name) }},
-        case when shown in ('.', ',', 'mixed') then shown end as _decimal_mark,
-        case when shown in ('dmy', 'mdy', 'mixed') then shown end as _date_order,
+        case when way in ('.', ',', 'mixed', 'unclear') then way end as _decimal_mark,
+        case when way in ('dmy', 'mdy', 'mixed', 'unclear') then way end as _date_order,
+        case when shown like 'old%' then 1 else 2 end as _format,
         case when shown = 'native' then ',other,cell,' end as _native
-    from (values
+    from (select *, replace(shown, 'old ', '') as way from (values
         {% for text, shown in cells %}
         ({{ loop.index }}, {{ rowledger.literal(text) }}, '{{ shown }}'){{ ',' if not loop.last }}
         {% endfor %}
-    ) as cells (n, cell, shown)
+    ) as cells (n, cell, shown)) as ways
 ),
 {{ rowledger._typing_steps([column], settings, 'delivered', 'my_') }}
 results as (
     select n, {{ rowledger._canonical_text(adapter.quote(name), column.sql_type) }} as value, ''
-        {% for rule in rowledger._column_rules(column) %}
-        || case {{ rule.fails }} when true then '!{{ rule.name.removesuffix('_' ~ name) }}' when false then '' end
+        {% for rule in rules %}
+        || case {{ rule.sql }} when false then '!{{ rule.name.removesuffix('_' ~ name) }}' when true then '' end
         {% endfor %} as failed
     from my_typed
 )
@@ -104,7 +108,7 @@ def columns():
 
 
 def assign(**values):
-    return "".join(f"{{% set {name} = fromjson({json.dumps(value)!r}) %}}" for name, value in values.items())
+    return "".join(f"{{% set {name} = {jinja(value)} %}}" for name, value in values.items())
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +119,9 @@ def built(macros, columns):
     for number, (name, column) in enumerate(columns.items()):
         cells = [("<null>" if text is None else text, shown) for text, shown, _ in column.cases()]
         chosen = {"time_zone": "UTC", "date_order": None, "decimal_mark": None, "null_values": []} | column.settings
-        values = assign(name=name, options=column.options, settings=chosen, cells=cells)
+        keys = read_keys({"columns": {name: column.options}} | column.settings)
+        compiled, rules = compiled_column(keys, name) | {"headers": ["cell"]}, map(asdict, column_rules(keys, name))
+        values = assign(name=name, column=compiled, rules=list(rules), settings=chosen, cells=cells)
         macros.write(f"models/typed_{number}.sql", config + values + TYPED)
 
     types = (

@@ -1,40 +1,49 @@
-"""`rowledger close` and `reopen`: decisions on business days."""
-
-from datetime import datetime
+"""`rowledger close`, `reopen` and `approve`."""
 
 import click
 
-from rowledger.decisions.asking import Command, Desk, signature_options
-from rowledger.decisions.periods import close_days, reopen_days
+from rowledger.closing.approving import answer, list_waiting
+from rowledger.closing.closable import Closing
+from rowledger.closing.periods import close_days, reopen_days
+from rowledger.decisions.asking import Desk, Signature, signature_options
 
-
-def _period(command: Command) -> Command:
-    day = click.DateTime(["%Y-%m-%d"])
-    first, last = click.argument("first", metavar="FROM", type=day), click.argument("last", metavar="TO", type=day)
-    return click.argument("entity")(first(last(signature_options(command))))
+_when = click.argument("when", metavar="PERIOD | FROM TO", nargs=-1, required=True)
 
 
 @click.command()
-@_period
+@click.argument("entity")
+@_when
 @click.option("--source-complete", is_flag=True, help="With no control totals: declare that everything has arrived.")
+@click.option("--allow-gaps", is_flag=True, help="Declare that nothing happened where a delivery was expected.")
 @click.option("--restate", is_flag=True, help="Sign a change to the figures of closed days.")
-def close(
-    entity: str,
-    first: datetime,
-    last: datetime,
-    by: str | None,
-    note: str,
-    target: str | None,
-    source_complete: bool,
-    restate: bool,
-) -> None:
-    """Make the business days FROM to TO final, both included. Write them as 2025-10-27."""
-    desk = Desk.open(entity, by, note, target)
-    close_days(desk, first.date(), last.date(), source_complete=source_complete, restate=restate)
+@click.option("--carry-forward", is_flag=True, help="List the open items of matches as reconciling items.")
+@signature_options
+def close(entity: str, when: tuple[str, ...], signature: Signature, **flags: bool) -> None:
+    """Make a period final, such as 2025-10, or the business days from 2025-10-27 to 2025-10-28."""
+    with Desk.open(entity, signature) as desk:
+        close_days(desk, when, Closing(**flags))
 
 
 @click.command()
-@_period
-def reopen(entity: str, first: datetime, last: datetime, by: str | None, note: str, target: str | None) -> None:
-    """Open the closed business days FROM to TO again."""
-    reopen_days(Desk.open(entity, by, note, target), first.date(), last.date())
+@click.argument("entity")
+@_when
+@signature_options
+def reopen(entity: str, when: tuple[str, ...], signature: Signature) -> None:
+    """Open closed business days again."""
+    with Desk.open(entity, signature) as desk:
+        reopen_days(desk, when)
+
+
+@click.command()
+@click.argument("entity")
+@click.argument("only", metavar="[REQUEST]...", nargs=-1)
+@click.option("--list", "listing", is_flag=True, help="Only show what waits.")
+@click.option("--reject", is_flag=True, help="Turn it down, or take back your own.")
+@signature_options
+def approve(entity: str, only: tuple[str, ...], listing: bool, reject: bool, signature: Signature) -> None:
+    """Approve what others have decided: all that waits for you, or the requests that you name. It needs no note."""
+    with Desk.open(entity, signature) as desk:
+        if listing:
+            list_waiting(desk)
+        else:
+            answer(desk, "reject" if reject else "approve", only)

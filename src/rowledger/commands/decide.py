@@ -5,9 +5,13 @@ from pathlib import Path
 
 import click
 
-from rowledger.decisions.asking import Desk, signature_options
-from rowledger.decisions.deliveries import Wanted, decide, decide_batches
+from rowledger.decisions.asking import Desk, Signature, signature_options
+from rowledger.decisions.batches import decide_batches
+from rowledger.decisions.deliveries import decide
+from rowledger.decisions.judging import Wanted
 from rowledger.errors import UserError
+from rowledger.matching.deciding import decide_on_match
+from rowledger.matching.matched import sides_of
 
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -16,15 +20,21 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
     def run(
         entity: str,
         words: tuple[str, ...],
-        by: str | None,
-        note: str,
-        target: str | None,
+        signature: Signature,
         reason: str | None,
         file: Path | None = None,
         encoding: str | None = None,
         batches: tuple[str, ...] = (),
+        match: str | None = None,
     ) -> None:
-        desk = Desk.open(entity, by, note, target)
+        desk = click.get_current_context().with_resource(Desk.open(entity, signature))
+        if match:
+            if not words or reason or file or batches:
+                raise click.UsageError("With --match, name the records by their ids alone.")
+            if entity not in (sides := sides_of(desk.project, match)):
+                raise UserError(f"{match} matches {' with '.join(sides)}, not {entity}.")
+            decide_on_match(desk, match, decision, words)
+            return
         if decision != "undo" and not file and len(words) == 1 and _names_a_file(words[0]):
             file, words = Path(words[0]), ()
         ids, values = _ids_and_values(words, bulk=bool(reason)) if decision == "repair" else (list(words), {})
@@ -46,19 +56,23 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
     decorators = [
         click.argument("entity"),
         click.argument("words", metavar=f"[{arguments}]", nargs=-1),
-        signature_options,
         click.option("--reason", metavar="NAME", help=f"Every delivery {which} this reason."),
     ]
     if decision != "undo":
         path = click.Path(exists=True, dir_okay=False, path_type=Path)
         decorators.append(click.option("--file", type=path, help="An export of `rowledger quarantine`, as edited."))
         decorators.append(click.option("--encoding", metavar="NAME", help="That file's, if it is not detected."))
-    if decision in ("withdraw", "undo"):
-        about = "A whole batch, by its id or its file's name."
+    if decision in ("withdraw", "accept", "undo"):
+        what = "All that a full extract removes" if decision == "accept" else "A whole batch"
+        about = f"{what}, by its id or its file's name."
         decorators.append(click.option("--batch", "batches", metavar="BATCH", multiple=True, help=about))
+    if decision in ("waive", "undo"):
+        about = "Accept their open items of this match." if decision == "waive" else "Those in this match."
+        decorators.append(click.option("--match", metavar="NAME", help=about))
+    command = signature_options(run)
     for decorator in reversed(decorators):
-        run = decorator(run)
-    return click.command(decision, help=description)(run)
+        command = decorator(command)
+    return click.command(decision, help=description)(command)
 
 
 def _names_a_file(word: str) -> bool:
@@ -95,4 +109,4 @@ accept = _command(
 withdraw = _command(
     "withdraw", "ID... | FILE", "Take out what was sent in error. It stays in Bronze and counts nowhere."
 )
-undo = _command("undo", "ID...", "Take back all decisions on these deliveries, or the withdrawal of a batch.")
+undo = _command("undo", "ID...", "Take back all decisions on these deliveries, or on a batch.")

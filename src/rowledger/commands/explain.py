@@ -1,16 +1,16 @@
 import click
 
-from rowledger.inspection.screen import Screen, print_json
 from rowledger.inspection.story import read_story
 from rowledger.inspection.story_tables import show_story
 from rowledger.project import Project
+from rowledger.screen import Screen, print_json
 
 
 @click.command()
 @click.argument("entity")
 @click.argument("words", metavar="ID | COLUMN=VALUE...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
-@click.option("--target", help="The dbt target to read.")
+@click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
 def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | None) -> None:
     """Tell the story of one delivery, or of all with a key: where it came from, what became of it, and why.
 

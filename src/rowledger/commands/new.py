@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from rowledger.loading.options import files_and_flags
 from rowledger.project import Project
-from rowledger.terminal import say, warn
+from rowledger.readers.options import files_and_flags
+from rowledger.terminal import counted, say, warn
 
 
 @click.command()
@@ -21,8 +21,7 @@ def new(entity: str, files: tuple[Path, ...], **flags: Any) -> None:
     each with its evidence. No file is landed.
     """
     from rowledger.drafting.draft import write_draft
-    from rowledger.loading.reading import Flags, counted
-    from rowledger.stubs.sync import sync
+    from rowledger.readers.reading import Flags
 
     project = Project.open()
     path, draft = write_draft(project, entity, files, Flags(**flags))
@@ -30,7 +29,10 @@ def new(entity: str, files: tuple[Path, ...], **flags: Any) -> None:
     say(f"Drafted {path}: {counted(len(draft.columns), 'column')}, from {read}.")
     for warning in draft.warnings:
         warn(warning)
-    sync(project)
-    given = [word for flag, value in flags.items() if value for word in (f"--{flag.replace('_', '-')}", str(value))]
+    given = [word for flag, value in flags.items() if value for word in _as_typed(flag, value)]
     named = shlex.join(map(str, files)) if len(files) <= 3 else "FILE..."
     say(f"Read its comments, then run:\n  {shlex.join(['rowledger', 'load', entity, *given])} {named}\n  dbt build")
+
+
+def _as_typed(flag: str, value: object) -> list[str]:
+    return [f"--{flag.replace('_', '-')}", *([] if value is True else [str(value)])]

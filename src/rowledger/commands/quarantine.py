@@ -5,16 +5,18 @@ from pathlib import Path
 
 import click
 
-from rowledger.contracts import find_contract
+from rowledger.contracts.contract import find_contract
 from rowledger.decisions.asking import target_option
-from rowledger.decisions.export import as_csv
-from rowledger.decisions.queue import read_queue
+from rowledger.decisions.export import as_csv, write_workbook
+from rowledger.decisions.queue import Queued, read_queue
 from rowledger.decisions.queue_table import show_queue
 from rowledger.errors import UserError
-from rowledger.inspection.screen import Screen, print_json
-from rowledger.inspection.wording import counted
+from rowledger.files import writing_whole
 from rowledger.project import Project
-from rowledger.terminal import say
+from rowledger.screen import Screen, print_json
+from rowledger.terminal import counted, say
+from rowledger.warehouse import open_warehouse
+from rowledger.wording import Json
 
 _TABLE_ROWS = 50
 
@@ -23,12 +25,12 @@ _TABLE_ROWS = 50
 @click.argument("entity")
 @click.option("--reason", metavar="NAME", help="Only those with this reason.")
 @click.option("--owner", metavar="NAME", help="Only this owner's.")
-@click.option("--all", "waived", is_flag=True, help="Waived deliveries too.")
+@click.option("--all", "waived", is_flag=True, help="Waived and replaced deliveries too.")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help=f"The N due first. A table has {_TABLE_ROWS}.")
 @click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
 @click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
 @click.option("--json", "form", flag_value="json", help="JSON.")
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write the CSV to this file.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write a .xlsx or .csv file.")
 @click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
 @target_option
 def quarantine(
@@ -48,19 +50,30 @@ def quarantine(
     """
     project = Project.open()
     find_contract(project, entity)
-    if output and (form in ("table", "json") or output.suffix.lower() in (".xlsx", ".xls", ".ods", ".json")):
-        raise UserError("--output writes CSV, which a spreadsheet opens. Name a .csv file, with no --table or --json.")
+    if output and (form in ("table", "json") or output.suffix.lower() in (".xls", ".ods", ".json")):
+        raise UserError("--output writes a workbook or CSV. Name a .xlsx or .csv file, with no --table or --json.")
     form = form or ("table" if sys.stdout.isatty() and not output else "csv")
     limit = limit or (_TABLE_ROWS if form == "table" else None)
-    queue = read_queue(project, entity, target, reason=reason, owner=owner, waived=waived, limit=limit)
+    with open_warehouse(project, target) as warehouse:
+        queue = read_queue(project, warehouse, entity, reason=reason, owner=owner, waived=waived, limit=limit)
     if form == "table":
         show_queue(queue, Screen(), waived=waived)
     elif form == "json":
-        rows = [{name: value for name, value in vars(row).items() if name != "marks"} for row in queue.deliveries]
-        print_json({"entity": entity, "count": queue.count, "deliveries": rows})
+        print_json(
+            {"entity": entity, "count": queue.count, "deliveries": [_as_json(entity, row) for row in queue.deliveries]}
+        )
     elif output:
-        output.write_bytes(as_csv(queue, delimiter))
+        is_workbook = output.suffix.lower() == ".xlsx"
+        with writing_whole(output) as file:
+            write_workbook(queue, file) if is_workbook else file.write(as_csv(queue, delimiter))
         say(f"Wrote {counted(len(queue.deliveries), 'delivery')} to {output}.")
-        say(f"Edit values or fill in _decision, then run: rowledger repair {entity} {output} --note WHY")
+        how = "Fill in the yellow cells" if is_workbook else "Edit values or fill in _decision"
+        say(f"{how}, then run: rowledger repair {entity} {output} --note WHY")
     else:
         click.echo(as_csv(queue, delimiter), nl=False)
+
+
+def _as_json(entity: str, row: Queued) -> Json:
+    plain = {name: value for name, value in vars(row).items() if name not in ("marks", "advice")}
+    advice = {"what_is_wrong": row.advice.wrong, "what_to_do": row.advice.to_do}
+    return plain | advice | {"command": row.advice.command(entity, row.raw_row_id)}

@@ -16,7 +16,7 @@ from rowledger.terminal import say
     show_default=True,
     help="The file to write.",
 )
-@click.option("--target", help="The dbt target to read.")
+@click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
 def report(output: Path, target: str | None) -> None:
     """Write the data quality dashboard: one HTML file that works offline.
 

@@ -1,9 +1,9 @@
 import click
 
 from rowledger.errors import UserError
+from rowledger.generating.sync import sync as sync_files
 from rowledger.project import Project
-from rowledger.stubs.sync import sync as sync_stubs
-from rowledger.terminal import say
+from rowledger.terminal import say, warn
 
 
 @click.command()
@@ -11,14 +11,16 @@ from rowledger.terminal import say
 def sync(check: bool) -> None:
     """Write the models, tests and docs that dbt needs for each contract.
 
-    Run it after adding or removing a contract, a report, a reference, a lookup, `from` or `control_totals`, and
-    commit what it writes. It never overwrites a file that it did not write.
+    Commit what it writes. dbt runs it by itself wherever rowledger is installed.
+    It never overwrites a file that it did not write.
     """
-    changes = sync_stubs(Project.open(), check=check)
+    changes = sync_files(Project.open(), check=check)
     if check and (stale := changes.written + changes.removed):
         listed = "".join(f"\n  {path}" for path in stale)
         raise UserError(f"These files are out of date. Run: rowledger sync{listed}")
     if changes.written or changes.removed:
         say(f"Wrote {len(changes.written)} files and removed {len(changes.removed)}. Next: dbt build")
+        if changes.left_behind:
+            warn(changes.left_behind)
     else:
         say("Everything is up to date.")

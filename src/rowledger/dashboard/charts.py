@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from html import escape
 
 from rowledger.inspection.status import OUTCOMES
-from rowledger.inspection.wording import Json, clipped, counted, decimal, instant, local, number, percent
-from rowledger.terminal import printable
+from rowledger.terminal import counted, printable
+from rowledger.wording import Json, clipped, decimal, instant, local, number, percent
 
 _MOST_REASONS = 4
 
@@ -19,7 +19,7 @@ def flow(balance: Json, reasons: Sequence[Json]) -> Json:
     """From Bronze to the three outcomes, and on to their reasons where those agree with the counts."""
     total = balance["deliveries"]
     nodes: list[Json] = [
-        {"label": f"Bronze<br><b>{number(total)}</b>", "tone": "bronze", "tip": counted(total, "delivery")}
+        {"label": f"Arrived<br><b>{number(total)}</b>", "tone": "bronze", "tip": counted(total, "delivery")}
     ]
 
     def add(name: str, count: int, tone: str, source: int) -> int:
@@ -86,13 +86,13 @@ def measure_by_day(rows: Sequence[Json], measure: str) -> Json:
 
 
 def _open(row: Json) -> Json:
-    return {"open": row["quarantined"] - row["waived"], "waived": row["waived"]}
+    return {"open": row["quarantined"] - row["waived"] - row["replaced"], "waived": row["waived"]}
 
 
 def _share(row: Json) -> str:
     share = percent(row["quarantined"] / row["deliveries"])
-    waived = f", {row['waived']:,} waived" if row["waived"] else ""
-    return f"{row['quarantined']:,} of {row['deliveries']:,} quarantined ({share}){waived}"
+    settled = "".join(f", {row[status]:,} {status}" for status in ("waived", "replaced") if row[status])
+    return f"{row['quarantined']:,} of {row['deliveries']:,} quarantined ({share}){settled}"
 
 
 def _bars(kind: str, labels: list[str], tips: list[str], rows: Sequence[Json]) -> Json:

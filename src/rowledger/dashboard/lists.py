@@ -1,11 +1,15 @@
 """The rows of the page's tables, cut to the room that there is."""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from datetime import datetime
 
+from markupsafe import Markup
+
 from rowledger.inspection.story import same_on_both_engines
-from rowledger.inspection.wording import Json, instant, number, shown
+from rowledger.sheets import Sheet, as_csv, typed
+from rowledger.wording import Json, decimal, instant, number, shown
 
 _NUMERIC = re.compile(r"\w*int|decimal|double|float|real")
 
@@ -16,11 +20,10 @@ def rules(details: Json) -> list[Json]:
     reasons = {row["reason"]: row for row in details["reasons"] if row["outcome"] == "quarantined"}
     rows = []
     for rule in reasons | failing:
-        own = reasons.get(rule, {"deliveries": 0, "waived": 0})
+        own = reasons.get(rule, {"deliveries": 0, "waived": 0, "replaced": 0})
         besides = max(failing.get(rule, 0) - own["deliveries"], 0)
-        rows.append(
-            {"rule": rule, "open": own["deliveries"] - own["waived"], "waived": own["waived"], "besides": besides}
-        )
+        still_open = own["deliveries"] - own["waived"] - own["replaced"]
+        rows.append({"rule": rule, "open": still_open, "waived": own["waived"], "besides": besides})
     return rows
 
 
@@ -31,7 +34,7 @@ def queue(sections: Sequence[Json], rows: int, as_of: str) -> list[Json]:
         for row in entity["lists"].get("queue", [])[:rows]:
             due_at = instant(row["_due_at"]) or as_of
             values = {name: row[name] for name in entity["lists"]["columns"]} if row["_raw_text"] is None else {}
-            failed = (row["_failed"] or "").split()
+            failed, advice = (row["_failed"] or "").split(), row.get("_advice")
             found.append(
                 {
                     "entity": entity["entity"],
@@ -48,22 +51,13 @@ def queue(sections: Sequence[Json], rows: int, as_of: str) -> list[Json]:
                     "line": row["_line"],
                     "raw_text": row["_raw_text"],
                     "cells": values,
-                    "at_fault": [name for name in values if any(_names_column(rule, name) for rule in failed)],
+                    "came": row.get("_came", {}),
+                    "advice": advice,
+                    "at_fault": advice.columns if advice else [],
                 }
             )
     return sorted(
         found, key=lambda row: (row["due_at"], row["owner"], row["entity"], row["batch_id"], row["line"] or 0)
-    )
-
-
-def _names_column(rule: str, column: str) -> bool:
-    return rule.removesuffix(column) in (
-        "missing_",
-        "invalid_",
-        "ambiguous_",
-        "out_of_range_",
-        "unexpected_",
-        "unknown_",
     )
 
 
@@ -86,6 +80,21 @@ def is_amount(report: Json, column: str) -> bool:
 
 
 def cell(report: Json, column: str, value: object) -> str:
-    if is_amount(report, column):
-        return number(value)
-    return shown(same_on_both_engines(value) if report["types"][column].startswith("timestamp") else value)
+    """A quotient's last digits say nothing, so it has two decimals, or three digits that count if it is small."""
+    if value is None:
+        return "(empty)" if column in report["grain"] else ""
+    if not is_amount(report, column):
+        return shown(same_on_both_engines(value) if report["types"][column].startswith("timestamp") else value)
+    is_inexact = column in report.get("quotients", []) or report["types"][column] in ("double", "float")
+    if is_inexact and (amount := decimal(value)):
+        return number(f"{amount:.{max(2, 2 - amount.adjusted())}f}")
+    return number(value)
+
+
+def as_download(report: Json, rows: int) -> Markup:
+    """The lines that the page has, as the address of a CSV file."""
+    columns = [*report["columns"], "_period_status"]
+    lines = (
+        [typed(line[name], report["types"].get(name, "text")) for name in columns] for line in report["lines"][:rows]
+    )
+    return Markup("data:text/csv;base64,") + b64encode(as_csv(Sheet("", columns, lines))).decode()

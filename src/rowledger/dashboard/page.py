@@ -1,26 +1,30 @@
 """Putting the page together, within a size that no amount of data can push it past."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from rowledger import __version__
-from rowledger.contracts import find_contracts
+from rowledger import __version__, wording
+from rowledger.contracts.contract import find_contracts
 from rowledger.dashboard import charts, lists
 from rowledger.dashboard.assets import assets
+from rowledger.dashboard.queries import read_lists
 from rowledger.dashboard.summary import by_urgency, summary
 from rowledger.errors import UserError
 from rowledger.files import write_whole
-from rowledger.inspection import held_back, periods, wording
+from rowledger.inspection import bridge, held_back, periods
 from rowledger.inspection.freshness import recorded_decisions
-from rowledger.inspection.status import ask_with_measures, status_of
+from rowledger.inspection.status import status_of
+from rowledger.inspection.status_facts import StatusFacts, read_facts
 from rowledger.inspection.status_tables import verdict_words
-from rowledger.inspection.wording import Json
 from rowledger.project import Project
-from rowledger.terminal import printable
+from rowledger.terminal import counted, printable
+from rowledger.warehouse import open_warehouse
+from rowledger.wording import Json
 
 MOST_BYTES = 4_000_000
 LONGEST_TEXT = 400
@@ -41,15 +45,21 @@ def write_dashboard(project: Project, path: Path, *, target: str | None = None) 
         raise UserError(f"{path} is not a file. Name one: rowledger report -o report.html")
     contracts = find_contracts(project)
     rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(contracts), 1)))
-    found, failure = ask_with_measures(project, "dashboard", target, rows=rows) if contracts else ({}, None)
+    found: dict[str, StatusFacts] = {}
+    failure, details = None, {}
+    if contracts:
+        with open_warehouse(project, target) as warehouse:
+            found, failure = read_facts(warehouse, contracts, recorded_decisions(project))
+            for entity, its in found.items():
+                if its.freshness.run:
+                    details[entity] = read_lists(warehouse, entity, rows, routed=its.freshness.routed)
     status = status_of(contracts, found, recorded_decisions(project), failure)
-    details = {entity: its.get("lists", {}) for entity, its in found.items()}
     write_whole(path.resolve(), render(project.name, status, details))
     return verdict_words(status)
 
 
 def render(title: str, status: Json, details: Json) -> str:
-    """`details` holds each entity's `lists` from the macro `_ask_dashboard`."""
+    """`details` holds each entity's lists."""
     template = _environment().get_template("page.html")
     entities = by_urgency(status["entities"])
     context = {"title": title, "status": status, "summary": summary(status), "assets": assets(), "version": __version__}
@@ -94,6 +104,12 @@ def _as_text(value: object) -> object:
     return wording.clipped(printable(wording.shown(value)[: LONGEST_TEXT + 1]), LONGEST_TEXT)
 
 
+def _with_command(cure: str) -> Markup:
+    """Set apart the command that a cure ends in."""
+    words, command = re.fullmatch(r"(?s)(.*?)((?:(?<=: )(?:dbt|rowledger) [^:]*)?)", cure).groups()  # type: ignore[union-attr]
+    return Markup("{}<code>{}</code>").format(_as_text(words), _as_text(command)) if command else escape(_as_text(cure))
+
+
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("rowledger.dashboard"),
@@ -103,8 +119,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    words = (wording.number, wording.percent, wording.counted, wording.listed, wording.local, wording.instant)
+    words = (wording.number, wording.percent, counted, wording.listed, wording.local, wording.instant)
     for function in (*words, wording.place, held_back.amount, periods.span, verdict_words):
         environment.filters[function.__name__] = function
-    environment.globals |= {"charts": charts, "lists": lists}
+    environment.filters["with_command"] = _with_command
+    environment.globals |= {"charts": charts, "lists": lists, "bridge_rows": bridge.as_rows}
     return environment

@@ -1,7 +1,9 @@
-"""The top of the page: one verdict and three answers for the whole project."""
+"""The top of the page: one verdict and the answers for the whole project."""
 
+from rowledger.inspection.agreement import agreement
 from rowledger.inspection.held_back import amount, leading_measure
-from rowledger.inspection.wording import Json, counted, listed, number, percent
+from rowledger.terminal import counted
+from rowledger.wording import Json, listed, number, percent
 
 
 def by_urgency(entities: list[Json]) -> list[Json]:
@@ -20,7 +22,10 @@ def summary(status: Json) -> Json:
     answers = (
         {"balance": _balance(built), "complete": _complete(built), "held_back": _held_back(built)} if built else {}
     )
-    return _verdict(status, answers) | {"answers": answers}
+    if built and (agree := agreement(status["matches"])):
+        tone = {"yes": "good", "no": "mind", "unknown": "unknown"}[agree["answer"]]
+        answers["agree"] = _card(tone, agree["headline"], *(match["summary"] for match in agree["matches"][:3]))
+    return {"cure": ""} | _verdict(status, answers) | {"answers": answers}
 
 
 def _names(entities: list[Json]) -> str:
@@ -38,8 +43,17 @@ def _verdict(status: Json, answers: Json) -> Json:
         cures = [check["cure"] for entity in held for check in entity["balance"]["failed_checks"]]
         if held[0]["balance"]["answer"] == "unknown":
             cures = ["The last build did not finish. Cure what dbt reports, and build again."]
-        words = " ".join([*cures[:1], "Until then readers keep the last figures that passed."])
-        return {"word": "HOLD", "tone": "bad", "title": title, "words": words}
+        words = "Readers keep the last figures that passed."
+        return {"word": "HOLD", "tone": "bad", "title": title, "words": words, "cure": next(iter(cures), "")}
+    if broken := [match for match in status["matches"] if match["failed_checks"]]:
+        title = f"The match {broken[0]['name']} does not balance."
+        return {
+            "word": "HOLD",
+            "tone": "bad",
+            "title": title,
+            "words": "",
+            "cure": broken[0]["failed_checks"][0]["cure"],
+        }
     if not status["verdict"]:
         unbuilt = [entity for entity in entities if not entity["verdict"]]
         title = f"There is no verdict yet for {_names(unbuilt)}." if entities else "This project has no contract yet."
@@ -51,6 +65,7 @@ def _verdict(status: Json, answers: Json) -> Json:
     buts = [
         *(["what arrived is not complete"] if answers["complete"]["tone"] == "bad" else []),
         *(["the figures leave out what is in quarantine"] if answers["held_back"]["tone"] == "mind" else []),
+        *(["the sources do not agree"] if answers.get("agree", {}).get("tone") == "mind" else []),
     ]
     words = f"But {', and '.join(buts)}." if buts else ""
     return {"word": "PASS", "tone": "good", "title": "Every delivery that arrived is accounted for.", "words": words}

@@ -1,30 +1,47 @@
-"""What the commands that record decisions share: their options, and asking the macros for a judgement."""
+"""What the commands that record decisions share: their options, the warehouse, and refusing or recording."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cached_property, wraps
+from typing import Any
 
 import click
 
-from rowledger.contracts import find_contract
-from rowledger.decisions import seed
+from rowledger.contracts.contract import find_contract
+from rowledger.decisions import seed, standing
+from rowledger.decisions.requests import as_request, unanswered
+from rowledger.decisions.sizes import why_approval
 from rowledger.errors import UserError
 from rowledger.project import Project
 from rowledger.terminal import say
-from rowledger.warehouse import ask
+from rowledger.warehouse import Warehouse, open_warehouse
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 _MOST_CAUSES = 30
 
 target_option = click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
 
 
-def signature_options(command: Command) -> Command:
-    """Give a command the options `by`, `note` and `target`."""
-    by = click.option("--by", metavar="NAME", help="Who decides. By default, git's user.name.")
-    note = click.option("--note", metavar="TEXT", default="", help="Why. Required.")
-    return by(note(target_option(command)))
+@dataclass(frozen=True)
+class Signature:
+    by: str | None
+    note: str
+    target: str | None
+    dry_run: bool
+
+
+def signature_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that every decision has, as one argument `signature`."""
+
+    @click.option("--by", metavar="NAME", help="Who decides. By default, git's user.name.")
+    @click.option("--note", metavar="TEXT", default="", help="Why. Required.")
+    @click.option("--dry-run", is_flag=True, help="Say what it would do, and record nothing.")
+    @target_option
+    @wraps(command)
+    def signed(by: str | None, note: str, target: str | None, dry_run: bool, **arguments: Any) -> None:
+        command(signature=Signature(by, note, target, dry_run), **arguments)
+
+    return signed
 
 
 @dataclass(frozen=True)
@@ -36,43 +53,70 @@ class Desk:
     by: str | None
     note: str
     target: str | None
+    dry_run: bool
+    _opened: ExitStack
 
     @classmethod
-    def open(cls, entity: str, by: str | None, note: str, target: str | None) -> "Desk":
+    @contextmanager
+    def open(cls, entity: str, signature: Signature) -> Iterator["Desk"]:
         project = Project.open()
         find_contract(project, entity)
         seed.expect_own_seed(project)
-        return cls(project, entity, by, note, target)
+        with ExitStack() as opened:
+            yield cls(project, entity, signature.by, signature.note, signature.target, signature.dry_run, opened)
+
+    @cached_property
+    def warehouse(self) -> Warehouse:
+        """Opened when it is first needed, so that a mistake in the arguments is told without waiting for dbt."""
+        return self._opened.enter_context(open_warehouse(self.project, self.target, syncing=not self.dry_run))
 
     def expect_note(self) -> None:
-        if not self.note.strip():
+        if not self.note.strip() and not self.dry_run:
             raise UserError("A decision needs its reason why. Add --note.")
 
-    def judge(self, question: str, heading: str = "Refused, and nothing was recorded:", **arguments: Any) -> Any:
-        """Ask the macros, and stop with every cause if they refuse."""
-        arguments.setdefault("recorded", recorded(self.project).get(self.entity, "[]"))
-        answer = ask(self.project, question, target=self.target, entity=self.entity, **arguments)
-        refuse(heading, answer["refused"])
-        return answer
+    def record(self, decisions: Sequence[seed.Decision], lines: Sequence[str], *, ruled_by: str | None = None) -> None:
+        """Write the decisions, and then say what they are. `ruled_by` is the entity whose `approval` counts."""
+        entity, waits = ruled_by or self.entity, None
+        if decisions:
+            recorded, contract = seed.read(self.project), self.warehouse.contract(entity)
+            _expect_nothing_waiting(recorded, decisions, entity)
+            if why := why_approval(self.warehouse, contract, recorded, decisions):
+                decisions, waits = as_request(decisions, self.by, contract["approval"]["approvers"], why, lines)
+                lines = ["Once it is approved:", *(f"  {line}" for line in lines), waits]
+        self.write(decisions, lines, f"rowledger approve {entity} --by NAME" if waits else None)
 
-    def record(self, decisions: Sequence[seed.Decision], lines: Sequence[str]) -> None:
-        """Write the decisions, and then say what they are."""
+    def write(self, decisions: Sequence[seed.Decision], lines: Sequence[str], next_step: str | None = None) -> None:
+        if self.dry_run:
+            seed.expect_readable(decisions, by=self.by, note=self.note)
+            say("\n".join(["A dry run: nothing is recorded. This is what it would say.", *lines]))
+            return
         path = seed.record(self.project, decisions, by=self.by, note=self.note) if decisions else None
         for line in lines:
             say(line)
         build = f"dbt build --target {self.target}" if self.target else "dbt build"
-        say(f"Recorded in {path}. It takes effect with: {build}" if path else "Nothing to record.")
+        then = f"Next: {next_step}" if next_step else f"It takes effect with: {build}"
+        say(f"Recorded in {path}. {then}" if path else "Nothing to record.")
 
 
-def recorded(project: Project) -> dict[str, str]:
-    """Return each entity's rows of the seed as JSON, which carries any text through dbt's arguments unharmed."""
-    rows: dict[str, list[dict[str, str]]] = {}
-    for row in seed.read(project):
-        rows.setdefault(row["entity"].strip(), []).append({name: row[name] for name in seed.COLUMNS})
-    return {entity: json.dumps(own) for entity, own in rows.items()}
+def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[seed.Decision], entity: str) -> None:
+    """A second decision on one thing would outrank the first, or not, by when that is approved."""
+
+    def about(row: seed.Row) -> str:
+        return row["raw_row_id"] or row["business_day"] or row["batch_id"]
+
+    subject = decisions[0].entity
+    new = {about(seed.as_row(one, "-", "-")) for one in decisions if one.entity == subject and one.decision != "saw"}
+    refuse(
+        [
+            f"{row['decision']} {about(row)} by {row['decided_by']} waits for approval. First have it approved, "
+            f"or take it back: rowledger approve {entity} --reject"
+            for request in unanswered(standing.all_of(recorded, subject))
+            for row in [row for row in request.decisions if about(row) in new and row["decision"] != "saw"][:1]
+        ]
+    )
 
 
-def refuse(heading: str, causes: Sequence[str]) -> None:
+def refuse(causes: Sequence[str], heading: str = "Refused, and nothing was recorded:") -> None:
     if causes:
         raise UserError("\n".join([heading, *(f"  - {cause}" for cause in cut(causes, _MOST_CAUSES))]))
 

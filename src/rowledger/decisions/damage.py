@@ -1,6 +1,7 @@
 """Telling what a person changed in a cell from what the spreadsheet did to it.
 
-These readings only compare two texts. What a value means is for the macros to say.
+These readings only compare two texts. What a value means is for the macros to say. They take in more than
+the macros do, such as exponents and any currency sign, since a spreadsheet writes those.
 """
 
 import re
@@ -10,7 +11,17 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+from rowledger.spellings import (
+    APOSTROPHE,
+    CURLY_APOSTROPHE,
+    DATE_MARKS,
+    FIRST_SHORT_YEAR,
+    GROUP_MARK,
+    MARKS,
+    MINUS,
+    MONTHS,
+)
+
 _SERIAL_ZERO = date(1899, 12, 30)
 _TRUTHS = {
     "true": ("WAHR", "VRAI", "VERDADERO", "VERO", "WAAR", "VERDADEIRO"),
@@ -18,15 +29,15 @@ _TRUTHS = {
 }
 _LONGEST_CELL = 32_767
 _ERROR = re.compile(r"#{3,}|#[A-ZÀ-Ý/0¡¿]{3,}[!?]?|#N/A|#NV|Err:\d+")
-_EXPONENT = re.compile(r"[-+]?\d+(?:[.,]\d+)?E[-+]\d+", re.IGNORECASE)
-_NUMBER = re.compile(r"([-+(]*)([\d.,]*\d[.,]?)(?:e([-+]?\d{1,3}))?(%?)([-)]?)", re.IGNORECASE)
+_EXPONENT = re.compile(rf"[-+]?\d+(?:[{MARKS}]\d+)?E[-+]\d+", re.IGNORECASE)
+_NUMBER = re.compile(rf"([-+(]*)([\d{MARKS}]*\d[{MARKS}]?)(?:e([-+]?\d{{1,3}}))?(%?)([-)]?)", re.IGNORECASE)
 _TIME = re.compile(
     r"(?:^|[T ,]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?)? ?(Z|UTC|[-+]\d\d:?(?:\d\d)?)?$",
     re.IGNORECASE,
 )
 _WORD = r"[^\W\d_]{3,9}\.?"
-_TWO_PARTS = re.compile(rf"\d{{1,4}}[-/.,]\d{{1,4}}|{_WORD}[- /]?\d{{1,4}}|\d{{1,2}}[- /]?{_WORD}")
-_SHORT_DATE = re.compile(rf"\d{{1,2}}[-./ ]+{_WORD}|{_WORD}[- ]\d\d")
+_TWO_PARTS = re.compile(rf"\d{{1,4}}[{DATE_MARKS},]\d{{1,4}}|{_WORD}[- /]?\d{{1,4}}|\d{{1,2}}[- /]?{_WORD}")
+_SHORT_DATE = re.compile(rf"\d{{1,2}}[{DATE_MARKS} ]+{_WORD}|{_WORD}[- ]\d\d")
 
 
 class Doubt(Exception):
@@ -64,9 +75,37 @@ def damage(old: str, new: str) -> str | None:
     return "a value taken for a date" if _made_a_date(old, new) else None
 
 
-def respells(old: str, new: str, mark: str | None) -> bool:
-    """Whether the fault of `old` may be its spelling alone, and `new` is exactly its one reading."""
-    if (mark or ".") in numbers(old) and not re.search("[e%]", old.lower()):
+def may_be_meant(old: str, new: str, kind: str, mark: str | None) -> bool:
+    """Whether `new`, which a spreadsheet may have made of `old`, can also be read as another number or day."""
+    if kind in ("integer", "decimal"):
+        return bool(set(numbers(new).values()) - {number(old, mark)})
+    before, after = moment(old), moment(new)
+    if kind not in ("date", "timestamp") or not after:
+        return False
+    if not before:
+        return True
+    if len(before.days) > 1:
+        # The order by which it is read is not known here, so day and month must have kept their places.
+        return _whole_days(before) != _whole_days(after) or _leading(old) != _leading(new)
+    days = _whole_days(after)
+    if re.match(r"\s*\d\d?\.\d\d?\.", new):
+        days = {day for day in days if day[2] == _leading(new)}  # No spreadsheet writes the month first with points.
+    return days != _whole_days(before)
+
+
+def _whole_days(found: Moment) -> set[tuple[int, int, int]]:
+    first = 1900 + FIRST_SHORT_YEAR
+    return {(year if year > 99 else first + (year - first) % 100, month, day) for year, month, day in found.days}
+
+
+def _leading(text: str) -> int | None:
+    found = re.match(r"\s*(\d+)", text)
+    return int(found[1]) if found else None
+
+
+def respells(old: str, new: str, mark: str | None, sheet_mark: str | None) -> bool:
+    """Whether the fault of `old` may be its spelling alone, and a person has written its one reading as `new`."""
+    if sheet_mark in numbers(old) or ((mark or ".") in numbers(old) and not re.search("[e%]", old.lower())):
         return False
     if len(set(numbers(old).values())) == 1:
         return set(numbers(old).values()) <= set(numbers(new).values()) and not _EXPONENT.fullmatch(new.strip())
@@ -93,22 +132,37 @@ def checked(old: str, new: str, kind: str, *, mark: str | None, sheet_mark: str 
         return text if own in readings else text.translate(str.maketrans(".,", ",."))
     if sheet_mark != own or own not in text:
         raise Doubt("it reads two ways. Write it with no thousands separator, or with a fourth decimal 0")
-    # In a file that shows both marks, three decimals would read two ways again.
-    return re.sub(r"\.\d{3}", r"\g<0>0", text) if mark == "mixed" else text
+    # Where the file leaves the mark in doubt, three decimals would read two ways again.
+    return re.sub(r"\.\d{3}", r"\g<0>0", text) if mark in ("mixed", "unclear") else text
 
 
-def numbers(text: str) -> dict[str, Decimal]:
-    """Return what a text means under each decimal mark with which it is a number."""
-    bare = "".join(char for char in text if not (char.isspace() or char in "'’" or unicodedata.category(char) == "Sc"))
-    found = _NUMBER.fullmatch(bare.replace("−", "-")) if len(bare) < 80 else None
+def number(text: str, mark: str | None) -> Decimal | None:
+    """Return what a text means in a file that shows this decimal mark, or None if it means nothing or two things."""
+    readings = numbers(text)
+    if mark in (".", ","):
+        return readings.get(mark)
+    if len(set(readings.values())) == 1:
+        return next(iter(readings.values()))
+    return readings.get(".") if mark is None and "," not in text else None
+
+
+def numbers(text: str, *, loosely: bool = False) -> dict[str, Decimal]:
+    """Return what a text means under each decimal mark with which it is a number.
+
+    `loosely` reads as a spreadsheet does, to which a separator before three digits or more groups thousands.
+    """
+    gaps = APOSTROPHE + CURLY_APOSTROPHE
+    bare = "".join(char for char in text if not (char.isspace() or char in gaps or unicodedata.category(char) == "Sc"))
+    found = _NUMBER.fullmatch(bare.replace(MINUS, "-")) if len(bare) < 80 else None
     if not found:
         return {}
     before, figure, exponent, percent, after = found.groups("")
     sign, power = "-" if set(before + after) & set("-(") else "", int(exponent or 0) - 2 * len(percent)
+    grouped = r"\d*(_\d{2,})*_\d{3,}" if loosely else r"[1-9]\d{0,2}(_\d{3})+"
     return {
         mark: Decimal(f"{sign}{figure.replace(group, '').replace(mark, '.')}e{power}")
-        for mark, group in ((".", ","), (",", "."))
-        if re.fullmatch(rf"(\d*|[1-9]\d{{0,2}}(\{group}\d{{3}})+)(\{mark}\d*)?", figure)
+        for mark, group in GROUP_MARK.items()
+        if re.fullmatch(rf"(\d*|{grouped.replace('_', re.escape(group))})(\{mark}\d*)?", figure)
     }
 
 
@@ -129,7 +183,7 @@ def moment(text: str) -> Moment | None:
 
 def _days(text: str) -> frozenset[tuple[int, int, int]]:
     parts = re.findall(r"\d{1,4}|[^\W\d_]+", text.lower())
-    if len(parts) != 3 or not re.fullmatch(r"\w+([-/., ]+\w+){2}\.?", text):
+    if len(parts) != 3 or not re.fullmatch(rf"\w+([{DATE_MARKS}, ]+\w+){{2}}\.?", text):
         return frozenset()
     first, second, third = parts
     orders = (
@@ -143,7 +197,7 @@ def _days(text: str) -> frozenset[tuple[int, int, int]]:
     days = set()
     for year, month, day in orders:
         with suppress(ValueError):
-            number = int(month) if month.isdecimal() else _MONTHS.index(month[:3]) + 1
+            number = int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
             date(int(year) or 2000, number, int(day))
             days.add((int(year), number, int(day)))
     return frozenset(days)
@@ -176,8 +230,8 @@ def _same_number(old: str, new: str) -> bool:
     """The same number, or the same to as many digits as a spreadsheet shows. None ever adds a leading zero."""
     if re.match(r"0\d", new) and len(new) > len(old):
         return False
-    for before in numbers(old).values():
-        for after in numbers(new).values():
+    for before in numbers(old, loosely=True).values():
+        for after in numbers(new, loosely=True).values():
             digits, exponent = after.as_tuple().digits, int(after.as_tuple().exponent)
             if before == after:
                 return True
@@ -227,6 +281,6 @@ def _made_a_date(old: str, new: str) -> bool:
 
 def _date_parts(text: str) -> set[int | None]:
     return {
-        int(part) % 100 if part.isdecimal() else _MONTHS.index(part[:3]) + 1 if part[:3] in _MONTHS else None
+        int(part) % 100 if part.isdecimal() else MONTHS.index(part[:3]) + 1 if part[:3] in MONTHS else None
         for part in re.findall(r"\d+|[^\W\d_]+", text.lower())
     }

@@ -1,92 +1,100 @@
-"""Deciding on deliveries and batches, and saying what the next build will make of it."""
+"""Deciding on deliveries, and saying what the next build will make of it."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
 
+from rowledger.decisions import seed, standing
 from rowledger.decisions.asking import Desk, cut
-from rowledger.decisions.seed import Decision
-from rowledger.inspection.wording import clipped, counted, listed
-from rowledger.terminal import warn
+from rowledger.decisions.foreseen import Foreseen
+from rowledger.decisions.judging import Judged, Wanted, judge
+from rowledger.decisions.queue import read_queue
+from rowledger.decisions.seed import Decision, expect_readable
+from rowledger.terminal import counted, say, warn
+from rowledger.wording import clipped, listed
 
 _DONE = {"repair": "repaired", "waive": "waived", "accept": "accepted", "withdraw": "withdrawn", "undo": "undone"}
 _MOST_LINES = 40
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """A decision on one delivery or, with `reason`, on all that are quarantined for it."""
-
-    decision: str
-    raw_row_id: str | None = None
-    reason: str | None = None
-    values: dict[str, str] = field(default_factory=dict)
-    note: str | None = None
-
-
 def decide(desk: Desk, wanted: Sequence[Wanted]) -> None:
     if not all(item.note for item in wanted):
         desk.expect_note()
-    answer = desk.judge("decide", wanted=json.dumps([asdict(item) for item in wanted]))
-    made = answer["decisions"]
-    decisions = [
-        Decision(
-            desk.entity,
-            item["decision"],
-            item["raw_row_id"],
-            reason=item["reason"],
-            details=item["values"] or None,
-            note=item["note"],
-        )
-        for item in made
-    ]
-    still_open = [item["raw_row_id"] for item in made if _is_open(item["after"]) and item["decision"] != "undo"]
-    already = [f"{item['raw_row_id']} is {_DONE[item['decision']]} already." for item in answer["already"]]
-    desk.record(decisions, cut([*map(_told, made), *already], _MOST_LINES))
+    asked = [Decision(desk.entity, one.decision, one.raw_row_id, details=one.values, note=one.note) for one in wanted]
+    expect_readable(asked, by=desk.by, note=desk.note)
+    judged, already = judge(desk.warehouse, desk.entity, seed.read(desk.project), wanted)
+    closed_days = desk.warehouse.call("_closed_days", desk.entity)
+    # Every repair is printed: only a person can see that a value is not the one that was meant.
+    repairs = [_told(one) for one in judged if one.wanted.values]
+    displaces = _displacing(desk, judged)
+    others = [_told(one) + displaces.get(one.wanted.raw_row_id, "") for one in judged if not one.wanted.values]
+    others += [f"{item.raw_row_id} is {_DONE[item.decision]} already." for item in already]
+    desk.record([_decision(desk.entity, one) for one in judged], [*repairs, *cut(others, _MOST_LINES)])
+    still_open = [one.wanted.raw_row_id for one in judged if one.after.is_open and one.wanted.decision != "undo"]
     if still_open:
         warn(f"{counted(len(still_open), 'delivery stays', 'deliveries stay')} in quarantine: {listed(still_open)}.")
-    in_silver = {row["business_day"] for item in made for row in _moves(item) if row["outcome"] == "accepted"}
-    if days := sorted(in_silver.intersection(answer["closed_days"])):
+    is_repeated = any(one.after.reason == "exact_replay" for one in judged)
+    if is_repeated and desk.warehouse.contract(desk.entity)["full_extract"]:
+        say("The same line in an earlier list gets the same decision, and that copy is the one that counts.")
+    _warn_of_replaced(desk, [one.wanted.raw_row_id for one in judged if one.after.reason != "withdrawn"])
+    in_silver = {row.business_day for one in judged for row in _moves(one) if row.outcome == "accepted"}
+    if days := sorted(day for day in closed_days if day in in_silver):
         warn(
             f"this touches closed days: {listed(days)}. If their figures change, the verdict is HOLD until you sign "
             f"that: rowledger close {desk.entity} {days[0]} {days[-1]} --restate"
         )
 
 
-def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
-    desk.expect_note()
-    answer = desk.judge("decide_batches", decision=decision, named=json.dumps(list(named)))
-    done = "withdrawn" if decision == "withdraw" else "no longer withdrawn"
-    desk.record(
-        [Decision(desk.entity, decision, batch_id=batch["batch_id"]) for batch in answer["decisions"]],
-        [
-            f"Batch {batch['batch_id']} ({batch['source_file']}, {counted(int(batch['deliveries']), 'delivery')}) "
-            f"is {words}."
-            for key, words in (("decisions", done), ("already", "withdrawn already"))
-            for batch in answer[key]
-        ],
+def _displacing(desk: Desk, judged: Sequence[Judged]) -> dict[str, str]:
+    """Words on the record whose place each accepted line takes."""
+    held = ("key_conflict", "period_closed")
+    ids = [one.wanted.raw_row_id for one in judged if one.wanted.decision == "accept" and one.before.reason in held]
+    if not ids or not desk.warehouse.exists(f"quarantine_{desk.entity}"):
+        return {}
+    queue = read_queue(None, desk.warehouse, desk.entity, ids=ids[:_MOST_LINES])
+    return {row.raw_row_id: f" {row.advice.wrong}" for row in queue.deliveries if row.related_raw_row_id}
+
+
+def _decision(entity: str, judged: Judged) -> Decision:
+    item = judged.wanted
+    return Decision(
+        entity,
+        item.decision,
+        item.raw_row_id,
+        seed.seen_mark(item.raw_row_id),
+        reason=judged.held_for,
+        details=item.values or None,
+        note=item.note,
     )
 
 
-def _moves(item: dict[str, Any]) -> list[dict[str, Any]]:
-    moved = item["values"] or item["before"]["outcome"] != item["after"]["outcome"]
-    return [item["before"], item["after"]] if moved else []
+def of_replaced_files(desk: Desk, ids: Sequence[str]) -> list[str]:
+    withdrawn = standing.withdrawals(standing.of_entity(seed.read(desk.project), desk.entity))
+    return [row_id for row_id in ids if standing.successor(withdrawn.get(standing.batch_of(row_id)))]
 
 
-def _is_open(row: dict[str, Any]) -> bool:
-    return bool(row["outcome"] == "quarantined" and row["standing"] != "waive")
+def _warn_of_replaced(desk: Desk, not_withdrawn: Sequence[str]) -> None:
+    """A decision on one delivery overrules the withdrawal of its batch."""
+    if ids := of_replaced_files(desk, not_withdrawn):
+        warn(
+            "these lines of a replaced file are no longer withdrawn, and may count beside those of the new file, "
+            "or in their place. "
+            f"Unless that one lacks them, run: rowledger withdraw {desk.entity} {' '.join(ids)}"
+        )
 
 
-def _told(item: dict[str, Any]) -> str:
-    after = item["after"]
-    values = ", ".join(_reading(name, text, item["read_as"][name]) for name, text in item["values"].items())
-    reasons = ", ".join(after["failed"].split()) if _is_open(after) and after["failed"] else after["reason"]
-    outcome = after["outcome"] + (f" as {reasons}" if reasons else "")
-    if item["decision"] == "waive":
-        return f"{item['raw_row_id']} waived: it stays out, {outcome}."
-    what = f" ({values})" if values else f" despite {item['reason']}" if item["decision"] == "accept" else ""
-    return f"{item['raw_row_id']} {_DONE[item['decision']]}{what}: it will be {outcome}."
+def _moves(judged: Judged) -> list[Foreseen]:
+    moved = judged.wanted.values or judged.before.outcome != judged.after.outcome
+    return [judged.before, judged.after] if moved else []
+
+
+def _told(judged: Judged) -> str:
+    item, after = judged.wanted, judged.after
+    values = ", ".join(_reading(name, text, after.typed[name]) for name, text in item.values.items())
+    reasons = ", ".join(after.failed_rules) if after.is_open and after.failed_rules else after.reason
+    outcome = after.outcome + (f" as {reasons}" if reasons else "")
+    if item.decision == "waive":
+        return f"{item.raw_row_id} waived: it stays out, {outcome}."
+    what = f" ({values})" if values else f" despite {judged.held_for}" if item.decision == "accept" else ""
+    return f"{item.raw_row_id} {_DONE[item.decision]}{what}: it will be {outcome}."
 
 
 def _reading(name: str, text: str, typed: str | None) -> str:

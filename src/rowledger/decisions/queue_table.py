@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime
 
-from rowledger.decisions.queue import Queue, Queued
-from rowledger.inspection.screen import BAD, QUIET, Cell, Screen, text
-from rowledger.inspection.wording import clipped, counted, local, place
+from rowledger.decisions.queue import WAITING, Queue, Queued
+from rowledger.screen import BAD, QUIET, Cell, Screen, text
+from rowledger.terminal import counted
+from rowledger.wording import clipped, local, place
 
 
 def show_queue(queue: Queue, screen: Screen, *, waived: bool) -> None:
@@ -14,7 +15,7 @@ def show_queue(queue: Queue, screen: Screen, *, waived: bool) -> None:
         return
     screen.line()
     screen.table(
-        ["raw_row_id", "reason", "owner", "due", "where", "values"],
+        ["raw_row_id", "reason", "owner", "due", "where", "what is wrong", "values"],
         (
             [
                 row.raw_row_id,
@@ -22,6 +23,7 @@ def show_queue(queue: Queue, screen: Screen, *, waived: bool) -> None:
                 row.owner or "",
                 _due(row, queue.time_zone),
                 place(vars(row)),
+                row.advice.wrong,
                 clipped(row.raw_text or "  ".join(f"{name}={value or ''}" for name, value in row.values.items()), 200),
             ]
             for row in queue.deliveries
@@ -31,13 +33,13 @@ def show_queue(queue: Queue, screen: Screen, *, waived: bool) -> None:
     if queue.count > len(queue.deliveries):
         screen.line(f"These are the {len(queue.deliveries):,} that are due first. For more: --limit N", indent=2)
     screen.line(
-        text(f"To edit them in a spreadsheet: rowledger quarantine {queue.entity} -o queue.csv", QUIET), indent=2
+        text(f"To edit them in a spreadsheet: rowledger quarantine {queue.entity} -o queue.xlsx", QUIET), indent=2
     )
 
 
 def _due(row: Queued, time_zone: str) -> Cell:
     if row.not_built:
-        return text(f"{row.not_built} recorded, not built", QUIET)
+        return text(row.not_built if WAITING in row.not_built else f"{row.not_built} recorded, not built", QUIET)
     if row.status == "waived" or row.due_at is None:
         return text(row.status or "", QUIET)
     overdue = datetime.fromisoformat(row.due_at) < datetime.now(UTC)

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from rowledger.drafting.profile import MOSTLY, Profile, SourceColumn
-from rowledger.loading.names import match_key
+from rowledger.headers import match_key, names_an_id, precise_key, precise_name, unit_signs
 
-_ID_WORD = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|reference|key|sku|zip|postcode|phone|fax|account)$")
 _DATE_WORD = re.compile("date|datum|day")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
 _SHORT_DECIMAL, _LONG_DECIMAL, _INTEGER_DIGITS = 18, 38, 18
@@ -23,14 +22,21 @@ class Column:
     type: str = "text"
     formats: list[str] = field(default_factory=list)
     remark: str = ""
+    is_partly_typed: bool = False
 
     @property
     def aliases(self) -> list[str]:
-        return [] if match_key(self.name) == match_key(self.source.name) else [self.source.name]
+        header = self.source.counts[0].header
+        readable = (
+            precise_name(header)
+            if match_key(header) == match_key(self.source.name) and not unit_signs(header)
+            else self.source.name
+        )
+        return [] if precise_key(self.name) == precise_key(self.source.name) else [readable]
 
     @property
     def is_id(self) -> bool:
-        return bool(_ID_WORD.search(self.source.name))
+        return names_an_id(self.source.name)
 
     @property
     def is_number(self) -> bool:
@@ -49,6 +55,9 @@ def draft_columns(profile: Profile) -> tuple[list[Column], list[SourceColumn]]:
         in_files = {id(file) for file, _ in source.files}
         if len(in_files) < len(source.files) or any(name in file.repeated for file, name in source.files):
             twice.append(source)
+            continue
+        # An API's own marks, such as @odata.etag, change when the record does not.
+        if source.counts[0].header.startswith("@odata."):
             continue
         column = Column(source)
         _choose_type(column)
@@ -73,21 +82,26 @@ def _allowed_name(column: Column, position: int, taken: set[str], rows: int) -> 
 def _choose_type(column: Column) -> None:
     source = column.source
     filled, numbers, times = source.filled, source.digits.count, source.spelled("timestamp")
+    letters = source.spelled("yes"), source.spelled("no")
     if not filled:
-        column.remark = "no value seen"
-    elif source.spelled("boolean") == filled > source.spelled("digit"):
+        column.type = "decimal(18,2)" if source.errors else "text"
+        column.remark = (
+            "only errors, or formulas with no value; they will be quarantined" if source.errors else "no value seen"
+        )
+    elif source.spelled("boolean") == filled or (all(letters) and sum(letters) == filled):
         column.type = "boolean"
     elif source.spelled("packed date") == filled and _DATE_WORD.search(source.name):
         column.type, column.formats = "date", ["%Y%m%d"]
     elif times >= MOSTLY * filled:
         column.type = "date" if source.spelled("date") == times else "timestamp"
-        column.remark = _misfits(filled - times, filled)
+        column.remark = _misfits(times, source)
     elif source.spelled("leading zero"):
         column.remark = "text, to keep leading zeros"
     elif numbers >= MOSTLY * filled and (not column.is_id or source.spelled("plain integer") == filled):
         _choose_number_type(column)
     elif 2 * max(numbers, times) > filled and not column.is_id:
         column.remark = f"text, as only {max(numbers, times):,} of {filled:,} values are numbers or dates"
+        column.is_partly_typed = True
 
 
 def _choose_number_type(column: Column) -> None:
@@ -96,16 +110,20 @@ def _choose_number_type(column: Column) -> None:
     if not scale and source.spelled("digit") > digits.count:
         column.remark = "text, as some values are codes"
         return
-    if source.spelled("lone comma") and not any(file.shows_mark for file, _ in source.files):
+    if source.reads_two_ways:
         scale = max(scale, 3)
+    elif source.may_group_by_points:
+        # With fewer than three decimals, 12.500 waits in quarantine for the contract's decimal_mark.
+        scale = 2
     needed = digits.whole + scale
     if needed > (_LONG_DECIMAL if scale else _INTEGER_DIGITS):
         column.remark = "text, as it has too many digits for a number"
         return
     precision = _SHORT_DECIMAL if needed + _HEADROOM <= _SHORT_DECIMAL else _LONG_DECIMAL
     column.type = f"decimal({precision},{scale})" if scale else "integer"
-    column.remark = _misfits(source.filled - digits.count, source.filled)
+    column.remark = _misfits(digits.count, source)
 
 
-def _misfits(misfits: int, filled: int) -> str:
-    return f"{misfits:,} of {filled:,} values do not fit, and will be quarantined" if misfits else ""
+def _misfits(fitting: int, source: SourceColumn) -> str:
+    values = source.filled + source.errors
+    return f"{values - fitting:,} of {values:,} values do not fit, and will be quarantined" if fitting < values else ""

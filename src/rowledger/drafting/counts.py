@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.drafting import spellings
-from rowledger.loading.evidence import DATE_ORDER, DECIMAL_MARK, Sighting, first_showing, written_values
+from rowledger.readers.evidence import DATE_ORDER, DECIMAL_MARK, Sighting, first_showing, written_values
 
 _SPELLINGS = {
     "date": spellings.DATE,
@@ -19,6 +19,10 @@ _SPELLINGS = {
     "leading zero": spellings.LEADING_ZERO,
     "plain integer": spellings.PLAIN_INTEGER,
     "lone comma": spellings.LONE_COMMA,
+    "lone point": spellings.LONE_POINT,
+    "yes": "(?i)^y$",
+    "no": "(?i)^n$",
+    "list of objects": r"^\[\{",
     "not above zero": spellings.NOT_ABOVE_ZERO,
     "digit": r"\d",
 }
@@ -52,6 +56,8 @@ class Counts:
     header: str
     filled: int = 0
     """Values that are neither empty nor a word for no value."""
+    errors: int = 0
+    """A spreadsheet's errors, and formulas with no value. They are not among the filled."""
     null_words: Counter[str] = field(default_factory=Counter)
     spelled: Counter[str] = field(default_factory=Counter)
     digits: dict[str, Digits] = field(default_factory=lambda: {".": Digits(), ",": Digits()})
@@ -75,6 +81,9 @@ class Counts:
     def _values(self, cells: pa.Array) -> pa.Array:
         values = pc.utf8_trim_whitespace(cells)
         values = values.filter(pc.not_equal(values, ""))
+        is_error = pc.match_substring_regex(values, spellings.ERROR)
+        self.errors += pc.sum(is_error).as_py() or 0
+        values = values.filter(pc.invert(is_error))
         is_null_word = pc.is_in(values, pa.array(spellings.NULL_WORDS))
         self.null_words.update(values.filter(is_null_word).to_pylist())
         values = values.filter(pc.invert(is_null_word))

@@ -1,10 +1,11 @@
 """Writing the drafted contract."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rowledger.contracts import NAME, find_contracts
+from rowledger.contracts.files import NAME, find_written
 from rowledger.drafting.columns import Column, draft_columns
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import Profile, profile_files
@@ -12,9 +13,11 @@ from rowledger.drafting.settings import spelling_settings
 from rowledger.drafting.suggestions import Suggestions
 from rowledger.errors import UserError
 from rowledger.files import write_whole
-from rowledger.loading.names import snake_case
-from rowledger.loading.reading import Flags, counted, excerpt
+from rowledger.generating.sync import sync
+from rowledger.headers import snake_case
 from rowledger.project import Project
+from rowledger.readers.reading import Flags, excerpt
+from rowledger.terminal import counted
 
 SCHEMA = Path("packages/rowledger/contract.schema.json")
 
@@ -32,12 +35,22 @@ class Draft:
             for file in profile.files
             if file.malformed
         ]
+        self.warnings += [
+            f"{column.name} holds lists of objects. If those are the records, name their path with --records."
+            for column in self.columns
+            if column.source.spelled("list of objects")
+        ]
+        self.warnings += [
+            f"{column.name} is {column.remark}. Give it a type, if the others are to be quarantined."
+            for column in self.columns
+            if column.is_partly_typed
+        ]
         self._left_out = ""
         if twice:
             names = ", ".join(source.name for source in twice)
             self._left_out = f"not listed, as a file has the header twice: {names}. Rename one there to list them."
             self.warnings.append(self._left_out)
-        self._settings = list(spelling_settings(self.columns, self.warnings))
+        self._settings = list(spelling_settings(profile, self.columns, self.warnings))
 
     def text(self, schema: str) -> str:
         sources = excerpt(", ".join(file.name for file in self.profile.files), 80)
@@ -63,7 +76,7 @@ class Draft:
 
 
 def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Flags) -> tuple[Path, Draft]:
-    """Draft the contract of a new entity, and return its file."""
+    """Draft the contract of a new entity, sync, and return its file. If that fails, nothing is left of it."""
     if not NAME.fullmatch(entity):
         better = snake_case(Path(entity).stem)
         cure = f"Try '{better}'." if NAME.fullmatch(better) else "For example: rowledger new receipts FILE"
@@ -71,11 +84,19 @@ def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Fla
             f"An entity's name is a small letter, then small letters, digits or '_'; '{entity}' is not. {cure}"
         )
     path = project.folders("model")[0] / entity / f"{entity}.yml"
-    existing = find_contracts(project).get(entity)
+    existing = find_written(project).get(entity)
     if existing or path.exists():
         raise UserError(f"{existing.path if existing else path} exists already. Edit it, or delete it to draft anew.")
     draft = Draft(entity, profile_files(paths, flags))
-    write_whole(path, draft.text(Path(os.path.relpath(project.root / SCHEMA, path.parent)).as_posix()))
+    new_folders = [folder for folder in path.parents if not folder.exists()]
+    try:
+        write_whole(path, draft.text(Path(os.path.relpath(project.root / SCHEMA, path.parent)).as_posix()))
+        sync(project)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        for folder in new_folders:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
     return path, draft
 
 

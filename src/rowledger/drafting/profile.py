@@ -1,5 +1,6 @@
 """Reading files to their end, and keeping what a draft needs of them."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.drafting.counts import Counts, Digits
-from rowledger.loading.evidence import Sighting
-from rowledger.loading.formats import read_file
-from rowledger.loading.names import match_key
-from rowledger.loading.progress import progress_bar
-from rowledger.loading.reading import Flags
+from rowledger.headers import precise_key
+from rowledger.readers.evidence import Sighting
+from rowledger.readers.expected import NO_CONTRACT
+from rowledger.readers.formats import read_file
+from rowledger.readers.progress import progress_bar
+from rowledger.readers.reading import Flags
+from rowledger.readers.staging import LINE_KIND, stage
+from rowledger.readers.totals import Total
 
 _SAMPLE_ROWS = 200_000
 _SAMPLE_BYTES = 64 << 20
@@ -31,6 +35,9 @@ class FileProfile:
     repeated: set[str] = field(default_factory=set)
     sample: list[pa.Table] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    totals: list[Total] = field(default_factory=list)
+    year_first: Sighting | None = None
+    has_semicolons: bool = False
 
     @property
     def shows_mark(self) -> bool:
@@ -67,6 +74,24 @@ class SourceColumn:
         return sum((counts.null_words for counts in self.counts), Counter())
 
     @property
+    def errors(self) -> int:
+        return sum(counts.errors for counts in self.counts)
+
+    @property
+    def reads_two_ways(self) -> bool:
+        """Whether a number such as 1,250 stands in a file that shows no decimal mark."""
+        unmarked = [(file, file.columns[name].spelled) for file, name in self.files if not file.shows_mark]
+        return any(
+            spelled["lone comma"] or (spelled["lone point"] and file.has_semicolons) for file, spelled in unmarked
+        )
+
+    @property
+    def may_group_by_points(self) -> bool:
+        """Whether 12.500 stands beside 950, and not 950.000, in a file that shows no decimal mark."""
+        unmarked = [file.columns[name].spelled for file, name in self.files if not file.shows_mark]
+        return any(spelled["lone point"] and spelled["plain integer"] for spelled in unmarked)
+
+    @property
     def digits(self) -> Digits:
         total = Digits()
         for file, name in self.files:
@@ -94,7 +119,7 @@ class Profile:
         columns: dict[str, SourceColumn] = {}
         for file in self.files:
             for name in file.columns:
-                columns.setdefault(match_key(name), SourceColumn(name)).files.append((file, name))
+                columns.setdefault(precise_key(name), SourceColumn(name)).files.append((file, name))
         return list(columns.values())
 
     def sample_of(self, column: SourceColumn) -> pa.Array:
@@ -114,22 +139,29 @@ def profile_files(paths: Sequence[Path], flags: Flags) -> Profile:
 
 
 def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
-    with progress_bar([path]) as progress, read_file(path, flags, None) as (source, reading):
-        file = FileProfile(source.name)
+    with (
+        tempfile.TemporaryFile() as spool,
+        progress_bar([path]) as progress,
+        read_file(path, flags, None) as (source, reading),
+    ):
+        staged = stage(source, reading, NO_CONTRACT, spool, progress)
+        file = FileProfile(source.name, malformed=staged.malformed, totals=staged.totals, year_first=staged.year_first)
         counts: dict[str, Counts] = {}
-        for chunk in reading.chunks:
-            whole = chunk.filter(pc.is_null(chunk["_raw_text"])) if "_raw_text" in chunk.column_names else chunk
-            file.malformed += len(chunk) - len(whole)
+        for whole in staged.chunks():
+            for mark in {"_raw_text", LINE_KIND}.intersection(whole.column_names):
+                whole = whole.filter(pc.is_null(whole[mark]))
             room = int(_SAMPLE_ROWS * sample_share) - file.rows
             if room > 0 and sum(table.nbytes for table in file.sample) < _SAMPLE_BYTES * sample_share:
                 file.sample.append(whole.take(pa.arange(0, min(room, len(whole)))))
             file.rows += len(whole)
             for name in set(reading.columns) & set(whole.column_names):
                 counts.setdefault(name, Counts(reading.columns[name])).take(whole, name)
-            progress(f"Reading {source.name}", source.stream.tell() / source.size)
+            progress(f"Typing {source.name}", file.rows / staged.deliveries)
     file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
     file.repeated = {*reading.repeated, *reading.repeated.values()}
-    file.warnings = reading.warnings
+    file.has_semicolons = reading.delimiter == ";"
+    differences = [total.difference for total in staged.totals if total.difference]
+    file.warnings = [*reading.doubts, *reading.warnings, *reading.lasting_warnings, *differences[:1]]
     return file
 
 

@@ -2,18 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
+from rowledger.drafting.profile import Profile
 from rowledger.drafting.spellings import CERTAIN_NULL_WORDS
-from rowledger.loading.reading import counted, excerpt
+from rowledger.readers.reading import excerpt
+from rowledger.terminal import counted
 
 
-def spelling_settings(columns: Sequence[Column], warnings: list[str]) -> Iterator[Line]:
+def spelling_settings(profile: Profile, columns: Sequence[Column], warnings: list[str]) -> Iterator[Line]:
     numbers = [column for column in columns if column.is_number]
     times = [column for column in columns if column.is_time]
-    yield from _setting("decimal_mark", (".", ","), numbers, "lone comma", warnings)
-    yield from _setting("date_order", ("dmy", "mdy"), times, "day or month first", warnings)
+    unclear = [column.name for column in numbers if column.source.reads_two_ways or column.source.may_group_by_points]
+    yield from _setting("decimal_mark", (".", ","), numbers, unclear, warnings)
+    if example := next((file.year_first for file in profile.files if file.year_first and times), None):
+        cause = f"dates such as {example.value} may have their year first or last, and are quarantined until you choose"
+        warnings.append(f"{cause}: set date_order in the contract to ymd, dmy or mdy.")
+        yield Line("date_order: ymd", f"or dmy, or mdy: {cause}", suggested=True)
+    else:
+        unclear = [column.name for column in times if column.source.spelled("day or month first")]
+        yield from _setting("date_order", ("dmy", "mdy"), times, unclear, warnings)
+    yield from _total_lines(profile)
     yield from _null_values(columns)
     if local := [column.name for column in times if column.type == "timestamp" and column.source.spelled("local time")]:
         evidence = f"{local[0]} has times with no offset, which count as UTC until you name their zone"
@@ -21,7 +32,7 @@ def spelling_settings(columns: Sequence[Column], warnings: list[str]) -> Iterato
 
 
 def _setting(
-    key: str, answers: tuple[str, str], columns: Sequence[Column], two_ways: str, warnings: list[str]
+    key: str, answers: tuple[str, str], columns: Sequence[Column], unclear: list[str], warnings: list[str]
 ) -> Iterator[Line]:
     shown: dict[str, str] = {}
     for column in columns:
@@ -33,10 +44,17 @@ def _setting(
         yield Line(
             "", f"No {key} is set, as both occur: {' and '.join(shown.values())}. Each file is read as it shows."
         )
-    elif unclear := [column.name for column in columns if column.source.spelled(two_ways)]:
+    elif unclear:
         cause = f"values of {', '.join(unclear)} read two ways, and are quarantined until you choose"
         warnings.append(f"{cause}: set {key} in the contract.")
         yield Line(f"{key}: {scalar(answers[0])}", f"or {scalar(answers[1])}: {cause}", suggested=True)
+
+
+def _total_lines(profile: Profile) -> Iterator[Line]:
+    """A line that is no sum, and has no plain label, may be a record after all, so it is left for a person to judge."""
+    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.difference)
+    for file, total in islice(seen, 1):
+        yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
 
 
 def _null_values(columns: Sequence[Column]) -> Iterator[Line]:

@@ -1,9 +1,8 @@
 """What a draft only suggests, each with its evidence. Nothing here changes an outcome until a person turns it on."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,12 +11,14 @@ from rowledger.drafting.aliases import likely_same
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import MOSTLY, Profile
-from rowledger.loading.reading import excerpt
+from rowledger.headers import names_no_sum
+from rowledger.readers.reading import excerpt
 
 _KEY_CANDIDATES = 8
+_KEPT = 0.8
 _MEASURES = 3
 _MOST_GROUPS = 50
-_NOT_FOR_SUMS = re.compile(r"(^|_)(price|rate|percent|pct|discount|year|level)$")
+_NESTED = r'^\[?\{"'
 
 
 class Suggestions:
@@ -36,7 +37,25 @@ class Suggestions:
         self._usually_filled = [column for column in columns if self._filled.get(column.name, 0) >= enough]
 
     def key(self) -> Iterator[Line]:
+        if lists := self._as_full_extracts():
+            yield from lists
+            return
         rows = len(self._sample)
+        for keys, share in self._possible_keys():
+            unique = {key: self._unique_rows(key) for key in keys}
+            best = max(unique, key=unique.__getitem__, default=None)
+            if best and unique[best] >= share * rows:
+                # A column that tells no more rows apart would only let a corrected record count twice.
+                narrower = [(name,) for name in best if self._unique_rows([name]) >= unique[best]]
+                key, count = [*narrower, best][0], unique[best]
+                looked_at = f"{rows:,} rows" if rows == self._profile.rows else f"the first {rows:,} rows"
+                cost = "; the others would not be accepted" if count < rows else ""
+                yield Line(f"key: {sequence(key)}", f"unique in {count:,} of {looked_at}{cost}", suggested=True)
+                return
+        yield Line("", "No column or pair of columns looks like a key. Without one, identical lines all count.")
+
+    def _possible_keys(self) -> Iterator[tuple[list[tuple[str, ...]], float]]:
+        """The likeliest first, each kind with the share of rows in which it must be unique."""
         fitting = [
             column
             for column in self._usually_filled
@@ -46,14 +65,27 @@ class Suggestions:
         candidates = [column for column in fitting if column in likeliest[:_KEY_CANDIDATES]]
         ids = [column for column in candidates if column.is_id]
         for size, pool, share in ((1, ids, 0.99), (2, ids, 0.99), (1, candidates, 0.99), (2, candidates, MOSTLY)):
-            unique = {key: self._unique_rows(key) for key in combinations([column.name for column in pool], size)}
-            best = max(unique, key=unique.__getitem__, default=None)
-            if best and unique[best] >= share * rows:
-                looked_at = f"{rows:,} rows" if rows == self._profile.rows else f"the first {rows:,} rows"
-                cost = "; the others would not be accepted" if unique[best] < rows else ""
-                yield Line(f"key: {sequence(best)}", f"unique in {unique[best]:,} of {looked_at}{cost}", suggested=True)
-                return
-        yield Line("", "No column or pair of columns looks like a key. Without one, identical lines all count.")
+            yield list(combinations([column.name for column in pool], size)), share
+
+    def _as_full_extracts(self) -> list[Line]:
+        """Successive files are whole lists if a key is unique in each, and most of its values are in the next too."""
+        sizes = [sum(map(len, file.sample)) for file in self._profile.files]
+        ends = zip(accumulate(sizes), sizes, strict=True)
+        files = [self._sample.slice(end - size, size) for end, size in ends if size]
+        for keys, share in self._possible_keys() if len(files) > 1 else []:
+            for key in keys:
+                distinct = [_distinct(file, key) for file in files]
+                if sum(map(len, distinct)) < share * sum(sizes):
+                    continue
+                shared = (one.join(later, list(key), join_type="left semi") for one, later in pairwise(distinct))
+                kept = sum(map(len, shared))
+                if kept >= _KEPT * (earlier := sum(map(len, distinct[:-1]))) > 0:
+                    evidence = f"{kept:,} of {earlier:,} keys are in the next file too. Load each with --arrived-at"
+                    return [
+                        Line(f"key: {sequence(key)}", f"unique within each of {len(files)} files", suggested=True),
+                        Line("full_extract: true", evidence, suggested=True),
+                    ]
+        return []
 
     def business_day(self) -> Iterator[Line]:
         if day := self._day:
@@ -82,11 +114,12 @@ class Suggestions:
 
     def report(self) -> Iterator[Line]:
         texts = [column.name for column in self._usually_filled if column.type == "text"]
+        texts = [name for name in texts if not pc.any(pc.match_substring_regex(self._sample[name], _NESTED)).as_py()]
         groups = [name for name in texts if 1 < self._distinct[name] <= min(_MOST_GROUPS, len(self._sample) / 2)][:1]
         if grain := groups + ["business_day"] * bool(self._day):
             evidence = [f"{name} has {self._distinct[name]:,} values" for name in groups]
             evidence += ["turn on business_day too"] * bool(self._day and self._day.name != "business_day")
-            summed = [column.name for column in self._amounts if not _NOT_FOR_SUMS.search(column.name)][:_MEASURES]
+            summed = [column.name for column in self._amounts if not names_no_sum(column.name)][:_MEASURES]
             yield Line("reports:", suggested=True)
             yield Line(f"  {self._entity}_{'daily' if self._day else 'totals'}:", suggested=True)
             yield Line(f"    grain: {sequence(grain)}", "; ".join(evidence), suggested=True)
@@ -107,7 +140,8 @@ class Suggestions:
     @cached_property
     def _day(self) -> Column | None:
         def merit(column: Column) -> tuple[int, ...]:
-            return column.name == "business_day", self._filled[column.name], column.type == "date"
+            filled, is_date = self._filled[column.name], column.type == "date"
+            return column.name == "business_day", is_date and filled >= MOSTLY * self._profile.rows, filled, is_date
 
         return max((column for column in self._usually_filled if column.is_time), key=merit, default=None)
 
@@ -122,4 +156,8 @@ class Suggestions:
         return f"{rows:,} of {self._profile.rows:,} rows" + ", with its aliases" * (len(self._same[column.name]) > 1)
 
     def _unique_rows(self, key: Sequence[str]) -> int:
-        return len(self._sample.select(key).drop_null().group_by(key, use_threads=False).aggregate([]))
+        return len(_distinct(self._sample, key))
+
+
+def _distinct(rows: pa.Table, key: Sequence[str]) -> pa.Table:
+    return rows.select(key).drop_null().group_by(key, use_threads=False).aggregate([])

@@ -1,14 +1,85 @@
 """Why an entity's last verdict may no longer hold."""
 
-import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from rowledger.decisions import seed
-from rowledger.inspection.wording import Json, counted, listed
+from rowledger.decisions.assumed import Key, built_decisions, key_of
 from rowledger.project import Project
+from rowledger.terminal import counted
+from rowledger.warehouse import Warehouse
+from rowledger.wording import Json, listed
 
 BUILD = "dbt build"
-_CHECKSUMMED = ("decision", "raw_row_id", "batch_id", "business_day", "reason", "details", "decided_at")
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """An entity's last recorded build, and all that has happened since."""
+
+    run: Json | None
+    time_zone: str
+    behind: list[str]
+    routed: bool
+    """Whether stg_<entity> was made by the present contract."""
+    contract_changed: bool
+    written_since: bool
+    """Whether a build has written its tables since, and reached no verdict."""
+    landed: list[str]
+    uncopied: int
+    decisions: list[Key]
+    """Those in the warehouse."""
+    parents: list[str]
+
+
+def read_freshness(warehouse: Warehouse, entity: str) -> Freshness:
+    contract, run = warehouse.contract(entity), _last_run(warehouse, entity)
+    stored = warehouse.call("_state", warehouse.relation(f"stg_{entity}")) if run else {}
+    parents = dict.fromkeys([*contract["silver_ancestors"], *contract["bronze_parents"]])
+    return Freshness(
+        run=run,
+        time_zone=contract["time_zone"],
+        behind=warehouse.call("_tables_behind", entity) if run else [],
+        routed=bool(run and stored.get("signature") == warehouse.call("_signature", contract)),
+        contract_changed=bool(
+            run and (run["contract_hash"] != contract["hash"] or warehouse.call("_edited_keys", entity))
+        ),
+        written_since=bool(run and _written_since(warehouse, entity, run["finished_at"])),
+        landed=warehouse.call("_batches_waiting", entity),
+        uncopied=warehouse.call("_rows_waiting", contract) if run else 0,
+        decisions=built_decisions(warehouse, entity),
+        parents=[parent for parent in parents if parent != entity],
+    )
+
+
+def _last_run(warehouse: Warehouse, entity: str) -> Json | None:
+    if not warehouse.exists("rowledger_runs"):
+        return None
+    runs = warehouse.rows(f"""
+        select
+            run_id, verdict, deliveries, accepted, quarantined, excluded, contract_hash, finished_at,
+            case when cutoff <> started_at then cutoff end as cutoff
+        from {warehouse.relation("rowledger_runs")}
+        where entity = {warehouse.literal(entity)}
+        order by finished_at desc
+        limit 1
+    """)
+    return runs[0] if runs else None
+
+
+def _written_since(warehouse: Warehouse, entity: str, finished_at: str) -> bool:
+    if not warehouse.exists("rowledger_progress"):
+        return False
+    nodes = warehouse.call("_nodes_by_entity")[entity]
+    names = (node["name"] for node in nodes if not node["name"].startswith("published_"))
+    tables = warehouse.literals(warehouse.call("_subject", warehouse.relation(name)) for name in names)
+    steps = warehouse.rows(f"""
+        select step from {warehouse.relation("rowledger_progress")}
+        where subject in ({tables}) and written_at > {warehouse.call("_instant", warehouse.literal(finished_at))}
+        limit 1
+    """)
+    return bool(steps)
 
 
 def recorded_decisions(project: Project) -> list[dict[str, str]] | None:
@@ -16,28 +87,26 @@ def recorded_decisions(project: Project) -> list[dict[str, str]] | None:
     return None if project.var("rowledger_decisions") else seed.read(project)
 
 
-def staleness(entity: str, found: Json | None, decisions: Sequence[Mapping[str, str]] | None) -> list[Json]:
-    """List what a build has yet to take in. `found` is the macro `_freshness`, or None if there are no stubs."""
+def staleness(entity: str, found: Freshness | None, decisions: Sequence[Mapping[str, str]] | None) -> list[Json]:
+    """List what a build has yet to take in. `found` is None if the entity has no models."""
     if found is None:
         return [cause("not_synced", "Its contract has no models yet.", f"rowledger sync && {BUILD}")]
     causes = []
-    if not found["run"]:
+    if not found.run:
         causes.append(cause("never_built", "No build has reached a verdict yet."))
-    if landed := found["landed"]:
+    if landed := found.landed:
         batches = counted(len(landed), "batch is", "batches are")
         causes.append(cause("batches_landed", f"{batches} landed but not built: {listed(landed, 3)}."))
-    if found["uncopied"]:
-        rows = counted(found["uncopied"], "row of its source is", "rows of its source are")
+    if found.uncopied:
+        rows = counted(found.uncopied, "row of its source is", "rows of its source are")
         causes.append(cause("source_ahead", f"{rows} not built."))
-    if decisions is not None and (waiting := _decisions_waiting(entity, decisions, found["decisions"])):
+    if decisions is not None and (waiting := decisions_waiting(entity, decisions, found.decisions)):
         causes.append(cause("decisions_recorded", waiting))
-    if found["contract_changed"]:
+    if found.contract_changed:
         causes.append(cause("contract_changed", "The contract has changed, and the tables are behind it."))
-    elif found["behind"]:
-        causes.append(
-            cause("tables_behind", f"Behind the contract, Bronze or the decisions: {listed(found['behind'])}.")
-        )
-    elif found["written_since"]:
+    elif found.behind:
+        causes.append(cause("tables_behind", f"Behind the contract, Bronze or the decisions: {listed(found.behind)}."))
+    elif found.written_since:
         causes.append(cause("no_verdict", "A later build changed its tables and reached no verdict."))
     return causes
 
@@ -46,21 +115,14 @@ def cause(kind: str, message: str, cure: str = BUILD) -> Json:
     return {"kind": kind, "message": message, "cure": cure}
 
 
-def _decisions_waiting(entity: str, decisions: Sequence[Mapping[str, str]], seeded: Json) -> str | None:
+def decisions_waiting(entity: str, decisions: Sequence[Mapping[str, str]], built: list[Key]) -> str | None:
     own = [row for row in decisions if row["entity"].strip() == entity]
-    if sum(map(_checksum, own)) == int(seeded["checksum"]):
+    if Counter(map(key_of, own)) == Counter(built):
         return None
-    added = own[seeded["row_count"] :]
-    if added and sum(map(_checksum, own[: seeded["row_count"]])) == int(seeded["checksum"]):
+    added = own[len(built) :]
+    if added and Counter(map(key_of, own[: len(built)])) == Counter(built):
         # A close is many rows, and one decision.
-        closes = {row["decided_at"] for row in added if row["decision"] in ("close", "reopen", "saw")}
+        closes = {row["decided_at"] for row in added if row["decision"] in ("close", "reopen", "request")}
         count = len(closes) + sum(row["decided_at"] not in closes for row in added)
         return f"{counted(count, 'decision is', 'decisions are')} recorded but not built."
     return "The decisions were edited, and the edit is not built."
-
-
-def _checksum(row: Mapping[str, str]) -> int:
-    """One row's share of the checksum of the macro `_seeded_decisions`."""
-    texts = (row[name].strip() for name in _CHECKSUMMED)
-    joined = "".join("-" if text.lower() in ("", "null") else f"{len(text)}:{text}" for text in texts)
-    return int(hashlib.md5(joined.encode(), usedforsecurity=False).hexdigest()[:8], 16)

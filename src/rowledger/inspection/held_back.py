@@ -2,7 +2,9 @@
 
 from decimal import Decimal, localcontext
 
-from rowledger.inspection.wording import Json, counted, decimal, number, percent
+from rowledger.inspection.held_measures import HeldMeasure, HeldMeasures
+from rowledger.terminal import counted
+from rowledger.wording import Json, decimal, number, percent
 
 
 def not_known(open_count: int, why: str) -> Json:
@@ -10,18 +12,26 @@ def not_known(open_count: int, why: str) -> Json:
     return figures | {"answer": "unknown", "headline": "Not known", "summary": why}
 
 
-def held_back(found: Json, open_count: int) -> Json:
-    """`found` is the macro `_held_back`."""
-    measures = [_measure(measure, found["counted"]) for measure in found["measures"]]
-    answer = {"open": open_count, "counted": found["counted"], "measures": measures}
+def held_back(found: HeldMeasures, open_count: int) -> Json:
+    measures = [_measure(measure, found.counted) for measure in found.measures]
+    answer = {"open": open_count, "counted": found.counted, "measures": measures}
     if not open_count:
         return answer | {"answer": "nothing", "headline": "Nothing", "summary": "No delivery is in open quarantine."}
     summary = f"{counted(open_count, 'delivery is', 'deliveries are')} in open quarantine"
-    if repeats := open_count - found["counted"]:
+    if repeats := open_count - found.counted:
         summary += f"; {counted(repeats, 'is a repeat', 'are repeats')}, not counted again"
     leading = leading_measure(measures)
-    headline = _share_of(leading) if leading else counted(found["counted"], "delivery")
+    headline = _share_of(leading) if leading else counted(found.counted, "delivery")
     return answer | {"answer": "some", "headline": headline, "summary": f"{summary}."}
+
+
+def with_lacking(answer: Json, lacking: list[Json]) -> Json:
+    """An accepted record with no price holds money back as well, though it is in no quarantine."""
+    if not lacking:
+        return answer
+    if answer["answer"] == "nothing":
+        answer = answer | {"answer": "unknown", "headline": "Nothing in quarantine, but values are missing"}
+    return answer | {"summary": " ".join([answer["summary"], *(row["message"] for row in lacking[:3])])}
 
 
 def leading_measure(measures: list[Json]) -> Json | None:
@@ -42,32 +52,32 @@ def amount(measure: Json) -> str:
     return "not known" if measure["held"] is None else number(measure["held"])
 
 
-def _measure(found: Json, deliveries: int) -> Json:
-    held = found["held"] if deliveries else 0 if found["sums"] else None
-    if deliveries and found["without_amount"] == deliveries and found["sums"]:
+def _measure(found: HeldMeasure, deliveries: int) -> Json:
+    held = found.held if deliveries else 0 if found.sums else None
+    if deliveries and found.without_amount == deliveries and found.sums:
         held = None  # A sum that turns NULL into 0 would claim that nothing is held back.
-    elif deliveries and held is None and found["sums"] and not found["without_amount"]:
+    elif deliveries and held is None and found.sums and not found.without_amount:
         held = 0
-    total = _total(found) if found["sums"] else None
+    total = _total(found) if found.sums else None
     share = None
     if total is not None and (part := decimal(held)) is not None:
         share = 0.0 if not part else float(part / total) if total and 0 < part / total <= 1 else None
     return {
-        "report": found["report"],
-        "measure": found["measure"],
+        "report": found.report,
+        "measure": found.measure,
         "held": _text(held),
-        "accepted": _text(found["accepted"]),
+        "accepted": _text(found.accepted),
         "total": None if total is None else f"{total:f}",
         "share": share,
         "adds_up": total is not None,
-        "counts_rows": found["counts_rows"],
-        "rows_without_amount": found["without_amount"],
+        "counts_rows": found.counts_rows,
+        "rows_without_amount": found.without_amount,
     }
 
 
-def _total(found: Json) -> Decimal | None:
+def _total(found: HeldMeasure) -> Decimal | None:
     """The measure over both parts, if that is the sum of the parts but for its last place."""
-    held, accepted, both = (decimal(found[part] or 0) for part in ("held", "accepted", "both"))
+    held, accepted, both = (decimal(part or 0) for part in (found.held, found.accepted, found.both))
     if held is None or accepted is None or both is None:
         return None
     with localcontext(prec=80):

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from rowledger.inspection.wording import Json
+from rowledger.wording import Json
 
 
 def periods(days: list[Json], undated: int) -> Json:

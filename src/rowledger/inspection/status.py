@@ -3,98 +3,109 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
-from rowledger.contracts import Contract, find_contract, find_contracts
-from rowledger.errors import UserError
+from rowledger.contracts.contract import Contract, find_contract, find_contracts
 from rowledger.inspection import completeness
+from rowledger.inspection.agreement import agreement
 from rowledger.inspection.freshness import cause, recorded_decisions, staleness
-from rowledger.inspection.held_back import held_back, not_known
+from rowledger.inspection.held_back import held_back, not_known, with_lacking
 from rowledger.inspection.periods import periods
-from rowledger.inspection.wording import Json, counted, instant, listed
+from rowledger.inspection.status_facts import StatusFacts, read_facts
 from rowledger.project import Project
-from rowledger.warehouse import ask
+from rowledger.terminal import counted
+from rowledger.warehouse import open_warehouse
+from rowledger.wording import Json, instant, listed
 
 OUTCOMES = ("accepted", "quarantined", "excluded")
 # These hold an entity whose own counts and sums may well agree.
-_NOT_ABOUT_BALANCE = ("hold_above", "decisions_apply", "parents_pass", "closed_days_unchanged")
+_NOT_ABOUT_BALANCE = (
+    "hold_above",
+    "mass_removal",
+    "decisions_apply",
+    "parents_pass",
+    "measures_worked_out",
+    "closed_days_unchanged",
+)
 
 
 def read_status(project: Project, entity: str | None = None, *, target: str | None = None) -> Json:
     contracts = {entity: find_contract(project, entity)} if entity else find_contracts(project)
-    found, failure = ask_with_measures(project, "status", target, entities=list(contracts)) if contracts else ({}, None)
+    if not contracts:
+        return status_of({}, {}, recorded_decisions(project))
+    with open_warehouse(project, target) as warehouse:
+        found, failure = read_facts(warehouse, contracts, recorded_decisions(project))
     return status_of(contracts, found, recorded_decisions(project), failure)
-
-
-def ask_with_measures(project: Project, question: str, target: str | None, **arguments: Any) -> tuple[Json, str | None]:
-    """Ask, and return the answer and why it lacks the measures, if it does.
-
-    A measure is written for accepted records and may fail on quarantined ones, which must not hide the verdict.
-    """
-    try:
-        return ask(project, question, target=target, **arguments), None
-    except UserError as error:
-        if "open in another program" in str(error):
-            raise
-        return ask(project, question, target=target, measures=False, **arguments), str(error).splitlines()[0]
 
 
 def status_of(
     contracts: Mapping[str, Contract],
-    found: Json,
+    found: Mapping[str, StatusFacts],
     decisions: Sequence[Mapping[str, str]] | None,
     failure: str | None = None,
 ) -> Json:
-    stale = {entity: staleness(entity, its, decisions) for entity, its in found.items()}
+    stale = {entity: staleness(entity, its.freshness, decisions) for entity, its in found.items()}
     entities = []
     for entity, contract in contracts.items():
         causes = list(stale[entity]) if entity in found else staleness(entity, None, decisions)
-        if not causes and (waiting := [parent for parent in found[entity]["parents"] if stale.get(parent)]):
+        if not causes and (waiting := [parent for parent in found[entity].freshness.parents if stale.get(parent)]):
             causes.append(cause("parents_stale", f"It reads {listed(waiting)}, where a build is due."))
-        entities.append(_entity(contract, found.get(entity, {}), causes, failure))
-    verdicts = {entity["verdict"] for entity in entities}
+        entities.append(_entity(contract, found.get(entity), causes, failure))
+    matches = list({match["name"]: match for its in found.values() for match in its.matches}.values())
+    verdicts = {entity["verdict"] for entity in entities} | {"HOLD" for match in matches if match["failed_checks"]}
     return {
         "verdict": "HOLD" if "HOLD" in verdicts else "PASS" if verdicts == {"PASS"} else None,
-        "current": all(entity["current"] for entity in entities),
+        "current": all(one["current"] for one in (*entities, *matches)),
         "as_of": instant(datetime.now(UTC).isoformat(timespec="seconds")),
         "entities": entities,
+        "matches": matches,
     }
 
 
-def _entity(contract: Contract, found: Json, stale: list[Json], failure: str | None) -> Json:
+def _entity(contract: Contract, found: StatusFacts | None, stale: list[Json], failure: str | None) -> Json:
     entity: Json = {"entity": contract.entity, "description": contract.description, "verdict": None}
-    entity |= {"current": not stale, "stale": stale, "time_zone": found.get("time_zone", "UTC")}
-    if not (run := found.get("run")):
+    entity |= {"current": not stale, "stale": stale, "time_zone": found.freshness.time_zone if found else "UTC"}
+    if not found or not (run := found.freshness.run):
         return entity
     checks = _checks(found)
     failed = [check for check in checks if check["failing_rows"]]
     errors = [check for check in failed if check["severity"] == "error"]
-    deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.get("deadlines", [])]
+    deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.deadlines]
     return entity | {
         "verdict": "HOLD" if errors else run["verdict"],
         "run_id": run["run_id"],
         "built_at": instant(run["finished_at"]),
         "cutoff": instant(run["cutoff"]),
-        "balance": _balance(run, errors, changed=bool(found["fails_now"])),
+        "balance": _balance(run, errors, changed=bool(found.fails_now)),
         "complete": completeness.completeness(
-            checks, control_totals=found["control_totals"], expect_every=found["close"]["expect_every"]
+            checks,
+            control_totals=found.control_totals,
+            expect_every=found.expect_every,
+            files_with_totals=found.files_with_totals,
         ),
-        "held_back": _held_back(found, sum(row["deliveries"] for row in deadlines), failure),
+        "held_back": with_lacking(
+            _held_back(found, sum(row["deliveries"] for row in deadlines), failure),
+            [row for check in failed if check["name"] == "reports_have_values" for row in check["first_rows"]],
+        ),
+        "agree": agreement(found.matches),
+        "bridges": found.bridges,
+        "signatures": found.signatures,
         "open_quarantine": deadlines,
-        "past_keep_until": _past_keeping(found.get("past_keeping", [])),
-        "periods": None if found.get("days") is None else periods(found["days"], found["undated"]),
+        "past_keep_until": _past_keeping(found.past_keeping),
+        "periods": None if found.days is None else periods(found.days, found.undated),
         "warnings": [check for check in failed if check not in errors and check["name"] not in completeness.CHECKS],
         "checks": [{key: check[key] for key in ("name", "severity", "failing_rows")} for check in checks],
     }
 
 
-def _checks(found: Json) -> list[Json]:
+def _checks(found: StatusFacts) -> list[Json]:
     """The last build's checks, and in their place those that fail on the tables as they stand."""
     checks = {
         row["check_name"]: (row["severity"], row["failing_rows"], row["cure"], json.loads(row["first_rows"] or "[]"))
-        for row in found["checks"]
+        for row in found.checks
     }
-    checks |= {row["name"]: ("error", row["failing"], row["cure"], row["sample"]) for row in found["fails_now"]}
+    checks |= {row["name"]: ("error", row["failing"], row["cure"], row["sample"]) for row in found.fails_now}
+    for name, messages in found.doubts.items():
+        checks[name] = ("warn", len(messages), messages[0], [{"message": message} for message in messages[:20]])
     keys = ("name", "severity", "failing_rows", "cure", "first_rows")
     return [dict(zip(keys, (name, *check), strict=True)) for name, check in checks.items()]
 
@@ -117,12 +128,12 @@ def _balance(run: Json, errors: list[Json], *, changed: bool) -> Json:
     return {"answer": answer, "headline": headline, "summary": f"{summary}.", **counts, "failed_checks": errors}
 
 
-def _held_back(found: Json, open_count: int, failure: str | None) -> Json:
-    if "held_back" not in found:
+def _held_back(found: StatusFacts, open_count: int, failure: str | None) -> Json:
+    if found.held_back is None:
         return not_known(open_count, "The tables are not built by the present contract.")
     if failure and open_count:
         return not_known(open_count, f"A measure of this or another entity fails on quarantined values: {failure}")
-    return held_back(found["held_back"] or {"counted": 0, "measures": []}, open_count)
+    return held_back(found.held_back, open_count)
 
 
 def _past_keeping(rows: list[Json]) -> Json:

@@ -1,16 +1,18 @@
 """`rowledger status` in the terminal."""
 
+from rowledger.inspection.bridge import as_rows
 from rowledger.inspection.held_back import amount
 from rowledger.inspection.periods import span
-from rowledger.inspection.screen import BAD, GOOD, MIND, QUIET, Screen, text
-from rowledger.inspection.wording import Json, counted, listed, local, number, pairs, percent
+from rowledger.screen import BAD, GOOD, MIND, QUIET, Screen, text
+from rowledger.terminal import counted
+from rowledger.wording import Json, listed, local, number, pairs, percent
 
 QUESTIONS = {"balance": "Does it balance?", "complete": "Is it complete?", "held_back": "What is held back?"}
 _STYLES = {"yes": GOOD, "nothing": GOOD, "no": BAD}
 _MOST_ROWS, _MOST_SAMPLES = 20, 5
 
 
-def show_status(screen: Screen, status: Json) -> None:
+def show_status(screen: Screen, status: Json, period: str | None = None) -> None:
     if not status["entities"]:
         screen.line("This project has no contract yet. Draft one: rowledger new ENTITY FILE")
     for position, entity in enumerate(status["entities"]):
@@ -18,8 +20,11 @@ def show_status(screen: Screen, status: Json) -> None:
             screen.line()
         _verdict(screen, entity)
         if entity["verdict"]:
-            for section in (_balance, _complete, _held_back, _deadlines, _past_keeping, _periods, _warnings):
+            for section in (_balance, _complete, _held_back, _agree, _deadlines, _past_keeping, _periods):
                 section(screen, entity)
+            _bridges(screen, entity, period)
+            _signatures(screen, entity)
+            _warnings(screen, entity)
     if len(status["entities"]) > 1:
         _overview(screen, status["entities"])
 
@@ -56,7 +61,7 @@ def _answer(screen: Screen, entity: Json, question: str) -> None:
     answer = entity[question]
     screen.line()
     headline = text(answer["headline"], _STYLES.get(answer["answer"], MIND))
-    screen.line(text(QUESTIONS[question], "bold"), " ", headline, indent=2)
+    screen.line(text((QUESTIONS | {"agree": "Do the sources agree?"})[question], "bold"), " ", headline, indent=2)
     screen.line(answer["summary"], indent=4)
 
 
@@ -110,6 +115,30 @@ def _held_back(screen: Screen, entity: Json) -> None:
         screen.table(["report", "measure", *numbers], rows, right=numbers)
 
 
+def _agree(screen: Screen, entity: Json) -> None:
+    if not entity["agree"]:
+        return
+    _answer(screen, entity, "agree")
+    for match in (match for match in entity["agree"]["matches"] if "statuses" in match):
+        for check in match["failed_checks"]:
+            _check(screen, check, BAD)
+        numbers = [f"records of {match['own']}", f"records of {match['theirs']}", "adds to the gap"]
+        rows = (
+            [row["status"], *(number(row[name]) for name in ("own_records", "their_records", "difference"))]
+            for row in match["statuses"]
+        )
+        screen.table([match["name"], *numbers], rows, right=numbers)
+        if ages := match["open"]["ages"]:
+            numbers = ["open items", "of those carried forward", "add to the gap"]
+            rows = ([row["age"], *(number(row[name]) for name in ("items", "carried", "difference"))] for row in ages)
+            screen.line()
+            screen.table(["age", *numbers], rows, right=numbers)
+            screen.line(text(f"To list them: rowledger match {match['name']}", QUIET), indent=4)
+        for warning in match["warnings"][:_MOST_SAMPLES]:
+            screen.line(text(warning, MIND), indent=4)
+        _rest(screen, len(match["warnings"]) - _MOST_SAMPLES)
+
+
 def _deadlines(screen: Screen, entity: Json) -> None:
     if lines := entity["open_quarantine"]:
         screen.heading("Open quarantine")
@@ -155,6 +184,33 @@ def _periods(screen: Screen, entity: Json) -> None:
         screen.line(f"{deliveries} no business day, which blocks every close.", indent=4)
     if periods["closed"]:
         screen.line(text(f"Closed: {listed([span(period) for period in periods['closed']])}.", QUIET), indent=4)
+
+
+def _bridges(screen: Screen, entity: Json, period: str | None) -> None:
+    bridges = [one for one in entity["bridges"] if one["period"] == period] if period else entity["bridges"][-2:]
+    for bridge in bridges:
+        screen.heading(f"Bridge of {bridge['period']}")
+        screen.table(["", *bridge["measures"]], as_rows(bridge), right=bridge["measures"])
+        for note in bridge["notes"]:
+            screen.line(text(note, QUIET), indent=4)
+    if others := [one["period"] for one in reversed(entity["bridges"]) if one not in bridges]:
+        screen.line(text(f"For the bridge of {listed(others, 3)}, add --period NAME.", QUIET), indent=4)
+
+
+def _signatures(screen: Screen, entity: Json) -> None:
+    if signatures := entity["signatures"]:
+        screen.heading("Signed")
+        rows = (
+            [
+                *(one[key] for key in ("days", "kind", "decided_by")),
+                one["approved_by"] or "",
+                local(one["decided_at"], entity["time_zone"]),
+                one["note"],
+            ]
+            for one in signatures[-_MOST_ROWS:]
+        )
+        screen.table(["business days", "were", "by", "approved by", "when", "why"], rows)
+        _rest(screen, len(signatures) - _MOST_ROWS)
 
 
 def _warnings(screen: Screen, entity: Json) -> None:

@@ -6,12 +6,13 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rowledger.contracts import Contract, find_contract
+from rowledger.contracts.contract import Contract, find_contract
 from rowledger.errors import UserError, nearest
-from rowledger.inspection.freshness import BUILD, recorded_decisions, staleness
-from rowledger.inspection.wording import Json, instant, pairs, place
+from rowledger.inspection.freshness import BUILD, read_freshness, recorded_decisions, staleness
+from rowledger.inspection.story_facts import StoryFacts, read_story_facts
 from rowledger.project import Project
-from rowledger.warehouse import ask
+from rowledger.warehouse import open_warehouse
+from rowledger.wording import Json, instant, pairs, place
 
 _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[+-]\d\d:\d\d(:\d\d)?")
 
@@ -19,8 +20,14 @@ _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[+-]\d\d:\d\d(:\d\
 def read_story(project: Project, entity: str, words: Sequence[str], *, target: str | None = None) -> Json:
     contract = find_contract(project, entity)
     asked = question(contract, words)
-    found = ask(project, "explain", target=target, entity=entity, **asked)
-    return story_of(contract, asked, found, staleness(entity, found, recorded_decisions(project)))
+    with open_warehouse(project, target) as warehouse:
+        if entity not in warehouse.entities():
+            raise UserError(f"The contract of {entity} has no models yet. Run: rowledger sync, then {BUILD}")
+        fresh = read_freshness(warehouse, entity)
+        if not (warehouse.exists(f"stg_{entity}") and warehouse.exists(f"bronze_{entity}")):
+            raise UserError(f"{entity} is not built yet. Run: {BUILD}")
+        found = read_story_facts(warehouse, entity, asked, routed=fresh.routed)
+    return story_of(contract, asked, found, staleness(entity, fresh, recorded_decisions(project)))
 
 
 def question(contract: Contract, words: Sequence[str]) -> Json:
@@ -29,31 +36,29 @@ def question(contract: Contract, words: Sequence[str]) -> Json:
     for word in words:
         name, sign, value = word.partition("=")
         name = name.strip().lower()
-        if len(words) == 1 and not (sign and name in contract.columns):
+        if len(words) == 1 and not (sign and name in contract.keys.columns):
             return {"raw_row_id": value if sign and name == "raw_row_id" else word}
         if not sign:
             raise UserError(f"'{word}' is no column=value. Give one raw_row_id, or a column=value for each column.")
-        if name not in contract.columns:
-            raise UserError(f"{contract.entity} has no column '{name}'. {nearest(name, contract.columns)}")
+        if name not in contract.keys.columns:
+            raise UserError(f"{contract.entity} has no column '{name}'. {nearest(name, contract.keys.columns)}")
         if name in values:
             raise UserError(f"{name} is given twice. Give it once.")
         values[name] = value.strip()
     return {"values": values}
 
 
-def story_of(contract: Contract, asked: Json, found: Json, stale: list[Json]) -> Json:
-    if "deliveries" not in found:
-        raise UserError(f"{contract.entity} is not built yet. Run: {BUILD}")
-    if not found["deliveries"] and not found["mentions"]:
-        raise UserError(" ".join([_not_found(contract, asked, found["key"]), *_maybe_unbuilt(stale)]))
+def story_of(contract: Contract, asked: Json, found: StoryFacts, stale: list[Json]) -> Json:
+    if not found.deliveries and not found.mentions:
+        raise UserError(" ".join([_not_found(contract, asked, found.key), *_maybe_unbuilt(stale)]))
     return {
         "entity": contract.entity,
-        "time_zone": found["time_zone"],
+        "time_zone": found.time_zone,
         "current": not stale,
         "stale": stale,
-        "matches": found["matches"],
-        "deliveries": [_told(contract, row, found) for row in found["deliveries"]],
-        "malformed_lines": _mentions(found["mentions"]),
+        "matches": found.matches,
+        "deliveries": [_told(contract, row, found) for row in found.deliveries],
+        "malformed_lines": _mentions(found.mentions),
     }
 
 
@@ -63,7 +68,8 @@ def _not_found(contract: Contract, asked: Json, key: list[str]) -> str:
     word = asked["raw_row_id"]
     name, sign, _ = word.partition("=")
     if sign:
-        return f"{contract.entity} has no column '{name}', and no delivery '{word}'. {nearest(name, contract.columns)}"
+        meant = nearest(name, contract.keys.columns)
+        return f"{contract.entity} has no column '{name}', and no delivery '{word}'. {meant}"
     terms = shlex.quote(f"{key[0]}={word}") if len(key) == 1 else " ".join(f"{name}=…" for name in key or ["column"])
     return (
         f"{contract.entity} has no delivery '{word}'. To search by value: rowledger explain {contract.entity} {terms}"
@@ -74,35 +80,54 @@ def _maybe_unbuilt(stale: list[Json]) -> list[str]:
     return [*(f"\n{cause['message']}" for cause in stale), f"Run: {stale[0]['cure']}"] if stale else []
 
 
-def _told(contract: Contract, row: Json, found: Json) -> Json:
+def _told(contract: Contract, row: Json, found: StoryFacts) -> Json:
     own = row["raw_row_id"]
     delivery = _delivery(contract, row)
-    related = next((other for other in found["related"] if other["raw_row_id"] == row["_related_raw_row_id"]), None)
+    related = next((other for other in found.related if other["raw_row_id"] == row["_related_raw_row_id"]), None)
     if related:
         related = _delivery(contract, related)
         related["differs"] = _differences(delivery, related)
-        related["ignored_for_replay"] = [name for name in related["differs"] if name in found["ignored"]]
-    followers = [other for other in found["followers"] if other["_related_raw_row_id"] == own]
+        related["ignored_for_replay"] = [name for name in related["differs"] if name in found.ignored]
+    followers = [other for other in found.followers if other["_related_raw_row_id"] == own]
     return delivery | {
-        "attempts": [_attempt(attempt) for attempt in found["attempts"] if attempt["raw_row_id"] == own],
+        "attempts": [_attempt(attempt) for attempt in found.attempts if attempt["raw_row_id"] == own],
         "decisions": [
             _decision(decision)
-            for decision in found["decided"]
+            for decision in found.decided
             if decision["raw_row_id"] == own
             or (not decision["raw_row_id"] and decision["batch_id"] == row["_batch_id"])
         ],
-        "feeds": [line for report, lines in found["lines"].items() for line in _lines(report, lines, own)],
+        "feeds": [line for report, lines in found.lines.items() for line in _lines(report, lines, own)],
         "related": related,
         "follower_count": followers[0]["_all"] if followers else 0,
         "followers": [{"raw_row_id": other["raw_row_id"], "reason": other["_reason"]} for other in followers],
-        "unknown_parents": [_parent(parent) for parent in found["unknown"] if parent["raw_row_id"] == own],
+        "unknown_parents": [_parent(parent) for parent in found.unknown_parents if parent["raw_row_id"] == own],
+        "removed_by": _extract(found.ended_by[own]) if own in found.ended_by else None,
+        "lookups": [_in_force(taken) for taken in found.looked_up if taken["_asked_by"] == own],
+        "what_is_wrong": found.advice[own].wrong if own in found.advice else None,
+        "matched": found.matched.get(own, []),
+    }
+
+
+def _extract(extract: Json) -> Json:
+    return {key: extract[key] for key in ("batch_id", "source_file")} | {"arrived_at": instant(extract["arrived_at"])}
+
+
+def _in_force(row: Json) -> Json:
+    values = {name: same_on_both_engines(value) for name, value in _prefixed(row, "value_").items()}
+    return {
+        "lookup": row["lookup"],
+        "parent": row["parent"],
+        "at": same_on_both_engines(row["_at"]),
+        "in_force": row["_matches"],
+        "took": _origin(row) | {"values": values} if row["raw_row_id"] else None,
     }
 
 
 def _delivery(contract: Contract, row: Json) -> Json:
     typed = _prefixed(row, "typed_")
     for name in typed:
-        if contract.columns.get(name, {}).get("type") != "text":
+        if name not in contract.keys.columns or contract.keys.columns[name].type.name != "text":
             typed[name] = same_on_both_engines(typed[name])
     quarantine = None
     if row.get("_status"):

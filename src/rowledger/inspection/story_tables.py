@@ -2,9 +2,10 @@
 
 import shlex
 
-from rowledger.inspection.screen import BAD, GOOD, MIND, QUIET, Cell, Screen, text
 from rowledger.inspection.status_tables import show_stale
-from rowledger.inspection.wording import Json, listed, local, number, pairs, place, shown
+from rowledger.matching.story import show_matched
+from rowledger.screen import BAD, GOOD, MIND, QUIET, Cell, Screen, text
+from rowledger.wording import Json, listed, local, number, pairs, place, shown
 
 _STYLES = {"accepted": GOOD, "quarantined": MIND, "excluded": "bold"}
 _RELATIONS = {"exact_replay": "It repeats", "key_conflict": "It conflicts with", "superseded": "It yields to"}
@@ -22,7 +23,7 @@ def show_story(screen: Screen, story: Json) -> None:
         )
         screen.line()
     for delivery in story["deliveries"]:
-        for section in (_summary, _values, _attempts, _decisions, _related, _parents, _feeds):
+        for section in (_summary, _values, _attempts, _decisions, _related, _parents, _lookups, _feeds, show_matched):
             section(screen, story, delivery)
         screen.line()
     if story["malformed_lines"]:
@@ -42,9 +43,13 @@ def _summary(screen: Screen, story: Json, delivery: Json) -> None:
         ("file", place(delivery)),
         ("batch", f"{delivery['batch_id']}, arrived {local(delivery['arrived_at'], zone)}"),
         ("failed rules", ", ".join(delivery["failed_rules"])),
+        ("what is wrong", delivery["what_is_wrong"]),
         ("warnings", ", ".join(delivery["warnings"])),
         ("its text", delivery["raw_text"]),
     ]
+    if extract := delivery["removed_by"]:
+        came = f"batch {extract['batch_id']}, arrived {local(extract['arrived_at'], zone)}"
+        facts.append(("removed by", f"{extract['source_file']} ({came}), which lacks it"))
     if held:
         due = f", due {local(held['due_at'], zone)}" if held["status"] == "open" else ""
         facts.append(("quarantine", f"{held['status']}, owner {held['owner']}{due}, keep until {held['keep_until']}"))
@@ -131,6 +136,15 @@ def _parents(screen: Screen, story: Json, delivery: Json) -> None:
         if leads := parent["deliveries"] or parent["malformed_lines"]:
             command = shlex.join(["rowledger", "explain", parent["parent"], leads[0]["raw_row_id"]])
             screen.line(text(f"Next: {command}", QUIET), indent=4)
+
+
+def _lookups(screen: Screen, story: Json, delivery: Json) -> None:
+    for lookup in delivery["lookups"]:
+        screen.heading(f"What {lookup['lookup']} found in {lookup['parent']} as of {shown(lookup['at'])}")
+        if took := lookup["took"]:
+            screen.line(f"{took['raw_row_id']} ({place(took)}): {pairs(took['values'])}", indent=4)
+        else:
+            screen.line(f"{lookup['in_force']:,} rows are in force." if lookup["in_force"] else "Nothing.", indent=4)
 
 
 def _malformed(screen: Screen, lines: list[Json]) -> None:

@@ -1,1 +1,1 @@
-"""Reading files as people send them, and landing each as one batch."""
+"""Landing each file as one batch, in a folder or a volume, and in the place of another."""

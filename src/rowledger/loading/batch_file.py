@@ -6,18 +6,22 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rowledger.loading.evidence import verdict
-from rowledger.loading.staging import Progress, Staged
+from rowledger.readers.progress import Progress
+from rowledger.readers.reading import KEPT_TITLES
+from rowledger.readers.staging import LINE_KIND, Staged
 
-FORMAT = 1
+FORMAT = 2
 NOTES_KEY = b"rowledger"
-_ROW_GROUP_ROWS = 120_000
+_KEPT_DIFFERENCES = 5
+# As many as in a row group of DuckDB's, which would otherwise be left part filled and be written again later.
+_ROW_GROUP_ROWS = 122_880
 _ROW_GROUP_BYTES = 32 << 20
 # Arrow writes a dictionary of one text quickest. With no Arrow schema in the file, readers see plain text.
 _SAME_TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -37,18 +41,47 @@ _OWN_COLUMNS = [
 ]
 
 
-def write_batch(staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress) -> str:
+def notes_of(staged: Staged) -> dict[str, Any]:
+    """The loader's own account of a batch. Spark finds it in the footer by its first key."""
+    reading = staged.reading
+    differences = [total.difference for total in staged.totals if total.difference]
+    return {
+        "deliveries": staged.deliveries,
+        "columns": list(reading.columns),
+        "title_lines": len(reading.titles),
+        "blank_lines": reading.blank_lines,
+        "malformed": staged.malformed,
+        "repeated": reading.repeated,
+        "headers": list(reading.columns.values()),
+        "header_line": reading.header_line,
+        "titles": reading.titles[:KEPT_TITLES],
+        "detected": reading.detected,
+        "sheet": reading.sheet,
+        "source_file": staged.source_file,
+        "content_id": staged.content_id,
+        "pages": staged.pages,
+        "currencies": staged.currencies,
+        "totals": sum(total.checked for total in staged.totals),
+        "file_totals": differences[:_KEPT_DIFFERENCES],
+        "file_warnings": reading.lasting_warnings,
+    }
+
+
+def write_batch(
+    staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress, **more_notes: Any
+) -> str:
     """Write a batch to `path`, down to the disk, and return the name that it is to land under."""
-    notes = json.dumps(staged.notes)
-    schema = pa.schema([*_OWN_COLUMNS, *(pa.field(name, pa.string()) for name in staged.reading.columns)])
+    notes = json.dumps(notes_of(staged) | more_notes)
+    texts = [*[LINE_KIND] * bool(staged.kinds), *staged.reading.columns]
+    schema = pa.schema([*_OWN_COLUMNS, *(pa.field(name, pa.string()) for name in texts)])
     constants = {
         "_format": FORMAT,
         "_batch_id": batch_id,
         "_source_file": staged.source_file,
         "_arrived_at": arrived_at,
         "_content_id": staged.content_id,
-        "_decimal_mark": verdict(staged.decimal_marks),
-        "_date_order": verdict(staged.date_orders),
+        "_decimal_mark": staged.decimal_mark,
+        "_date_order": staged.date_order,
     }
     md5 = hashlib.md5(usedforsecurity=False)
     with pa.OSFile(str(path), "wb") as sink, path.open("r+b") as file:
@@ -65,7 +98,9 @@ def write_batch(staged: Staged, batch_id: str, arrived_at: datetime, path: Path,
                 progress(f"Writing {staged.source_file}", written / staged.deliveries)
             if encoding:
                 encoding.result()
-            writer.add_key_value_metadata({NOTES_KEY: notes})
+            # A batch with no row has only its footer to say when it arrived.
+            arrival = {} if written else {"arrived_at": arrived_at.isoformat()}
+            writer.add_key_value_metadata({NOTES_KEY: json.dumps(notes_of(staged) | more_notes | arrival)})
         md5.update(file.read())
         os.fsync(file.fileno())
     return f"{batch_id}.{md5.hexdigest()}.parquet"
@@ -84,6 +119,7 @@ def _writer(sink: pa.OSFile, schema: pa.Schema) -> pq.ParquetWriter:
         use_dictionary=[name for name in schema.names if name != "_line"],
         # A column of mostly different values gives up its dictionary early.
         dictionary_pagesize_limit=128 << 10,
+        write_batch_size=8192,
         write_statistics=["_batch_id", "_arrived_at", "_line", "_place", "_raw_text", "_batch_notes"],
     )
 
@@ -93,8 +129,10 @@ def _row_groups(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
     for chunk in chunks:
         waiting.append(chunk)
         if sum(map(len, waiting)) >= _ROW_GROUP_ROWS or sum(table.nbytes for table in waiting) >= _ROW_GROUP_BYTES:
-            yield pa.concat_tables(waiting, promote_options="default")
-            waiting = []
+            rows = pa.concat_tables(waiting, promote_options="default")
+            whole = len(rows) - len(rows) % _ROW_GROUP_ROWS or len(rows)
+            yield from (rows.slice(start, _ROW_GROUP_ROWS) for start in range(0, whole, _ROW_GROUP_ROWS))
+            waiting = [rows.slice(whole)] if whole < len(rows) else []
     if waiting:
         yield pa.concat_tables(waiting, promote_options="default")
 
@@ -108,6 +146,7 @@ def _completed(rows: pa.Table, schema: pa.Schema, constants: dict[str, Any]) -> 
     return pa.table(columns, schema=schema)
 
 
+@lru_cache(maxsize=32)
 def _repeated(value: Any, kind: pa.DataType, count: int) -> pa.Array:
     if value is None:
         return pa.nulls(count, kind)

@@ -5,6 +5,7 @@ import re
 import string
 import time
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 FILE_NAME = re.compile(r"(b[0-9a-z]{12})\.[0-9a-f]{32}\.parquet")
 _DIGITS = string.digits + string.ascii_lowercase
@@ -18,9 +19,13 @@ def file_mark(source_file: str, content_id: str) -> str:
 
 def next_batch_id(landed: Iterable[str], source_file: str, content_id: str) -> str:
     """Return an id that sorts after the landed ones, even if the clock has gone back."""
-    after = max((int(batch_id[1:9], 36) + 1 for batch_id in landed), default=0)
+    after = int(max(landed, default="b0")[1:9], 36) + 1
     now = time.time_ns() // 1_000_000 - _START_OF_2020_MS
     return f"b{_base36(max(now, after), 8)}{file_mark(source_file, content_id)}"
+
+
+def landed_at(batch_id: str) -> datetime:
+    return datetime.fromtimestamp((int(batch_id[1:9], 36) + _START_OF_2020_MS) / 1000, UTC)
 
 
 def _base36(number: int, length: int) -> str:

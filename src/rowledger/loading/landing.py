@@ -3,10 +3,12 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Container, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,13 +16,33 @@ from filelock import FileLock
 
 from rowledger.errors import UserError, nearest
 from rowledger.loading.batch_file import NOTES_KEY
-from rowledger.loading.batch_ids import FILE_NAME, file_mark
+from rowledger.loading.batch_ids import FILE_NAME, file_mark, landed_at
+from rowledger.wording import Json
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file that a batch came from."""
+
+    source_file: str
+    sheet: str | None
+    content_id: str
+
+
+@dataclass(frozen=True)
+class Landed:
+    batch_id: str
+    origin: Origin
+    arrived_at: datetime
+    notes: Json
 
 
 class Landing(ABC):
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
         """A local folder for the lock and for work in progress."""
+        self._described: dict[str, Landed | None] = {}
+        self._listed: dict[str, str] | None = None
 
     @abstractmethod
     def file_names(self) -> list[str]: ...
@@ -29,14 +51,22 @@ class Landing(ABC):
     def metadata(self, file_name: str) -> pq.FileMetaData: ...
 
     @abstractmethod
-    def put(self, written: Path, file_name: str) -> None:
+    def open(self, file_name: str) -> AbstractContextManager[BinaryIO]: ...
+
+    @abstractmethod
+    def store(self, written: Path, file_name: str) -> None:
         """Make a finished file appear under `file_name`, whole or not at all."""
+
+    def put(self, written: Path, file_name: str) -> None:
+        self.store(written, file_name)
+        self.batches()[file_name.partition(".")[0]] = file_name
 
     @contextmanager
     def turn(self) -> Iterator[Path]:
-        """Keep other loads on this machine waiting, and give the path to write a batch to."""
+        """Keep other loads on this machine waiting, and give the path to write each batch to."""
         written = self.scratch / ".batch.part"
         with FileLock(self.scratch / ".lock"):
+            self._listed = None
             try:
                 written.unlink(missing_ok=True)
                 yield written
@@ -44,31 +74,67 @@ class Landing(ABC):
                 written.unlink(missing_ok=True)
 
     def batches(self) -> dict[str, str]:
-        """Return the file name of each landed batch by its id, in load order."""
-        return {found[1]: name for name in sorted(self.file_names()) if (found := FILE_NAME.fullmatch(name))}
+        """Return the file name of each landed batch by its id, in load order. It is listed once for each turn."""
+        if self._listed is None:
+            self._listed = {
+                found[1]: name for name in sorted(self.file_names()) if (found := FILE_NAME.fullmatch(name))
+            }
+        return self._listed
 
-    def notes(self, file_name: str) -> dict[str, Any]:
-        """Return a batch's notes. A damaged batch has none, and the next build reports it."""
-        with suppress(pa.ArrowException, OSError, LookupError, TypeError, ValueError):
-            return dict(json.loads(self.metadata(file_name).metadata[NOTES_KEY]))
-        return {}
+    def described(self, file_name: str) -> Landed | None:
+        """Say what a batch is, opening it only once. A damaged one is nothing, and the next build reports it."""
+        if file_name not in self._described:
+            self._described[file_name] = None
+            with suppress(pa.ArrowException, OSError, LookupError, TypeError, ValueError):
+                self._described[file_name] = _describe(file_name.partition(".")[0], self.metadata(file_name))
+        return self._described[file_name]
 
-    def batch_of(self, source_file: str, content_id: str) -> str | None:
-        """Return the latest batch that came from a file with this name and these bytes."""
-        mark = file_mark(source_file, content_id)
-        for batch_id, file_name in reversed(self.batches().items()):
-            notes = self.notes(file_name) if batch_id.endswith(mark) else {}
-            if (notes.get("source_file"), notes.get("content_id")) == (source_file, content_id):
-                return batch_id
-        return None
+    def repeats(self, files: Sequence[Origin], arrived_at: datetime) -> list[str]:
+        """Return a batch for each of the first of `files`, all of one name and sheet, that would say nothing new.
 
-    def batch_named(self, name: str) -> str:
-        """Return the batch that the user means by its id or by the name of its source file."""
+        They are the files that the latest batches of that name came from, in the same order. So A is new after A, B,
+        but A, B is not.
+        """
+        history = self._history(files, arrived_at)
+        landed = [one.origin for one in history]
+        wanted = [file for place, file in enumerate(files) if not place or file != files[place - 1]]
+        overlap = next((n for n in range(min(len(wanted), len(landed)), 0, -1) if wanted[:n] == landed[-n:]), 0)
+        found, place = [], len(history) - overlap
+        for number, file in enumerate(files):
+            place += number > 0 and file != files[number - 1]
+            if place < len(history):
+                found.append(history[place].batch_id)
+        return found
+
+    def _history(self, files: Sequence[Origin], until: datetime) -> list[Landed]:
+        """Return by arrival the batches of that name and sheet, as far back as the files go, and each change once."""
+        batches = self.batches()
+        marks = tuple({file_mark(file.source_file, file.content_id) for file in files})
+        marked = [self.described(name) for batch_id, name in batches.items() if batch_id.endswith(marks)]
+        alike = [one for one in marked if one and one.origin in files]
+        if not alike:
+            return []
+        # What landed before any of these arrived is older than they are, and need not be opened.
+        since = min(min(one.arrived_at, landed_at(one.batch_id)) for one in alike)
+        later = [self.described(name) for batch_id, name in batches.items() if landed_at(batch_id) >= since]
+        name = (files[0].source_file, files[0].sheet)
+        named = [one for one in later if one and (one.origin.source_file, one.origin.sheet) == name]
+        named = sorted([one for one in named if one.arrived_at <= until] or named, key=lambda one: one.arrived_at)
+        return [
+            one for one, after in zip(named, [*named[1:], None], strict=True) if not after or after.origin != one.origin
+        ]
+
+    def batch_named(self, name: str, withdrawn: Container[str]) -> str:
+        """Return the batch that the user means by its id or by its file's name. One that still counts comes first."""
         batches = self.batches()
         if name in batches:
             return name
-        sources = {batch_id: str(self.notes(file).get("source_file", batch_id)) for batch_id, file in batches.items()}
+        sources = {
+            batch_id: one.origin.source_file if (one := self.described(file)) else batch_id
+            for batch_id, file in batches.items()
+        }
         found = [batch_id for batch_id, source_file in sources.items() if source_file == Path(name).name]
+        found = [batch_id for batch_id in found if batch_id not in withdrawn] or found[-1:]
         if len(found) > 1:
             raise UserError(f"--replaces: several batches came from {name}: {', '.join(found)}. Give the id of one.")
         if not found:
@@ -77,15 +143,27 @@ class Landing(ABC):
         return found[0]
 
 
+def _describe(batch_id: str, metadata: pq.FileMetaData) -> Landed:
+    notes = json.loads(metadata.metadata[NOTES_KEY])
+    arrived_at = landed_at(batch_id)
+    if metadata.num_rows:
+        stored = metadata.row_group(0).column(metadata.schema.names.index("_arrived_at")).statistics
+        arrived_at = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=stored.min_raw) if stored else arrived_at
+    return Landed(batch_id, Origin(notes["source_file"], notes.get("sheet"), notes["content_id"]), arrived_at, notes)
+
+
 class Folder(Landing):
     def file_names(self) -> list[str]:
         return [path.name for path in self.scratch.glob("*.parquet")] if self.scratch.is_dir() else []
 
     def metadata(self, file_name: str) -> pq.FileMetaData:
-        with (self.scratch / file_name).open("rb") as file:
+        with self.open(file_name) as file:
             return pq.read_metadata(file)
 
-    def put(self, written: Path, file_name: str) -> None:
+    def open(self, file_name: str) -> BinaryIO:
+        return (self.scratch / file_name).open("rb")
+
+    def store(self, written: Path, file_name: str) -> None:
         written.rename(self.scratch / file_name)
         # So that the new name outlives a power cut. Windows and some network drives cannot do this.
         with suppress(OSError):

@@ -2,6 +2,7 @@
 
 import errno
 import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,19 +11,23 @@ from pathlib import Path
 from typing import BinaryIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from rowledger.contracts import Contract, find_contract
+from rowledger.contracts.contract import Contract, find_contract
 from rowledger.errors import UserError
-from rowledger.loading.batch_file import write_batch
+from rowledger.loading.batch_file import notes_of, write_batch
 from rowledger.loading.batch_ids import next_batch_id
-from rowledger.loading.expected import Expected
-from rowledger.loading.formats import read_file
-from rowledger.loading.progress import progress_bar
-from rowledger.loading.reading import Flags
-from rowledger.loading.staging import Staged, stage
+from rowledger.loading.landing import Origin
+from rowledger.loading.pages import joined
+from rowledger.loading.replacing import Replacement
 from rowledger.loading.summary import summary, warnings
 from rowledger.loading.targets import open_landing
 from rowledger.project import Project
+from rowledger.readers.expected import Expected
+from rowledger.readers.formats import read_file
+from rowledger.readers.progress import progress_bar
+from rowledger.readers.reading import Flags
+from rowledger.readers.staging import Staged, stage
 from rowledger.terminal import say, warn
+from rowledger.wording import Json
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -46,68 +51,126 @@ def load_files(project: Project, entity: str, paths: Sequence[Path], request: Re
 
 class _Load:
     def __init__(self, project: Project, contract: Contract, request: Request) -> None:
-        self._project, self._contract, self._request = project, contract, request
+        self._contract, self._request = contract, request
         self._expected = Expected.of(contract)
         self._arrived_at = _instant(request.arrived_at, contract) if request.arrived_at else None
         self._landing = open_landing(project, contract.entity, request.target)
-        self._replaced = self._landing.batch_named(request.replaces) if request.replaces is not None else None
+        self._replacement = None
+        if request.replaces is not None:
+            self._replacement = Replacement(project, contract, self._landing, request.replaces)
+        if contract.keys.full_extract and contract.keys.source:
+            raise UserError(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
+        if contract.keys.full_extract and self._replacement and not self._arrived_at:
+            self._arrived_at = self._arrival_of(self._replacement.old)
         self._done: list[str] = []
+        self._landed: dict[str | None, Json] = {}
 
     def run(self, paths: Sequence[Path]) -> None:
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
+        names = Counter(path.name for path in paths)
         # The spool has no name, so a load that is killed leaves nothing of it.
         with self._saying_what_landed(), tempfile.TemporaryFile(dir=self._landing.scratch) as spool:
-            for path, staged in [(path, self._stage(path, spool)) for path in paths]:
-                if staged:
-                    self._land(path, staged)
+            is_paged = self._request.flags.one_batch and len(paths) > 1
+            alone = {path: names[path.name] == 1 and not is_paged for path in paths}
+            files = [(path, one) for path in paths if (one := self._stage(path, spool, alone=alone[path]))]
+            last = files[-1][1] if files and files[-1][0] == paths[-1] else None
+            if is_paged:
+                files = [(paths[0], joined([staged for _, staged in files], self._expected))]
+            repeats = self._repeats([_origin(staged) for _, staged in files])
+            with self._landing.turn() as written:
+                for place, (path, staged) in enumerate(files):
+                    if earlier := repeats.get(place) or self._earlier_batch(_origin(staged)):
+                        self._say_skipped(staged.source_file, earlier)
+                    else:
+                        self._land(path, staged, written)
+            if last and last.reading.next_page:
+                warn(
+                    f"{last.source_file}: this page points to a next one ({last.reading.next_page}), and it is the "
+                    "last that was given. Fetch the other pages, and load them too."
+                )
 
-    def _stage(self, path: Path, spool: BinaryIO) -> Staged | None:
+    def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
+        """Read a file. One that is `alone` with its name can be skipped unread."""
         with (
             progress_bar([path]) as progress,
             read_file(path, self._request.flags, self._expected, self._landing.scratch) as (source, reading),
         ):
-            earlier = self._earlier_batch(source.name, source.content_id(reading.sheet))
+            earlier = alone and self._earlier_batch(
+                Origin(source.name, reading.sheet, source.content_id(reading.sheet))
+            )
             if not earlier:
                 return stage(source, reading, self._expected, spool, progress)
         self._say_skipped(source.name, earlier)
         return None
 
-    def _land(self, path: Path, staged: Staged) -> None:
-        with self._landing.turn() as written:
-            if earlier := self._earlier_batch(staged.source_file, staged.content_id):
-                self._say_skipped(staged.source_file, earlier)
-                return
-            batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
-            with progress_bar([path]) as progress:
-                file_name = write_batch(staged, batch_id, self._arrived_at or datetime.now(UTC), written, progress)
-            # In this order a failure can leave a batch missing, which shows, but never counted twice.
-            if self._replaced:
-                self._withdraw(self._replaced, staged)
+    def _land(self, path: Path, staged: Staged, written: Path) -> None:
+        batches = self._landing.batches()
+        before = self._notes_before(batches)
+        batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
+        with progress_bar([path]) as progress:
+            file_name = write_batch(staged, batch_id, self._arrival(), written, progress)
+        if self._replacement:
+            note = self._request.note or f"Replaced by {staged.source_file}"
+            self._replacement.record(written, batch_id, by=self._request.by, note=note)
+            self._done.append(f"the withdrawal of batch {self._replacement.old} was recorded")
+            self._replacement.put(written, file_name)
+        else:
             self._landing.put(written, file_name)
         self._done.append(f"{staged.source_file} landed")
+        self._landed = {batch_id: notes_of(staged)}
         say("\n".join(summary(staged, batch_id, self._expected)))
-        if self._replaced:
-            say(f"  replaces: batch {self._replaced}, which is withdrawn from the next build on")
-        for warning in warnings(staged, self._contract):
+        if self._replacement:
+            self._replacement.tell()
+        for warning in warnings(staged, self._expected, before):
             warn(warning)
 
-    def _earlier_batch(self, source_file: str, content_id: str) -> str | None:
-        return None if self._request.again else self._landing.batch_of(source_file, content_id)
+    def _notes_before(self, batches: dict[str, str]) -> list[Json]:
+        """Return the notes of the batch that landed last, but for one that is being replaced."""
+        replaced = self._replacement.old if self._replacement else None
+        last = next((batch_id for batch_id in reversed(batches) if batch_id != replaced), None)
+        if last in self._landed:
+            return [self._landed[last]]
+        return [landed.notes] if last and (landed := self._landing.described(batches[last])) else []
+
+    def _arrival(self) -> datetime:
+        return self._arrived_at or datetime.now(UTC)
+
+    def _arrival_of(self, batch_id: str) -> datetime | None:
+        landed = self._landing.described(self._landing.batches()[batch_id])
+        return landed.arrived_at if landed else None
+
+    def _said_before(self, files: Sequence[Origin]) -> list[str]:
+        """A full extract also says when the list stood so, and the same bytes at another time are news."""
+        batches = self._landing.repeats(files, self._arrival())
+        if self._contract.keys.full_extract and self._arrived_at:
+            return [batch for batch in batches if self._arrival_of(batch) == self._arrived_at]
+        return batches
+
+    def _earlier_batch(self, file: Origin) -> str | None:
+        """Return the batch on account of which a file is skipped."""
+        if self._request.again:
+            return None
+        latest = next(iter(self._said_before([file])), None)
+        return self._replacement.repeated(file, latest) if self._replacement else latest
+
+    def _repeats(self, files: Sequence[Origin]) -> dict[int, str]:
+        """Where several files have one name, return by their places those that an earlier run has landed."""
+        by_name = defaultdict(list)
+        for place, file in enumerate(files):
+            by_name[file.source_file, file.sheet].append(place)
+        found: dict[int, str] = {}
+        for places in by_name.values():
+            if len(places) > 1 and not self._request.again:
+                batches = self._said_before([files[place] for place in places])
+                found.update(zip(places, batches, strict=False))
+        return found
 
     def _say_skipped(self, source_file: str, batch_id: str) -> None:
-        kept = " Nothing is withdrawn." if self._replaced else ""
+        kept = " Nothing is withdrawn." if self._replacement else ""
         say(
             f"{source_file}: skipped, already landed with the same bytes as batch {batch_id}.{kept} "
             "To land it anyway: --again"
         )
-
-    def _withdraw(self, batch_id: str, staged: Staged) -> None:
-        from rowledger.decisions.seed import Decision, record
-
-        decision = Decision(entity=self._contract.entity, decision="withdraw", batch_id=batch_id)
-        note = self._request.note or f"Replaced by {staged.source_file}"
-        record(self._project, [decision], by=self._request.by, note=note)
-        self._done.append(f"the withdrawal of batch {batch_id} was recorded")
 
     @contextmanager
     def _saying_what_landed(self) -> Iterator[None]:
@@ -131,8 +194,12 @@ class _Load:
             ) from error
 
 
+def _origin(staged: Staged) -> Origin:
+    return Origin(staged.source_file, staged.reading.sheet, staged.content_id)
+
+
 def _instant(moment: datetime, contract: Contract) -> datetime:
-    zone = str(contract.keys.get("time_zone") or "UTC")
+    zone = contract.keys.time_zone
     try:
         return (
             moment if moment.tzinfo else moment.replace(tzinfo=UTC if zone == "UTC" else ZoneInfo(zone))

@@ -1,11 +1,13 @@
 """Landing in a Unity Catalog volume, through the Databricks Files API."""
 
 import logging
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
-from urllib.parse import parse_qs, quote, urlsplit
+from typing import Any, BinaryIO
+from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,23 +15,20 @@ from databricks.sdk.config import Config
 from databricks.sdk.core import ApiClient
 from databricks.sdk.errors import NotFound
 from databricks.sdk.mixins.files import FilesExt
+from dbt.adapters.databricks.credentials import DatabricksCredentials
 
 from rowledger.errors import UserError
 from rowledger.loading.landing import Landing
-from rowledger.loading.reading import excerpt
-from rowledger.loading.targets import Target
+from rowledger.profiles import Target
+from rowledger.readers.reading import excerpt
 
 RETRY_SECONDS = 60
+_SIGN_IN = (
+    *("host", "http_path", "token", "auth_type", "client_id", "client_secret"),
+    *("azure_client_id", "azure_client_secret", "oidc_token_filepath"),
+)
 _FOOTER_END = 8
 """A Parquet file ends with its footer's length and a signature, of four bytes each."""
-
-
-class _Config(Config):
-    # The SDK would look for its settings in this class alone.
-    attributes = Config.attributes
-
-    def _resolve_host_metadata(self) -> None:
-        """Skip the SDK's probe of the host, which retries for minutes when the host is wrong."""
 
 
 class Volume(Landing):
@@ -40,7 +39,8 @@ class Volume(Landing):
         self._sizes: dict[str, int] = {}
         logging.getLogger("databricks.sdk").setLevel(logging.ERROR)
         with self._explaining("Signing in"):
-            self._config = _Config(retry_timeout_seconds=RETRY_SECONDS, **_connection(target))
+            self._config = _signed_in(target)
+            self._config.retry_timeout_seconds = RETRY_SECONDS
             self._api = ApiClient(self._config)
             self._files = FilesExt(self._api, self._config)
 
@@ -57,7 +57,16 @@ class Volume(Landing):
         length = int.from_bytes(self._tail(file_name, _FOOTER_END)[:4], "little")
         return pq.read_metadata(pa.BufferReader(self._tail(file_name, length + _FOOTER_END)))
 
-    def put(self, written: Path, file_name: str) -> None:
+    @contextmanager
+    def open(self, file_name: str) -> Iterator[BinaryIO]:
+        with tempfile.TemporaryFile(dir=self.scratch) as copy:
+            with self._reading(file_name) as contents:
+                shutil.copyfileobj(contents, copy)
+                if copy.tell() != self._sizes[file_name]:
+                    raise OSError("the download was cut off")
+            yield copy
+
+    def store(self, written: Path, file_name: str) -> None:
         """Upload in one request, or a large file in parts. Either way it appears only once it is complete."""
         try:
             with self._explaining(f"Uploading to {self._folder}"), written.open("rb") as content:
@@ -72,7 +81,12 @@ class Volume(Landing):
         size = self._sizes[file_name]
         if not 0 < length <= size:
             raise ValueError(f"{file_name} is not Parquet")
-        headers = {"Accept": "application/octet-stream", "Range": f"bytes={size - length}-{size - 1}"}
+        with self._reading(file_name, Range=f"bytes={size - length}-{size - 1}") as contents:
+            return bytes(contents.read()[-length:])
+
+    @contextmanager
+    def _reading(self, file_name: str, **headers: str) -> Iterator[BinaryIO]:
+        headers["Accept"] = "application/octet-stream"
         if self._config.workspace_id:
             headers["X-Databricks-Workspace-Id"] = self._config.workspace_id
         with self._explaining(f"Reading {self._folder}/{file_name}"):
@@ -80,35 +94,32 @@ class Volume(Landing):
                 "GET", f"/api/2.0/fs/files{quote(f'{self._folder}/{file_name}')}", headers=headers, raw=True
             )
             with closing(answer["contents"]) as contents:
-                return bytes(contents.read()[-length:])
+                yield contents
 
     @contextmanager
     def _explaining(self, action: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, RuntimeError) as error:
+        except UserError:
+            raise
+        # The adapter raises a bare Exception when every way of signing in has failed.
+        except Exception as error:
             raise UserError(
                 f"{action} failed: {excerpt(str(error.__cause__ or error), 300)}. Check the host and sign-in of the "
                 f"target '{self._target.name}' in {self._target.path}, and that you may read and write the volume."
             ) from error
 
 
-def _connection(target: Target) -> dict[str, Any]:
-    """Return the SDK's settings. The way to sign in is always named, so that the SDK searches for no other."""
+def _signed_in(target: Target) -> Config:
+    """Sign in with the adapter's own credentials, so that whatever works for dbt works here."""
     if not target.get("host"):
         raise UserError(f"{target.path}: the target '{target.name}' has no 'host'. Set it, or the variable it reads.")
-    settings = {"host": target.get("host")}
-    if workspace := parse_qs(urlsplit(target.get("http_path")).query).get("o"):
-        settings["workspace_id"] = workspace[0]
-    ways = {
-        "pat": ("token",),
-        "azure-client-secret": ("azure_client_id", "azure_client_secret"),
-        "oauth-m2m": ("client_id", "client_secret"),
-    }
-    for auth_type, keys in ways.items():
-        if all(target.get(key) for key in keys):
-            return settings | {"auth_type": auth_type} | {key: target.get(key) for key in keys}
-    raise UserError(
-        f"{target.path}: to upload, the target '{target.name}' needs a 'token', "
-        "or a service principal's 'client_id' and 'client_secret'."
-    )
+    given = {key: value for key in _SIGN_IN if (value := target.get(key))}
+    if not given.keys() & {"token", "auth_type", "client_secret", "azure_client_secret"}:
+        raise UserError(
+            f"{target.path}: to upload, the target '{target.name}' needs a 'token', or an 'auth_type' as dbt does."
+        )
+    # An upload needs no warehouse, and a secret says how it is meant.
+    credentials = DatabricksCredentials.from_dict({"http_path": "none", "auth_type": "oauth"} | given)
+    config: Config = credentials.authenticate().config
+    return config

@@ -7,9 +7,9 @@ from pathlib import Path
 from rowledger import __version__
 from rowledger.errors import UserError
 from rowledger.files import write_whole
+from rowledger.generating.sync import sync
 from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
 from rowledger.scaffold.package import copy_package, install_package, listed_elsewhere
-from rowledger.stubs.sync import sync
 from rowledger.yaml_files import read_yaml, yaml_text
 
 IGNORED = ("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/", ".user.yml", "/report.html")

@@ -47,6 +47,7 @@ class Session:
     def __init__(self, folder, schema):
         self.folder, self.schema, self.id = Path(folder), schema or "default", str(uuid.uuid4())
         self.address = urlsplit((self.folder / ADDRESS_FILE).read_text())
+        self._own_schema = None
 
     def run(self, sql):
         """Return the columns, as (name, type), and the rows."""
@@ -57,7 +58,15 @@ class Session:
         rows = [tuple(read_value(v, f["type"]) for v, f in zip(row, fields, strict=True)) for row in answer["rows"]]
         return [(field["name"], type_name(field["type"])) for field in fields], rows
 
+    def own_schema(self):
+        if not self._own_schema:
+            self._own_schema = f"session_{uuid.UUID(self.id).hex}"
+            self.run(f"create schema {self._own_schema}")
+        return self._own_schema
+
     def close(self):
+        if self._own_schema:
+            self.run(f"drop schema if exists {self._own_schema} cascade")
         self._post()
 
     def _post(self, **request):

@@ -7,6 +7,9 @@ from support.spark.client import SparkError
 from support.writes import COMMENTS
 
 RUNTIME_VARIABLE = "ROWLEDGER_TEST_RUNTIME"
+NO_TEMPORARY_TABLES_VARIABLE = "ROWLEDGER_TEST_NO_TEMPORARY_TABLES"
+MOST_LISTED = 1_001
+"""As on the runtimes that cut a LIST short."""
 NAME = r"(?:`[^`]+`|\w+)"
 HISTORY = re.compile(rf"(^|\()\s*describe history ((?:{NAME}\.)*{NAME})", re.IGNORECASE)
 
@@ -47,7 +50,7 @@ def list_folder(session, match):
     if not folder.is_dir():
         raise SparkError(f"[PATH_NOT_FOUND] No such file or directory {match['path']}")
     rows = []
-    for entry in sorted(folder.iterdir()):
+    for entry in sorted(folder.iterdir())[:MOST_LISTED]:
         name, size = (f"{entry.name}/", 0) if entry.is_dir() else (entry.name, entry.stat().st_size)
         rows.append((f"{match['path'].rstrip('/')}/{name}", name, size, int(entry.stat().st_mtime * 1000)))
     return [*texts("path", "name"), ("size", "long"), ("modification_time", "long")], rows
@@ -57,7 +60,17 @@ def clone(session, match):
     return session.run(f"create table {match['copy']} as select * from {match['table']}")
 
 
+def temporary_table(session, match):
+    """A table in a schema that ends with the session, under a temporary view of its name."""
+    if os.environ.get(NO_TEMPORARY_TABLES_VARIABLE):
+        return session.run(match[0])
+    table = f"{session.own_schema()}.{match['name']}"
+    session.run(f"create or replace table {table} as {match['query']}")
+    return session.run(f"create or replace temporary view {match['name']} as select * from {table}")
+
+
 ANSWERS = {
+    rf"create or replace temporary table (?P<name>{NAME}) as\s(?P<query>.*)": temporary_table,
     r"create table (?P<copy>\S+) deep clone (?P<table>\S+)": clone,
     r"select\s+table_name,.*? as databricks_table_type.*table_schema = '(?P<schema>.*?)'"
     r"(\s+and table_name = '(?P<table>.*?)')?": relations,

@@ -43,6 +43,7 @@ models:
   description: One row is a delivery of receipts that passes every structural rule. Silver reads only these.
   config:
     meta: {owner: scale-house}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: plant_id, description: 'plant_id, read as text.'}
@@ -78,6 +79,7 @@ models:
   description: One row is a delivery of receipts that fails a structural rule.
   config:
     meta: {owner: scale-house}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: plant_id, description: 'plant_id, read as text.'}
@@ -146,7 +148,7 @@ models:
   - {name: _owner, description: Who is to fix it.}
   - {name: _due_at, description: By when.}
   - {name: _keep_until, description: The date on record until which it is to be kept. Nothing is deleted.}
-  - {name: _status, description: 'open, or waived.'}
+  - {name: _status, description: 'open, waived, or replaced by a later delivery.'}
 - name: excluded_receipts
   description: One row is a delivery of receipts that was skipped on purpose.
   config:
@@ -173,7 +175,7 @@ models:
       name: receipts_gate_conditions
       arguments:
         entity: receipts
-        reads: [ref('bronze_receipts'), ref('stg_receipts'), ref('silver_receipts'), ref('quarantine_receipts'), ref('excluded_receipts'), ref('ledger_receipts'), ref('gold_daily_receipts')]
+        reads: [ref('silver_receipts'), ref('quarantine_receipts'), ref('excluded_receipts'), ref('ledger_receipts'), ref('gold_daily_receipts')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -190,6 +192,16 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: rowledger_contract_receipts
+  description: The contract of receipts, compiled. It builds nothing.
+  config:
+    docs: {show: false}
+- name: rowledger_checked_receipts
+  description: All that the verdict of receipts is about is built.
+  columns:
+  - {name: entity, description: The name of the entity.}
+  config:
+    docs: {show: false}
 - name: gold_daily_receipts
   description: One row is a line of daily_receipts by plant_id, business_day.
   config:
@@ -213,7 +225,7 @@ models:
   - {name: receipt_count, description: count(*)}
   - {name: accepted_weight_kg, description: sum(net_weight_kg)}
   - {name: _run_id, description: The build that wrote this row.}
-  - {name: _period_status, description: 'closed if all the line''s business days are, else open.'}
+  - {name: _period_status, description: 'closed if every calendar day that could feed the line is, else open.'}
 snapshots:
 - name: snapshot_daily_receipts
   description: 'One row is a version of a line of daily_receipts by plant_id, business_day: what was published, and when.'
@@ -225,7 +237,7 @@ snapshots:
   - {name: receipt_count, description: count(*)}
   - {name: accepted_weight_kg, description: sum(net_weight_kg)}
   - {name: _run_id, description: The build that wrote this row.}
-  - {name: _period_status, description: 'closed if all the line''s business days are, else open.'}
+  - {name: _period_status, description: 'closed if every calendar day that could feed the line is, else open.'}
   - {name: _line_id, description: A digest of the line's grain.}
   - {name: _figures, description: A digest of the line's measures and period status.}
   - {name: dbt_scd_id, description: The id of this version.}

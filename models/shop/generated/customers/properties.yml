@@ -42,6 +42,7 @@ models:
   description: One row is a delivery of customers that passes every structural rule. Silver reads only these.
   config:
     meta: {owner: customer-care}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: customer_id, description: The customer's number.}
@@ -75,6 +76,7 @@ models:
   description: One row is a delivery of customers that fails a structural rule.
   config:
     meta: {owner: customer-care}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: customer_id, description: The customer's number.}
@@ -138,7 +140,7 @@ models:
   - {name: _owner, description: Who is to fix it.}
   - {name: _due_at, description: By when.}
   - {name: _keep_until, description: The date on record until which it is to be kept. Nothing is deleted.}
-  - {name: _status, description: 'open, or waived.'}
+  - {name: _status, description: 'open, waived, or replaced by a later delivery.'}
 - name: excluded_customers
   description: One row is a delivery of customers that was skipped on purpose.
   config:
@@ -163,7 +165,7 @@ models:
       name: customers_gate_conditions
       arguments:
         entity: customers
-        reads: [ref('bronze_customers'), ref('stg_customers'), ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers')]
+        reads: [ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -180,3 +182,13 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: rowledger_contract_customers
+  description: The contract of customers, compiled. It builds nothing.
+  config:
+    docs: {show: false}
+- name: rowledger_checked_customers
+  description: All that the verdict of customers is about is built.
+  columns:
+  - {name: entity, description: The name of the entity.}
+  config:
+    docs: {show: false}

@@ -44,6 +44,7 @@ models:
   description: One row is a delivery of order_items that passes every structural rule. Silver reads only these.
   config:
     meta: {owner: order-desk}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_item_id, description: The line's number.}
@@ -79,6 +80,7 @@ models:
   description: One row is a delivery of order_items that fails a structural rule.
   config:
     meta: {owner: order-desk}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_item_id, description: The line's number.}
@@ -147,7 +149,7 @@ models:
   - {name: _owner, description: Who is to fix it.}
   - {name: _due_at, description: By when.}
   - {name: _keep_until, description: The date on record until which it is to be kept. Nothing is deleted.}
-  - {name: _status, description: 'open, or waived.'}
+  - {name: _status, description: 'open, waived, or replaced by a later delivery.'}
 - name: excluded_order_items
   description: One row is a delivery of order_items that was skipped on purpose.
   config:
@@ -174,7 +176,7 @@ models:
       name: order_items_gate_conditions
       arguments:
         entity: order_items
-        reads: [ref('bronze_order_items'), ref('stg_order_items'), ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
+        reads: [ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -191,3 +193,13 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: rowledger_contract_order_items
+  description: The contract of order_items, compiled. It builds nothing.
+  config:
+    docs: {show: false}
+- name: rowledger_checked_order_items
+  description: All that the verdict of order_items is about is built.
+  columns:
+  - {name: entity, description: The name of the entity.}
+  config:
+    docs: {show: false}

@@ -45,6 +45,7 @@ models:
   description: One row is a delivery of orders that passes every structural rule. Silver reads only these.
   config:
     meta: {owner: order-desk}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_id, description: The order's number.}
@@ -83,6 +84,7 @@ models:
   description: One row is a delivery of orders that fails a structural rule.
   config:
     meta: {owner: order-desk}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_id, description: The order's number.}
@@ -159,7 +161,7 @@ models:
   - {name: _owner, description: Who is to fix it.}
   - {name: _due_at, description: By when.}
   - {name: _keep_until, description: The date on record until which it is to be kept. Nothing is deleted.}
-  - {name: _status, description: 'open, or waived.'}
+  - {name: _status, description: 'open, waived, or replaced by a later delivery.'}
 - name: excluded_orders
   description: One row is a delivery of orders that was skipped on purpose.
   config:
@@ -189,7 +191,7 @@ models:
       name: orders_gate_conditions
       arguments:
         entity: orders
-        reads: [ref('bronze_orders'), ref('stg_orders'), ref('silver_orders'), ref('quarantine_orders'), ref('excluded_orders'), ref('ledger_orders'), ref('gold_daily_sales'), ref('bronze_customers'), ref('stg_customers'), ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers'), ref('bronze_order_items'), ref('stg_order_items'), ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
+        reads: [ref('silver_orders'), ref('quarantine_orders'), ref('excluded_orders'), ref('ledger_orders'), ref('gold_daily_sales'), ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers'), ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -206,6 +208,16 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: rowledger_contract_orders
+  description: The contract of orders, compiled. It builds nothing.
+  config:
+    docs: {show: false}
+- name: rowledger_checked_orders
+  description: All that the verdict of orders is about is built.
+  columns:
+  - {name: entity, description: The name of the entity.}
+  config:
+    docs: {show: false}
 - name: gold_daily_sales
   description: One row is a line of daily_sales by business_day, tier. One row is the accepted orders of one tier of customers on one day, before discounts.
   config:
@@ -229,7 +241,7 @@ models:
   - {name: order_count, description: count(*)}
   - {name: gross_sales, description: sum(order_total)}
   - {name: _run_id, description: The build that wrote this row.}
-  - {name: _period_status, description: 'closed if all the line''s business days are, else open.'}
+  - {name: _period_status, description: 'closed if every calendar day that could feed the line is, else open.'}
 snapshots:
 - name: snapshot_daily_sales
   description: 'One row is a version of a line of daily_sales by business_day, tier: what was published, and when.'
@@ -241,7 +253,7 @@ snapshots:
   - {name: order_count, description: count(*)}
   - {name: gross_sales, description: sum(order_total)}
   - {name: _run_id, description: The build that wrote this row.}
-  - {name: _period_status, description: 'closed if all the line''s business days are, else open.'}
+  - {name: _period_status, description: 'closed if every calendar day that could feed the line is, else open.'}
   - {name: _line_id, description: A digest of the line's grain.}
   - {name: _figures, description: A digest of the line's measures and period status.}
   - {name: dbt_scd_id, description: The id of this version.}

@@ -41,6 +41,7 @@ models:
   description: One row is a delivery of products that passes every structural rule. Silver reads only these.
   config:
     meta: {owner: buying}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: product_id, description: The product's number.}
@@ -73,6 +74,7 @@ models:
   description: One row is a delivery of products that fails a structural rule.
   config:
     meta: {owner: buying}
+    docs: {show: false}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: product_id, description: The product's number.}
@@ -132,7 +134,7 @@ models:
   - {name: _owner, description: Who is to fix it.}
   - {name: _due_at, description: By when.}
   - {name: _keep_until, description: The date on record until which it is to be kept. Nothing is deleted.}
-  - {name: _status, description: 'open, or waived.'}
+  - {name: _status, description: 'open, waived, or replaced by a later delivery.'}
 - name: excluded_products
   description: One row is a delivery of products that was skipped on purpose.
   config:
@@ -156,7 +158,7 @@ models:
       name: products_gate_conditions
       arguments:
         entity: products
-        reads: [ref('bronze_products'), ref('stg_products'), ref('silver_products'), ref('quarantine_products'), ref('excluded_products'), ref('ledger_products')]
+        reads: [ref('silver_products'), ref('quarantine_products'), ref('excluded_products'), ref('ledger_products')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -173,3 +175,13 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: rowledger_contract_products
+  description: The contract of products, compiled. It builds nothing.
+  config:
+    docs: {show: false}
+- name: rowledger_checked_products
+  description: All that the verdict of products is about is built.
+  columns:
+  - {name: entity, description: The name of the entity.}
+  config:
+    docs: {show: false}

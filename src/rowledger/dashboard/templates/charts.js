@@ -70,7 +70,7 @@ function flowChart(figure, width, height) {
 function barChart(figure) {
   const sideways = figure.kind === "rules";
   const count = figure.labels.length;
-  const dated = figure.kind === "days" && count > 8;
+  const dated = figure.kind === "days" && count > 8 && figure.labels[0].length > 4;
   const places = dated ? figure.labels : figure.labels.map((label, position) => position);
   const sums = places.map((place, position) => figure.series.reduce((sum, series) => sum + series.values[position], 0));
   const traces = figure.series.map((series) => ({
@@ -126,6 +126,13 @@ async function drawChart(element) {
     { displayModeBar: false, showTips: false },
   );
   element.dataset.drawn = width;
+}
+
+// Paper is narrower than the screen, and a browser prints without waiting for a drawing. So each is scaled as it is.
+function fitChartsForPrint() {
+  for (const drawing of document.querySelectorAll(".chart .main-svg")) {
+    drawing.setAttribute("viewBox", `0 0 ${drawing.getAttribute("width")} ${drawing.getAttribute("height")}`);
+  }
 }
 
 async function unpackLibrary() {

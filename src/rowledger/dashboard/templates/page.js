@@ -1,56 +1,116 @@
-// Filters the work queue and unfolds what a link points at. Without scripts the page still shows every table.
+// Filters the long tables, unfolds what a link points at, and readies the page for print. With no scripts all rows show.
 
-function startQueue(queue) {
-  const filters = queue.querySelector(".filters");
-  const search = filters.querySelector("[type=search]");
-  const overdueOnly = filters.querySelector("[type=checkbox]");
-  const choices = [...filters.querySelectorAll("select")];
-  const more = queue.querySelector(".pager button");
-  const rows = [...queue.querySelectorAll("tbody tr")].map((element) => ({
+const FIRST = 15;
+const listings = [];
+
+// 14,250 and 14250.00 are one number.
+function searchable(text) {
+  const plain = text.toLowerCase().replace(/(?<![\d.,])\d{1,3}(,\d{3})+(?![\d,])/g, (found) => found.replaceAll(",", ""));
+  return plain.replace(/(?<![\w.])(\d+)(?:\.0+|(\.\d*[1-9])0*)(?![\w.])/g, "$1$2");
+}
+
+// Each word must begin a word of some value. A whole number must be all of one, and "line 5" asks for the line.
+function searchFor(query) {
+  const line = query.match(/\bline\s+(\d+)\b/i);
+  const patterns = searchable(query.replace(line?.[0] ?? "", " ")).split(/\s+/).filter(Boolean).map((word) => {
+    const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+    return new RegExp(/^\d+$/.test(word) ? `(?<![\\d.:-])0*${literal}(?![\\d:])` : `(?<![\\p{L}\\p{N}])${literal}`, "u");
+  });
+  return (row) => (!line || row.element.dataset.line === line[1]) && patterns.every((pattern) => pattern.test(row.text));
+}
+
+// Decimal texts, added with no float.
+function exactSum(amounts) {
+  const places = Math.max(0, ...amounts.map((amount) => amount.split(".")[1]?.length ?? 0));
+  const scaled = (amount) => BigInt(amount.split(".")[0] + (amount.split(".")[1] ?? "").padEnd(places, "0"));
+  const sum = amounts.reduce((total, amount) => total + scaled(amount), 0n);
+  const digits = (sum < 0n ? -sum : sum).toString().padStart(places + 1, "0");
+  const fraction = digits.slice(digits.length - places).replace(/(?<=\d\d)0+$/, "");
+  return `${sum < 0n ? "-" : ""}${BigInt(digits.slice(0, digits.length - places)).toLocaleString("en")}${places ? "." : ""}${fraction}`;
+}
+
+function startListing(listing) {
+  const all = (selector, within = listing) => [...within.querySelectorAll(selector)];
+  const [filters, search, overdueOnly, more, status] = [".filters", "[type=search]", "[type=checkbox]", ".pager button", "[role=status]"].map(
+    (selector) => listing.querySelector(selector),
+  );
+  const choices = all("select");
+  const owners = all(".owners button");
+  const footer = all("tfoot td").map((cell) => ({ cell, whole: cell.textContent }));
+  const rows = all("tbody tr").map((element) => ({
     element,
-    owner: element.querySelector(".owner").textContent,
-    entity: element.querySelector(".of").textContent,
-    reason: element.querySelector(".reason").textContent,
-    overdue: element.querySelector(".due .tag") !== null,
-    text: [...element.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
+    ...Object.fromEntries(choices.map(({ name }) => [name, element.querySelector(`.${name}`).textContent])),
+    text: searchable(all(".found", element).map((value) => value.dataset.text ?? value.textContent).join(" \n ")),
   }));
-  const FIRST = 15;
+  const { things, cut } = listing.dataset;
   let most = FIRST;
 
-  function show() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const wanted = (row) =>
-      (row.overdue || !overdueOnly.checked) &&
-      choices.every((choice) => !choice.value || row[choice.name] === choice.value) &&
-      words.every((word) => row.text.includes(word));
-    let matches = 0;
-    for (const row of rows) row.element.hidden = !wanted(row) || ++matches > most;
-    more.hidden = matches <= most;
-    queue.querySelector("[role=status]").textContent = matches
-      ? `Showing ${Math.min(most, matches).toLocaleString("en")} of ${matches.toLocaleString("en")}.`
-      : "No delivery in this list matches.";
+  function show(limit = most) {
+    const isSought = searchFor(search.value);
+    const wanted = rows.filter(
+      (row) =>
+        (!overdueOnly?.checked || row.element.querySelector(".overdue")) &&
+        choices.every((choice) => !choice.value || row[choice.name] === choice.value) &&
+        isSought(row),
+    );
+    const shown = new Set(wanted.slice(0, limit));
+    const isFiltered = Boolean(search.value.trim() || overdueOnly?.checked || choices.some((choice) => choice.value));
+    for (const row of rows) row.element.hidden = !shown.has(row);
+    for (const owner of owners) owner.ariaPressed = String(owner.firstChild.textContent === choices[0].value);
+    more.hidden = wanted.length <= limit;
+    const count = wanted.length ? `Showing ${shown.size.toLocaleString("en")} of ${wanted.length.toLocaleString("en")}.` : `None of these ${things} matches.`;
+    status.textContent = count + (cut && isFiltered ? ` This list is cut, so there may be more. For all, run: ${cut}` : "");
+    footer.forEach(({ cell, whole }, place) => {
+      const sum = () => exactSum(wanted.map((row) => row.element.cells[place].dataset.amount));
+      cell.textContent = !isFiltered ? whole : "sum" in cell.dataset ? sum() : place ? "" : `The ${things} that match${cut ? " here" : ""}`;
+    });
+  }
+
+  function filter() {
+    most = FIRST;
+    show();
   }
 
   for (const choice of choices) {
-    for (const value of [...new Set(rows.map((row) => row[choice.name]))].sort()) choice.add(new Option(value, value));
+    const values = [...rows.map((row) => row[choice.name]), ...(choice.name === "owner" ? owners.map((owner) => owner.firstChild.textContent) : [])];
+    for (const value of [...new Set(values)].sort()) choice.add(new Option(value, value));
   }
-  filters.addEventListener("input", () => {
-    most = FIRST;
-    show();
-  });
+  for (const owner of owners) {
+    owner.addEventListener("click", () => {
+      choices[0].value = owner.ariaPressed === "true" ? "" : owner.firstChild.textContent;
+      filter();
+    });
+  }
+  filters.addEventListener("input", filter);
   more.addEventListener("click", () => {
     most += 100;
     show();
+    if (more.hidden) status.focus();
   });
-  filters.hidden = false;
+  filters.hidden = rows.length <= FIRST && !owners.length;
+  listings.push(show);
   show();
 }
 
 function unfold(hash) {
-  const target = document.getElementById(hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+  for (let at = document.getElementById(hash.slice(1)); at; at = at.parentElement) {
+    if (at instanceof HTMLDetailsElement) at.open = true;
+  }
 }
 
-if (document.querySelector("#queue .filters")) startQueue(document.getElementById("queue"));
+document.querySelectorAll(".listing").forEach(startListing);
 document.addEventListener("click", (event) => unfold(event.target.closest("a")?.hash ?? ""));
 unfold(location.hash);
+
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded.push(...document.querySelectorAll("details:not([open])"));
+  folded.forEach((details) => (details.open = true));
+  listings.forEach((show) => show(Infinity));
+  fitChartsForPrint();
+});
+addEventListener("afterprint", () => {
+  folded.forEach((details) => (details.open = false));
+  folded = [];
+  listings.forEach((show) => show());
+});

@@ -1,30 +1,61 @@
-# Checks the contracts, builds them and keeps the dashboard.
-# rowledger is on no package index: set the repository variable ROWLEDGER_SOURCE to what `pip install` takes for it,
-# such as its git URL or the path of a wheel in this repository.
+# Checks the contracts, and says on each pull request what it would do to production's figures.
+# Set these repository variables:
+#   ROWLEDGER_SOURCE      what `pip install` takes for rowledger: its git URL, or the path of a wheel in this repository.
+#                         For Databricks: rowledger[databricks] @ that URL
+#   ROWLEDGER_PRODUCTION  the dbt target that production is built on
+#   ROWLEDGER_FETCH       on DuckDB, a command that copies production's warehouse.duckdb and landing/ into this folder
+# On Databricks, set the variables and the secret below instead of the last. Rights to read are enough.
 name: rowledger
 
 on: [push, pull_request]
 
+env:
+  DO_NOT_TRACK: "1"
+  ROWLEDGER_SOURCE: ${{ vars.ROWLEDGER_SOURCE }}
+
 jobs:
-  build:
+  # This has no landed batches. It shows that the models are in step and run, and says nothing of any figure.
+  check:
     runs-on: ubuntu-latest
-    env:
-      DO_NOT_TRACK: "1"
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - run: pip install "${ROWLEDGER_SOURCE:?Set the repository variable ROWLEDGER_SOURCE}"
-        env:
-          ROWLEDGER_SOURCE: ${{ vars.ROWLEDGER_SOURCE }}
       - run: rowledger sync --check
       - run: dbt deps
       - run: dbt build
-      - run: rowledger report -o report.html
-        if: ${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+
+  preview:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write
+    env:
+      ROWLEDGER_PRODUCTION: ${{ vars.ROWLEDGER_PRODUCTION }}
+      ROWLEDGER_FETCH: ${{ vars.ROWLEDGER_FETCH }}
+      DBT_ROWLEDGER_LANDING: ${{ vars.DBT_ROWLEDGER_LANDING }}
+      DATABRICKS_HOST: ${{ vars.DATABRICKS_HOST }}
+      DATABRICKS_HTTP_PATH: ${{ vars.DATABRICKS_HTTP_PATH }}
+      DATABRICKS_CATALOG: ${{ vars.DATABRICKS_CATALOG }}
+      DATABRICKS_SCHEMA: ${{ vars.DATABRICKS_SCHEMA }}
+      DATABRICKS_TOKEN: ${{ secrets.DATABRICKS_TOKEN }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
         with:
-          name: report
-          path: report.html
+          python-version: "3.11"
+      - run: pip install "${ROWLEDGER_SOURCE:?Set the repository variable ROWLEDGER_SOURCE}"
+      - run: dbt deps
+      - run: bash -ec "$ROWLEDGER_FETCH"
+      - name: Preview against production
+        run: |
+          rowledger preview --markdown --require-built \
+            --target "${ROWLEDGER_PRODUCTION:?Set the repository variable ROWLEDGER_PRODUCTION}" > preview.md
+          cat preview.md >> "$GITHUB_STEP_SUMMARY"
+      - run: gh pr comment "$PULL_REQUEST" --body-file preview.md
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PULL_REQUEST: ${{ github.event.pull_request.number }}

@@ -1,0 +1,29 @@
+"""What a preview and a pack cost."""
+
+from pathlib import Path
+
+from benchmarks.commands import new_project, run, show
+from benchmarks.stream import write_receipts
+
+
+def preview_and_pack(scratch: Path, rows: int) -> None:
+    """All the deliveries are of one January."""
+    project = new_project(scratch / "evidence", "receipts")
+    source = write_receipts(scratch / "month.csv", 0, rows, max(30 * 86_400 // rows, 1))
+    run(project, "rowledger", "load", "receipts", source)
+    run(project, "dbt", "build")
+    contract = project / "models" / "receipts.yml"
+    contract.write_text(contract.read_text().replace("net_weight_kg > 0", "net_weight_kg > 5010"))
+    preview = run(project, "rowledger", "preview").seconds
+    show(f"a preview of a changed rule on {rows:,}, against its build", preview, run(project, "dbt", "build").seconds)
+
+    for reason in ("missing_receipt_id", "positive_weight"):
+        run(project, "rowledger", "waive", "receipts", "--reason", reason, "--note", "Benchmark")
+    run(project, "dbt", "build")
+    days = ("2024-12-31", "2025-01-31")
+    run(project, "rowledger", "close", "receipts", *days, "--source-complete", "--note", "Benchmark")
+    run(project, "dbt", "build")
+    for command in (("pack", "receipts", *days, "-o", "pack.zip"), ("verify", "pack.zip")):
+        cost = run(project, "rowledger", *command)
+        show(f"{command[0]} of {rows:,} deliveries", cost.seconds)
+        show("    its peak memory", cost.peak_gb, unit="GB")

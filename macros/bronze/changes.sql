@@ -1,0 +1,137 @@
+{# A key as the source spells it, over a table with Bronze's headers. #}
+{% macro _key_texts(contract, table, columns=none) %}
+    {% do return(rowledger._trimmed_texts(columns or rowledger._fed_columns(contract), contract.key, table)) %}
+{% endmacro %}
+
+
+{% macro _trimmed_texts(columns, names, table) %}
+    {% set texts = [] %}
+    {% for column in columns if column.name in names %}
+        {% do texts.append('nullif(trim(' ~ rowledger._as_it_came(column, table) ~ "), '')") %}
+    {% endfor %}
+    {% do return(texts) %}
+{% endmacro %}
+
+
+{#
+    Ends in `differences`, for a `from` that is a full extract. The source is held against what the `extracts` that speak
+    give. Of each key whose rows differ in their content it has all the source's rows, or else the last that Bronze has,
+    marked `left_source`. A row is named by a digest of its values and by how often Bronze has had them.
+#}
+{% macro _difference_steps(contract, source, headers, extracts) %}
+{% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
+{% set stored, values = rowledger._columns_of(bronze), headers | reject('eq', '_line_kind') | list %}
+{% set fed, columns = rowledger._match_headers(contract, values), [] %}
+{% for column in contract.columns %}
+    {% do columns.append(dict(column, headers=fed.get(column.name, []))) %}
+{% endfor %}
+{% set digests = [] %}
+{% for name, names in {'_key': contract.key, '_content': contract.content, '_scope': contract.full_extract.within}.items() %}
+    {% do digests.append(rowledger._digest(rowledger._trimmed_texts(columns, names, 'texts')) ~ ' as ' ~ name) %}
+{% endfor %}
+{% set summed = 'count(*) as _rows, ' ~ rowledger._sum_of_hashes(rowledger._from_hex('substr(_content, 1, 15)')) ~ ' as _contents' %}
+{% set names = rowledger._names(values) | join(', ') %}
+{{ rowledger._source_steps(source) }}
+-- The source's rows, with digests of their key and content.
+present as {{ rowledger._kept() }}(
+    select texts.*, {{ digests | join(', ') }}
+    from (select _digest, {{ rowledger._or_null(values, source.headers) | join(', ') }} from digested) as texts
+),
+{% if extracts %}
+-- Bronze's rows in the batches that are not withdrawn.
+recorded as (
+    select texts.*, {{ digests | join(', ') }}
+    from (
+        select
+            raw_row_id,
+            _extract,
+            _line,
+            {{ "_line_kind is not distinct from 'left_source'" if '_line_kind' in stored else 'false' }} as _left,
+            {{ rowledger._or_null(values, stored) | join(', ') }}
+        from {{ bronze }}
+        inner join (
+            values {% for extract in extracts %}({{ loop.index }}, {{ rowledger.literal(extract.batch_id) }}){{ ', ' if not loop.last }}{% endfor %}
+        ) as listed (_extract, _extract_id) on _batch_id = _extract_id
+    ) as texts
+),
+-- Of each key, those of the last batch that names it.
+known as {{ rowledger._kept() }}(
+    select * from (select *, max(_extract) over (partition by _key) as _last from recorded) as latest where _extract = _last and not _left
+),
+-- The place that each of those rows had among the rows of its key.
+places as (
+    select _key as _placed_key, _content as _placed_content, min(coalesce(_line, 1)) as _was from known group by _key, _content
+),
+-- The keys that are new or changed.
+changed_keys as (
+    select _key, {{ summed }} from present group by _key
+    except
+    select _key, {{ summed }} from known group by _key
+),
+{% endif %}
+{% if stored %}
+-- How often Bronze has had each row.
+earlier as (
+    select split_part(raw_row_id, '-', 1) as _earlier_digest, count(*) as _times from {{ bronze }} group by split_part(raw_row_id, '-', 1)
+),
+{% endif %}
+-- What is new, changed or gone.
+differences as (
+    select
+        _digest || '-' || cast(row_number() over (partition by _digest order by _digest){{ ' + coalesce(_times, 0)' if stored }} as string) as raw_row_id,
+        cast(null as string) as _line_kind,
+        {# A table has no order, so of two rows with one key, the one that was there before comes first. #}
+        {{ 'case when count(*) over (partition by _key) > 1 then coalesce(_was, 1 + coalesce(max(_was) over (partition by _key), 0)) end' if extracts else 'null' }} as _line,
+        {{ names }}
+    from present
+    {{ 'left join earlier on _digest = _earlier_digest' if stored }}
+    {% if extracts %}
+    left join places on _key = _placed_key and _content = _placed_content
+    where _key in (select _key from changed_keys)
+    union all
+    select 'left-{{ rowledger._last_intake(contract.entity) + 1 }}-' || raw_row_id, 'left_source', null, {{ names }}
+    from known as _known
+    where not exists (select 1 from present where present._key = _known._key){{ ' and _scope in (select _scope from present)' if contract.full_extract.within }}
+    {% endif %}
+),
+{% endmacro %}
+
+
+{# The same in Bronze's columns, as `copied`. Its batch is named by its time, so that no other target has one of that name. #}
+{% macro _copied_differences(contract, source, headers, extracts) %}
+{% set now = run_started_at or rowledger._now() %}
+{{ rowledger._difference_steps(contract, source, headers, extracts) }}
+-- As one batch.
+copied as (
+    select
+        raw_row_id,
+        'seen-{{ now.strftime('%Y%m%dT%H%M%S.%fZ') }}' as _batch_id,
+        {{ rowledger.literal(source.name) }} as _source_file,
+        cast(_line as bigint) as _line,
+        {{ rowledger._instant_literal(now) }} as _arrived_at,
+        {{ rowledger._unfiled_columns(source) }},
+        {{ rowledger._lines(rowledger._names(headers)) }}
+    from differences
+),
+{% endmacro %}
+
+
+{# How many rows the source differs in or, for another `question` about those steps, how many that gives. #}
+{% macro _count_differences(contract, source, extracts, question='differences') %}
+    {% set stored = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | list %}
+    {% set headers = (stored + source.headers | list) | unique(case_sensitive=true) | list %}
+    {% set sql = 'with' ~ rowledger._difference_steps(contract, source, headers, extracts) ~ 'counted as (\nselect count(*) as row_count from ' ~ question ~ '\n)\nselect * from counted' %}
+    {% do return(rowledger._rows(sql)[0].row_count | int) %}
+{% endmacro %}
+
+
+{# With `within`, a table that has lost all the rows of a plant no longer speaks for it, and they stay. #}
+{% macro _tell_of_scopes_gone(contract, extracts) %}
+    {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
+    {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) if extracts %}
+    {% do rowledger._notice(
+        contract.entity, 'source_changed',
+        count ~ ' of its rows are gone from the source and still count, since it has no row left with their ' ~ contract.full_extract.within | join(' and ')
+        ~ '. If the source is the whole list, take `within` out of ' ~ contract.file ~ '.'
+    ) if count %}
+{% endmacro %}

@@ -1,0 +1,51 @@
+{# Headers match by their letters and digits alone. #}
+{% macro _match_key(header) %}
+    {% do return(modules.re.sub(rowledger._header_rule().separator, '', header | lower)) %}
+{% endmacro %}
+
+
+{# The name that `rowledger load` gives a header. Jinja cannot join a letter and a separate accent, as the loader does first. #}
+{% macro _snake_case(header) %}
+    {% set rule, parts = rowledger._header_rule(), [] %}
+    {% for word in modules.re.split(rule.separator, header[:rule.longest * 4]) %}
+        {% set shape, rest = [], namespace(text=word) %}
+        {% for char in word %}
+            {% do shape.append('s' if char == 's' else 'A' if char.isupper() else 'a' if char.islower() else '9') %}
+        {% endfor %}
+        {% for part in modules.re.split(rule.word_start, shape | join) %}
+            {% do parts.append(rowledger._match_key(rest.text[:part | length])) %}
+            {% set rest.text = rest.text[part | length:] %}
+        {% endfor %}
+    {% endfor %}
+    {% set name = (parts | select | join('_'))[:rule.longest] %}
+    {% do return('source_raw_row_id' if name == 'raw_row_id' else name) %}
+{% endmacro %}
+
+
+{#
+    A stored format: never change it. A column of `from` enters its row's id under this name, and decisions name those
+    ids. It parts some words otherwise than `_snake_case` does: B2B is b2_b.
+#}
+{% macro _name_in_id(column, position, taken) %}
+    {% set split = modules.re.sub('(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})', '_', column) %}
+    {% set name = modules.re.sub('[\\W_]+', '_', split | lower).strip('_') or 'column_' ~ position %}
+    {% set name = 'source_raw_row_id' if name == 'raw_row_id' else name %}
+    {% do return(name ~ '_' ~ position if name in taken else name) %}
+{% endmacro %}
+
+
+{#
+    From {name in the id: column of `from`} to {name in the id: header in Bronze}. The header is the one that a file
+    would give, unless Bronze has the other name already, another column has that header, or it has other letters or
+    digits. So a column feeds the same column of the contract in every warehouse.
+#}
+{% macro _copied_headers(columns, stored) %}
+    {% set headers = {} %}
+    {% for name, column in columns.items() %}
+        {% set header = rowledger._snake_case(column) %}
+        {% set is_taken = header in columns or header in headers.values() %}
+        {% set keeps_name = name in stored or is_taken or rowledger._match_key(header) != rowledger._match_key(name) %}
+        {% do headers.update({name: name if keeps_name else header}) %}
+    {% endfor %}
+    {% do return(headers) %}
+{% endmacro %}

@@ -1,0 +1,37 @@
+{#
+    After a write to Bronze: adds the fingerprint of the intakes since to the recorded one, and holds what Bronze took
+    against what it was `offered`. A batch that it holds in part is recorded; one that it missed, the next build takes.
+#}
+{% macro _record_intake(entity, offered) %}
+    {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+    {% set state = rowledger._state(bronze).copy() %}
+    {% if state.get('hash_version') != rowledger._hash_version() %}
+        {% do state.update({'hash_version': rowledger._hash_version(), 'intake': 0, 'sums': {} }) %}
+    {% endif %}
+    {% if rowledger._last_intake(entity) > state.intake %}
+        {% set sums = state.sums.copy() %}
+        {% for name, amount in rowledger._bronze_fingerprint(entity, state.intake).items() %}
+            {% do sums.update({name: sums.get(name, 0) + amount}) %}
+        {% endfor %}
+        {% do state.update({'intake': rowledger._last_intake(entity), 'sums': sums}) %}
+    {% endif %}
+
+    {% set missed, unlike = {}, state.get('unlike_files', []) | list %}
+    {% if (offered.files or offered.new) and not rowledger._cutoff() %}
+        {% set summed = 'select _batch_id, count(*) as row_count, ' ~ rowledger._sum_of_hashes(rowledger._hash(['_line', '_place'])) ~ ' as line_sum from ' %}
+        {% set taken = {} %}
+        {% for batch in rowledger._rows(summed ~ bronze ~ ' where _intake = ' ~ offered.number ~ ' group by _batch_id') %}
+            {% do taken.update({batch['_batch_id']: batch}) %}
+        {% endfor %}
+        {% for batch in (rowledger._rows(summed ~ rowledger._read_landed(offered.files) ~ ' group by _batch_id') if offered.files else []) %}
+            {% set held = taken.pop(batch['_batch_id'], none) %}
+            {% do missed.update({batch['_batch_id']: 'Bronze took none of its deliveries'}) if held is none %}
+            {% do unlike.append(batch['_batch_id']) if held and held != batch %}
+        {% endfor %}
+        {% set copied = taken.values() | sum(attribute='row_count') %}
+        {% do missed.update({'(copied)': 'Bronze took ' ~ copied ~ ' of the ' ~ offered.new ~ ' new rows of the source'}) if copied < offered.new %}
+    {% endif %}
+    {% do state.update({'empty': offered.empty}) if offered.empty %}
+    {% do rowledger._results(entity).intake.update({'missed': missed, 'left': offered.left}) %}
+    {% do rowledger._record(rowledger._subject(bronze), dict(state, files=offered.verified, **({'unlike_files': unlike} if unlike else {}))) %}
+{% endmacro %}

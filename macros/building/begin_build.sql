@@ -1,0 +1,66 @@
+{# The on-run-start hook. It costs a project with no contract nothing. #}
+{% macro begin_build() %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
+        {% do return('') %}
+    {% endif %}
+    {% set entities = rowledger._selected_entities() %}
+    {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
+    {% if entities or rowledger._selected_seeds() %}
+        {% do rowledger._copy_cloned_views(rowledger._written_nodes()) %}
+    {% endif %}
+    {% if entities %}
+        {% do rowledger._check_engine() %}
+        {% do rowledger._cutoff() %}
+        {% for name in rowledger._record_tables() %}
+            {% do rowledger._ensure_table(rowledger._relation(name), rowledger._record_columns(name)) %}
+        {% endfor %}
+        {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine_locks() %}
+        {% for entity in entities %}
+            {% do rowledger._landed_files(entity) %}
+        {% endfor %}
+        {% do rowledger._take_lease() %}
+        {% do rowledger._mark_newest_batches(entities) %}
+    {% endif %}
+    {% set seeds = rowledger._selected_seeds() %}
+    {% if seeds %}
+        {% do rowledger._ensure_table(rowledger._relation('rowledger_progress'), rowledger._progress_columns()) %}
+        {% do rowledger._renew_seeds(seeds) %}
+    {% endif %}
+    {% do return('') %}
+{% endmacro %}
+
+
+{# Every node whose table a build of the contracts may write. #}
+{% macro _written_nodes() %}
+    {% set nodes = rowledger._seeds_behind(rowledger._node('rowledger_progress')) + rowledger._record_tables() %}
+    {% for own in rowledger._nodes_by_entity().values() %}
+        {% do nodes.extend(own | rejectattr('config.materialized', 'eq', 'view')) %}
+    {% endfor %}
+    {% for match in rowledger._nodes_by_match().values() %}
+        {% do nodes.extend(match.nodes) %}
+    {% endfor %}
+    {% do return(nodes) %}
+{% endmacro %}
+
+
+{# The entities that this invocation may write or match. `dbt retry` does not say what it selects, so there it is all of them. #}
+{% macro _selected_entities() %}
+    {% set selected, entities = dict.fromkeys(selected_resources), [] %}
+    {% for entity, nodes in rowledger._nodes_by_entity().items() if rowledger._building() %}
+        {% do entities.append(entity) if not selected or nodes | selectattr('unique_id', 'in', selected) | list %}
+    {% endfor %}
+    {% for match in rowledger._nodes_by_match().values() if rowledger._building() and match.nodes | selectattr('unique_id', 'in', selected) | list %}
+        {% do entities.extend([match.entity, match.other]) %}
+    {% endfor %}
+    {% do return(entities | unique | sort) %}
+{% endmacro %}
+
+
+{# The seeds that this invocation may load, of those that Bronze, the decisions or control totals are made from. #}
+{% macro _selected_seeds() %}
+    {% set last, seeds = rowledger._find_node('rowledger_progress'), [] %}
+    {% for seed in (rowledger._seeds_behind(last) if last and flags.WHICH != 'run' else []) if not rowledger._holds_no_decision(seed) %}
+        {% do seeds.append(seed) if not selected_resources or seed.unique_id in selected_resources %}
+    {% endfor %}
+    {% do return(seeds) %}
+{% endmacro %}

@@ -1,0 +1,103 @@
+{# The body of stg_<entity> stands inside a call of this. #}
+{% macro routed(entity, reads=[]) %}
+    {% do return(rowledger._staged(entity, caller)) %}
+{% endmacro %}
+
+
+{# The same with no body: the contract gives the steps. #}
+{% macro staging(entity, reads=[]) %}
+    {% do return(rowledger._staged(entity, none)) %}
+{% endmacro %}
+
+
+{#
+    stg_<entity>: every delivery typed, tagged and routed, in one statement. All other tables follow from this one.
+
+    Its state:
+        signature    what the rows were routed by; when it changes, every delivery is routed again from Bronze
+        generation   the build that last did so
+        revision     counts the writes. A row carries the one that last changed it, so followers read only those
+        intake       the last of Bronze's intakes that it holds
+        inputs       digests of the decisions, parents and full extracts that it has taken into account
+        decided      how many decisions of each kind those were
+#}
+{% macro _staged(entity, steps) %}
+    {% if rowledger._is_unit_test() %}
+        {% do rowledger._work_in_utc() %}
+        {% do return(rowledger._routing_of_fixtures(rowledger.contract(entity), steps)) %}
+    {% elif not execute %}
+        {% do rowledger._declare_decisions() %}
+        {# The contract is a parent so that `state:modified+` follows any edit of it. A model of version 0.1 has no steps, and no such parent. #}
+        {% do return(rowledger._declare(entity, ['bronze_' ~ entity] + (['rowledger_contract_' ~ entity] if steps else []), strategy='merge')) %}
+    {% endif %}
+    {% do rowledger._work_in_utc() %}
+    {% set contract = rowledger.contract(entity) %}
+    {% set stored = rowledger._state(this) %}
+    {% set wanted = rowledger._wanted_state(contract) %}
+    {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}
+    {% set changed = rowledger._changed_inputs(stored, wanted) %}
+
+    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
+        {% for file in rowledger._unloaded_decisions() %}
+            {% do exceptions.raise_compiler_error(
+                file ~ ' holds decisions that are not in the warehouse yet, and this command does not load it. Nothing is routed without them. Run: dbt build'
+            ) %}
+        {% endfor %}
+        {% for file in (rowledger._unloaded_seeds(contract.calendar.node) if contract.calendar else []) %}
+            {% do rowledger._refuse(contract, 'close.periods', file ~ ' has changed since it was loaded, and this command does not load it. Run: dbt build') %}
+        {% endfor %}
+        {% do rowledger._review_unknown_entities(entity) %}
+    {% endif %}
+    {% if not rowledger._building() or rowledger._is_empty_or_sample_run() or not (anew or changed or wanted.intake != stored.intake) %}
+        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none')) %}
+    {% endif %}
+
+    {# The ledger could never give up the attempts of a line that Bronze took twice. #}
+    {% if rowledger._state(rowledger._relation('bronze_' ~ entity)).get('unlike_files') %}
+        {% do rowledger._stop_on_hold(entity, [dict(rowledger._check_result(entity, 'batches_whole'), name='batches_whole', **rowledger._checks(entity).batches_whole)]) %}
+    {% endif %}
+    {% if rowledger._decided(entity).values() | select | list and (anew or 'decisions' in changed or 'periods' in changed) %}
+        {% do rowledger._refuse_bad_decisions(contract) %}
+    {% endif %}
+    {% do rowledger._review_lost_decisions(entity, stored.get('decided', {})) %}
+    {% set wanted = dict(wanted, decided=rowledger._decision_counts(entity)) %}
+    {% do rowledger._review_batches(contract, 0 if anew else stored.intake, rowledger._withdrawn_batches(entity) if rowledger._decided(entity).batches else []) %}
+    {% for parent in contract.silver_parents %}
+        {% do rowledger._expect_sound_silver(parent) %}
+    {% endfor %}
+
+    {% if anew %}
+        {% do return(rowledger._planned(
+            rowledger._routing(contract, steps=steps),
+            write='replace',
+            cluster_by=['_revision', '_key_hash'],
+            varied=rowledger._varied_deliveries(entity),
+            after=dict(wanted, generation=invocation_id, revision=1),
+        )) %}
+    {% endif %}
+
+    {% set since, revision = rowledger._since(contract, stored, wanted), stored.revision + 1 %}
+    {% do return(rowledger._planned(
+        rowledger._routing(contract, dict(since, changed_only=true), steps),
+        write='merge',
+        key=['raw_row_id'],
+        within='stored._may_change' if contract.full_extract and not since.whole else none,
+        columns=rowledger._staging_columns(contract),
+        changed='stored._seal is distinct from fresh._seal',
+        sets={'_rerouted': 'true', '_moved': rowledger._moved(contract, stored)},
+        before=dict(stored, revision=revision, inputs={}),
+        after=dict(wanted, generation=stored.generation, revision=revision),
+    )) %}
+{% endmacro %}
+
+
+{# The last revision in which a row that Gold may hold took other values in a report's grain. #}
+{% macro _moved(contract, stored) %}
+    {% set grains, summed_up_to = [], [stored.revision] %}
+    {% for report in contract.reports.values() %}
+        {% do grains.extend(report.grain) %}
+        {% do summed_up_to.append(rowledger._state(rowledger._relation('gold_' ~ report.name)).get('revision') or 0) %}
+    {% endfor %}
+    {% set outside_gold = "stored._outcome <> 'accepted' and stored._revision <= " ~ summed_up_to | min %}
+    {% do return('case when (' ~ outside_gold ~ ') or (' ~ rowledger._alike(grains | unique | list, 'stored', 'fresh') ~ ') then stored._moved else fresh._revision end') %}
+{% endmacro %}

@@ -1,0 +1,67 @@
+{# The accepted records on which a measure overflows or divides by zero, and the lines of Gold that hold infinity or NaN. #}
+{% macro _measure_faults(contract) %}
+    {% set selects = [] %}
+    {% for report in contract.reports.values() %}
+        {% for measure in report.measures if measure.fails %}
+            {% do selects.append(
+                'select raw_row_id, ' ~ rowledger.literal(report.name ~ '.' ~ measure.name ~ ' overflows or divides by zero') ~ ' as problem from '
+                ~ rowledger._relation('silver_' ~ contract.entity) ~ ' where ' ~ measure.fails
+            ) %}
+        {% endfor %}
+        {% set gold = rowledger._relation('gold_' ~ report.name) %}
+        {% for name, type in rowledger._columns_of(gold).items() if rowledger._is_float(type) %}
+            {% do selects.append(
+                'select cast(null as string) as raw_row_id, ' ~ rowledger.literal(report.name ~ '.' ~ name ~ ' is not a number') ~ ' as problem from ' ~ gold
+                ~ ' where not abs(' ~ adapter.quote(name) ~ ") < cast('inf' as double)"
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(rowledger._query_result(selects | join('\nunion all\n')) if selects else {'failing': 0, 'sample': []}) %}
+{% endmacro %}
+
+
+{#
+    What accepted records lack of all that the reports read, as {reads, records, example, message}: a value that a measure
+    needs, a column of the grain, or a column that their file did not have at all.
+#}
+{% macro _missing_values(contract) %}
+    {% set lacks, read = {}, [] %}
+    {% for report in contract.reports.values() %}
+        {% do read.extend(report.reads) %}
+        {% for measure in report.measures if measure.blank %}
+            {% do lacks.update({report.name ~ '.' ~ measure.name: (measure.blank, 'no value for ' ~ report.name ~ '.' ~ measure.name ~ ', which is ' ~ measure.written)}) %}
+        {% endfor %}
+        {% for name in report.grain %}
+            {% do lacks.update({name: (adapter.quote(name) ~ ' is null', 'no ' ~ name ~ ', which is in the grain of ' ~ report.name)}) %}
+        {% endfor %}
+    {% endfor %}
+    {% set batches = rowledger._landed_batches(contract.entity) %}
+    {% for column in rowledger._fed_columns(contract) if column.name in read and column.name not in lacks %}
+        {% set without = [] %}
+        {% for batch in batches if not column.headers | select('in', batch.notes.get('columns', [])) | list %}
+            {% do without.append(batch.batch_id) %}
+        {% endfor %}
+        {% if without or not column.headers %}
+            {% set condition = adapter.quote(column.name) ~ ' is null' ~ (' and _batch_id in (' ~ rowledger.literals(without) ~ ')' if column.headers else '') %}
+            {% do lacks.update({column.name: (condition, 'no column ' ~ column.name ~ ' in their source, and a report reads it')}) %}
+        {% endif %}
+    {% endfor %}
+
+    {% set selected, rows = [], [] %}
+    {% for condition, _ in lacks.values() %}
+        {% do selected.append('count(case when ' ~ condition ~ ' then 1 end) as records_' ~ loop.index) %}
+        {% do selected.append('min(case when ' ~ condition ~ ' then raw_row_id end) as example_' ~ loop.index) %}
+    {% endfor %}
+    {% set found = rowledger._rows(
+        'select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted'"
+        ~ ' and ((' ~ lacks.values() | map('first') | join(') or (') ~ '))'
+    )[0] if lacks else {} %}
+    {% for name, (_, words) in lacks.items() %}
+        {% set records, example = found['records_' ~ loop.index] | int, found['example_' ~ loop.index] %}
+        {% do rows.append({
+            'reads': name, 'records': records, 'example': example,
+            'message': records ~ (' accepted record has ' if records == 1 else ' accepted records have ') ~ words ~ ' (such as ' ~ example ~ ').',
+        }) if records %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}

@@ -1,0 +1,144 @@
+{% macro version() %}{% do return('0.2.0') %}{% endmacro %}
+
+
+{# The model, seed or snapshot of this name, or none. The project's own comes before a package's. #}
+{% macro _find_node(name) %}
+    {% set own = graph.nodes.get('model.' ~ project_name ~ '.' ~ name) or graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) %}
+    {% do return(own or graph.nodes.values() | selectattr('name', 'eq', name) | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) | first | default(none)) %}
+{% endmacro %}
+
+
+{% macro _node(name) %}
+    {% do return(rowledger._find_node(name) or exceptions.raise_compiler_error('There is no model ' ~ name ~ '. Run: rowledger sync')) %}
+{% endmacro %}
+
+
+{# The models and snapshots of each entity, by its name in order. #}
+{% macro _nodes_by_entity() %}
+    {% set entities = rowledger._noted('entities') %}
+    {% for node in ([] if entities else graph.nodes.values() | selectattr('config.meta.rowledger_entity') | sort(attribute='config.meta.rowledger_entity', case_sensitive=true)) %}
+        {% do entities.setdefault(node.config.meta.rowledger_entity, []).append(node) if node.resource_type in ('model', 'snapshot') %}
+    {% endfor %}
+    {% do return(entities) %}
+{% endmacro %}
+
+
+{% macro _entities() %}
+    {% do return(rowledger._nodes_by_entity() | list) %}
+{% endmacro %}
+
+
+{# The `entity` that declares each match, the `other`, and its two `nodes`, by the match's name in order. #}
+{% macro _nodes_by_match() %}
+    {% set matches = rowledger._noted('matches') %}
+    {% for node in ([] if matches else graph.nodes.values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name')) %}
+        {% set about = node.config.meta.rowledger_match %}
+        {% do matches.setdefault(about.name, dict(about, nodes=[])).nodes.append(node) if node.resource_type == 'model' %}
+    {% endfor %}
+    {% do return(matches) %}
+{% endmacro %}
+
+
+{#
+    A node's relation, whole: `ref()` would give no rows under --empty and some under --sample, so the generated models
+    call it only to shape the graph. Under --defer it is the other environment's wherever dbt's own would be.
+#}
+{% macro _relation(node) %}
+    {% set known, key = rowledger._noted('relations'), node if node is string else node.unique_id %}
+    {% if key not in known %}
+        {% set found = rowledger._node(node) if node is string else node %}
+        {% set own = api.Relation.create(database=found.database, schema=found.schema, identifier=found.get('identifier') or found.alias, type='table') %}
+        {% set other = rowledger._deferred_relation(found) if rowledger._may_defer(found, own) %}
+        {% do known.update({key: other or own}) %}
+        {% do rowledger._noted('origins').update({rowledger._place(known[key]): {'name': found.name, 'deferred': true if other else false} }) %}
+    {% endif %}
+    {% do return(known[key]) %}
+{% endmacro %}
+
+
+{% macro _place(relation) %}
+    {% do return([relation.database, relation.schema, relation.identifier] | join('.')) %}
+{% endmacro %}
+
+
+{# What this invocation may write is never another environment's. #}
+{% macro _may_defer(node, own) %}
+    {% set written = node.unique_id in selected_resources or node.unique_id == model.unique_id or node.name in rowledger._record_tables() %}
+    {% do return(
+        invocation_args_dict.get('defer') and node.resource_type != 'source' and not written
+        and ((invocation_args_dict.get('favor_state') and selected_resources) or load_cached_relation(own) is none)
+    ) %}
+{% endmacro %}
+
+
+{# A node's relation in the state that --defer names, or none. `graph` does not have it, and `ref()` gives it only for a parent. #}
+{% macro _deferred_relation(node) %}
+    {% set other = builtins.ref.manifest.nodes[node.unique_id].defer_relation %}
+    {% do return(api.Relation.create(database=other.database, schema=other.schema, identifier=other.alias, type='table') if other else none) %}
+{% endmacro %}
+
+
+{% macro _is_deferred(relation) %}
+    {% do return(rowledger._noted('origins').get(rowledger._place(relation), {}).get('deferred', false)) %}
+{% endmacro %}
+
+
+{# The tables that the hooks add rows to. #}
+{% macro _record_tables() %}
+    {% do return(['rowledger_progress', 'rowledger_runs', 'rowledger_checks', 'rowledger_batches']) %}
+{% endmacro %}
+
+
+{# Splits the text `ref('x')` or `source('a', 'b')` into its function and its arguments. `where` it stands is for messages. #}
+{% macro _read_pointer(where, text) %}
+    {% set name = '\\s*[\'"]([^\'"]+)[\'"]\\s*' %}
+    {% set version = '(?:,\\s*v(?:ersion)?\\s*=\\s*[\'"]?([\\w.]+)[\'"]?\\s*)?' %}
+    {% set found = modules.re.fullmatch('\\s*(ref|source)\\(' ~ name ~ '(?:,' ~ name ~ ')?' ~ version ~ '\\)\\s*', text | string) %}
+    {% if not found or (found[1] == 'source' and not found[3]) %}
+        {% do exceptions.raise_compiler_error(where ~ ": write ref('model') or source('name', 'table'), with no braces.") %}
+    {% endif %}
+    {% do return({'kind': found[1], 'names': [found[2], found[3]] | select | list, 'version': found[4]}) %}
+{% endmacro %}
+
+
+{# dbt has made sure that it is there, since a generated model reads it. #}
+{% macro _pointed_node(where, text) %}
+    {% set pointer = rowledger._read_pointer(where, text) %}
+    {% if pointer.kind == 'ref' %}
+        {% do return(rowledger._referred_node(pointer.names, pointer.version)) %}
+    {% endif %}
+    {% do return(graph.sources.values() | selectattr('source_name', 'eq', pointer.names[0]) | selectattr('name', 'eq', pointer.names[1]) | first) %}
+{% endmacro %}
+
+
+{# The node that `ref()` gives for a name or a package and a name. With no version, that is the latest. #}
+{% macro _referred_node(names, version) %}
+    {% set node = rowledger._node(names[-1]) %}
+    {% if names | length > 1 or node.get('version') is not none %}
+        {% for other in graph.nodes.values() | selectattr('name', 'eq', node.name) | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) %}
+            {% set in_package = other.package_name == (names[0] if names | length > 1 else node.package_name) %}
+            {% do return(other) if in_package and other.get('version') | string == (other.get('latest_version') if version is none else version) | string %}
+        {% endfor %}
+    {% endif %}
+    {% do return(node) %}
+{% endmacro %}
+
+
+{# Declares one of an entity's models while dbt parses. `parents` are the names of the models that it reads. #}
+{% macro _declare(entity, parents, materialized='rowledger_table', strategy=none) %}
+    {% do config(materialized=materialized, tags=['rowledger'], meta={'rowledger_entity': entity}) %}
+    {% if strategy %}
+        {% do config(incremental_strategy=strategy) %}
+    {% endif %}
+    {% for parent in parents %}
+        {% do ref(parent) %}
+    {% endfor %}
+    {% do return('') %}
+{% endmacro %}
+
+
+{# The model rowledger_checked_<entity>. It only stands after all that a verdict is about. dbt would report a skipped ephemeral model as an error. #}
+{% macro checked(entity, reads=[]) %}
+    {% do config(materialized='view', tags=['rowledger']) if not execute %}
+    {% do return("select '" ~ entity ~ "' as entity") %}
+{% endmacro %}

@@ -1,0 +1,67 @@
+{#
+    Where dbt runs with no rowledger installed, nothing compiles an edited contract. These macros notice that: the
+    compiled contract holds the keys as they were written, and dbt has parsed them as they are now.
+#}
+{% macro _edited_keys(entity) %}
+    {% set contract, edited = rowledger.contract(entity), [] %}
+    {% set parsed = rowledger._node('stg_' ~ entity).config.meta.get('rowledger') or {} %}
+    {# dbt's saved parse misses an edit that only changes the order of keys, so the file is read where the engine can. #}
+    {% set ordered = rowledger._contracts_on_disk([rowledger._without_globs(contract.file)]).get('stg_' ~ entity, {}).get('keys', parsed) %}
+    {% for key in (contract.written | list + parsed | list) | unique %}
+        {% set written, now = contract.written.get(key), ordered.get(key) %}
+        {% set reordered = key in ('columns', 'derived', 'exclude', 'rules', 'business_rules', 'warnings') and written and now is mapping and written | list != now | list %}
+        {% do edited.append(key) if reordered or not rowledger._reads_alike(written, parsed.get(key)) %}
+    {% endfor %}
+    {% do return(edited) %}
+{% endmacro %}
+
+
+{# A variable may give a number on one side and its text on the other. #}
+{% macro _reads_alike(one, other) %}
+    {% if one == other and one | string == other | string %}
+        {% do return(true) %}
+    {% elif one is mapping and other is mapping %}
+        {% for key in one if key not in other or not rowledger._reads_alike(one[key], other[key]) %}
+            {% do return(false) %}
+        {% endfor %}
+        {% do return(one | length == other | length) %}
+    {% elif one is not string and one is sequence and other is not string and other is sequence %}
+        {% do return(one | map('string') | list == other | map('string') | list) %}
+    {% endif %}
+    {% do return(one | string == other | string) %}
+{% endmacro %}
+
+
+{# Stops if the models of these entities are not those that their contracts give, or if a contract has none. #}
+{% macro _expect_synced(entities) %}
+    {% for entity in entities %}
+        {% for key in rowledger._edited_keys(entity) %}
+            {% do rowledger._refuse(rowledger.contract(entity), key, 'this has changed since its models were written. Run: rowledger sync') %}
+        {% endfor %}
+    {% endfor %}
+    {# dbt only warns of a contract whose model is not there, and would pass without its deliveries. #}
+    {% set globs = [] %}
+    {% for folder in (rowledger._find_node('rowledger_decisions') or {'config': {'meta': {} } }).config.meta.get('rowledger_model_paths', []) %}
+        {% do globs.append(rowledger._without_globs(folder) ~ '/**/*.y*ml') %}
+    {% endfor %}
+    {% for name, found in rowledger._contracts_on_disk(globs).items() if not rowledger._find_node(name) %}
+        {% do exceptions.raise_compiler_error(found.file ~ ' holds a contract for ' ~ name ~ ', which has no models yet. Run: rowledger sync') %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The contracts in these files, as {file, keys} by model name. None where the engine cannot read the project's files. #}
+{% macro _contracts_on_disk(globs) %}
+    {% set contracts = {} %}
+    {% for file in (rowledger._contract_files(globs) if globs else []) %}
+        {% set content = fromyaml(file.content, {}) %}
+        {% for model in (content.get('models') if content is mapping else none) or [] if model is mapping %}
+            {% set settings = model.get('config') or {} %}
+            {% set keys = (settings.get('meta') or model.get('meta') or {}).get('rowledger') %}
+            {% if keys is mapping and settings.get('enabled', true) is true %}
+                {% do contracts.update({model.name: {'file': modules.re.split('[/\\\\]', file.filename)[-1], 'keys': keys}}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(contracts) %}
+{% endmacro %}

@@ -1,0 +1,120 @@
+{#
+    The batches of a `full_extract` in order, empty ones too: {batch_id, source_file, arrived_at, speaks}. One that is
+    withdrawn does not speak, and so removes nothing. One that replaced another has that one's place.
+#}
+{% macro _extracts(contract) %}
+    {% set entity, withdrawn, places = contract.entity, [], {} %}
+    {% for row in (rowledger._batch_decisions(entity) if rowledger._decided(entity).batches else []) %}
+        {% do withdrawn.append(row.batch_id) if row.decision == 'withdraw' %}
+        {% do places.update({row.replaced_by: places.get(row.batch_id, row.batch_id)}) if row.replaced_by %}
+    {% endfor %}
+    {% set batches = rowledger._landed_batches(entity) + (rowledger._copied_batches(entity) if contract.source else rowledger._empty_batches(entity).values() | list) %}
+    {% set extracts = [] %}
+    {% for batch in batches %}
+        {% do extracts.append({
+            'batch_id': batch.batch_id, 'source_file': batch.source_file, 'arrived_at': batch.arrived_at,
+            'place': places.get(batch.batch_id, batch.batch_id), 'speaks': batch.batch_id not in withdrawn,
+        }) %}
+    {% endfor %}
+    {% do return(extracts | sort(attribute='arrived_at,place,batch_id', case_sensitive=true)) %}
+{% endmacro %}
+
+
+{# Those against which a relation's rows are held, if the entity has such a source. #}
+{% macro _speaking_extracts(contract) %}
+    {% do return(rowledger._extracts(contract) | selectattr('speaks') | list if contract.full_extract and contract.source else []) %}
+{% endmacro %}
+
+
+{% macro _extracts_digest(extracts) %}
+    {% do return(extracts | length ~ ':' ~ local_md5(extracts | map(attribute='batch_id') | join(' '))) %}
+{% endmacro %}
+
+
+{# The CTE `extracts`. The first, number 0, stands for any rows that belong to none. #}
+{% macro _extracts_step(contract, extracts) %}
+-- The extracts, in the order of their arrival.
+extracts as (
+    select _extract, _extract_id, cast(_arrival as {{ rowledger.instant_type() }}) as _extract_at, _speaks
+    from (
+        values
+            (0, cast(null as string), cast(null as string), false){{ ',' if extracts }}
+            {% for extract in extracts %}
+            ({{ loop.index }}, {{ rowledger.literal(extract.batch_id) }}, '{{ extract.arrived_at }}', {{ extract.speaks | lower }}){{ ',' if not loop.last }}
+            {% endfor %}
+    ) as listed (_extract, _extract_id, _arrival, _speaks)
+),
+{% endmacro %}
+
+
+{# The standing decision on each batch that has one, by id: {batch_id, decision, replaced_by}. #}
+{% macro _batch_decisions(entity) %}
+    {% set sql %}
+with
+{{ rowledger._decisions_step(entity) }}
+standing as (
+    select batch_id, max_by(decision, instant) as decision, max({{ rowledger._json_text('details', 'replaced_by') }}) as replaced_by
+    from decisions
+    where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
+    group by batch_id
+)
+select * from standing order by batch_id
+    {% endset %}
+    {% do return(rowledger._rows(sql)) %}
+{% endmacro %}
+
+
+{#
+    Ends in `shared_decisions`. The same line comes again in each extract, so a decision on it holds for every line with
+    its text: the n-th such line of a batch goes with the n-th of the others. A withdrawal is of one delivery alone.
+#}
+{% macro _sharing_steps(contract, columns, after_intake) %}
+{% set bronze, texts, selected = rowledger._relation('bronze_' ~ contract.entity), ['_raw_text'], ['_raw_text'] %}
+{% for column in columns if column.name in contract.content %}
+    {% do texts.append('_text_' ~ loop.index) %}
+    {% do selected.append('nullif(trim(' ~ rowledger._as_it_came(column) ~ "), '') as " ~ texts[-1]) %}
+{% endfor %}
+{% set decided = 'raw_row_id in (select raw_row_id from decisions)' %}
+-- The text of each line.
+line_texts as {{ rowledger._kept(false) }}(
+    select raw_row_id, _batch_id, _line, _intake, {{ selected | join(', ') }}
+    from {{ bronze }} as bronze
+    {{ "where _line_kind is distinct from 'left_source'" if rowledger._has_marked_lines(contract.entity) }}
+),
+-- The lines with the text of a decided one.
+alike_lines as {{ rowledger._kept() }}(
+    select
+        raw_row_id,
+        _batch_id,
+        {{ rowledger._digest(texts) }} as _likeness,
+        row_number() over (partition by _batch_id, {{ texts | join(', ') }} order by _line, raw_row_id) as _copy
+    from line_texts as _lines
+    where exists (select 1 from (select * from line_texts where {{ decided }}) as originals where {{ rowledger._alike(texts, 'originals', '_lines') }})
+    {% if after_intake %}
+        and (_intake > {{ after_intake }} or _batch_id in (select _batch_id from line_texts where {{ decided }}))
+    {% endif %}
+),
+-- The deliveries that are withdrawn, alone or with their batch. They keep to their own decisions.
+withdrawn_lines as (
+    select raw_row_id from decisions where raw_row_id is not null group by raw_row_id having max_by(decision, instant) = 'withdraw'
+    union all
+    select raw_row_id from alike_lines inner join decided_batches on _batch_id = batch_id
+),
+-- Each decision, for its own delivery and for the others with that text.
+spread_decisions as (
+    select raw_row_id, decision, reason, details, decided_by, note, instant, '' as _origin from decisions where raw_row_id is not null
+    union all
+    select repeats.raw_row_id, decision, reason, details, decided_by, note, instant, originals.raw_row_id
+    from decisions
+    inner join alike_lines as originals on decisions.raw_row_id = originals.raw_row_id
+    inner join alike_lines as repeats on originals._likeness = repeats._likeness and originals._copy = repeats._copy
+    left join withdrawn_lines on repeats.raw_row_id = withdrawn_lines.raw_row_id
+    where decision <> 'withdraw' and repeats.raw_row_id <> originals.raw_row_id and withdrawn_lines.raw_row_id is null
+),
+-- Of two with one time, the delivery's own counts.
+shared_decisions as (
+    select *
+    from (select *, row_number() over (partition by raw_row_id, instant order by _origin) as _claim from spread_decisions) as claims
+    where _claim = 1
+),
+{% endmacro %}

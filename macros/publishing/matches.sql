@@ -1,0 +1,88 @@
+{# published_<name> of a match: its counts and amounts, behind its own check and the gates of both entities. #}
+{% macro published_match(entity, name, theirs, reads=[]) %}
+    {% if not execute %}
+        {% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) %}
+    {% endif %}
+    {% do rowledger._work_in_utc() %}
+    {% set matched = rowledger._relation('match_' ~ name) %}
+    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
+        {% for side in [entity, theirs] %}
+            {% do rowledger._stop_on_hold(name ~ ', a match of ' ~ side ~ ',', rowledger._failures(side)) %}
+        {% endfor %}
+        {% do rowledger._stop_on_hold(name, rowledger._match_failures(rowledger._match_terms(entity, name))) %}
+    {% endif %}
+    {% set sql %}
+select
+    *,
+    '{{ invocation_id }}' as _run_id
+from (
+{{ rowledger._match_summary(matched) | indent(4, true) }}
+) as summed
+    {% endset %}
+    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._state(matched).get('of')}, before=false)) %}
+{% endmacro %}
+
+
+{% macro _match_summary(matched) -%}
+select
+    business_day,
+    _side,
+    _status,
+    count(*) as records,
+    sum(_amount) as amount,
+    count(*) - count(_amount) as records_without_amount
+from {{ matched }}
+group by business_day, _side, _status
+{%- endmacro %}
+
+
+{# Adds the checks of each match that this build ran to rowledger_checks, and returns what is to be said of them. #}
+{% macro _record_matches(results) %}
+    {% set ended, checks, lines = {}, [], [] %}
+    {% for result in results %}
+        {% do ended.update({result.node.name: result.status | string}) if result.node.resource_type == 'model' %}
+    {% endfor %}
+    {% for name, about in rowledger._nodes_by_match().items() if 'match_' ~ name in ended or 'published_' ~ name in ended %}
+        {% set found, published = [], ended.get('published_' ~ name) %}
+        {% set balance = rowledger._results(about.subject).checks.get('match_balance') %}
+        {% if balance %}
+            {% set match = rowledger._match_terms(about.entity, name) %}
+            {% set lapsed = rowledger._lapsed_decisions(match, rowledger._relation('match_' ~ name)) %}
+            {% do found.append(rowledger._match_failures(match) | first | default(dict(balance, name='match_balance'))) %}
+            {% do found.append(dict(rowledger._worded_result('match_decisions', lapsed), name='match_decisions', warns=true, cure='Decide again or undo it. For a closed day: restate it.')) %}
+        {% endif %}
+        {% for check in found %}
+            {% do checks.append({
+                'entity': about.entity, 'run_id': invocation_id, 'check_name': check.name ~ ':' ~ name, 'severity': 'warn' if check.warns else 'error',
+                'failing_rows': check.failing, 'first_rows': tojson(check.sample), 'cure': check.cure if check.failing else none, 'checked_at': rowledger._now(),
+            }) %}
+            {% do lines.append(name ~ ': ' ~ ('warning: ' ~ check.said if check.warns else 'failed: ' ~ rowledger._told(check))) if check.failing %}
+        {% endfor %}
+        {% do lines.append(
+            rowledger._match_line(about) if published == 'success' else name ~ ': built in part, so nothing is published.' if not published and ended['match_' ~ name] == 'success'
+            else name ~ ': the match is not published, and readers keep the last figures that passed  HOLD'
+        ) %}
+    {% endfor %}
+    {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
+    {% do return(lines) %}
+{% endmacro %}
+
+
+{% macro _match_line(about) %}
+    {% set published, parts = rowledger._relation('published_' ~ about.name), [] %}
+    {% set gap = "sum(sum(case when _side = 'own' then amount else -amount end)) over ()" %}
+    {% set rows = rowledger._rows('select _status, sum(records) as records, cast(coalesce(' ~ gap ~ ', 0) as string) as gap from ' ~ published ~ ' group by _status') %}
+    {% for status in ['agreed', 'within_tolerance', 'differs', 'ambiguous', 'counterpart_held', 'unmatched'] %}
+        {% for row in rows if row['_status'] == status %}
+            {% do parts.append(row.records | int ~ ' ' ~ status) %}
+        {% endfor %}
+    {% endfor %}
+    {% set waiting = [] %}
+    {% for entity in [about.entity, about.other] if rowledger._left_out(entity) %}
+        {% do waiting.append(entity) %}
+    {% endfor %}
+    {% do return(
+        about.name ~ ': ' ~ rows | sum(attribute='records') | int ~ ' records' ~ (' = ' ~ parts | join(' + ') ~ ', gap ' ~ rows[0].gap if rows else '') ~ '  PASS'
+        ~ (', but this build leaves out some of ' ~ waiting | join(' and ') ~ '. Run: dbt build' if waiting else '')
+    ) %}
+{% endmacro %}

@@ -1,0 +1,94 @@
+{#
+    Ends in `lookup_<name>`, for a lookup with `as_of`: time cut into spans wherever a row of the parent starts or ends.
+    Each span has how many rows are in force in it and, if that is one, its values.
+#}
+{% macro _as_of_steps(contract, lookup) %}
+{% set terms, name = lookup.as_of, 'lookup_' ~ lookup.name %}
+{% set dated, turns, spans = adapter.quote(name ~ '__dated'), adapter.quote(name ~ '__turns'), adapter.quote(name ~ '__spans') %}
+{% set by, start = [], rowledger._moment(contract, terms, 'from') %}
+{% for column in lookup.by %}
+    {% do by.append('_by_' ~ loop.index) %}
+{% endfor %}
+{% set its = rowledger._names(lookup.by.values()) %}
+{% set ends = [
+    rowledger._moment(contract, terms, 'until') if terms.until
+    else rowledger._moment(contract, terms, 'through') ~ ' + 1' if terms.through
+    else 'min(' ~ start ~ ') over (' ~ ('partition by ' ~ its | join(', ') ~ ' ' if its else '') ~ 'order by ' ~ start ~ ' desc range between unbounded preceding and 1 preceding)',
+    rowledger._day_begins(contract, terms, rowledger._business_day(terms['from'], contract.time_zone, none) ~ ' + ' ~ (terms.max_age_days + 1)) if terms.max_age_days is not none,
+] | select | list %}
+-- The rows of {{ lookup.to }}, each with the time in which it is in force.
+{{ dated }} as {{ rowledger._kept() }}(
+    select
+        {% for column in lookup.reads %}
+        {{ adapter.quote(column) }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ column) }},
+        {% endfor %}
+        {% for column in its %}
+        {{ column }} as _by_{{ loop.index }},
+        {% endfor %}
+        raw_row_id as _found_id,
+        row_number() over (order by raw_row_id) as _number,
+        cast({{ start }} as bigint) as _start,
+        cast({{ 'least(' ~ ends | join(', ') ~ ')' if ends[1:] else ends[0] }} as bigint) as _end
+    from {{ rowledger._history_of(lookup.to) if lookup.reads_history else rowledger._relation('silver_' ~ lookup.to) }} as parent
+    where {{ start }} is not null
+),
+-- Each comes in at its start, and goes out at its end.
+{{ turns }} as (
+    select {{ (by + ['_start']) | join(', ') }}, 1 as _step, _number from {{ dated }} where _end is null or _end > _start
+    union all
+    select {{ (by + ['_end']) | join(', ') }}, -1, -_number from {{ dated }} where _end > _start
+),
+-- Where one row is in force, the numbers that have come and gone add up to its own.
+{{ spans }} as (
+    {% set so_far = 'over (' ~ ('partition by ' ~ by | join(', ') ~ ' ' if by else '') ~ 'order by _start)' %}
+    select
+        {{ (by + ['_start']) | join(', ') }},
+        lead(_start) {{ so_far }} as _end,
+        sum(sum(_step)) {{ so_far }} as _matches,
+        cast(sum(sum(_number)) {{ so_far }} as bigint) as _number
+    from {{ turns }}
+    group by {{ (by + ['_start']) | join(', ') }}
+),
+-- What the lookup {{ lookup.name }} can find in {{ lookup.to }}.
+{{ adapter.quote(name) }} as (
+    select
+        {% for column in lookup.reads %}
+        dated.{{ adapter.quote('_' ~ lookup.name ~ '__' ~ column) }},
+        {% endfor %}
+        {{ rowledger._lines(rowledger._names(by + ['_start', '_end'], 'spans')) }},
+        cast(spans._matches as int) as _matches,
+        dated._found_id
+    from {{ spans }} as spans
+    left join {{ dated }} as dated on case when spans._matches = 1 then spans._number end = dated._number
+),
+{% endmacro %}
+
+
+{#
+    One column of an `as_of` as a whole number: days if all are dates, else microseconds. A date is then its day in the
+    contract's time zone. It starts at midnight, and as `at` or `through` it means the last moment of that day.
+#}
+{% macro _moment(contract, terms, key, table=none) %}
+    {% set value = rowledger._names([terms[key].name], table)[0] %}
+    {% if terms[key].type == 'timestamp' %}
+        {% do return(rowledger._since_1970(value, 'timestamp')) %}
+    {% elif key in ('at', 'through') and not rowledger._is_in_days(terms) %}
+        {% do return('(' ~ rowledger._day_begins(contract, terms, value ~ ' + 1') ~ ' - 1)') %}
+    {% endif %}
+    {% do return(rowledger._day_begins(contract, terms, value)) %}
+{% endmacro %}
+
+
+{% macro _day_begins(contract, terms, day) %}
+    {% if rowledger._is_in_days(terms) %}
+        {% do return(rowledger._since_1970(day, 'date')) %}
+    {% endif %}
+    {# A list may end its open rows on 9999-12-31, and the day after that has no text. #}
+    {% set midnight = rowledger._clock('cast(case when ' ~ day ~ " > date '9999-12-30' then date '9999-12-30' else " ~ day ~ ' end as string)') %}
+    {% do return(rowledger._since_1970(rowledger._instant_at(midnight, contract.time_zone), 'timestamp')) %}
+{% endmacro %}
+
+
+{% macro _is_in_days(terms) %}
+    {% do return(not [terms.at, terms['from'], terms.until, terms.through] | select | selectattr('type', 'eq', 'timestamp') | list) %}
+{% endmacro %}

@@ -1,0 +1,110 @@
+{# For each reference a CTE `known_<column>` of the values that it may take, and for each lookup `lookup_<name>`. #}
+{% macro _parent_steps(contract) %}
+{% for reference in contract.references %}
+{% set value = adapter.quote(reference.parent_column) %}
+{% set prefix = 'parent_' ~ loop.index ~ '_' %}
+{% if not reference.accepted %}
+{{ rowledger._typed_parent_steps(rowledger.contract(reference.to), reference.parent_column, prefix) }}
+{% endif %}
+-- The values that {{ reference.column }} may take.
+{{ adapter.quote('known_' ~ reference.column) }} as (
+    select distinct {{ value }} as _known
+    {% if reference.accepted %}
+    from {{ rowledger._relation('silver_' ~ reference.to) }}
+    {% else %}
+    from {{ prefix }}typed
+    {% set decided = rowledger._decided(reference.to) %}
+    {{ "where _decision is distinct from 'withdraw'" if decided.deliveries or decided.batches }}
+    {% endif %}
+),
+{% endfor %}
+{% for lookup in contract.lookups.values() if lookup.as_of %}
+{{ rowledger._as_of_steps(contract, lookup) }}
+{% endfor %}
+{% for lookup in contract.lookups.values() if not lookup.as_of %}
+{% set by = rowledger._names(lookup.by.values()) %}
+-- What the lookup {{ lookup.name }} can find in {{ lookup.to }}.
+{{ adapter.quote('lookup_' ~ lookup.name) }} as (
+    select
+        {% for measure in lookup.measures if measure.name in lookup.reads %}
+        {{ measure.sql }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ measure.name) }},
+        {% endfor %}
+        {% for name in lookup.reads if not lookup.measures %}
+        {{ 'case when count(*) = 1 then min(' ~ adapter.quote(name) ~ ') end' if lookup.may_match_many else adapter.quote(name) }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ name) }},
+        {% endfor %}
+        {{ 'count(*) as _matches,' if lookup.may_match_many }}
+        {% for name in by %}
+        {{ name }} as _by_{{ loop.index }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from {{ rowledger._relation('silver_' ~ lookup.to) }}
+    {{ 'group by ' ~ by | join(', ') if lookup.measures or lookup.may_match_many }}
+),
+{% endfor %}
+{% endmacro %}
+
+
+{# One column of a parent's Bronze, repaired and typed by the parent's own contract. #}
+{% macro _typed_parent_steps(parent, name, prefix) %}
+{% set columns = rowledger._fed_columns(parent) | selectattr('name', 'eq', name) | list %}
+{% set decided = rowledger._decided(parent.entity) %}
+{% set joined = decided.deliveries or decided.batches %}
+{% if joined %}
+{{ rowledger._decisions_step(parent.entity, prefix) }}
+{{ rowledger._standing_steps(columns, prefix) }}
+{% endif %}
+{{ rowledger._delivered_step(parent, columns, prefix=prefix, decisions=prefix if joined else none) }}
+{{ rowledger._typing_steps(columns, parent.settings, prefix ~ 'delivered', prefix) }}
+{% endmacro %}
+
+
+{# `source` is what `table` is another name for, if anything. #}
+{% macro _join_parents(contract, table, source=none) %}
+    {% for reference in contract.references %}
+    {% set known = adapter.quote('known_' ~ reference.column) %}
+    left join {{ known }} on {{ table }}.{{ adapter.quote(reference.column) }} = {{ known }}._known
+    {% endfor %}
+    {% for lookup in contract.lookups.values() %}
+    {% set found, keys = adapter.quote('lookup_' ~ lookup.name), rowledger._names(lookup.by, table) %}
+    {% if lookup.as_of %}
+    {{ rowledger._join_span(found, keys, rowledger._moment(contract, lookup.as_of, 'at', table), source or table, table) }}
+    {% else %}
+    left join {{ found }} on {% for own in keys %}{{ ' and ' if not loop.first }}{{ own }} = {{ found }}._by_{{ loop.index }}{% endfor %}
+    {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# All that a delivery learns from those joins, as a mapping of column name to SQL. #}
+{% macro _parent_columns(contract) %}
+    {% set columns = {} %}
+    {% for reference in contract.references %}
+        {% do columns.update({'_known__' ~ reference.column: '(' ~ adapter.quote('known_' ~ reference.column) ~ '._known is not null)'}) %}
+    {% endfor %}
+    {% for lookup in contract.lookups.values() %}
+        {% set found = adapter.quote('lookup_' ~ lookup.name) %}
+        {% for name in lookup.reads %}
+            {% set column = '_' ~ lookup.name ~ '__' ~ name %}
+            {% set counts = lookup.measures | selectattr('name', 'eq', name) | selectattr('counts') | list %}
+            {% set value = found ~ '.' ~ adapter.quote(column) %}
+            {% do columns.update({column: 'coalesce(' ~ value ~ ', 0)' if counts else value}) %}
+        {% endfor %}
+        {% if lookup.may_match_many %}
+            {% do columns.update({'_several__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 1, false)'}) %}
+        {% endif %}
+        {% if lookup.required %}
+            {% do columns.update({'_found__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 0, false)' if lookup.as_of else '(' ~ found ~ '._by_1 is not null)'}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(columns) %}
+{% endmacro %}
+
+
+{# Stored with each delivery, so that a later build can find those of which a parent now says something else. #}
+{% macro _parents_hash(contract) %}
+    {% set learnt = [] %}
+    {% for name, sql in rowledger._parent_columns(contract).items() %}
+        {# A looked-up value may be a number of any width and scale: see `_hashable`. #}
+        {% do learnt.append(sql if name.startswith(('_known__', '_several__', '_found__')) else 'cast(' ~ sql ~ ' as string)') %}
+    {% endfor %}
+    {% do return(rowledger._hash(learnt) if learnt else 'cast(null as bigint)') %}
+{% endmacro %}

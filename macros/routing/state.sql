@@ -1,0 +1,88 @@
+{# The state that the staging table has once it is up to date, apart from its generation and revision. #}
+{% macro _wanted_state(contract) %}
+    {% set entity = contract.entity %}
+    {% set decided = rowledger._decided(entity) %}
+    {% set parents = [] %}
+    {% for parent in contract.silver_parents %}
+        {% do parents.append(rowledger._state(rowledger._relation('silver_' ~ parent))) %}
+    {% endfor %}
+    {% for parent in contract.bronze_parents %}
+        {% set its = rowledger._decided(parent) %}
+        {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches, rowledger.contract(parent).signature]) %}
+    {% endfor %}
+    {% set inputs = {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': local_md5(parents | string)} %}
+    {% do inputs.update({'extracts': rowledger._extracts_digest(rowledger._extracts(contract))}) if contract.full_extract %}
+    {% do return({'signature': rowledger._signature(contract), 'intake': rowledger._last_intake(entity), 'inputs': inputs}) %}
+{% endmacro %}
+
+
+{#
+    What a write that builds on the stored rows must know: their last `intake`, the inputs that have `changed`, and its
+    own `revision`. For full extracts it also has how many of those are `routed`, or else says to route the `whole`.
+#}
+{% macro _since(contract, stored, wanted) %}
+    {% set since = {'intake': stored.intake, 'changed': rowledger._changed_inputs(stored, wanted), 'revision': stored.revision + 1} %}
+    {% if contract.full_extract %}
+        {% set extracts, known = rowledger._extracts(contract), stored.inputs.get('extracts', '') %}
+        {% set routed = known.partition(':')[0] | int %}
+        {% set only_adds = since.changed == ['extracts'] and known == rowledger._extracts_digest(extracts[:routed]) %}
+        {% do since.update({'changed': [], 'routed': routed, 'whole': not only_adds or contract.source or wanted.inputs.periods}) %}
+    {% endif %}
+    {% do return(since) %}
+{% endmacro %}
+
+
+{% macro _changed_inputs(stored, wanted) %}
+    {% set changed = [] %}
+    {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
+        {% do changed.append(name) %}
+    {% endfor %}
+    {% do return(changed) %}
+{% endmacro %}
+
+
+{# All that the rows were routed by, apart from deliveries, decisions and the rows of parents. #}
+{% macro _signature(contract) %}
+    {% set parts = [contract.signature, rowledger.version(), rowledger._hash_version(), rowledger._bronze_origin(contract.entity)] %}
+    {% do parts.append(rowledger._calendar_periods(contract)) if contract.calendar %}
+    {# What a rule makes of a looked-up value depends on its type. #}
+    {% for lookup in contract.lookups.values() %}
+        {% do parts.append(rowledger._columns_of(rowledger._relation('silver_' ~ lookup.to))) %}
+    {% endfor %}
+    {% do return(local_md5(parts | string)) %}
+{% endmacro %}
+
+
+{# What routing works out for a delivery by itself, besides Silver's columns, and what it adds by comparing it with others. #}
+{% macro _tagged_columns(contract) %}
+    {% set own = [
+        '_batch_id', '_source_file', '_line', '_arrived_at', '_dq_valid', '_dq_failed_rules', '_dq_warnings', '_decision', '_decided_reason',
+        '_decided_by', '_decided_note', '_decided_at', '_contends', '_deletes', '_late', '_parents_hash',
+    ] %}
+    {% set identity = {'batch': ['_content_id', '_place'], 'line': ['_copy']}.get(contract.dedup, []) %}
+    {% do return(['raw_row_id', '_key_hash'] + contract.value_columns + own + identity) %}
+{% endmacro %}
+
+
+{% macro _routed_columns() %}
+    {% do return(['_outcome', '_reason', '_related_raw_row_id']) %}
+{% endmacro %}
+
+
+{# What it adds besides, where a key has versions. #}
+{% macro _version_columns(contract) %}
+    {% do return((['_replaced'] if contract.has_history else []) + (['_may_change', '_is_version', '_is_first', '_ended_by', '_ended_at', '_open_since'] if contract.full_extract else [])) %}
+{% endmacro %}
+
+
+{% macro _staging_columns(contract) %}
+    {% set tagged = rowledger._tagged_columns(contract) %}
+    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + rowledger._version_columns(contract) + ['_rerouted', '_moved', '_seal']) %}
+{% endmacro %}
+
+
+{# A hash of all that routing stored in a row. A row that was changed by hand no longer gives it. #}
+{% macro _seal(contract) %}
+    {% set others = (rowledger._tagged_columns(contract) + rowledger._routed_columns() + rowledger._version_columns(contract)) | reject('in', contract.silver_columns) | list %}
+    {% do return(rowledger._hash([rowledger._hash(rowledger._hashable(contract, contract.silver_columns))] + rowledger._names(others))) %}
+{% endmacro %}

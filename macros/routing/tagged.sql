@@ -1,0 +1,161 @@
+{#
+    The steps from `typed` to `tagged`. Each takes a `run`, which holds the `contract` and the name of the `last` step so
+    far, and gives nothing if the contract has no use for it.
+#}
+{% macro _dated_step(run) %}
+{% set contract = run.contract %}
+{% if contract.business_day not in (none, 'business_day') %}
+dated as (
+    select *, {{ rowledger._business_day(contract.column[contract.business_day], contract.time_zone, contract.day_starts_at) }} as business_day
+    from {{ rowledger._after(run, 'dated') }}
+),
+{% endif %}
+{% endmacro %}
+
+
+{% macro _related_step(run) %}
+{% set contract = run.contract %}
+{% if contract.references or contract.lookups %}
+{% if contract.lookups.values() | selectattr('as_of') | list %}
+-- Read once for the dates that are asked, and once whole.
+asking as {{ rowledger._kept(false) }}(
+    select * from {{ rowledger._after(run, 'asking') }}
+),
+{% endif %}
+{% set source = rowledger._after(run, 'related') %}
+related as (
+    select
+        {{ source }}.*,
+        {% for name, sql in rowledger._parent_columns(contract).items() %}
+        {{ sql }} as {{ adapter.quote(name) }},
+        {% endfor %}
+        {{ rowledger._parents_hash(contract) }} as _parents_hash
+    from {{ source }}
+    {{ rowledger._join_parents(contract, source) }}
+),
+{% endif %}
+{% endmacro %}
+
+
+{% macro _derived_steps(run) %}
+{% for derived in run.contract.derived %}
+-- The column {{ derived.name }}.
+derived_{{ loop.index }} as (
+    select *, {{ rowledger._period_of(run.contract) if run.contract.calendar and derived.name == 'business_period' else rowledger._asked(run, derived) }} as {{ adapter.quote(derived.name) }} from {{ rowledger._after(run, 'derived_' ~ loop.index) }}
+),
+{% endfor %}
+{% endmacro %}
+
+
+{% macro _tagging_steps(run) %}
+{% set contract = run.contract %}
+{% set overruled = contract.structural + contract.business_rules if run.decided.deliveries else [] %}
+{% set excludes, marked = rowledger._excludes(contract), rowledger._has_marked_lines(contract.entity) %}
+{% set no_record = 'case when not ' ~ rowledger._overruled("' || _line_kind || '") ~ ' then _line_kind end' if run.decided.deliveries else '_line_kind' %}
+{% if excludes or contract.deletion %}
+-- Whether a delivery is {{ ['to be excluded' if excludes, 'a deletion' if contract.deletion] | select | join(', and whether it is ') }}.
+tested as (
+    select
+        *,
+        {% if excludes %}
+        case
+            when _raw_text is not null then null
+            {% for rule in contract.exclude %}
+            when {{ rowledger._asked(run, rule) }} then '{{ rule.name }}'
+            {% endfor %}
+            {{ 'else ' ~ no_record if marked and contract.total_lines == 'exclude' }}
+        end as _excluded_as{{ ',' if contract.deletion }}
+        {% endif %}
+        {{ 'coalesce(' ~ rowledger._asked(run, contract.deletion) ~ ', false) as _deletes' if contract.deletion }}
+    from {{ rowledger._after(run, 'tested') }}
+),
+{% endif %}
+-- The names of the rules that it fails. A line that is no record is asked none.
+validated as (
+    select
+        *,
+        case when _raw_text is not null then 'malformed_row' else {{ rowledger._failed(run, contract.structural) }} end as _failed_structure
+    from {{ rowledger._after(run, 'validated') }}
+),
+-- All that it fails{{ ': business rules are asked only if it fails nothing else' if contract.business_rules }}.
+tagged as (
+    select
+        *,
+        {% if contract.warnings or run.decided.deliveries %}
+        {{ rowledger._warned(run, overruled) }} as _warned,
+        {% endif %}
+        {% set failed = "case when _failed_structure <> '' then _failed_structure else " ~ rowledger._failed(run, contract.business_rules) ~ ' end' if contract.business_rules else '_failed_structure' %}
+        {% if marked %}
+        -- A file's own total, or its header again, is no record either.
+        concat_ws(' ', nullif({{ failed }}, ''), {{ no_record }}) as _failed
+        {% else %}
+        {{ failed }} as _failed
+        {% endif %}
+    from validated
+),
+{% endmacro %}
+
+
+{% macro _excludes(contract) %}
+    {% do return(contract.exclude or (contract.total_lines == 'exclude' and rowledger._has_marked_lines(contract.entity))) %}
+{% endmacro %}
+
+
+{# The name of the last step, which `step` reads and follows. #}
+{% macro _after(run, step) %}
+    {% set last = run.last %}
+    {% do run.update({'last': step}) %}
+    {% do return(last) %}
+{% endmacro %}
+
+
+{# An entry's SQL. Where an error in it would stop the build, withdrawing the delivery must end that, so it is not asked of those. #}
+{% macro _asked(run, entry) %}
+    {% set spared = entry.partial and (run.decided.deliveries or run.decided.batches) and not rowledger._catches_errors() %}
+    {% do return("case when _decision is distinct from 'withdraw' then " ~ entry.sql ~ ' end' if spared else '(' ~ entry.sql ~ ')') %}
+{% endmacro %}
+
+
+{# The names of the rules that a delivery fails and no decision overrules, as one text. #}
+{% macro _failed(run, rules) %}
+    {% set named = [] %}
+    {# The other engine may have a way to fail that this one has not. #}
+    {% for rule in rules if rule.sql != '(false) is not true' %}
+        {% set conditions = [rowledger._asked(run, rule) ~ ' is not true'] %}
+        {% do conditions.append('not _deletes') if run.contract.deletion and not rule.get('binds_deletions') %}
+        {% do conditions.append('not ' ~ rowledger._overruled(rule.name)) if run.decided.deliveries and rule.get('acceptable', true) %}
+        {% do named.append((conditions | join(' and '), rule.name)) %}
+    {% endfor %}
+    {% do return(rowledger._names_where(named)) %}
+{% endmacro %}
+
+
+{# The warnings that a delivery meets, then those of `rules` that it was accepted in spite of. #}
+{% macro _warned(run, rules) %}
+    {% set named = [] %}
+    {% for rule in run.contract.warnings %}
+        {% do named.append((rowledger._asked(run, rule) ~ ' is not true and _raw_text is null' ~ (' and not _deletes' if run.contract.deletion else ''), rule.name)) %}
+    {% endfor %}
+    {% for rule in rules if rule.get('acceptable', true) %}
+        {% do named.append((rowledger._overruled(rule.name) ~ ' and ' ~ rowledger._asked(run, rule) ~ ' is not true', rule.name)) %}
+    {% endfor %}
+    {% do return(rowledger._names_where(named)) %}
+{% endmacro %}
+
+
+{# An accept overrules the rules that it names, or all if it names none. #}
+{% macro _overruled(reason) %}
+    {% do return("(_decision is not distinct from 'accept' and coalesce(instr(' ' || _decided_reason || ' ', ' " ~ reason ~ " ') > 0, true))") %}
+{% endmacro %}
+
+
+{% macro _names_where(named) -%}
+    {%- if not named -%}''{%- else -%}
+        concat_ws(
+            ' ',
+            {% for condition, name in named %}
+            case when {{ condition }} then '{{ name }}' end{{ ',' if not loop.last }}
+            {% endfor %}
+        )
+    {%- endif -%}
+{%- endmacro %}

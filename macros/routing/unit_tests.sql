@@ -1,0 +1,43 @@
+{#
+    dbt runs a unit test with no `graph`, and so with no contract. It does parse the test's model with one, so that is
+    left on the test's node, and taken off again when the test is compiled.
+#}
+{% macro _is_unit_test() %}
+    {% set is_test = model.resource_type == 'unit_test' %}
+    {% if is_test and not execute %}
+        {% do builtins.ref.model.config.meta.update({'rowledger_graph': graph}) %}
+    {% elif is_test %}
+        {% do graph.update(builtins.ref.model.config.meta.pop('rowledger_graph', {})) %}
+    {% endif %}
+    {% do return(is_test and execute) %}
+{% endmacro %}
+
+
+{# The routing of the rows that a unit test gives for Bronze and the parents, with no decisions. #}
+{% macro _routing_of_fixtures(contract, steps) %}
+    {% set entities, given = ([contract.entity] + contract.bronze_parents) | unique | list, [] %}
+    {% for entity in entities %}
+        {% set columns = rowledger._columns_of(rowledger._relation('bronze_' ~ entity)) %}
+        {% set defaults = {
+            'raw_row_id': "'row-' || cast(_nth as string)", '_batch_id': "'batch'", '_line': '_nth', '_format': rowledger._batch_format(),
+            '_arrived_at': rowledger._instant_literal(run_started_at),
+        } %}
+        {% set selected = [] %}
+        {% for name in rowledger._names(columns) %}
+            {% do selected.append('coalesce(' ~ name ~ ', ' ~ defaults[name] ~ ') as ' ~ name if name in defaults else name) %}
+        {% endfor %}
+        {% do given.append(
+            'given_' ~ entity ~ ' as (select ' ~ selected | join(', ') ~ ' from (select *, row_number() over (order by 1 + 0) as _nth from ' ~ ref('bronze_' ~ entity) ~ ') as numbered)'
+        ) %}
+        {% do rowledger._stand_in('bronze_' ~ entity, 'given_' ~ entity, columns) %}
+        {% do rowledger._noted('decided').update({entity: {'deliveries': '', 'batches': '', 'periods': ''} }) %}
+    {% endfor %}
+    {% do rowledger._facts(rowledger._relation('bronze_' ~ contract.entity)).update({'batches': [], 'copied': [], 'empty': {} }) %}
+    {% for lookup in contract.lookups.values() if lookup.reads_history %}
+        {% do rowledger._noted('given_history').update({lookup.to: ref('history_' ~ lookup.to).identifier}) %}
+    {% endfor %}
+    {% for parent in contract.silver_parents %}
+        {% do rowledger._stand_in('silver_' ~ parent, ref('silver_' ~ parent).identifier) %}
+    {% endfor %}
+    {% do return('with ' ~ given | join(',\n') ~ '\nselect * from (\n' ~ rowledger._tidy(rowledger._routing(contract, steps=steps)) ~ ') as routed') %}
+{% endmacro %}

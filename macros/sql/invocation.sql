@@ -1,0 +1,40 @@
+{# Whether this invocation writes models. `dbt compile` and `dbt docs generate` render them and must change nothing. #}
+{% macro _building() %}
+    {% do return(execute and flags.WHICH in ('build', 'run')) %}
+{% endmacro %}
+
+
+{# Under --empty and --sample missing tables are made, with no rows, and all others are left as they are. #}
+{% macro _is_empty_or_sample_run() %}
+    {% do return(true if flags.EMPTY or invocation_args_dict.get('sample') else false) %}
+{% endmacro %}
+
+
+{# The variable rowledger_cutoff as an instant in UTC, or none. #}
+{% macro _cutoff() %}
+    {% set written = var('rowledger_cutoff', none) %}
+    {% if written is none %}
+        {% do return(none) %}
+    {% endif %}
+    {% if not modules.re.fullmatch('\\d{4}-(0[1-9]|1[0-2])-[0-3]\\d([T ][0-2]\\d:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d(:?\\d\\d)?)?)?', written | string) %}
+        {% do exceptions.raise_compiler_error("rowledger_cutoff: '" ~ written ~ "' is no instant. Write it as 2025-10-28T06:00:00Z.") %}
+    {% endif %}
+    {% set moment = modules.datetime.datetime.fromisoformat(written | string) %}
+    {% do return(moment.astimezone(modules.pytz.utc) if moment.tzinfo else moment.replace(tzinfo=modules.pytz.utc)) %}
+{% endmacro %}
+
+
+{# One section of what the present model, test or hook has read so far. No other node sees it. #}
+{% macro _noted(section) %}
+    {% do return(context.setdefault('_rowledger', {}).setdefault(section, {})) %}
+{% endmacro %}
+
+
+{#
+    What this invocation has found in checking an entity, so that a test, the gate and the run record share one result:
+    its `checks`, the `fingerprints` of its tables, the `notices` to print, and how its `intake` went. `graph` is the only
+    object that the nodes of an invocation share. Nothing else is kept there, and nothing outlives the invocation.
+#}
+{% macro _results(entity) %}
+    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(entity, {'checks': {}, 'fingerprints': {}, 'notices': {}, 'intake': {} })) %}
+{% endmacro %}

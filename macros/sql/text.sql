@@ -1,0 +1,73 @@
+{# Quoted column names, each with an optional table in front. #}
+{% macro _names(columns, table=none) %}
+    {% set names = [] %}
+    {% for column in columns %}
+        {% set own = modules.re.fullmatch('_[a-z0-9_]+|raw_row_id|business_day', column) %}
+        {% do names.append((table ~ '.' if table else '') ~ (column if own else adapter.quote(column))) %}
+    {% endfor %}
+    {% do return(names) %}
+{% endmacro %}
+
+
+{# Expressions as the lines of a select list. #}
+{% macro _lines(expressions, indent=8) %}
+    {% do return(expressions | join(',\n' ~ ' ' * indent)) %}
+{% endmacro %}
+
+
+{# The condition that two tables agree on these columns, where NULL is a value. #}
+{% macro _alike(columns, left, right) %}
+    {% set conditions = [] %}
+    {% for name in rowledger._names(columns) %}
+        {% do conditions.append(left ~ '.' ~ name ~ ' is not distinct from ' ~ right ~ '.' ~ name) %}
+    {% endfor %}
+    {% do return(conditions | join(' and ') or 'true') %}
+{% endmacro %}
+
+
+{# An MD5 of several texts, the same on every engine. Each is preceded by its length, so no two lists run together. #}
+{% macro _digest(texts) %}
+    {% set parts = [] %}
+    {% for text in texts %}
+        {% do parts.append('coalesce(cast(length(' ~ text ~ ") as string) || ':' || " ~ text ~ ", '-')") %}
+    {% endfor %}
+    {% do return('md5(' ~ (parts | join(' || ') or "''") ~ ')') %}
+{% endmacro %}
+
+
+{% macro _now() %}
+    {% do return(modules.datetime.datetime.now(modules.pytz.utc)) %}
+{% endmacro %}
+
+
+{# SQL without the blank lines that Jinja leaves, and with one after each CTE. #}
+{% macro _tidy(sql) %}
+    {% set dense = modules.re.sub('[ \\t]*\\n(?:[ \\t]*\\n)*', '\n', sql) | trim %}
+    {% do return(modules.re.sub('(?m)^(\\),?| *with| +\\),(?=\\n +(?:--|\\S+ as .*\\($))| {4}\\)(?=\\n {4}(?:--|select)))\\n', '\\1\n\n', dense) ~ '\n') %}
+{% endmacro %}
+
+
+{# The result of a query as a list of mappings. #}
+{% macro _rows(sql) %}
+    {% set table = adapter.execute(rowledger._tidy(sql), fetch=true)[1] %}
+    {% set rows = [] %}
+    {% for row in table.rows %}
+        {% do rows.append(dict(zip(table.column_names, row.values()))) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{% macro _say(text) %}
+    {% do log(rowledger._printable(text), info=true) %}
+{% endmacro %}
+
+
+{# Text with its control characters spelt out, so that users' values cannot steer a terminal. #}
+{% macro _printable(text) %}
+    {% set line = namespace(text=text) %}
+    {% for character in modules.re.findall('[\\x00-\\x09\\x0b-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]', text) | unique(case_sensitive=true) %}
+        {% set line.text = line.text.replace(character, character.encode('unicode_escape').decode()) %}
+    {% endfor %}
+    {% do return(line.text) %}
+{% endmacro %}

@@ -1,0 +1,93 @@
+{# A relation with no schema is a stand-in. #}
+{% macro _exists(relation) %}
+    {% do return(not relation.schema or load_cached_relation(relation) is not none) %}
+{% endmacro %}
+
+
+{# What the present node has read about a relation. It is forgotten when that node writes the relation. #}
+{% macro _facts(relation) %}
+    {% do return(rowledger._noted('facts').setdefault(rowledger._place(relation), {})) %}
+{% endmacro %}
+
+
+{# A relation's columns as a mapping of name to type; empty if there is no such relation yet. #}
+{% macro _columns_of(relation) %}
+    {% set facts = rowledger._facts(relation) %}
+    {% if 'columns' not in facts %}
+        {% if not rowledger._exists(relation) %}
+            {% do return({}) %}
+        {% endif %}
+        {% do facts.update({'columns': rowledger._describe('select * from ' ~ relation)}) %}
+        {% do rowledger._expect_plain_text(relation, facts.columns) %}
+    {% endif %}
+    {% do return(facts.columns) %}
+{% endmacro %}
+
+
+{# From here on the present node or command reads `identifier` in the place of a model. It keeps the model's recorded state. #}
+{% macro _stand_in(name, identifier, columns=none) %}
+    {% set relation = api.Relation.create(identifier=identifier).include(database=false, schema=false) %}
+    {% do rowledger._noted('relations').update({name: relation}) %}
+    {% do rowledger._noted('facts').update({rowledger._place(relation): {'columns': columns} if columns else {} }) %}
+    {% do rowledger._noted('origins').update({rowledger._place(relation): {'name': name} }) %}
+    {% do return(relation) %}
+{% endmacro %}
+
+
+{# On DuckDB `dbt clone` gives views of another environment's tables. A build first makes copies of its own of them. #}
+{% macro _copy_cloned_views(nodes) %}
+    {% set views, statements = [], [] %}
+    {% for node in nodes %}
+        {% set relation = rowledger._relation(node) %}
+        {% set found = load_cached_relation(relation) %}
+        {% if found and found.is_view and not rowledger._is_deferred(relation) %}
+            {% set copy = relation.incorporate(path={'identifier': relation.identifier ~ '__copy'}) %}
+            {% do views.append(relation) %}
+            {% do statements.extend([
+                'create table ' ~ copy ~ ' as select * from ' ~ relation, 'drop view ' ~ relation, 'alter table ' ~ copy ~ ' rename to ' ~ adapter.quote(relation.identifier),
+            ]) %}
+        {% endif %}
+    {% endfor %}
+    {% do rowledger._run_together(statements) if statements %}
+    {% for relation in views %}
+        {% do adapter.cache_dropped(relation) %}
+        {% do adapter.cache_added(relation) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro _drop_table(relation) %}
+    {% do adapter.execute('drop table if exists ' ~ relation) %}
+    {% do adapter.cache_dropped(relation) %}
+    {% do rowledger._facts(relation).clear() %}
+{% endmacro %}
+
+
+{# Adds mappings to a table in one statement. `columns` maps the table's column names to types. #}
+{% macro _append_rows(relation, columns, rows) %}
+    {% set tuples = [] %}
+    {% for row in rows %}
+        {% set cells = [] %}
+        {% for name, type in columns.items() %}
+            {% set text = rowledger.literal(row.get(name)) %}
+            {% do cells.append(text if type == 'string' else 'cast(' ~ text ~ ' as ' ~ type ~ ')') %}
+        {% endfor %}
+        {% do tuples.append('(' ~ cells | join(', ') ~ ')') %}
+    {% endfor %}
+    {% if tuples %}
+        {% do adapter.execute('insert into ' ~ relation ~ ' (' ~ rowledger._names(columns) | join(', ') ~ ') values\n' ~ tuples | join(',\n')) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _ensure_table(relation, columns) %}
+    {% if not rowledger._exists(relation) %}
+        {% set definitions = [] %}
+        {% for name, type in columns.items() %}
+            {% do definitions.append(adapter.quote(name) ~ ' ' ~ type) %}
+        {% endfor %}
+        {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) if not adapter.check_schema_exists(relation.database, relation.schema) %}
+        {% do adapter.execute('create table if not exists ' ~ relation ~ ' (' ~ definitions | join(', ') ~ ')' ~ rowledger._table_options()) %}
+        {% do adapter.cache_added(relation) %}
+    {% endif %}
+{% endmacro %}

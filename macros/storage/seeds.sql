@@ -1,0 +1,92 @@
+{#
+    A seed's table is only a copy of its file. It is old when a selection leaves the seed out, and dbt reloads it into
+    the column types of its first load, which rounds 3300.49 to 3300. So each seed that a contract reads is dropped
+    before dbt loads a changed file, and is trusted only while its file and its rows are those recorded at that load.
+#}
+{% macro _seeds_behind(node) %}
+    {% set seeds = {node.unique_id: node} if node.resource_type == 'seed' else {} %}
+    {% set waiting, met = [node], {} %}
+    {% for step in range(graph.nodes | length) if waiting %}
+        {% for id in waiting.pop().get('depends_on', {}).get('nodes', []) if id in graph.nodes and id not in met %}
+            {% do met.update({id: true}) %}
+            {% do seeds.update({id: graph.nodes[id]}) if graph.nodes[id].resource_type == 'seed' else waiting.append(graph.nodes[id]) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(seeds.values() | list) %}
+{% endmacro %}
+
+
+{# The files of the seeds that a node is made from, and that the warehouse does not hold as they stand. #}
+{% macro _unloaded_seeds(node) %}
+    {% set files = [] %}
+    {% for seed in rowledger._seeds_behind(node) if not rowledger._is_loaded(seed) %}
+        {% do files.append(seed.original_file_path) %}
+    {% endfor %}
+    {% do return(files) %}
+{% endmacro %}
+
+
+{% macro _is_loaded(seed) %}
+    {% set relation = rowledger._relation(seed) %}
+    {% set recorded = rowledger._state(relation) %}
+    {% if recorded.get('run_id') == invocation_id %}
+        {% do return(true) %}
+    {% endif %}
+    {% set file = rowledger._seed_digest(seed) %}
+    {% do return('rows' in recorded and recorded.file == file and (file is not none or flags.WHICH not in ('build', 'run', 'seed')) and recorded.rows == rowledger._seed_rows(relation)) %}
+{% endmacro %}
+
+
+{# A digest of a seed's file and of how it is read. None where neither dbt (past 1 MB) nor the engine has read the file. #}
+{% macro _seed_digest(seed) %}
+    {% set file = seed.checksum.checksum if seed.checksum.name != 'path' else rowledger._local_file_digest(rowledger._seed_path(seed)) %}
+    {% do return(none if file is none else local_md5([file, seed.config.column_types, seed.config.delimiter, rowledger._hash_version()] | string)) %}
+{% endmacro %}
+
+
+{% macro _seed_path(seed) %}
+    {% do return((rowledger._project_folder() if seed.package_name == project_name else seed.root_path) ~ '/' ~ seed.original_file_path) %}
+{% endmacro %}
+
+
+{% macro _seed_rows(relation) %}
+    {% set facts = rowledger._facts(relation) %}
+    {% if 'rows' not in facts %}
+        {% set texts = [] %}
+        {% for name, type in rowledger._columns_of(relation).items() %}
+            {% do texts.append(rowledger._canonical_text(adapter.quote(name), type)) %}
+        {% endfor %}
+        {% do facts.update({'rows': rowledger._rows(
+            "select cast(count(*) as string) || '/' || " ~ rowledger._sum_of_hashes(rowledger._hash(texts)) ~ ' as digest from ' ~ relation
+        )[0].digest}) %}
+    {% endif %}
+    {% do return(facts.rows) %}
+{% endmacro %}
+
+
+{# Before dbt loads these seeds. Under `dbt retry`, which has no selection, it loads only those whose last load did not end. #}
+{% macro _renew_seeds(seeds) %}
+    {% for seed in seeds %}
+        {% set relation = rowledger._relation(seed) %}
+        {% set recorded = rowledger._latest(rowledger._subject(relation)).state %}
+        {% if (selected_resources or (recorded and 'rows' not in recorded)) and not rowledger._is_deferred(relation) %}
+            {% do rowledger._expect_own_file(seed, rowledger._seed_path(seed)) %}
+            {% if not rowledger._is_loaded(seed) %}
+                {% do rowledger._record(rowledger._subject(relation), {'run_id': invocation_id, 'file': rowledger._seed_digest(seed)}) %}
+                {% do rowledger._drop_table(relation) if rowledger._exists(relation) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# After dbt has loaded these seeds. #}
+{% macro _record_seeds(seeds) %}
+    {% for seed in seeds if not rowledger._is_empty_or_sample_run() %}
+        {% set relation = rowledger._relation(seed) %}
+        {% set recorded = rowledger._state(relation) %}
+        {% if recorded.get('run_id') == invocation_id and 'rows' not in recorded %}
+            {% do rowledger._record(rowledger._subject(relation), dict(recorded, rows=rowledger._seed_rows(relation))) %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}

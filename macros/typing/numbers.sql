@@ -1,0 +1,127 @@
+{# Reads an integer or a decimal: a frame of signs and currency around a figure, then the figure's marks. #}
+{% macro _add_number_steps(steps, column, settings) %}
+    {% set text, awkward, mark = rowledger._helper('text', column), rowledger._helper('awkward', column), rowledger._helper('mark', column) %}
+    {% set sign, figure = rowledger._helper('sign', column), rowledger._helper('figure', column) %}
+    {% set digits, ambiguous = rowledger._helper('digits', column), rowledger._helper('ambiguous', column) %}
+    {% set spelt = rowledger._spellings() %}
+
+    {% set short = rowledger._helper('short', column) %}
+    {% set has_point = "coalesce(_decimal_mark, '.') <> ','" if settings.decimal_mark == '.' else 'coalesce(' ~ mark ~ ", '.') = '.'" %}
+    {% set plain = rowledger._matches(text, '-?[0-9]{1,18}' ~ ('(?:[.][0-9]{1,' ~ column.scale ~ '})?' if column.scale else '')) %}
+    {% if column.scale %}
+        {% set plain = plain ~ ' and (' ~ has_point ~ ' or ' ~ text ~ " not like '%.%')" %}
+    {% endif %}
+    {% set shortened -%}
+        case
+            when {{ plain }} then {{ text }}
+            {%- for point, group, applies in [('.', ',', has_point), (',', '.', mark ~ " = ','")] %}
+            when {{ applies }} and {{ rowledger._matches(text, rowledger._usual_amount(column, point, group)) }}
+                then replace(replace(trim(both ' £$€' from {{ text }}), '{{ group }}', ''), '{{ point }}', '.')
+            {%- endfor %}
+        end
+    {%- endset %}
+    {% set spaced = rowledger._replaced(text, '[' ~ spelt.other_spaces ~ ']', ' ') %}
+    {% set sifted -%}
+        case
+            when {{ short }} is not null then null
+            else replace(replace({{ rowledger._replaced(spaced, '[' ~ spelt.currencies ~ ']', '¤') }}, '{{ spelt.minus }}', '-'), '{{ spelt.curly_apostrophe }}', {{ rowledger.literal(spelt.apostrophe) }})
+        end
+    {%- endset %}
+    {% set frame = 'replace(' ~ rowledger._replaced(awkward, spelt.figure, '0') ~ ", ' ', '')" %}
+    {% set signed -%}
+        case
+            when {{ awkward }} is null then null
+            when {{ frame }}
+                in ({{ rowledger.literals(spelt.positive_frames) }}) then ''
+            when {{ frame }}
+                in ({{ rowledger.literals(spelt.negative_frames) }}) then '-'
+        end
+    {%- endset %}
+    {% if settings.decimal_mark %}
+        {% set doubt = '_format > 1 and _decimal_mark is not distinct from ' ~ rowledger.literal(',' if settings.decimal_mark == '.' else '.')
+            ~ ' and not coalesce(' ~ rowledger._is_native(column) ~ ', false)' %}
+    {% else %}
+        {% set doubt = 'coalesce(' ~ mark ~ " not in ('.', ','), " ~ figure ~ " like '%,%'" ~ (' or _format > 1' if (column.scale or 0) < 3 else '') ~ ')' %}
+    {% endif %}
+    {% set two_ways -%}
+        case
+            when {{ sign }} is null or not ({{ doubt }}) then false
+            else {{ rowledger._matches(figure, spelt.reads_two_ways) }}
+        end
+    {%- endset %}
+    {% set unmarked -%}
+        case
+            when {{ sign }} is null then null
+            when ({{ mark }} is distinct from ',')
+                and {{ rowledger._matches(figure, spelt.figure_with_point) }}
+                then '0' || translate({{ figure }}, {{ rowledger.literal('.,' ~ spelt.gaps) }}, '.')
+            when ({{ mark }} is distinct from '.')
+                and {{ rowledger._matches(figure, spelt.figure_with_comma) }}
+                then '0' || translate({{ figure }}, {{ rowledger.literal(',.' ~ spelt.gaps) }}, '.')
+        end
+    {%- endset %}
+    {% set typed -%}
+        case
+            when {{ awkward }} is null then try_cast({{ short }} as {{ column.sql_type }})
+            when {{ ambiguous }} then null
+            {%- if column.rounding != 'half_up' %}
+            when {{ rowledger._matches(digits, rowledger._cut_pattern(column)) }}
+                then {{ rowledger._cast_digits(sign, digits, column, column.scale or 0) }}
+            {%- endif %}
+            {%- if column.rounding %}
+            else {{ rowledger._cast_digits(sign, digits, column, (column.scale or 0) + 1) }}
+            {%- endif %}
+        end
+    {%- endset %}
+
+    {% do steps.trimmed.update({mark: rowledger._decimal_mark(column, settings)}) %}
+    {% do steps.shortened.update({short: shortened}) %}
+    {% do steps.sifted.update({awkward: sifted}) %}
+    {% do steps.split.update({sign: signed, figure: 'regexp_extract(' ~ awkward ~ ', ' ~ rowledger.literal(spelt.figure) ~ ', 0)'}) %}
+    {% do steps.standardised.update({digits: unmarked, ambiguous: two_ways}) %}
+    {% do steps.typed.update({adapter.quote(column.name): typed}) %}
+{% endmacro %}
+
+
+{# An amount that reads one way and needs no rounding, such as £1,250.00 or 1.250,50 €. One that is 1,250 or 1.250 is not among them. #}
+{% macro _usual_amount(column, point, group) %}
+    {% set groups, decimals = '[1-9][0-9]{0,2}(?:[' ~ group ~ '][0-9]{3})', '[' ~ point ~ '][0-9]{1,' ~ [column.scale or 0, 2] | min ~ '}' %}
+    {% set figure = '(?:[0-9]{1,15}|' ~ groups ~ '{2,4}' ~ ('|(?:[0-9]{1,15}|' ~ groups ~ '{1,4})' ~ decimals if column.scale else '') ~ ')' %}
+    {% do return('[£$€]' ~ figure ~ '|-?' ~ figure ~ '(?: ?[£$€])?') %}
+{% endmacro %}
+
+
+{# A cell that was a typed number in its file has a point, whatever the contract or the file's other cells say. #}
+{% macro _decimal_mark(column, settings) %}
+    {% set mark = rowledger.literal(settings.decimal_mark) if settings.decimal_mark else '_decimal_mark' %}
+    {% set has_point = column.headers and settings.decimal_mark != '.' %}
+    {% do return('case when ' ~ rowledger._is_native(column) ~ " then '.' else " ~ mark ~ ' end' if has_point else mark) %}
+{% endmacro %}
+
+
+{% macro _is_native(column) %}
+    {% set native = [] %}
+    {% for header in column.headers %}
+        {% do native.append('contains(_native, ' ~ rowledger.literal(',' ~ header ~ ',') ~ ')') %}
+    {% endfor %}
+    {% do return(native | join(' or ') or 'false') %}
+{% endmacro %}
+
+
+{# Digits that are cut at the scale: those with only zeros beyond it or, for half_even, a tie after an even digit. #}
+{% macro _cut_pattern(column) %}
+    {% if not column.rounding %}
+        {% do return('[0-9]+(?:[.][0-9]{0,' ~ (column.scale or 0) ~ '}0*)?') %}
+    {% endif %}
+    {% do return('[0-9]+[.][0-9]{' ~ (column.scale - 1) ~ '}[02468]50*' if column.scale else '[0-9]*[02468][.]50*') %}
+{% endmacro %}
+
+
+{# Casts the digits up to `places` after the point. Both engines round a place too many away from zero. #}
+{% macro _cast_digits(sign, digits, column, places) %}
+    {% set kept = sign ~ ' || nullif(regexp_extract(' ~ digits ~ ", '^0*([0-9]{1,38}(?:[.][0-9]{0," ~ places ~ "}|$))', 1), '')" %}
+    {% if column.type == 'integer' %}
+        {% do return('try_cast(try_cast(' ~ kept ~ ' as decimal(19,0)) as bigint)') %}
+    {% endif %}
+    {% do return('try_cast(' ~ kept ~ ' as ' ~ column.sql_type ~ ')') %}
+{% endmacro %}

@@ -1,0 +1,85 @@
+"""`rowledger approve`: answering what waits for a second person."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rowledger.contracts.contract import find_contract
+from rowledger.decisions import seed, standing
+from rowledger.decisions.asking import Desk, refuse
+from rowledger.decisions.requests import Request, details_of, unanswered
+from rowledger.errors import UserError
+from rowledger.terminal import say, warn
+from rowledger.wording import listed
+
+
+def waiting(desk: Desk) -> list[Request]:
+    """Of the entity and of the matches in its contract, the oldest first."""
+    rows, matches = seed.read(desk.project), find_contract(desk.project, desk.entity).keys.matches
+    subjects = [desk.entity, *(f"match:{name}" for name in matches)]
+    found = [request for subject in subjects for request in unanswered(standing.all_of(rows, subject))]
+    return sorted(found, key=lambda request: standing.decided_at(request.row))
+
+
+def list_waiting(desk: Desk) -> None:
+    lines = [line for request in waiting(desk) for line in _told(request)]
+    say("\n".join(lines) or f"Nothing of {desk.entity} waits for approval.")
+
+
+def answer(desk: Desk, decision: str, only: Sequence[str]) -> None:
+    """`decision` is approve or reject, and `only` names some of the requests."""
+    found, who = {_name(request): request for request in waiting(desk)}, seed.signer(desk.by)
+    if not found:
+        raise UserError(f"Nothing of {desk.entity} waits for approval.")
+    refuse([f"No request {name} waits. These do: {listed(list(found), 20)}." for name in only if name not in found])
+    chosen = [request for name, request in found.items() if name in (only or found)]
+    barred = [_why_not(request, who) for request in chosen if not request.may_answer(who, decision)]
+    refuse(barred if only or len(barred) == len(chosen) else [])
+    allowed = [request for request in chosen if request.may_answer(who, decision)]
+    done = "Approved" if decision == "approve" else "Rejected"
+    changed = _changed_days(desk, allowed) if decision == "approve" else []
+    replace(desk, note=desk.note.strip() or done).write(
+        [
+            seed.Decision(
+                one.row["entity"], decision, details={"of": one.row["decided_at"]}, format=seed.NEEDS_APPROVAL
+            )
+            for one in allowed
+        ],
+        [f"{done} by {who}:", *(line for request in allowed for line in _told(request))],
+    )
+    for words in barred:
+        warn(f"this still waits. {words}")
+    if changed:
+        warn(
+            f"the figures of {listed(changed)} are no longer those that were signed. The next build holds back what "
+            "came later as period_closed; if anything else changed them, the verdict is HOLD until they are restated."
+        )
+
+
+def _name(request: Request) -> str:
+    """Short, and the same whatever else is answered meanwhile."""
+    return "r" + "".join(filter(str.isdigit, request.row["decided_at"]))[-6:]
+
+
+def _told(request: Request) -> list[str]:
+    row = request.row
+    when = row["decided_at"][:16].replace("T", " ")
+    return [
+        f"{_name(request)}  {row['decided_by']}, {when} UTC: {row['note']}",
+        *(f"    {line}" for line in request.said),
+    ]
+
+
+def _why_not(request: Request, who: str) -> str:
+    maker = request.row["decided_by"]
+    others = " or ".join(name for name in request.approvers if name.lower() != maker.lower())
+    cause = f"{who} made it, and so cannot approve it" if who.lower() == maker.lower() else f"{who} is no approver"
+    return f"{_name(request)}: {cause}. Ask {others}."
+
+
+def _changed_days(desk: Desk, approved: Sequence[Request]) -> list[str]:
+    closes = [row for request in approved for row in request.decisions if row["decision"] == "close"]
+    signed = {row["business_day"]: details_of(row) for row in closes}
+    if not signed or not desk.warehouse.call("_is_sound_state", desk.entity):
+        return []
+    now = desk.warehouse.call("_day_figures", desk.warehouse.contract(desk.entity), list(signed))
+    return [day for day, figures in signed.items() if desk.warehouse.call("_differences", figures, now[day])]

@@ -1,0 +1,192 @@
+"""Every cause for which business days cannot be closed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import pytz
+
+from rowledger.decisions import seed
+from rowledger.decisions.assumed import assume_recorded, built_decisions
+from rowledger.inspection.freshness import decisions_waiting
+from rowledger.inspection.signatures import day_runs
+from rowledger.matching.matched import matches_of
+from rowledger.warehouse import Warehouse
+from rowledger.wording import Json
+
+CHANGED_DAYS = "closed_days_unchanged"
+
+
+@dataclass(frozen=True)
+class Closing:
+    """How a close is asked for."""
+
+    source_complete: bool
+    restate: bool
+    carry_forward: bool
+    allow_gaps: bool
+
+
+def causes_against_closing(
+    warehouse: Warehouse, contract: Json, recorded: Sequence[seed.Row], days: list[str], how: Closing
+) -> list[str]:
+    entity, restate = contract["entity"], how.restate
+    warehouse.call("_noted", "compared")["decisions"] = True
+    # The tables are judged by the decisions that made them, so this comes before the recorded ones are assumed.
+    behind = warehouse.call("_tables_behind", entity)
+    held = [] if behind else _hold(warehouse, entity, restate=restate)
+    matched = {side for match in matches_of(warehouse, entity) for side in match["entity"].values()} - {entity}
+    for other in sorted(matched if not behind else []):
+        # Two sides may both need a restatement, and one has to go first.
+        held += [f"{other} is matched with it. {cause}" for cause in _hold(warehouse, other, restate=restate)]
+
+    read = dict.fromkeys([entity, *contract["silver_ancestors"], *contract["bronze_parents"], *sorted(matched)])
+    causes = [cause for other in read for cause in _unbuilt(warehouse, other, recorded)]
+    if behind:
+        causes.append(f"These tables are not up to date: {', '.join(behind)}. Run: dbt build")
+    causes += held
+
+    closed_days = warehouse.call("_closed_days", entity)
+    closed = [day for day in days if day in closed_days]
+    if closed and not restate:
+        cure = "Leave those days out, reopen them, or sign a change with --restate."
+        causes.append(f"Already closed: {day_runs(closed)}. {cure}")
+    elif restate and not closed:
+        causes.append("None of these days is closed, so there is nothing to restate. Leave out --restate.")
+    causes += _late_window(contract, days[-1])
+    declared = how.source_complete or (restate and closed == days)
+    if not (declared or behind or has_totals(warehouse, contract, days)):
+        causes.append(
+            "There are no control totals to show that everything has arrived. "
+            "If you know that it has, add --source-complete."
+        )
+    if waiting := warehouse.call("_unanswered", contract):
+        causes.append(f"{waiting[0]['message']} First run: rowledger approve {entity} --by NAME")
+    quarantine = f"quarantine_{entity}"
+    if warehouse.call("_routed_by_contract", entity) and quarantine not in behind and warehouse.exists(quarantine):
+        causes += _incomplete(warehouse, contract, days, how)
+        causes += _open_quarantine(warehouse, entity, days[0], days[-1])
+    return causes
+
+
+def causes_against_packing(
+    warehouse: Warehouse, contract: Json, recorded: Sequence[seed.Row] | None, days: list[str]
+) -> list[str]:
+    entity = contract["entity"]
+    warehouse.expect_built(f"stg_{entity}", entity)
+    if behind := warehouse.call("_tables_behind", entity):
+        return [f"These tables are not up to date: {', '.join(behind)}. Run: dbt build"]
+    causes = _hold(warehouse, entity, restate=False)
+    causes += [
+        cause for report in contract["reports"] if not causes and (cause := unpublished(warehouse, entity, report))
+    ]
+    if recorded is not None and (waiting := decisions_waiting(entity, recorded, built_decisions(warehouse, entity))):
+        causes.append(f"{waiting} Run: dbt build")
+    closed = warehouse.call("_closed_days", entity)
+    if still_open := [day for day in days if day not in closed]:
+        asked = [request["message"] for request in warehouse.call("_unanswered", contract)]
+        causes.append(" ".join([f"These days are not closed: {day_runs(still_open)}.", *asked[:1]]))
+    return causes
+
+
+def unpublished(warehouse: Warehouse, entity: str, report: str) -> str | None:
+    """Say why the published lines of a report are not those of its Gold."""
+    gold, published = (warehouse.relation(f"{layer}_{report}") for layer in ("gold", "published"))
+    if warehouse.call("_state", published).get("of") != warehouse.call("_publishable", entity, report):
+        return f"The last build did not publish {report}. Run: dbt build"
+    lines = [
+        f"select {warehouse.names(warehouse.columns(f'gold_{report}'))} from {table}" for table in (gold, published)
+    ]
+    if any(warehouse.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1])):
+        return f"published_{report} was changed outside dbt. Run: dbt build"
+    return None
+
+
+def _hold(warehouse: Warehouse, entity: str, *, restate: bool) -> list[str]:
+    failures = [one for one in warehouse.call("_failures", entity) if not (restate and one["name"] == CHANGED_DAYS)]
+    if failures:
+        return [f"The verdict is HOLD. {warehouse.call('_told', failure)}" for failure in failures]
+    # The last build may have been held by what the gate's own checks do not see, such as a test of the user's.
+    runs = warehouse.rows(f"""
+        select held_by from {warehouse.relation("rowledger_runs")}
+        where entity = {warehouse.literal(entity)} order by finished_at desc limit 1
+    """)
+    if not runs:
+        return ["No build has reached a verdict. Run: dbt build"]
+    held_by = ", ".join(name for name in (runs[0]["held_by"] or "").split() if name != CHANGED_DAYS)
+    return [f"The last build's verdict is HOLD: {held_by}. Cure that, and run: dbt build"] if held_by else []
+
+
+def _unbuilt(warehouse: Warehouse, entity: str, recorded: Sequence[seed.Row]) -> Iterator[str]:
+    if batches := warehouse.call("_batches_waiting", entity):
+        named = ", ".join([*batches[:10], *(["..."] if batches[10:] else [])])
+        yield f"Batches of {entity} are landed but not built: {named}. Run: dbt build"
+    if rows := warehouse.call("_rows_waiting", warehouse.contract(entity)):
+        yield f"The source of {entity} has rows that are not built: {rows}. Run: dbt build"
+    decisions = assume_recorded(warehouse, entity, recorded)
+    if decisions.added or decisions.removed:
+        yield f"Decisions on {entity} are recorded but not built. Run: dbt build"
+
+
+def _late_window(contract: Json, last: str) -> Iterator[str]:
+    late_days, time_zone = contract["close"]["late_days"], contract["time_zone"]
+    ends = date.fromordinal(min(date.fromisoformat(last).toordinal() + 1 + late_days, date.max.toordinal()))
+    until = f"{ends} {contract['day_starts_at'] or '00:00'}"
+    if f"{datetime.now(pytz.timezone(time_zone)):%Y-%m-%d %H:%M}" < until:
+        yield (
+            f"The late window has not passed: deliveries for {last} may come until {until} {time_zone} "
+            f"(late_days: {late_days})."
+        )
+
+
+def has_totals(warehouse: Warehouse, contract: Json, days: list[str]) -> bool:
+    """A file of totals for September says nothing of October, and does not stand in the way of a declaration."""
+    periods = warehouse.literals(["", *warehouse.call("_periods_between", contract, days[0], days[-1])])
+    for terms in [] if contract["control_totals"] else warehouse.call("_landed_terms", contract):
+        stated = not terms["mistake"] and warehouse.call("_stated_by_period", contract, terms)
+        lines = f"select 1 as one from by_period where _period in ({periods}) or _period is null limit 1"
+        if not stated or warehouse.rows(f"with {stated['sql']} {lines}"):
+            return True
+    return bool(contract["control_totals"])
+
+
+def _incomplete(warehouse: Warehouse, contract: Json, days: list[str], how: Closing) -> Iterator[str]:
+    first, last = days[0], days[-1]
+    if (
+        has_totals(warehouse, contract, days)
+        and (totals := warehouse.call("_control_result", contract, (first, last)))["failing"]
+    ):
+        failure = totals | warehouse.call("_checks", contract["entity"])["source_balance"] | {"name": "source_balance"}
+        undated = "\n    A waived line with no business day counts in no period. If it is of this one, repair its day."
+        yield f"The control totals do not match. {warehouse.call('_told', failure, 10)}" + undated * _has_undated(
+            warehouse, contract
+        )
+    if contract["close"]["expect_every"] and not how.allow_gaps:
+        for gap in warehouse.call("_gaps", contract, (first, last)):
+            yield f"{gap['message']} If nothing happened then, add --allow-gaps."
+
+
+def _has_undated(warehouse: Warehouse, contract: Json) -> bool:
+    waived, staging = warehouse.call("_has_status", contract, "waived"), warehouse.relation(f"stg_{contract['entity']}")
+    return bool(warehouse.rows(f"select raw_row_id from {staging} where business_day is null and {waived} limit 1"))
+
+
+def _open_quarantine(warehouse: Warehouse, entity: str, first: str, last: str) -> Iterator[str]:
+    """Of these days, of no day, or that would take the place of one of their records."""
+    staging, within = warehouse.relation(f"stg_{entity}"), f"business_day between date '{first}' and date '{last}'"
+    rows = warehouse.rows(f"""
+        select raw_row_id, _reason, cast(business_day as string) as day, count(*) over () as still_open
+        from {staging}
+        where {warehouse.call("_has_status", warehouse.contract(entity), "open")} and (
+            business_day is null or {within}
+            or _related_raw_row_id in (select raw_row_id from {staging} where {within})
+        )
+        order by raw_row_id
+        limit 10
+    """)
+    if rows:
+        lines = "".join(f"\n    {row['raw_row_id']}  {row['_reason']}  {row['day'] or 'no day'}" for row in rows)
+        yield (
+            f"{rows[0]['still_open']} quarantined {'delivery is' if len(rows) == 1 else 'deliveries are'} still open. "
+            f"Repair, waive, accept or withdraw; to see all: rowledger quarantine {entity}{lines}"
+        )

@@ -1,0 +1,1 @@
+"""Contracts: finding them, the one typed model that checks them, and compiling what they mean."""

@@ -1,0 +1,121 @@
+"""One entry of `columns`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, field_validator, model_validator
+
+from rowledger.contracts.column_types import KINDS, Type, read_type, type_names
+from rowledger.contracts.fields import Flag, Section, Text, Texts, choice, shorthand
+from rowledger.contracts.formats import compile_format
+from rowledger.contracts.holes import has_hole
+from rowledger.contracts.mistakes import Mistake, as_list, texts
+from rowledger.contracts.patterns import compile_pattern
+
+TypeName = (
+    Literal[tuple(name for name in KINDS if name != "decimal")]  # type: ignore[valid-type]
+    | Annotated[str, Field(pattern=r"^decimal *\( *[0-9]+ *, *[0-9]+ *\)$", examples=["decimal(18,2)"])]
+)
+
+
+class Reference(Section):
+    to: Annotated[Text, Field(description="entity.column")]
+    accepted: Annotated[Flag, Field(description="Resolve against Silver alone.")] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_a_column(cls, written: Any) -> Any:
+        if str(cls.known_keys(written).get("to")).count(".") != 1:
+            raise Mistake("write entity.column, or {to: entity.column, accepted: true}.")
+        return written
+
+    @property
+    def entity(self) -> str:
+        return self.to.split(".")[0]
+
+    @property
+    def column(self) -> str:
+        return self.to.split(".")[1]
+
+
+class Column(Section):
+    _key_is = "option"
+
+    type: Annotated[Type, PlainValidator(read_type, json_schema_input_type=TypeName)]
+    required: Annotated[Flag, Field(description="An empty value fails as missing_<column>.")] = False
+    description: Text | None = None
+    aliases: Annotated[Texts, Field(description="Other headers that this column goes by.")] = []
+    min: Annotated[str | None, Field(description="A lower value fails as out_of_range_<column>.")] = None
+    max: Annotated[str | None, Field(description="A higher value fails as out_of_range_<column>.")] = None
+    values: Annotated[list[str] | None, Field(description="Any other value fails as unexpected_<column>.")] = None
+    pattern: Annotated[Text | None, Field(description="A regular expression that the whole value must match.")] = None
+    references: Annotated[
+        Annotated[Reference, shorthand("to", Reference, str)] | None,
+        Field(description="entity.column. A value that is not there fails as unknown_<column>."),
+    ] = None
+    rounding: Annotated[
+        Literal["half_up", "half_even"] | None,
+        choice("rounding", "half_up", "half_even"),
+        Field(description="Without it, a value with too many decimals is invalid."),
+    ] = None
+    formats: Annotated[
+        list[str],
+        BeforeValidator(texts, json_schema_input_type=str | list[str]),
+        Field(description="strptime patterns, tried in order."),
+    ] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _options_suit_the_type(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if written.get("type") is None:
+            cls.known_keys(written)
+            raise Mistake(f"give this column a type: {', '.join(type_names())}.", "type")
+        try:
+            of = read_type(written["type"])
+        except Mistake as mistake:
+            raise Mistake(mistake.problem, "type") from mistake
+        for option, value in written.items():
+            suited = [name for name, kind in KINDS.items() if option in kind.options]
+            if suited and of.name not in suited:
+                problem = f"this is for the types {', '.join(suited)}, not {of.name}. Remove it, or change the type."
+                raise Mistake(problem, option)
+            if value == [] and option != "aliases":
+                raise Mistake("this list is empty. Fill it or remove it.", option)
+        return written
+
+    @field_validator("min", "max", mode="before", json_schema_input_type=str | float)
+    @classmethod
+    def _bound_fits(cls, value: Any, info: ValidationInfo) -> str:
+        of: Type = info.data["type"]
+        return value if has_hole(value) else of.kind.read(of, value)
+
+    @field_validator("values", mode="before", json_schema_input_type=list[Any] | str | float | bool)
+    @classmethod
+    def _values_fit(cls, values: Any, info: ValidationInfo) -> list[str]:
+        return [cls._bound_fits(value, info) for value in as_list(values)]
+
+    @field_validator("pattern")
+    @classmethod
+    def _pattern_compiles(cls, pattern: str | None) -> str | None:
+        compile_pattern(pattern or "")
+        return pattern
+
+    @field_validator("formats")
+    @classmethod
+    def _formats_compile(cls, formats: list[str]) -> list[str]:
+        for written in formats:
+            compile_format(written)
+        return formats
+
+    @model_validator(mode="after")
+    def _a_value_can_pass(self) -> "Column":
+        if self.min is None or self.max is None or has_hole(self.min + self.max):
+            return self
+        try:
+            crossed = self.type.kind.order(self.min) > self.type.kind.order(self.max)
+        except TypeError:  # One timestamp has an offset and the other has none.
+            crossed = False
+        if crossed:
+            raise Mistake(
+                f"min {self.min} is above max {self.max}, so no value could pass. Swap or correct them.", "min"
+            )
+        return self

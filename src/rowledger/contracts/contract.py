@@ -1,0 +1,54 @@
+"""A project's contracts, each checked by itself. That is all that loading files and the other commands need."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from rowledger.contracts.files import Written, find_written
+from rowledger.contracts.keys import Keys
+from rowledger.contracts.mistakes import Mistake
+from rowledger.contracts.variables import Variables
+from rowledger.errors import UserError, nearest
+from rowledger.project import Project
+
+
+@dataclass(frozen=True)
+class Contract:
+    entity: str
+    path: Path
+    description: str
+    keys: Keys
+
+
+def find_contracts(project: Project) -> dict[str, Contract]:
+    """Return every contract of the project by entity, with its variables filled in."""
+    return {entity: _filled(project, written) for entity, written in find_written(project).items()}
+
+
+def find_contract(project: Project, entity: str) -> Contract:
+    found = find_written(project)
+    if entity not in found:
+        raise UserError(
+            f"There is no contract for '{entity}'. {nearest(entity, found)} To draft one: rowledger new {entity} FILE"
+        )
+    return _filled(project, found[entity])
+
+
+def _filled(project: Project, written: Written) -> Contract:
+    with written.placing_mistakes():
+        keys = read_keys(Variables(project).filled(written.keys))
+    return Contract(written.entity, written.path, written.description, keys)
+
+
+def read_keys(keys: Any) -> Keys:
+    """Check a contract's keys, and give them their defaults."""
+    try:
+        return Keys.model_validate(keys)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause, path = first.get("ctx", {}).get("error"), [key for key in first["loc"] if key != "[key]"]
+        if isinstance(cause, Mistake):
+            raise Mistake(cause.problem, *path, *cause.path, key=cause.key) from error
+        raise Mistake(f"{first['msg']}.", *path) from error

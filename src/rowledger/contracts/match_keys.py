@@ -1,0 +1,138 @@
+"""The keys of one match, and all that can be checked with no other contract."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+
+from rowledger.contracts.fields import Amount, Flag, Section, Share, Sql, Text, choice, shorthand, without_empty
+from rowledger.contracts.holes import has_hole
+from rowledger.contracts.mistakes import Mistake, mapping, named, texts
+
+BY_HAND = "manual"
+"""The pass of a pair that a person made."""
+_SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
+_DURATION = rf"(\d{{1,6}}) ?({'|'.join(_SECONDS)})s?"
+_MOST_PLACES = 8
+
+
+def seconds(duration: str) -> int:
+    found = re.fullmatch(_DURATION, duration)
+    return int(found[1]) * _SECONDS[found[2]] if found else 0
+
+
+def _duration(value: Any) -> str:
+    if str(value) == "0":
+        return "0 days"
+    if not has_hole(value) and not re.fullmatch(_DURATION, str(value)):
+        raise Mistake(f"write a whole number and its unit, such as 2 days, 3 hours or 90 minutes, not '{value}'.")
+    return str(value)
+
+
+def _exact(value: Any) -> Any:
+    if isinstance(value, float) and Decimal(str(value)) != round(Decimal(str(value)), _MOST_PLACES):
+        raise Mistake(f"a tolerance has at most {_MOST_PLACES} decimal places.")
+    return value
+
+
+def _column_pairs(value: Any) -> Any:
+    return value if isinstance(value, dict) else {name: name for name in texts(value)}
+
+
+def _needs(section: type[Section], written: Any, example: str, *keys: str) -> dict[str, Any]:
+    given: dict[str, Any] = without_empty(section.known_keys(written))
+    for key in (key for key in keys if given.get(key) in (None, [], {})):
+        raise Mistake(f"`{key}` is missing. Write it as in {example}.")
+    return given
+
+
+_Duration = Annotated[str, PlainValidator(_duration, json_schema_input_type=str | Literal[0])]
+
+
+class Amounts(Section):
+    own: Annotated[Sql, Field(description="SQL over this entity's Silver.")]
+    theirs: Annotated[Sql, Field(description="SQL over the other's.")]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        return _needs(cls, mapping(written), "{own: net_kg, theirs: gross_kg - tare_kg}", "own", "theirs")
+
+
+class Leeway(Section):
+    amount: Annotated[Amount, AfterValidator(_exact), Field(description="The difference that is allowed.")] = 0
+    share: Annotated[Share, AfterValidator(_exact), Field(description="Or this share of the larger amount.")] = 0
+
+    _without_empty = model_validator(mode="before")(without_empty)
+
+
+class Window(Section):
+    own: Annotated[Text, Field(description="This entity's date or timestamp column.")]
+    theirs: Annotated[Text, Field(description="The other's.")]
+    before: Annotated[_Duration, Field(description="How much earlier than the own record theirs may be.")] = "0 days"
+    after: Annotated[_Duration, Field(description="How much later.")] = "0 days"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        return _needs(cls, written, "{own: received_at, theirs: weighed_at, before: 2 days}", "own", "theirs")
+
+
+class Pass(Section):
+    name: Text
+    by: Annotated[
+        dict[Text, Text],
+        BeforeValidator(_column_pairs, json_schema_input_type=dict[str, str] | list[str] | str),
+        Field(description="own column: their column. A list names columns that both sides have."),
+    ]
+    window: Annotated[Window | None, Field(description="How far apart in time the two may be.")] = None
+    must_agree: Annotated[Flag, Field(description="Only a record within the tolerance is a candidate.")] = False
+    group: Annotated[
+        Literal["own", "theirs", "both"] | None,
+        choice("side", "own", "theirs", "both"),
+        Field(description="First sum that side's records that share the `by` values."),
+    ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        given = _needs(cls, written, "{name: by_ticket, by: {ticket_no: ticket_no}}", "name", "by")
+        if "group" in given and "window" in given:
+            raise Mistake("a group has no one time, so it takes no window. Put the day under `by`.", "window")
+        return given
+
+
+def _each_named_once(passes: list[Pass]) -> list[Pass]:
+    names = [BY_HAND]
+    for place, one in enumerate(passes):
+        named({one.name: one})
+        if one.name in names:
+            raise Mistake(f"the name '{one.name}' is taken. Give this pass another.", place, "name")
+        names.append(one.name)
+    return passes
+
+
+def _a_list(value: Any) -> Any:
+    if not isinstance(value, list):
+        raise Mistake("write the passes as a list, each on a line that begins with '- '.")
+    return value
+
+
+class Match(Section):
+    other: Annotated[Text, Field(alias="with", description="The entity whose records are to agree with these.")]
+    amount: Amounts
+    tolerance: Annotated[Leeway, shorthand("amount", Leeway, float), Field(default_factory=Leeway)]
+    passes: Annotated[
+        list[Pass],
+        BeforeValidator(_a_list),
+        AfterValidator(_each_named_once),
+        Field(description="Run in order, each on what is still unpaired."),
+    ]
+    description: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        example = "{with: tickets, amount: {own: kg, theirs: kg}, passes: [{name: by_ticket, by: [ticket_no]}]}"
+        return _needs(cls, written, example, "with", "amount", "passes")

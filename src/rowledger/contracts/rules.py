@@ -1,0 +1,73 @@
+"""The rules that a delivery must meet, in the order that decides its reason."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rowledger.contracts.expressions import Expression
+from rowledger.contracts.holes import call
+from rowledger.contracts.keys import Keys
+from rowledger.contracts.patterns import compile_pattern
+from rowledger.contracts.sql_text import name as quoted
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    sql: str
+    """Must be true."""
+    written: str | None
+    """As the generated model shows it. None if it goes without saying, as that a value fits its type."""
+    acceptable: bool = True
+    """Whether a person may accept a delivery in spite of it."""
+    binds_deletions: bool = False
+    of_values: bool = True
+    """Whether it reads typed values alone, and so can be asked again of a stored row."""
+    partial: bool = False
+
+
+def written_rule(name: str, expression: Expression) -> Rule:
+    return Rule(name, expression.sql, expression.written, partial=expression.partial)
+
+
+def worked_out_rule(name: str, expression: Expression, *, binds_deletions: bool = False) -> Rule:
+    """Fails where an expression cannot be worked out, as on a division by zero or an overflow."""
+    sql = f"({expression.fails}) is not true"
+    return Rule(f"invalid_{name}", sql, None, False, binds_deletions, partial=expression.partial)
+
+
+def column_rules(keys: Keys, name: str) -> Iterator[Rule]:
+    """The rules that a column's type and options imply."""
+    column, value, text = keys.columns[name], quoted(name), quoted(f"_text__{name}")
+    identifies = name in keys.identifying
+
+    def literal(written: str) -> str:
+        return column.type.kind.literal(column.type, written, keys.time_zone)
+
+    def on_a_value(kind: str, conditions: list[str], *, of_values: bool = True) -> Iterator[Rule]:
+        if conditions:
+            sql = f"{value} is null or " + (f"({' and '.join(conditions)})" if conditions[1:] else conditions[0])
+            yield Rule(
+                f"{kind}_{name}", sql, sql, binds_deletions=identifies and kind != "unknown", of_values=of_values
+            )
+
+    is_text = column.type.name == "text"
+    if keys.is_required(name):
+        sql = f"{value if is_text else text} is not null"
+        yield Rule(f"missing_{name}", sql, sql, not (identifies or name == keys.business_day), identifies, is_text)
+    two_ways = [quoted(f"_ambiguous__{name}")] if column.type.kind.two_ways and not column.formats else []
+    if not is_text:
+        sql = " or ".join([f"{value} is not null", f"{text} is null", *two_ways])
+        yield Rule(f"invalid_{name}", sql, None, False, identifies, of_values=False)
+    for ambiguous in two_ways:
+        yield Rule(f"ambiguous_{name}", f"not {ambiguous}", None, False, identifies, of_values=False)
+
+    bounds = {">=": column.min, "<=": column.max}
+    yield from on_a_value(
+        "out_of_range", [f"{value} {sign} {literal(b)}" for sign, b in bounds.items() if b is not None]
+    )
+    expected = [f"{value} in ({', '.join(map(literal, column.values))})"] if column.values else []
+    if column.pattern:
+        expected.append(call("rowledger._matches", value if is_text else text, compile_pattern(column.pattern)))
+    yield from on_a_value("unexpected", expected, of_values=is_text or not column.pattern)
+    if column.references:
+        yield from on_a_value("unknown", [quoted(f"_known__{name}")], of_values=column.references.accepted)

@@ -1,0 +1,33 @@
+"""The JSON schema that editors check a contract by. `python -m rowledger.contracts.schema` prints it."""
+
+import json
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from rowledger.contracts.keys import Keys
+
+
+class _Untitled(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def schema_text() -> str:
+    contract = Keys.model_json_schema(ref_template="#/definitions/{model}", schema_generator=_Untitled)
+    definitions = {**contract.pop("$defs"), "Keys": contract}
+    model: dict[str, Any] = {"$ref": "#/definitions/Keys"}
+    for key in ("rowledger", "meta", "config"):
+        model = {"type": "object", "properties": {key: model}}
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A rowledger contract",
+        "type": "object",
+        "properties": {"models": {"type": "array", "items": model}},
+        "definitions": definitions,
+    }
+    return json.dumps(schema, indent=1, ensure_ascii=False) + "\n"
+
+
+if __name__ == "__main__":
+    print(schema_text(), end="")

@@ -1,0 +1,244 @@
+"""The sections of a contract that hold keys of their own."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+
+from rowledger.contracts.fields import (
+    NAMED,
+    Amount,
+    ColumnNames,
+    Days,
+    Expressions,
+    Flag,
+    Section,
+    Share,
+    Sql,
+    Text,
+    Texts,
+    Tolerance,
+    choice,
+    shorthand,
+    without_empty,
+)
+from rowledger.contracts.mistakes import Mistake, mapping
+
+NO_OUTCOME = "changes no outcome"
+"""Marks a key that routing does not read. A change to any other makes the next build route every delivery again."""
+
+_NAME = r"""\s*['"]([\w.-]+)['"]\s*"""
+_POINTER = re.compile(
+    rf"""\s*(ref|source)\({_NAME}(?:,{_NAME})?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+)['"]?\s*)?\)\s*"""
+)
+PointerText = Annotated[
+    str, Field(pattern=r"^\s*(ref|source)\(.+\)\s*$", examples=["ref('model')", "source('name', 'table')"])
+]
+
+
+class Pointing(Section):
+    """A section that names a relation of the project."""
+
+    relation: PointerText
+
+    @model_validator(mode="before")
+    @classmethod
+    def _points(cls, written: Any) -> dict[str, Any]:
+        found = _POINTER.fullmatch(str(cls.known_keys(written).get("relation")))
+        if not found or (found[1] == "source" and (found[4] or not found[3])):
+            raise Mistake(
+                "write ref('model') or source('name', 'table') with no braces, alone or under `relation`. "
+                "Inside {…} it needs double quotes around it."
+            )
+        names = ", ".join(f"'{name}'" for name in found.groups()[1:3] if name)
+        names += f", v='{found[4]}'" if found[4] else ""
+        return {**written, "relation": f"{found[1]}({names})"}
+
+
+class RowExpressions(Section):
+    """What names and orders the rows of `from`. They may stand under it or beside it."""
+
+    raw_row_id: Annotated[
+        Sql | None,
+        NO_OUTCOME,
+        Field(description="SQL for the id of each row of `from`. Default: its column raw_row_id, else a digest."),
+    ] = None
+    batch_id: Annotated[
+        Sql | None,
+        NO_OUTCOME,
+        Field(description="SQL for the batch of each row of `from`. Default: its column _batch_id."),
+    ] = None
+    arrived_at: Annotated[
+        Sql | None,
+        NO_OUTCOME,
+        Field(description="SQL for when each row of `from` arrived. Default: its column _arrived_at, else when seen."),
+    ] = None
+    line: Annotated[
+        Sql | None,
+        NO_OUTCOME,
+        Field(description="SQL for the place of each row of `from` in its batch. Default: its column _line."),
+    ] = None
+
+
+class Source(RowExpressions, Pointing):
+    pass
+
+
+class ControlTotals(Pointing):
+    grain: ColumnNames | None = None
+    measures: Expressions | None = None
+    tolerance: Tolerance = {}
+
+    _without_empty = model_validator(mode="before")(without_empty)
+
+
+class AsOf(Section):
+    at: Annotated[Text, Field(description="The own date or timestamp at which the row must be in force.")]
+    start: Annotated[
+        Text | None, Field(alias="from", description="Its column from which a row is in force. Default: its history.")
+    ] = None
+    until: Annotated[Text | None, Field(description="Its column for an end that is left out.")] = None
+    through: Annotated[Text | None, Field(description="Its column for an end that is included.")] = None
+    max_age_days: Annotated[Days | None, Field(description="How many days after its start a row still counts.")] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        given = without_empty(cls.known_keys(written))
+        if "at" not in given:
+            raise Mistake("write {at: own date, from: its date}.")
+        if given.keys() >= {"until", "through"}:
+            raise Mistake("a row has one end. Keep `until` if the end is left out, or `through` if it is included.")
+        if given.keys() & {"until", "through"} and "from" not in given:
+            raise Mistake("an end needs `from`, the column at which a row starts. Add that.")
+        return given
+
+
+class Lookup(Section):
+    model_config = ConfigDict(json_schema_extra={"anyOf": [{"required": ["by"]}, {"required": ["as_of"]}]})
+
+    to: Annotated[Text, Field(description="The entity whose Silver is read.")]
+    by: Annotated[dict[Text, Text], BeforeValidator(mapping), Field(description="own column: its column")] = {}
+    measures: Annotated[Expressions, Field(description="name: SQL aggregate over the rows that match.")] = {}
+    as_of: Annotated[AsOf | None, Field(description="Take the row that is in force at a date.")] = None
+    required: Annotated[Flag, Field(description="Quarantine a delivery that finds nothing.")] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, written: Any) -> Any:
+        if not cls.known_keys(written).get("to") or not (written.get("by") or written.get("as_of")):
+            raise Mistake("write {to: entity, by: {own column: its column}}.")
+        if written.get("as_of") and written.get("measures"):
+            raise Mistake("`as_of` takes one row, and `measures` sums up many. Remove one of the two.")
+        return without_empty(written)
+
+    @property
+    def reads_history(self) -> bool:
+        return bool(self.as_of and not self.as_of.start)
+
+
+class Described(Section):
+    """A rule or a measure, with words for those who do not read SQL."""
+
+    sql: Sql
+    description: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_sql(cls, written: Any) -> Any:
+        if "sql" not in cls.known_keys(written):
+            raise Mistake("write the SQL, alone or under `sql`.")
+        return written
+
+
+DescribedSql = Annotated[dict[str, Annotated[Described, shorthand("sql", Described, str | bool | float)]], *NAMED]
+
+
+class Report(Section):
+    grain: Annotated[ColumnNames, Field(description="The columns that make a line.")] = []
+    measures: Annotated[DescribedSql, Field(description="name: SQL aggregate, or name: {sql, description}.")]
+    tolerance: Tolerance = {}
+    description: Annotated[str, PlainValidator(str, json_schema_input_type=str)] = ""
+    owner: Annotated[str | None, PlainValidator(str, json_schema_input_type=str)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_measures(cls, written: Any) -> Any:
+        if not cls.known_keys(written).get("measures"):
+            raise Mistake("a report needs measures, such as `row_count: count(*)`.")
+        return {key: value for key, value in written.items() if value}
+
+
+class FullExtract(Section):
+    within: Annotated[ColumnNames, Field(description="An extract speaks only for its own values of these.")] = []
+    hold_above: Annotated[Share, Field(description="The share of its keys that it may remove with no HOLD.")] = 0.5
+
+    _without_empty = model_validator(mode="before")(without_empty)
+
+
+class Quarantine(Section):
+    owner: Text = "unassigned"
+    owners: Annotated[dict[Text, Text], BeforeValidator(mapping), Field(description="Owners by reason.")] = {}
+    fix_within_days: Days = 7
+    keep_days: Days = 365
+    hold_above: Annotated[
+        Share, Field(description="The share of a batch in open quarantine past which the verdict is HOLD.")
+    ] = None
+
+
+def _last_day(value: Any) -> str | bool:
+    if isinstance(value, bool):
+        return value
+    try:
+        return date.fromisoformat(str(value)).isoformat()
+    except ValueError as error:
+        raise Mistake("write true, or the feed's last day, such as 2025-12-31.") from error
+
+
+def _periods(value: Any) -> str:
+    if value == "month":
+        return "month"
+    if not _POINTER.fullmatch(str(value)):
+        raise Mistake("write month, or ref('calendar') for a relation with period, first_day and last_day.")
+    return Pointing.model_validate({"relation": value}).relation
+
+
+class Approval(Section):
+    approvers: Annotated[Texts, Field(description="The names of those who may approve.")]
+    closes: Annotated[Flag, Field(description="Whether a close, a restatement and a reopening need approval.")] = True
+    above: Annotated[
+        dict[str, Amount],
+        BeforeValidator(mapping),
+        Field(description="A number column, a measure or a match, and how much of it one command may move alone."),
+    ] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_approvers(cls, written: Any) -> Any:
+        if not cls.known_keys(written).get("approvers"):
+            raise Mistake("name who may approve, as in `approvers: [controller, cfo]`.")
+        return without_empty(written)
+
+
+class Close(Section):
+    periods: Annotated[
+        str | None,
+        PlainValidator(_periods, json_schema_input_type=Literal["month"] | PointerText),
+        Field(description="month, or a fiscal calendar. Either adds the column business_period."),
+    ] = None
+    late_days: Annotated[Days, Field(description="How long after a business day its deliveries may still come.")] = 0
+    expect_every: Annotated[
+        Literal["day", "weekday", "week", "month"] | None,
+        choice("value", "day", "weekday", "week", "month"),
+        Field(description="A period with no delivery is a gap."),
+    ] = None
+    ended: Annotated[
+        str | bool,
+        PlainValidator(_last_day, json_schema_input_type=bool | str),
+        Field(description="true, or the last day on which deliveries were expected. Later periods are not overdue."),
+    ] = False
+
+    @property
+    def calendar(self) -> str | None:
+        return None if self.periods == "month" else self.periods

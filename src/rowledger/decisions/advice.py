@@ -1,0 +1,146 @@
+"""What is wrong with a quarantined line, and what to do about it, in plain words."""
+
+import shlex
+from dataclasses import dataclass, field
+
+from rowledger.wording import Json, clipped, listed, place
+
+_KINDS = {
+    "integer": "a whole number",
+    "date": "a date",
+    "timestamp": "a date with a time",
+    "boolean": "yes or no",
+}
+_OF_THE_LINE = {
+    "malformed_row": ("Its cells do not line up with the header.", "Give each of its values, or waive the line."),
+    "total_line": ("It looks like the file's own total.", "Waive it. If it is a real record, accept it."),
+    "repeated_header": ("It is the header again.", "Waive it."),
+    "missing_business_period": ("Its day lies in no period of the calendar.", "Correct the day, or add the period."),
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    wrong: str
+    to_do: str
+    columns: list[str] = field(default_factory=list)
+    """Those that a repair would change."""
+    decision: str = "waive"
+    """The likely one, if there is no such column."""
+
+    def command(self, entity: str, raw_row_id: str) -> str:
+        values = [f"{column}=VALUE" for column in self.columns]
+        return shlex.join(
+            ["rowledger", "repair" if values else self.decision, entity, raw_row_id, *values, "--note", "WHY"]
+        )
+
+
+@dataclass(frozen=True)
+class Line:
+    raw_row_id: str
+    source_file: str
+    line: int | None
+    values: dict[str, str | None]
+    """As they came, with their repairs."""
+    typed: dict[str, str | None]
+    skipped_times: list[str]
+
+
+def advise(contract: Json, reasons: list[str], line: Line, related: Line | None) -> Advice:
+    """For every reason that holds a line. `related` is the record that it conflicts with or would replace."""
+    unread = {
+        reason.partition("_")[2] for reason in reasons if reason.startswith(("missing_", "invalid_", "ambiguous_"))
+    }
+    # A rule also fails when it reads a value that is not there, which says nothing new.
+    follow = [rule["name"] for rule in contract["rules"] + contract["business_rules"] if unread & set(rule["reads"])]
+    reasons = [reason for reason in reasons if reason not in follow] or reasons
+    parts = [_of_a_reason(contract, reason, line, related) for reason in reasons] or [Advice("", "")]
+    return Advice(
+        " ".join(dict.fromkeys(part.wrong for part in parts)),
+        " ".join(dict.fromkeys(part.to_do for part in parts)),
+        list(dict.fromkeys(column for part in parts for column in part.columns)),
+        parts[0].decision,
+    )
+
+
+def _of_a_reason(contract: Json, reason: str, line: Line, related: Line | None) -> Advice:
+    for rule in (rule for rule in contract["rules"] + contract["business_rules"] if rule["name"] == reason):
+        values = [f"{name} is {_shown(line, name)}" for name in rule["reads"] if name in line.typed]
+        broken = f"It breaks the rule {reason}: {(rule['description'] or rule['written']).strip().rstrip('.')}."
+        to_do = "Correct it. If it is right all the same, accept it; to leave the line out, waive it."
+        columns = [name for name in rule["reads"] if name in line.values]
+        return Advice(f"{broken} Here {listed(values, 6)}." if values else broken, to_do, columns[:1], "accept")
+    if reason in _OF_THE_LINE:
+        return Advice(*_OF_THE_LINE[reason])
+    if reason == "key_conflict":
+        other = f"{related.raw_row_id} ({place(vars(related))})" if related else "another line"
+        wrong = f"It has the same {listed(contract['key'])} as {other}{_differences(contract, line, related)}."
+        return Advice(
+            wrong, "If this line is the right one, accept it. If it was sent in error, withdraw it.", [], "withdraw"
+        )
+    if reason == "period_closed":
+        wrong = "It came after its day was closed."
+        if related:
+            signed = f"the signed record {related.raw_row_id} ({place(vars(related))})"
+            wrong = f"It came after the close, and would replace {signed}{_differences(contract, line, related)}."
+        return Advice(
+            wrong, "To take it, accept it, and have the period restated. To leave it out, waive it.", [], "accept"
+        )
+    for how in ("missing", "invalid", "ambiguous", "out_of_range", "unexpected", "unknown", "several"):
+        if (name := reason.removeprefix(f"{how}_")) != reason:
+            if name in contract["column"] and how != "several":
+                return _of_a_column(contract, how, contract["column"][name], line)
+            if lookup := contract["lookups"].get(name):
+                found = "Several records" if how == "several" else "No record"
+                asked = [f"{own} {_shown(line, own)}" for own in lookup["by"] if own in line.typed]
+                when = " at its date" * bool(lookup["as_of"])
+                wrong = f"{found} of {lookup['to']} can be found for {listed(asked) or 'it'}{when}."
+                return Advice(wrong, f"Load or correct {lookup['to']}, or waive the line.")
+            return Advice(f"{name} cannot be worked out from its values.", "Correct them, or waive the line.")
+    return Advice(f"It is held as {reason}.", "Correct or waive it.")
+
+
+def _of_a_column(contract: Json, how: str, column: Json, line: Line) -> Advice:
+    name = column["name"]
+    value = f"{name} is {_shown(line, name)}"
+    if how == "missing":
+        return Advice(f"{name} is empty.", "Give the value, or waive the line.", [name])
+    if name in line.skipped_times:
+        wrong = (
+            f"{value}, a time that never was in {contract['time_zone']}: the clocks skipped it when they went forward."
+        )
+        return Advice(wrong, "Give the right time. It is most often one hour later.", [name])
+    if how == "ambiguous":
+        plainly = (
+            "with the year first, as in 2025-04-03"
+            if column["type"] in _KINDS.keys() - {"integer"}
+            else "with no thousands separator"
+        )
+        return Advice(f"{value}, which can be read in two ways.", f"Write it {plainly}.", [name])
+    bounds = [
+        f"{words} {column[key]}" for key, words in (("min", "at least"), ("max", "at most")) if column[key] is not None
+    ]
+    allowed = [f"one of {listed(column['values'], 10)}"] if column["values"] else []
+    allowed += [f"like {column['pattern']}"] if column["pattern"] else []
+    parent = next((one["to"] for one in contract["references"] if one["column"] == name), "")
+    kind = _KINDS.get(column["type"]) or f"a number with at most {column['scale']} decimals"
+    wrong = {
+        "invalid": f"which is not {kind}",
+        "out_of_range": f"and must be {' and '.join(bounds)}",
+        "unexpected": f"and must be {' and '.join(allowed)}",
+        "unknown": f"which {parent} does not have",
+    }[how]
+    others = {"invalid": "", "unknown": f", or load it into {parent}"}.get(how, ", or accept it as it is")
+    return Advice(f"{value}, {wrong}.", f"Correct it{others}. To leave the line out, waive it.", [name])
+
+
+def _shown(line: Line, name: str) -> str:
+    return clipped((line.values.get(name) or line.typed.get(name) or "").strip(), 80) or "empty"
+
+
+def _differences(contract: Json, line: Line, other: Line | None) -> str:
+    if not other:
+        return ""
+    names = [name for name in contract["content"] if line.typed.get(name) != other.typed.get(name)]
+    told = [f"{name} is {_shown(other, name)} there and {_shown(line, name)} here" for name in names]
+    return f": {'; '.join(told[:5])}" if told else ""

@@ -1,0 +1,57 @@
+"""Which of the recorded decisions stand, by the rules of the build, with no warehouse."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from rowledger.decisions import seed
+from rowledger.decisions.requests import in_effect
+from rowledger.decisions.seed import Row
+
+REPLACED_BY = "replaced_by"
+
+
+def of_entity(rows: Iterable[Row], entity: str) -> list[Row]:
+    """Return those of an entity's rows that have effect."""
+    return in_effect(all_of(rows, entity))
+
+
+def all_of(rows: Iterable[Row], entity: str) -> list[Row]:
+    """Return an entity's rows, trimmed, in the order in which they were decided."""
+    own = [{name: cell.strip() for name, cell in row.items()} for row in rows if row["entity"].strip() == entity]
+    return sorted(own, key=decided_at)
+
+
+def decided_at(row: Row) -> datetime:
+    return seed.instant(row["decided_at"]) or datetime.max.replace(tzinfo=UTC)
+
+
+def on_deliveries(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """Return each delivery's decisions since its last undo. The last one stands, and the repairs add up."""
+    found: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if row["raw_row_id"] and row["decision"] == "undo":
+            found.pop(row["raw_row_id"], None)
+        elif row["raw_row_id"]:
+            found[row["raw_row_id"]].append(row)
+    return dict(found)
+
+
+def withdrawals(rows: Iterable[Row]) -> dict[str, Row]:
+    """Return the row that withdraws each withdrawn batch."""
+    last = {row["batch_id"]: row for row in rows if not row["raw_row_id"] and row["decision"] in ("withdraw", "undo")}
+    return {batch_id: row for batch_id, row in last.items() if row["decision"] == "withdraw"}
+
+
+def successor(withdrawal: Row | None) -> str | None:
+    """Return the batch that was to land in the place of a withdrawn one."""
+    with suppress(ValueError, LookupError, TypeError):
+        return str(json.loads((withdrawal or {})["details"])[REPLACED_BY])
+    return None
+
+
+def batch_of(raw_row_id: str) -> str:
+    """Return the batch of a delivery that was landed."""
+    return raw_row_id.partition("-")[0]

@@ -1,0 +1,1 @@
+"""The files that dbt needs for each contract: its models, their tests and their docs."""

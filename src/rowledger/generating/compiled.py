@@ -1,0 +1,180 @@
+"""A compiled contract as plain data, which is what the macro `contract()` returns."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rowledger import __version__
+from rowledger.contracts.entities import Compiled, Entity, silver_ancestors
+from rowledger.contracts.expressions import Expression
+from rowledger.contracts.formats import compile_format
+from rowledger.contracts.keys import RULE_SECTIONS, Keys
+from rowledger.headers import snake_case
+
+Data = dict[str, Any]
+
+
+def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path) -> Data:
+    keys, totals = entity.keys, entity.keys.control_totals
+    dividing = _dividing(entity)
+    return {
+        "entity": entity.name,
+        "file": entity.written.path.relative_to(root).as_posix(),
+        "version": __version__,
+        "signature": entity.signature,
+        "column": {name: compiled_column(keys, name) for name in keys.columns},
+        "settings": keys.model_dump(include={"time_zone", "date_order", "decimal_mark", "null_values"}),
+        **{
+            key: getattr(keys, key)
+            for key in ("time_zone", "business_day", "day_starts_at", "key", "dedup", "sequence", "total_lines")
+        },
+        **{key: getattr(keys, key) for key in ("content", "value_columns", "silver_columns", "has_history")},
+        "full_extract": keys.full_extract and keys.full_extract.model_dump(warnings=False),
+        "references": [
+            {"column": name, "to": to.entity, "parent_column": to.column, "accepted": to.accepted}
+            for name, column in keys.columns.items()
+            if (to := column.references)
+        ],
+        "lookups": {name: _lookup(entity, name) for name in entity.lookups},
+        "bronze_parents": entity.bronze_parents,
+        "silver_parents": entity.silver_parents,
+        "silver_ancestors": [ancestor.name for ancestor in silver_ancestors(entity, entities)],
+        "derived": [_entry(name, sql) | {"divides": name in dividing} for name, sql in entity.derived.items()],
+        **{key: _rules(entity, key) for key in RULE_SECTIONS},
+        "delete_when": entity.delete_when.sql if entity.delete_when else None,
+        "deletion": _entry("delete_when", entity.delete_when) if entity.delete_when else None,
+        "structural": [asdict(rule) for rule in entity.structural],
+        "reasons": entity.reasons,
+        "quarantine": keys.quarantine.model_dump(warnings=False),
+        "close": keys.close.model_dump(warnings=False),
+        "calendar": keys.close.calendar and {"relation": keys.close.calendar},
+        "approval": keys.approval and keys.approval.model_dump(warnings=False) | {"amounts": _amounts(entity)},
+        "reports": {name: _report(entity, name, dividing) for name in keys.reports},
+        "matches": entity.matches,
+        "source": keys.source and {"relation": keys.source.relation, "expressions": entity.row_expressions},
+        "control_totals": totals
+        and {
+            "relation": totals.relation,
+            "grain": totals.grain,
+            "measures": entity.total_measures and _entries(entity.total_measures),
+            "tolerance": totals.tolerance,
+        },
+        "written": entity.given,
+    }
+
+
+def compiled_column(keys: Keys, name: str) -> Data:
+    column, by_header = keys.columns[name], keys.by_header
+    return {
+        "name": name,
+        "type": column.type.name,
+        "precision": column.type.precision,
+        "scale": column.type.scale,
+        "sql_type": column.type.kind.sql_type or str(column.type),
+        **column.model_dump(exclude={"type"}, warnings=False),
+        "required": keys.is_required(name),
+        "spellings": [key for key, fed in by_header.items() if fed == name],
+        "former_names": _former_names(keys, name),
+        "readings": [compile_format(written) for written in column.formats],
+    }
+
+
+def _former_names(keys: Keys, name: str) -> list[str]:
+    """The names that a column may have had before it was renamed, going by its aliases. Decisions still use them."""
+    spelt = (way for alias in keys.columns[name].aliases for way in (alias, snake_case(alias)))
+    own_rules = [rule for key in ("rules", "business_rules") for rule in getattr(keys, key)]
+    return [
+        former
+        for former in dict.fromkeys(spelt)
+        if re.fullmatch(r"[^\W_]\w*", former)
+        and former == former.lower()
+        and former not in keys.columns
+        and not any(re.fullmatch(f"(missing|out_of_range|unexpected|unknown)_{former}", rule) for rule in own_rules)
+    ]
+
+
+def _entry(name: str, expression: Expression) -> Data:
+    return {"name": name, "written": expression.written, "sql": expression.sql, "partial": expression.partial}
+
+
+def _entries(section: Compiled) -> list[Data]:
+    return [_entry(name, expression) for name, expression in section.items()]
+
+
+def _rules(entity: Entity, key: str) -> list[Data]:
+    described = getattr(entity.keys, key)
+    return [
+        _entry(name, sql) | {"description": described[name].description, "reads": list(sql.reads)}
+        for name, sql in getattr(entity, key).items()
+    ]
+
+
+def _amounts(entity: Entity) -> list[Data]:
+    return [_entry(name, sql) | {"reads": sorted(entity.sources_of(sql.reads))} for name, sql in entity.limits.items()]
+
+
+def _lookup(entity: Entity, name: str) -> Data:
+    lookup = entity.lookups[name]
+    measures = []
+    for measure, expression in lookup.measures.items():
+        counts = bool(re.fullmatch(r"count(_if)? ?\([^(]*\)", expression.plain.lower()))
+        # A sum must not pass over a row whose part could not be worked out.
+        whole = f"case when bool_or({expression.fails}) is not true then {expression.sql} end"
+        sql = whole if expression.fails and not counts else expression.sql
+        measures.append(_entry(measure, expression) | {"sql": sql, "counts": counts})
+    return {
+        "name": name,
+        "to": lookup.to,
+        "by": lookup.by,
+        "measures": measures,
+        "may_match_many": lookup.may_match_many,
+        "required": lookup.required,
+        "as_of": lookup.as_of,
+        "reads_history": entity.keys.lookups[name].reads_history,
+        "offers": lookup.offers,
+        "reads": entity.reads_of(name),
+    }
+
+
+def _dividing(entity: Entity) -> list[str]:
+    """The words and derived columns that make a quotient, whose last digits differ between the engines."""
+    words = ["/", "avg", "mean"]
+    for name, expression in entity.derived.items():
+        if expression.mentions(words):
+            words.append(name)
+    return words
+
+
+def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
+    report, measures = entity.keys.reports[name], entity.measures[name]
+    read = entity.sources_of([*report.grain, *(column for sql in measures.values() for column in sql.reads)])
+    return {
+        "name": name,
+        "grain": report.grain,
+        "measures": [
+            _entry(measure, sql)
+            | {"fails": sql.fails, "blank": sql.blank, "reads": list(sql.reads), "divides": sql.mentions(dividing)}
+            for measure, sql in measures.items()
+        ],
+        "reads": [column for column in entity.keys.columns if column in read],
+        "calendar": _calendar(entity, report.grain),
+        **report.model_dump(include={"tolerance", "description", "owner"}, warnings=False),
+    }
+
+
+def _calendar(entity: Entity, grain: list[str]) -> Data:
+    """The columns of a grain that follow from the business day alone, such as its month, and what they read."""
+    keys = entity.keys
+    dates = {"business_day", keys.business_day} if keys.business_day else set()
+    columns = [name for name in grain if (own := entity.sources_of([name]) - entity.derived.keys()) and own <= dates]
+    sources = entity.sources_of(columns)
+    derived = [name for name in entity.derived if name in sources]
+    timed = keys.business_day in sources and keys.columns[keys.business_day or ""].type.name == "timestamp"
+    return {
+        "columns": columns,
+        "derived": derived,
+        "lookups": sorted({lookup for name in derived for lookup, _ in entity.derived[name].looked_up}),
+        "timed": timed,
+    }

@@ -1,0 +1,151 @@
+"""The text of each generated model. It is the same for every engine and every state of the warehouse."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from rowledger.contracts.entities import Entity
+from rowledger.contracts.holes import jinja
+from rowledger.generating import glossary
+from rowledger.generating.compiled import compiled_contract
+from rowledger.generating.staging import macro_call, staging_model
+
+MARK = "Written by rowledger sync"
+_RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches")
+LANDING = "rowledger_landing"
+_WIDTH = 120
+
+
+def refs(models: Iterable[str]) -> list[str]:
+    return [f"ref('{model}')" for model in models]
+
+
+def proven(entity: Entity) -> list[str]:
+    """What must be built of an entity before its verdict is known, less all that stands before these anyway."""
+    name, totals = entity.name, entity.keys.control_totals
+    last = [f"{layer}_{name}" for layer in ("silver", "quarantine", "excluded", "ledger")]
+    last += [f"history_{name}"] * entity.has_history_view
+    last += [f"gold_{report}" for report in entity.keys.reports]
+    return [*refs(last), *([totals.relation] if totals else [])]
+
+
+def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) -> dict[str, str]:
+    name, keys = entity.name, entity.keys
+    dated = [lookup.to for lookup in keys.lookups.values() if lookup.reads_history]
+    parents = [
+        *(f"bronze_{parent}" for parent in entity.bronze_parents if parent != name),
+        *(f"silver_{parent}" for parent in entity.silver_parents),
+        *dict.fromkeys(f"history_{to}" for to in dated if entities[to].has_history_view),
+    ]
+    origin = keys.source.relation if keys.source else f"source('{LANDING}', '{name}')"
+    calls = {
+        "bronze_{}": _call("copied_extract" if keys.source and keys.full_extract else "bronze", name, reads=[origin]),
+        "bronze_{}_valid": _call("valid_half", name),
+        "bronze_{}_quarantine": _call("quarantine_half", name),
+        **{f"{layer}_{{}}": _call(layer, name) for layer in ("silver", "quarantine", "excluded", "ledger")},
+        **({"history_{}": _call("history", name)} if entity.has_history_view else {}),
+    }
+    models = {model.format(name): (glossary.ROWS[model].format(name), call) for model, call in calls.items()}
+    models[f"stg_{name}"] = (
+        entity.written.description or f"One row is a delivery of {name}, with its outcome.",
+        staging_model(entity, _reads([*refs(parents), *filter(None, [keys.close.calendar])])),
+    )
+    models[f"rowledger_contract_{name}"] = (
+        f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
+        f"{{{{ rowledger.compiled_contract({_laid_out(compiled_contract(entity, entities, root))}) }}}}",
+    )
+    before = [f"rowledger_checked_{parent}" for parent in entity.silver_parents]
+    # The record tables come first: on Delta, a comment that dbt puts on one fails the writes beside it.
+    models[f"rowledger_checked_{name}"] = (
+        f"All that the verdict of {name} is about comes before this. It holds no data.",
+        _call("checked", name, reads=[*proven(entity), *refs([*before, *_RECORD_TABLES])]),
+    )
+    for report, measures in entity.measures.items():
+        written = {measure: expression.written for measure, expression in measures.items()}
+        models[f"gold_{report}"] = (
+            f"The accepted records of {name}, summed.",
+            macro_call("gold", f"'{name}', '{report}'", grain=keys.reports[report].grain, measures=written),
+        )
+        models[f"published_{report}"] = (
+            f"gold_{report} as of the last PASS. It is written only while every check of {name} holds.",
+            _call("published", name, report, reads=refs([f"rowledger_checked_{name}"])),
+        )
+    return {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
+
+
+def match_models(entity: Entity, name: str) -> dict[str, str]:
+    match = entity.matches[name]
+    own, theirs = match["entity"].values()
+    terms = [f"{key}={jinja(match[key])}," for key in ("amount", "tolerance")]
+    terms += ["passes=[", *(f"    {jinja(one)}," for one in match["passes"]), "],"]
+    laid_out = "".join(f"    {line}\n" for line in terms)
+    names = f"'{own}', '{name}', theirs='{theirs}'"
+    models = {
+        f"match_{name}": (
+            glossary.MATCH_ROWS.format(own, theirs),
+            "-- The passes run in order, each on what is still unpaired. Two are paired if each is the other's only"
+            f" candidate.\n{{{{ rowledger.match(\n    {names},\n{laid_out}) }}}}",
+        ),
+        f"published_{name}": (
+            f"match_{name}, summed. It is written only while it balances and every check of both entities holds.",
+            f"{{{{ rowledger.published_match({names}"
+            f"{_reads(refs(f'rowledger_checked_{side}' for side in (own, theirs)))}) }}}}",
+        ),
+    }
+    return {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
+
+
+def shared_models(entities: Mapping[str, Entity]) -> dict[str, str]:
+    last = [
+        *refs(f"published_{report}" for entity in entities.values() for report in entity.keys.reports),
+        *refs(f"published_{match}" for entity in entities.values() for match in entity.matches),
+        *refs(f"rowledger_checked_{name}" for name in entities),
+    ]
+    calls = {
+        "rowledger_progress": _call("record_table", "rowledger_progress", reads=last),
+        **{table: _call("record_table", table) for table in _RECORD_TABLES},
+        "rowledger_rule_failures": _call("rule_failures", reads=refs(f"stg_{name}" for name in entities)),
+    }
+    return {name: _model(glossary.SHARED[name][0], call, "the contracts") for name, call in calls.items()}
+
+
+def snapshot(entity: Entity, report: str) -> str:
+    body = f"{{% snapshot snapshot_{report} %}}{_call('snapshot_published', entity.name, report)}{{% endsnapshot %}}"
+    return _model(f"Each version of each line of published_{report}.", body, entity.written.path.name)
+
+
+def _model(about: str, body: str, source: str) -> str:
+    comment = [_inert(about), f"{MARK} from {_inert(source)}. Do not edit this file."]
+    return "".join(f"-- {line}\n" for line in comment) + f"{body}\n"
+
+
+def _inert(words: str) -> str:
+    """An author's words on one line, with nothing that Jinja or an engine would act on."""
+    return re.sub(r"[{}]", "", " ".join("".join(c if c.isprintable() else " " for c in words).split()))
+
+
+def _call(macro: str, *names: str, reads: Iterable[str] = ()) -> str:
+    arguments = ", ".join(map(jinja, names)) + _reads(reads)
+    return f"{{{{ rowledger.{macro}({arguments.removeprefix(', ')}) }}}}"
+
+
+def _reads(reads: Iterable[str]) -> str:
+    listed = list(reads)
+    if len(listed) <= 1:
+        return f", reads=[{listed[0]}]" if listed else ""
+    return ", reads=[\n" + "".join(f"    {read},\n" for read in listed) + "]"
+
+
+def _laid_out(value: Any, depth: int = 0) -> str:
+    """Data as Jinja, with the upper levels on lines of their own, so that an edit changes few lines."""
+    if depth >= 2 or len(jinja(value)) <= _WIDTH or not isinstance(value, dict | list):
+        return jinja(value)
+    inner, brackets = "    " * (depth + 1), "{}" if isinstance(value, dict) else "[]"
+    items = (
+        [(f"{jinja(key)}: ", item) for key, item in value.items()]
+        if isinstance(value, dict)
+        else [("", item) for item in value]
+    )
+    lines = "".join(f"{inner}{key}{_laid_out(item, depth + 1)},\n" for key, item in items)
+    return f"{brackets[0]}\n{lines}{'    ' * depth}{brackets[1]}"

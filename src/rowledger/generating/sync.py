@@ -1,0 +1,133 @@
+"""Bringing the generated files in line with the contracts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rowledger.contracts.entities import compile_entities
+from rowledger.contracts.files import described_by_hand, find_written
+from rowledger.contracts.variables import Variables
+from rowledger.decisions import seed
+from rowledger.errors import UserError
+from rowledger.files import write_whole
+from rowledger.generating import models, properties
+from rowledger.generating.models import MARK
+from rowledger.project import Project
+
+FOLDER = "generated"
+
+
+@dataclass(frozen=True)
+class Changes:
+    written: list[Path]
+    removed: list[Path]
+
+    @property
+    def left_behind(self) -> str | None:
+        """Words on the relations whose models are gone. dbt drops none, and some are history."""
+        kept = {path.name for path in self.written}
+        names = [path.stem for path in self.removed if path.suffix == ".sql" and path.name not in kept]
+        if not (names := sorted(name for name in names if not name.startswith("rowledger_contract_"))):
+            return None
+        return (
+            f"these are no longer built, and stay in the warehouse until you drop them: {', '.join(names)}. "
+            "Bronze, the ledger and snapshots are history that no build brings back. "
+            "Landed batches and decisions stay too."
+        )
+
+
+def sync(project: Project, *, check: bool = False, variables: Variables | None = None) -> Changes:
+    """Write what differs and remove what no contract needs any more; with `check`, only say what that is."""
+    if project.has_macros_of_the_first_release:
+        raise UserError(
+            "The project's dbt package is too old for the models that this version writes. Run: rowledger init . "
+            "If packages.yml installs it from git, first name this version there and run: dbt deps"
+        )
+    present = _resource_files(project)
+    ours = {path for path in present if MARK.encode() in path.read_bytes()}
+    foreign = set(present) - ours
+    wanted = _wanted_files(project, variables or Variables(project), foreign)
+    _refuse_foreign_files(wanted, foreign)
+    if not seed.seed_path(project).exists():
+        wanted[seed.seed_path(project)] = seed.HEADER + "\n"
+    changes = Changes(
+        written=[
+            path for path, text in wanted.items() if path not in ours or path.read_text("utf-8", "replace") != text
+        ],
+        removed=sorted(path for path in ours - set(wanted) if FOLDER in path.parts[-3:-1]),
+    )
+    if not check:
+        if any(
+            path not in ours or _described(path.read_text("utf-8", "replace")) != _described(wanted[path])
+            for path in changes.written
+        ):
+            # dbt's saved parse does not follow a model's properties to a new model, or from one file to another.
+            (project.target_folder / "partial_parse.msgpack").unlink(missing_ok=True)
+        for path in changes.written:
+            write_whole(path, wanted[path])
+        for path in changes.removed:
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                path.parent.rmdir()
+    return changes
+
+
+def _described(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.startswith("- name: ")]
+
+
+def _wanted_files(project: Project, variables: Variables, foreign: set[Path]) -> dict[Path, str]:
+    entities = compile_entities(find_written(project), variables)
+    taken = {path.stem for path in foreign if path.suffix == ".sql"}
+    taken |= {path.stem for folder in project.folders("seed") for path in folder.rglob("*.csv")}
+    for entity in entities.values():
+        entity.has_history_view &= f"history_{entity.name}" not in taken
+    files = {seed.seed_path(project).with_suffix(".yml"): _yaml(properties.decisions_properties(project))}
+    by_hand = described_by_hand(project, MARK)
+    claimed: dict[str, Path] = {}
+    for entity in entities.values():
+        folder = entity.written.path.parent / FOLDER / entity.name
+        own = list(models.entity_models(entity, entities, project.root).items())
+        own += [model for match in entity.matches for model in models.match_models(entity, match).items()]
+        for name, text in own:
+            if name in claimed:
+                raise UserError(
+                    f"{claimed[name]} and {entity.written.path} both give a model {name}. "
+                    "Rename one of the reports, matches or entities."
+                )
+            claimed[name] = entity.written.path
+            files[folder / f"{name}.sql"] = text
+        files[folder / "properties.yml"] = _yaml(properties.entity_properties(entity, entities, by_hand))
+        for report in entity.keys.reports:
+            path = project.folders("snapshot")[0] / FOLDER / f"snapshot_{report}.sql"
+            files[path] = models.snapshot(entity, report)
+    if entities:
+        folder = project.folders("model")[0] / FOLDER
+        files |= {folder / f"{name}.sql": text for name, text in models.shared_models(entities).items()}
+        files[folder / "properties.yml"] = _yaml(properties.shared_properties(entities, by_hand))
+    return files
+
+
+def _resource_files(project: Project) -> list[Path]:
+    folders = [folder for kind in ("model", "snapshot", "seed") for folder in project.folders(kind)]
+    return [
+        path for folder in folders for path in folder.rglob("*") if path.suffix in (".sql", ".yml") and path.is_file()
+    ]
+
+
+def _refuse_foreign_files(wanted: dict[Path, str], foreign: set[Path]) -> None:
+    model_names = {path.name for path in wanted if path.suffix == ".sql"}
+    for path in sorted(foreign):
+        if path in wanted or path.name in model_names:
+            raise UserError(
+                f"{path} was not written by rowledger, and a contract needs that name. Nothing was changed. "
+                "Rename or remove the file, or rename the entity or report."
+            )
+
+
+def _yaml(content: dict[str, Any]) -> str:
+    """PyYAML writes it, since dbt reads it with PyYAML: a column named `no` must come out quoted."""
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=4096)
+    return f"# {MARK}: edit the contracts, not this file.\n{text}"

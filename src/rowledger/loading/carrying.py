@@ -1,0 +1,171 @@
+"""Which decisions on the lines of a replaced batch hold for the batch that replaces it."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rowledger.contracts.contract import Contract
+from rowledger.decisions import damage, seed, standing
+from rowledger.decisions.seed import Decision, Row
+from rowledger.loading.batch_lines import BatchLines, Line
+from rowledger.spellings import MARKS
+
+_CARRIED = " (carried over from "
+_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d")
+
+
+@dataclass(frozen=True)
+class Work:
+    """The standing decisions on one delivery of the replaced batch, and what becomes of them."""
+
+    raw_row_id: str
+    rows: Sequence[Row]
+    heirs: Sequence[str] = ()
+    """The deliveries of the new batch that have its texts. If it is carried over, the one that it goes to."""
+    obstacle: str | None = None
+    """Why it is not carried over."""
+
+    @property
+    def decision(self) -> str:
+        return self.rows[-1]["decision"]
+
+    @property
+    def repairs(self) -> dict[str, str]:
+        return {column: text for row in self.rows for column, text in (_values(row) or {}).items()}
+
+
+def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchLines, new: BatchLines) -> list[Work]:
+    """Judge each decided delivery of the batch `old`. `rows` are all of the entity's decisions."""
+    decided = standing.on_deliveries(rows)
+    own = {row_id: made for row_id, made in decided.items() if standing.batch_of(row_id) == batch_id}
+    lines, columns = old.named(own), old.columns_to_compare(new)
+    wanted = {line.texts(columns) for line in lines.values()}
+    before, after = old.copies(wanted, columns), new.copies(wanted, columns)
+    gone = {batch_id, *standing.withdrawals(rows)}
+    accepts = [made[-1] for row_id, made in decided.items() if standing.batch_of(row_id) not in gone]
+    last_accept = max((row for row in accepts if row["decision"] == "accept"), key=standing.decided_at, default=None)
+
+    found = [
+        Work(row_id, made, obstacle="the batch has no such line") for row_id, made in own.items() if row_id not in lines
+    ]
+    for texts in wanted:
+        if obstacle := _mismatch(contract, before[texts], after[texts]):
+            heirs = [line.raw_row_id for line in after[texts]]
+            found += [
+                Work(line.raw_row_id, own[line.raw_row_id], heirs, obstacle)
+                for line in before[texts]
+                if line.raw_row_id in own
+            ]
+            continue
+        for line, heir in zip(before[texts], after[texts], strict=True):
+            if line.raw_row_id in own:
+                found.append(_judged(contract, own[line.raw_row_id], line, heir, last_accept))
+    return sorted(found, key=lambda work: (len(work.raw_row_id), work.raw_row_id))
+
+
+def carried(works: Sequence[Work]) -> list[Decision]:
+    """Return the decisions to record on the new batch, in the order in which they were made."""
+    rows = [(row, work.heirs[0]) for work in works if not work.obstacle for row in work.rows]
+    return [
+        Decision(
+            row["entity"],
+            row["decision"],
+            heir,
+            reason=row["reason"],
+            details=_values(row) or None,
+            note=row["note"]
+            + ("" if _CARRIED in row["note"] else f"{_CARRIED}{row['raw_row_id']}, {row['decided_at']})"),
+            decided_by=row["decided_by"],
+        )
+        for row, heir in sorted(rows, key=lambda pair: standing.decided_at(pair[0]))
+    ]
+
+
+def _mismatch(contract: Contract, before: Sequence[Line], after: Sequence[Line]) -> str | None:
+    """Identical lines are paired in order, but only where any other pairing would give the same figures."""
+    if not after:
+        return "the line is changed or gone"
+    if len(before) != len(after):
+        return f"the old file has {len(before):,} of this line and the new one {len(after):,}, so no copy is chosen"
+    moved = [line.number for line in before] != [line.number for line in after]
+    if len(before) > 1 and moved and contract.keys.sequence_by == "arrival":
+        return "the copies of this line have moved, and their order counts"
+    return None
+
+
+def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, last_accept: Row | None) -> Work:
+    work = Work(line.raw_row_id, rows, [heir.raw_row_id])
+    # A repair is about the values that it gives. A waiver or an accept is about the whole line.
+    texts = (line.cells if work.decision in ("waive", "accept") else {}) | work.repairs
+    misread = _read_otherwise(contract, texts, line, heir)
+    if not all(map(_is_sound, rows)):
+        obstacle = "its row in the decisions file cannot be read"
+    elif work.decision == "withdraw":
+        return Work(line.raw_row_id, rows[-1:], work.heirs) if misread else work
+    elif misread:
+        obstacle = f"the new file would read {misread} otherwise, by its decimal mark or date order"
+    elif work.decision == "accept" and contract.keys.key and _is_after(last_accept, rows[-1]):
+        obstacle = "a line of another file was accepted later, and with the same key this one would now displace it"
+    else:
+        return work
+    return Work(line.raw_row_id, rows, work.heirs, obstacle)
+
+
+def _is_after(one: Row | None, other: Row) -> bool:
+    return one is not None and standing.decided_at(one) >= standing.decided_at(other)
+
+
+def _is_sound(row: Row) -> bool:
+    known = row["decision"] in ("repair", "waive", "accept", "withdraw")
+    known &= row["format"] in ("", seed.FORMAT, seed.NEEDS_APPROVAL)
+    return (
+        bool(known and row["decided_by"] and row["note"] and seed.instant(row["decided_at"]))
+        and _values(row) is not None
+    )
+
+
+def _values(row: Row) -> dict[str, str] | None:
+    """Return the texts that a decision gives, or None if they cannot be read."""
+    if row["decision"] != "repair":
+        return {}
+    try:
+        values = json.loads(row["details"], parse_int=str, parse_float=str)
+    except ValueError:
+        return None
+    return values if isinstance(values, dict) and values and all(isinstance(v, str) for v in values.values()) else None
+
+
+def _read_otherwise(contract: Contract, texts: Mapping[str, str], line: Line, heir: Line) -> str | None:
+    """Name a text that does not surely mean the same in both files."""
+    for column, options in contract.keys.columns.items():
+        text, kind = texts.get(column, ""), options.type.name
+        if kind in ("integer", "decimal"):
+            marks = {
+                "." if column in one.typed_numbers else _in_force(contract.keys.decimal_mark, one.decimal_mark, MARKS)
+                for one in (line, heir)
+            }
+            readings = {damage.number(text, mark) for mark in marks}
+            differs = len(marks) > 1 and re.search(r"\d[.,]|[.,]\d", text) and (len(readings) > 1 or None in readings)
+        elif kind in ("date", "timestamp") and not options.formats and contract.keys.date_order != "ymd":
+            before, after = (
+                _in_force(contract.keys.date_order, one.date_order, ("dmy", "mdy")) for one in (line, heir)
+            )
+            differs = _day_and_month(text, before) != _day_and_month(text, after)
+        else:
+            continue
+        if differs:
+            return f"{column} '{text[:80]}'"
+    return None
+
+
+def _in_force(setting: str | None, shown: str | None, plain: Sequence[str]) -> str | None:
+    """A file that plainly contradicts the contract leaves its values in doubt."""
+    return "mixed" if setting and shown and shown in plain and shown != setting else setting or shown
+
+
+def _day_and_month(text: str, order: str | None) -> set[tuple[int, int]]:
+    """Return what a date with its year last can mean in a file that shows this order."""
+    found = _YEAR_LAST.search(text)
+    ways = {"dmy": (int(found[1]), int(found[2])), "mdy": (int(found[2]), int(found[1]))} if found else {}
+    return {way for name, way in ways.items() if way[1] <= 12 and (name == order or order not in ways)}

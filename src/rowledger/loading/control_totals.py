@@ -1,0 +1,151 @@
+"""Landing a file of control totals. It is read as any other, and kept beside the entity's batches."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rowledger import spellings
+from rowledger.contracts.columns import Column
+from rowledger.contracts.contract import find_contract
+from rowledger.contracts.keys import Keys
+from rowledger.decisions.damage import moment
+from rowledger.headers import match_key
+from rowledger.loading.batch_file import write_batch
+from rowledger.loading.batch_ids import next_batch_id
+from rowledger.loading.landing import Landing, Origin
+from rowledger.loading.loader import Request
+from rowledger.loading.targets import open_landing
+from rowledger.project import Project
+from rowledger.readers.expected import Expected
+from rowledger.readers.formats import read_file
+from rowledger.readers.progress import progress_bar
+from rowledger.readers.reading import Refusal, excerpt
+from rowledger.readers.staging import LINE_KIND, Staged, stage
+from rowledger.terminal import counted, say, warn
+from rowledger.wording import Json, listed
+
+_OTHER_NAMES = {
+    "business_day": ["day", "date"],
+    "business_period": ["period", "month"],
+    "row_count": ["count", "rows", "lines", "records"],
+}
+
+
+class _Totals(Expected):
+    def fits(self, headers: Iterable[str], width: int) -> bool:
+        return len(self.found_in(headers)) >= max(min(2, width), 1)
+
+    def misfit(self, seen: str, flags: str = "") -> Refusal:
+        return Refusal(f"no header fits control totals of {self.entity}. {seen} Use these: {', '.join(self.options)}.")
+
+
+def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
+    keys = find_contract(project, entity).keys
+    expected, landing = (
+        _Totals(entity, _keys_of_totals(keys)),
+        open_landing(project, f"{entity}.totals", request.target),
+    )
+    landing.scratch.mkdir(parents=True, exist_ok=True)
+    replaces = request.replaces and landing.batch_named(request.replaces, _replaced(landing))
+    with tempfile.TemporaryFile(dir=landing.scratch) as spool:
+        files = []
+        for path in paths:
+            with progress_bar([path]) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
+                staged = stage(*opened, expected, spool, progress)
+                files.append((path, staged, _notes(staged, expected, keys)))
+        for path, staged, notes in files:
+            _land(landing, path, staged, notes | {"replaces": replaces}, again=request.again)
+    say("The next dbt build holds what arrived against them.")
+
+
+def _replaced(landing: Landing) -> list[str]:
+    return [one.notes["replaces"] for name in landing.batches().values() if (one := landing.described(name))]
+
+
+def _keys_of_totals(keys: Keys) -> Keys:
+    """The columns that totals may have. Their types only tell where to look for a decimal mark and a date order."""
+    grains = {name for report in keys.reports.values() for name in report.grain}
+    kinds = {name: "text" if name in grains else "decimal(38,10)" for name in keys.derived}
+    kinds |= dict.fromkeys(_measures(keys), "decimal(38,10)")
+    kinds |= {"business_day": "date", "business_period": "text"} if keys.business_day else {}
+    columns = {name: Column.model_validate({"type": kind}) for name, kind in kinds.items()} | keys.columns
+    others = {name: list(aliases) for name, aliases in _OTHER_NAMES.items() if name in columns}
+    if keys.business_day and keys.business_day != "business_day":
+        # Under the name of a timestamp, totals have its day.
+        day, gone = ("business_day", keys.business_day)[:: 1 if columns[keys.business_day].type.name != "date" else -1]
+        others[day] = [gone, *columns.pop(gone).aliases, *others.pop("business_day")]
+    taken = {match_key(header) for name, column in columns.items() for header in [name, *column.aliases]}
+    for name, aliases in others.items():
+        free = [alias for alias in aliases if match_key(alias) not in taken]
+        columns[name] = columns[name].model_copy(update={"aliases": [*columns[name].aliases, *free]})
+    settings = {name: getattr(keys, name) for name in ("time_zone", "date_order", "decimal_mark", "null_values")}
+    return Keys.model_construct(columns=columns, **settings)
+
+
+def _measures(keys: Keys) -> list[str]:
+    return ["row_count", *(name for report in keys.reports.values() for name in report.measures)]
+
+
+def _notes(staged: Staged, expected: Expected, keys: Keys) -> Json:
+    """Which source column `gives` which of ours, and the name of each period as the file spells it."""
+    gives = {column: name for name in staged.reading.columns if (column := expected.listed(name))}
+    grains = [*keys.key, *(name for report in keys.reports.values() for name in report.grain)]
+    numbers = [name for name, column in expected.options.items() if column.type.name in ("integer", "decimal")]
+    if not gives.keys() & (summed := [name for name in numbers if name not in grains]):
+        raise Refusal(f"no column holds a count or a sum. Name one {listed(summed, 20).replace(' and ', ' or ')}.")
+    if staged.malformed:
+        raise Refusal("its cells do not line up with the header. Mend the line.", staged.first_malformed[0])
+    if staged.deliveries == len(staged.kinds):
+        raise Refusal("it has no line of totals.")
+    periods = {}
+    for chunk in staged.chunks() if "business_period" in gives and not keys.close.calendar else ():
+        for row in chunk.to_pylist():
+            if not row.get(LINE_KIND) and (text := row.get(gives["business_period"]) or "") not in periods:
+                periods[text] = _month(text, row["_line"])
+    return {"gives": gives, "periods": {text: month for text, month in periods.items() if text != month}}
+
+
+def _month(text: str, line: int) -> str:
+    """2025-10, 10/2025, Oct 2025, Oct-25, or a day of it, which is what a spreadsheet makes of any of those."""
+    plain = text.strip().lower()
+    months = {f"{year:04}-{month:02}" for year, month, _ in found.days} if (found := moment(plain)) else set()
+    if named := re.fullmatch(rf"({spellings.MONTH})[-./, ]*(\d\d|\d{{4}})", plain):
+        year = named[2] if len(named[2]) == 4 else f"20{named[2]}"
+        months = {f"{year}-{spellings.MONTHS.index(named[1][:3]) + 1:02}"}
+    for pattern in (
+        rf"(?P<y>\d{{4}})[-./ ]?(?P<m>{spellings.MONTH_NUMBER})",
+        rf"(?P<m>{spellings.MONTH_NUMBER})[-./ ](?P<y>\d{{4}})",
+    ):
+        if figures := re.fullmatch(pattern, plain):
+            months = {f"{figures['y']}-{int(figures['m']):02}"}
+    if len(months) != 1:
+        raise Refusal(f"'{excerpt(text)}' names no one month. Write it as 2025-10.", line)
+    return months.pop()
+
+
+def _land(landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
+    with landing.turn() as written, progress_bar([path]) as progress:
+        batches, now = landing.batches(), datetime.now(UTC)
+        last = landing.described(list(batches.values())[-1]) if batches else None
+        origin = Origin(staged.source_file, staged.reading.sheet, staged.content_id)
+        if (
+            last
+            and last.origin == origin
+            and last.notes["gives"] == notes["gives"]
+            and not (again or notes["replaces"])
+        ):
+            say(f"{staged.source_file}: skipped, already landed with the same bytes as batch {last.batch_id}.")
+            return
+        batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
+        landing.put(written, write_batch(staged, batch_id, now, written, progress, landed_at=now.isoformat(), **notes))
+    lines = counted(staged.deliveries - len(staged.kinds), "line")
+    columns = listed(list(notes["gives"]), 20)
+    say(f"{staged.source_file}: {lines} of control totals landed as batch {batch_id}, with {columns}.")
+    if unused := [header for name, header in staged.reading.columns.items() if name not in notes["gives"].values()]:
+        warn(
+            f"{staged.source_file}: nothing is compared with {listed(unused, 20)}: no column or measure has that name."
+        )
+    for warning in [*staged.reading.warnings, *staged.reading.lasting_warnings]:
+        warn(f"{staged.source_file}: {warning}")

@@ -1,0 +1,74 @@
+"""Making one batch of the pages of one export."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from rowledger.errors import UserError
+from rowledger.readers.expected import Expected
+from rowledger.readers.reading import Reading, Refusal, with_column
+from rowledger.readers.staging import Staged
+
+
+def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
+    """The batch goes by the first page's name, and its lines are counted on through the pages."""
+    _refuse_repeats(pages)
+    first = pages[0]
+    content_id = hashlib.sha256(" ".join(page.content_id for page in pages).encode()).hexdigest()[:32]
+    reading = replace(
+        first.reading, columns={}, warnings=[], lasting_warnings=[], titles=[], blank_lines=0, continued_lines=0
+    )
+    whole = Staged(first.source_file, content_id, reading, first.spool)
+    for page in pages:
+        before = whole.last_line
+        whole.pages.append((page.source_file, before))
+        for chunk in page.chunks():
+            whole.add(with_column(chunk, "_line", pc.add(chunk["_line"], before)))
+        _add_reading(reading, page)
+        whole.short_rows += page.short_rows
+        whole.decimal_marks = page.decimal_marks | whole.decimal_marks
+        whole.date_orders = page.date_orders | whole.date_orders
+        whole.year_first = whole.year_first or page.year_first
+        for name, signs in page.currencies.items():
+            whole.currencies[name] = list(dict.fromkeys([*whole.currencies.get(name, []), *signs]))
+        whole.kinds |= {line + before: kind for line, kind in page.kinds.items()}
+        whole.totals += [
+            total._replace(
+                line=total.line + before, difference=total.difference and f"in {page.source_file}, {total.difference}"
+            )
+            for total in page.totals
+        ]
+    found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
+    if found < (stated := stated or first.reading.all_records):
+        reading.lasting_warnings.append(
+            f"the pages hold {found:,} records, and the API says that there are {stated:,}. A page may be missing."
+        )
+    try:
+        expected.refuse_double_match(reading)
+    except Refusal as refusal:
+        raise UserError(f"--one-batch: {refusal}") from refusal
+    return whole
+
+
+def _add_reading(reading: Reading, page: Staged) -> None:
+    its = page.reading
+    reading.columns |= {name: header for name, header in its.columns.items() if name not in reading.columns}
+    reading.repeated = reading.repeated | its.repeated
+    reading.warnings += [f"in {page.source_file}, {warning}" for warning in its.warnings]
+    reading.lasting_warnings += [f"in {page.source_file}, {warning}" for warning in its.lasting_warnings]
+    reading.titles += its.titles
+    reading.blank_lines += its.blank_lines
+    reading.continued_lines += its.continued_lines
+    reading.next_page = its.next_page
+
+
+def _refuse_repeats(pages: Sequence[Staged]) -> None:
+    seen: dict[str, Staged] = {}
+    for page in pages:
+        if (earlier := seen.setdefault(page.content_id, page)) is not page and page.deliveries:
+            raise UserError(
+                f"--one-batch: {page.source_file} has the same bytes as {earlier.source_file}, so its records would "
+                "count twice. Leave it out, or fetch that page again."
+            )

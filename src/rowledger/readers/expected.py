@@ -1,0 +1,98 @@
+"""What a contract tells the loader about its files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from rowledger.contracts.columns import Column
+from rowledger.contracts.contract import Contract
+from rowledger.contracts.keys import Keys
+from rowledger.headers import made_unique, match_key, names_an_id, own_names, precise_key, precise_name, snake_case
+from rowledger.readers.reading import Reading, Refusal
+
+
+@dataclass(frozen=True)
+class Expected:
+    entity: str
+    keys: Keys
+
+    @classmethod
+    def of(cls, contract: Contract) -> "Expected":
+        return cls(contract.entity, contract.keys)
+
+    @property
+    def options(self) -> Mapping[str, Column]:
+        """Each listed column's options."""
+        return self.keys.columns
+
+    def listed(self, header: str) -> str | None:
+        """Return the contract's column that a header or source column feeds."""
+        by_header = self.keys.by_header
+        return (by_header.get(precise_key(header)) or by_header.get(match_key(header))) if match_key(header) else None
+
+    def type_of(self, name: str) -> str | None:
+        return self.options[column].type.name if (column := self.listed(name)) else None
+
+    def identifies(self, name: str) -> bool:
+        """Say whether a source column is a key, or is named as an id is."""
+        column = self.listed(name)
+        return column in self.keys.key or names_an_id(column or name)
+
+    def spells(self, header: str) -> str | None:
+        """Return the column that has this very text as its name or an alias."""
+        text = header.strip()
+        return next((name for name, column in self.options.items() if text == name or text in column.aliases), None)
+
+    def found_in(self, headers: Iterable[str]) -> set[str]:
+        return {column for header in headers if (column := self.listed(header))}
+
+    def fits(self, headers: Iterable[str], width: int) -> bool:
+        """Say whether at least half of the contract's columns, or of the file's `width`, are in common."""
+        found = len(self.found_in(headers))
+        return found > 0 and 2 * found >= min(len(self.options), width)
+
+    def name_columns(self, headers: Sequence[str], reading: Reading) -> list[str]:
+        """Name the source columns. Of several headers that match one column only the closest keeps a name that does."""
+        names, rivals, yielding = own_names(headers), defaultdict(list), set()
+        for place, header in enumerate(headers):
+            if names[place] and (column := self.spells(header) or self.listed(header)):
+                rivals[column].append(place)
+        for column, places in rivals.items():
+            closeness = {place: self._closeness(headers[place], column) for place in places}
+            closest = [place for place in places if closeness[place] == max(closeness.values())]
+            for place in closest:
+                choices = (names[place], precise_name(headers[place]), snake_case(headers[place]))
+                names[place] = next((name for name in choices if self.listed(name) == column), names[place])
+            for place in (place for place in places if place not in closest and self.listed(names[place]) == column):
+                yielding.add(place)
+                told = f"the column {column} takes the header '{headers[closest[0]]}', and not '{headers[place]}'."
+                reading.warnings += [told] * (told not in reading.warnings)
+        names, repeated = made_unique(names, yielding)
+        reading.repeated |= repeated
+        return names
+
+    def _closeness(self, header: str, column: str) -> int:
+        spellings = map(precise_key, [column, *self.options[column].aliases])
+        return 2 if self.spells(header) == column else int(precise_key(header) in spellings)
+
+    def misfit(self, seen: str, flags: str = "") -> Refusal:
+        return Refusal(
+            f"no header fits the contract for {self.entity}, which lists {', '.join(self.options)}. {seen} "
+            f"If this is the right file, add its headers to the contract as 'aliases'{flags}."
+        )
+
+    def refuse_double_match(self, reading: Reading) -> None:
+        first: dict[str, str] = {}
+        for name, header in reading.columns.items():
+            column = self.listed(reading.repeated.get(name, name)) or self.listed(name)
+            if column in first:
+                raise Refusal(
+                    f"the headers '{first[column]}' and '{header}' both match the column {column}. "
+                    "Rename one in the file, or make the right one, just as it is written, the column's only alias.",
+                    reading.header_line,
+                )
+            if column:
+                first[column] = header
+
+
+NO_CONTRACT = Expected("", Keys.model_construct(columns={}))

@@ -1,0 +1,118 @@
+"""What every file format's reader takes and gives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.errors import UserError
+from rowledger.readers.short_rows import ShortRows
+
+KEPT_TITLES = 10
+"""How many title lines a batch keeps the text of."""
+
+
+class Refusal(UserError):
+    """The file cannot be read safely. Whoever knows the file's name puts it in front, with `about`."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+    def about(self, file: object) -> UserError:
+        return UserError(f"{file}{f', line {self.line}' if self.line else ''}: {self}")
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What the user has settled, so that it need not be detected."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header_row: int | None = None
+    no_header: bool = False
+    records: str | None = None
+    one_batch: bool = False
+
+
+@dataclass
+class Reading:
+    """One file being read. `columns` and the counts are complete once `chunks` has run out.
+
+    A chunk is a table of deliveries in file order. It has `_line`, and only those of `_place`, `_raw_text`,
+    `_native` and the source columns that it needs.
+    """
+
+    chunks: Iterator[pa.Table] = field(default_factory=lambda: iter(()))
+    columns: dict[str, str] = field(default_factory=dict)
+    """Each source column's name, with its header as written."""
+    repeated: dict[str, str] = field(default_factory=dict)
+    detected: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    lasting_warnings: list[str] = field(default_factory=list)
+    """Those that may bear on the figures. The batch keeps them, for the build and `status`."""
+    doubts: list[str] = field(default_factory=list)
+    """What was guessed for want of a contract, each with the flag that settles it."""
+    delimiter: str | None = None
+    sheet: str | None = None
+    next_page: str | None = None
+    """The key under which an API's page points to another."""
+    page_records: int = 0
+    all_records: int = 0
+    """The objects on such a page, and how many it says that all the pages have."""
+    header_line: int | None = None
+    titles: list[str] = field(default_factory=list)
+    blank_lines: int = 0
+    continued_lines: int = 0
+    """Lines that carry on a quoted cell of the line before."""
+    marked_totals: set[int] = field(default_factory=set)
+    """The lines that a workbook itself marks as totals."""
+    short_rows: ShortRows | None = None
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether it is text or a sheet, where not every line need be a record."""
+        return bool(self.delimiter or self.sheet)
+
+    def mended(self, chunk: pa.Table) -> pa.Table:
+        """Return a chunk with its short rows as records, if the whole file shows them to be."""
+        return self.short_rows.mended(chunk) if self.short_rows else chunk
+
+
+def text_table(
+    lines: Sequence[int], names: Sequence[str], rows: Sequence[Sequence[str | None]], **added: Sequence[str | None]
+) -> pa.Table:
+    """Return a chunk. `added` holds `_raw_text` and `_native`."""
+    columns = {"_line": pa.array(lines, pa.int64())}
+    columns |= {name: pa.array(values, pa.string()) for name, values in added.items() if any(values)}
+    columns |= {name: pa.array(cells, pa.string()) for name, cells in zip(names, zip(*rows, strict=True), strict=False)}
+    return pa.table(columns)
+
+
+def native_list(names: Sequence[str]) -> str | None:
+    """Return the value of `_native` for a delivery whose cells in `names` were typed numbers."""
+    return f",{','.join(names)}," if names else None
+
+
+def excerpt(text: str, length: int = 70) -> str:
+    """Return the start of a user's text, on one line, for a message."""
+    flat = " ".join(text[: length * 4].split())
+    return flat if len(flat) <= length else f"{flat[: length - 3]}..."
+
+
+def stored_text(values: pa.ChunkedArray) -> bytes:
+    """Return at least all the texts of a column, run together, to see quickly that something is not among them."""
+    return b"".join(chunk.buffers()[2] or b"" for chunk in values.chunks)
+
+
+def first_bytes(values: pa.ChunkedArray, count: int) -> pa.ChunkedArray:
+    """Return how each text begins, for Arrow's ASCII functions. That is several times as quick as a pattern."""
+    starts = pc.binary_slice(values.cast(pa.binary()), 0, count)
+    return starts.cast(options=pc.CastOptions(pa.string(), allow_invalid_utf8=True))
+
+
+def with_column(chunk: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    place = chunk.schema.get_field_index(name)
+    return chunk.append_column(name, values) if place < 0 else chunk.set_column(place, name, values)

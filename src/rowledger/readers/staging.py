@@ -1,0 +1,142 @@
+"""Reading a file to its end, with the deliveries kept on disk meanwhile. Much can be said only of a whole file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.contracts.reasons import REPEATED_HEADER, TOTAL_LINE
+from rowledger.readers.amounts import Numbers
+from rowledger.readers.evidence import DATE_ORDER, DECIMAL_MARK, Evidence, Sighting, verdict
+from rowledger.readers.expected import Expected
+from rowledger.readers.near_totals import NearTotals
+from rowledger.readers.progress import Progress
+from rowledger.readers.reading import Reading, with_column
+from rowledger.readers.second_header import repeated_headers
+from rowledger.readers.short_years import ShortYears
+from rowledger.readers.source import Source
+from rowledger.readers.total_shapes import Roles
+from rowledger.readers.totals import Total, Totals
+
+LINE_KIND = "_line_kind"
+_MALFORMED_LINES_SHOWN = 5
+
+
+@dataclass
+class Staged:
+    """A file that has been read whole. A batch's first row and constant columns need all of it."""
+
+    source_file: str
+    content_id: str
+    reading: Reading
+    spool: BinaryIO
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    deliveries: int = 0
+    last_line: int = 0
+    malformed: int = 0
+    first_malformed: list[int] = field(default_factory=list)
+    short_rows: int = 0
+    decimal_marks: dict[str, Sighting] = field(default_factory=dict)
+    date_orders: dict[str, Sighting] = field(default_factory=dict)
+    year_first: Sighting | None = None
+    """A date like 25-03-14, if the file's dates may well have their year first."""
+    currencies: dict[str, list[str]] = field(default_factory=dict)
+    totals: list[Total] = field(default_factory=list)
+    kinds: dict[int, str] = field(default_factory=dict)
+    """The reason of each line that is no record, though it has a record's cells."""
+    pages: list[tuple[str, int]] = field(default_factory=list)
+    """If several files make the batch, each one's name and the number that is added to its lines."""
+
+    @property
+    def decimal_mark(self) -> str | None:
+        """Semicolons part the cells where the comma is the decimal mark, so there even 12.500 reads two ways."""
+        return verdict(self.decimal_marks) or ("unclear" if self.reading.delimiter == ";" else None)
+
+    @property
+    def date_order(self) -> str | None:
+        return "unclear" if self.year_first else verdict(self.date_orders)
+
+    def chunks(self) -> Iterator[pa.Table]:
+        lines, kinds = pa.array(self.kinds, pa.int64()), pa.array(self.kinds.values(), pa.string())
+        for start, end in self.spans:
+            self.spool.seek(start)
+            chunk = pa.ipc.open_stream(self.spool.read(end - start)).read_all()
+            yield with_column(chunk, LINE_KIND, kinds.take(pc.index_in(chunk["_line"], lines))) if self.kinds else chunk
+
+    def add(self, chunk: pa.Table) -> None:
+        start = self.spool.seek(0, os.SEEK_END)
+        with pa.ipc.new_stream(self.spool, chunk.schema) as writer:
+            writer.write_table(chunk)
+        self.spool.flush()
+        self.spans.append((start, self.spool.tell()))
+        self.deliveries += chunk.num_rows
+        self.last_line = chunk["_line"][-1].as_py()
+        if "_raw_text" in chunk.column_names:
+            lines = chunk["_line"].filter(pc.is_valid(chunk["_raw_text"]))
+            self.malformed += len(lines)
+            self.first_malformed += lines[: _MALFORMED_LINES_SHOWN - len(self.first_malformed)].to_pylist()
+
+
+def stage(source: Source, reading: Reading, expected: Expected, spool: BinaryIO, progress: Progress) -> Staged:
+    def read(chunks: Iterable[pa.Table], numbers: Numbers) -> _Pass:
+        once = _Pass(Staged(source.name, source.content_id(reading.sheet), reading, spool), expected, numbers)
+        for chunk in chunks:
+            once.take(chunk)
+            progress(f"Reading {source.name}", source.stream.tell() / source.size)
+        return once
+
+    done = read(reading.chunks, Numbers(expected))
+    if reading.short_rows and len(reading.short_rows.records):
+        done = read(map(reading.mended, done.staged.chunks()), done.numbers)
+        done.staged.short_rows = len(reading.short_rows.records)
+    return done.finished()
+
+
+class _Pass:
+    def __init__(self, staged: Staged, expected: Expected, numbers: Numbers) -> None:
+        self.staged, self._expected = staged, expected
+        self._marks, self._orders = Evidence(DECIMAL_MARK, expected), Evidence(DATE_ORDER, expected)
+        self.numbers, self._years = numbers, ShortYears(expected)
+        self._totals: Totals | None = None
+        self._near: NearTotals | None = None
+        self._headers: list[int] = []
+
+    def take(self, chunk: pa.Table) -> None:
+        reading = self.staged.reading
+        chunk = self.numbers.take(chunk)
+        self.staged.add(chunk)
+        for survey in (self._marks, self._orders, self._years):
+            survey.take(chunk)
+        if reading.is_laid_out:
+            self._totals = self._totals or Totals(Roles.learn(chunk, self._expected), reading.marked_totals)
+            self._near = self._near or NearTotals(self._totals.roles, chunk)
+            self._near.take(chunk)
+            undated = self._totals.roles.undated(chunk)
+            self._totals.take(chunk, undated)
+            self._headers += repeated_headers(undated, reading, self._expected)
+
+    def finished(self) -> Staged:
+        staged, reading, keys = self.staged, self.staged.reading, self._expected.keys
+        staged.decimal_marks, staged.date_orders = self._marks.shown, self._orders.shown
+        staged.currencies = {name: signs for name, signs in self.numbers.currencies.items() if signs}
+        reading.lasting_warnings += self.numbers.warnings(reading.columns)
+        if example := self._years.example:
+            staged.year_first = example if self._years.may_come_first else None
+            if keys.date_order and self._years.lean * (-1 if keys.date_order == "ymd" else 1) > 1:
+                reading.lasting_warnings.append(
+                    f"the contract's date_order is '{keys.date_order}', but that spreads dates such as {example.value} "
+                    f"on line {example.line} over many years. Check at which end the year stands."
+                )
+        shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
+        mark = shown or keys.decimal_mark or ("," if reading.delimiter == ";" else ".")
+        if self._totals and self._near:
+            staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
+            shapes = {total.line: self._totals.shape_of(total.line) for total in staged.totals}
+            reading.lasting_warnings += self._near.warnings(staged.chunks(), shapes, mark)
+        staged.kinds = {total.line: TOTAL_LINE for total in staged.totals} | dict.fromkeys(
+            self._headers, REPEATED_HEADER
+        )
+        return staged

@@ -1,0 +1,29 @@
+"""The page in a second browser. Playwright cannot drive the Firefox of a distribution, so Mozilla's own driver does."""
+
+import shutil
+
+import pytest
+from inspection.answers import found, page, with_lists
+from marionette_driver import By, Wait
+from marionette_driver.marionette import Marionette
+
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+@pytest.mark.skipif(not FIREFOX, reason="there is no Firefox on PATH")
+def test_charts_are_drawn_and_the_queue_is_searched(tmp_path):
+    (file := tmp_path / "report.html").write_text(page({"loads": with_lists(found(), rows=30)}), encoding="utf-8")
+    offline = {"network.dns.disabled": True}
+    browser = Marionette(
+        bin=FIREFOX, headless=True, prefs=offline, workspace=str(tmp_path), gecko_log=str(tmp_path / "log")
+    )
+    try:
+        browser.start_session()
+        browser.navigate(file.as_uri())
+        Wait(browser, timeout=60).until(
+            lambda _: len(browser.find_elements(By.CSS_SELECTOR, ".chart[data-drawn]")) == 5
+        )
+        browser.find_element(By.CSS_SELECTOR, "#queue [type=search]").send_keys("line 5")
+        assert browser.find_element(By.CSS_SELECTOR, "#queue [role=status]").text == "Showing 1 of 1."
+    finally:
+        browser.cleanup()

@@ -1,0 +1,94 @@
+import pytest
+
+A, B, C = "2025-03-14,Acme,100.00", "2025-03-15,Bolt,50.25", "2025-03-16,Cole,10.00"
+
+
+def totals(desk, lines, header="day,name,kg", columns=None, **keys):
+    """Return the places of the lines that are totals, and whether the lines add up to them all."""
+    types = {"day": "date", "kg": "decimal(12,2)", "qty": "integer", "balance": "decimal(12,2)"}
+    desk.contract(columns or {name: types.get(name, "text") for name in header.replace(";", ",").split(",")}, **keys)
+    batch = desk.load("\n".join([header, *lines]))
+    kinds = batch["_line_kind"] if "_line_kind" in batch.table.column_names else []
+    assert bool(batch.notes["file_totals"]) == ("but the lines add up to" in desk.said)
+    return [place for place, kind in enumerate(kinds) if kind == "total_line"], not batch.notes["file_totals"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "places"),
+    [
+        ([A, B, ",Total,150.25"], [2]),
+        ([A, B, "Grand Total:,,£150.25"], [2]),
+        ([A, B, ",,150.25"], [2]),
+        ([A, B, "Summe,EUR,150.25", "End of report"], [2]),
+        ([",Total,150.25", A, B], [0]),
+        ([A, B, ",,150.25", C, ",,10.00", ",,160.25"], [2, 4, 5]),
+        ([A, ",Total Acme,100", B, C, ",Total others,60.25", ",TOTAL,160.25"], [1, 4, 5]),
+        ([",Opening balance,900", A, B, ",Closing balance,1050.25"], [0, 3]),
+        ([A, "2025-03-14 Total,,100.00", B], [1]),
+        ([A] * 100_000 + [",Total,10000000"], [100_000]),
+        ([A, B, "2025-03-16,Total,150.25"], []),
+        (["2025-03-14,a,5", "2025-03-14,b,5", "2025-03-14,c,10"], []),
+        ([A, B, ",Cole,150.25"], []),
+        ([A, ",,7.00", B], []),
+        ([A, ",,100.00", B], []),
+        (["2025-03-14,a,5", ",,5", ",,10", B, ",,3", C, ",,4"], []),
+    ],
+)
+def test_a_total_is_known_by_its_shape_and_its_label_or_sum(desk, lines, places):
+    assert totals(desk, lines) == (places, True)
+
+
+@pytest.mark.parametrize("last", [",Total,160.25", ",,160.25", ",Total,150.26"])
+def test_lines_that_do_not_add_up_to_the_total_are_told(desk, last):
+    assert totals(desk, [A, B, last]) == ([2], False)
+    assert f"line 4 gives {last[-6:]} as the total of 'kg', but the lines add up to 150.25" in desk.said
+
+
+@pytest.mark.parametrize(
+    ("header", "lines", "keys", "places"),
+    [
+        ("kg", ["5", "5", "10"], {}, []),
+        ("name,kg", ["a,5", "b,5", "c,10"], {}, []),
+        ("name,kg", ["a,5", "Total Gas Ltd,7", "b,1"], {}, []),
+        ("name,kg", ["a,5", "b,7", "Total,12"], {"key": ["name"]}, [2]),
+        ("ticket,name,kg", ["1001,a,5", "1002,b,5", "1003,Total,10"], {}, []),
+        ("qty,name,kg", ["1001,a,5", "1002,b,5", "1003,Total,10"], {}, []),
+        ("qty,name,kg", ["1,a,5", "2,b,5", "3,Total,10"], {}, [2]),
+        ("day,site,name,kg", ["2025-03-14,N,a,5", "2025-03-14,N,b,6", ",N,Total,11"], {}, [2]),
+        ("day,kg,balance", ["2025-03-14,5,5", "2025-03-14,6,11", "Total,11,11"], {}, [2]),
+        ("day;name;kg", ["14.03.2025;a;1.250,00", "15.03.2025;b;300,00-", ";Summe;950,00"], {}, [2]),
+        ("day;name;kg", ["14.03.2025;a;1.250", "15.03.2025;b;(250)", ";*;1.000"], {}, [2]),
+    ],
+)
+def test_a_key_is_never_a_total_and_only_sums_are_compared(desk, header, lines, keys, places):
+    assert totals(desk, lines, header, **keys) == (places, True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        ([A, B, "2025-03-16,Total,150.25"], "line 4"),
+        ([A, B, ",All suppliers,150.25"], None),
+        ([A, B, C, ",All suppliers,160.25"], "line 5"),
+        ([A, B, "2025-03-15,Subtotal,150.25", B, C, "2025-03-16,Subtotal,60.25", ",Total,210.50"], "lines 4, 7"),
+        (["2025-03-13,Opening balance,900", A, B], "line 2"),
+        ([A] * 100_000 + ["2025-03-14,Total,10000000"], "line 100002"),
+        ([A, B, "2025-03-16,Total Gas Ltd,7.00", "2025-03-16,Opening Balance Equity,7.00"], None),
+        ([A, B, ",Total,150.25"], None),
+    ],
+)
+def test_a_record_that_looks_like_a_total_is_told(desk, lines, told):
+    desk.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
+    warnings = desk.load("\n".join(["day,name,kg", *lines])).notes["file_warnings"]
+    assert [warning.split(" may be a total")[0] for warning in warnings] == [told] * bool(told)
+
+
+@pytest.mark.parametrize(
+    ("header", "lines"),
+    [
+        ("name,kg", ["Cash,5", "OPENING BALANCE EQUITY,7", "Rent,1"]),
+        ("name,memo,kg", ["a,x,5", "b,,2", "TOTAL FITNESS,,40", "c,y,1", "d,z,1"]),
+    ],
+)
+def test_a_name_that_begins_like_a_label_is_a_record(desk, header, lines):
+    assert totals(desk, lines, header) == ([], True)

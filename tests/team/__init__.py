@@ -1,0 +1,1 @@
+"""rowledger in a team's dbt project."""

@@ -1,0 +1,18 @@
+"""Many long walks. pytest takes this file only when it is named, as by `make test-long SEEDS=1-40 STEPS=80`."""
+
+import os
+
+import pytest
+
+from walks.walk import take_any_step, walking
+
+FIRST, _, LAST = os.environ.get("SEEDS", "1-20").partition("-")
+STEPS = int(os.environ.get("STEPS", "60"))
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+def test_every_pass_of_a_long_walk_is_what_the_files_give(project, seed):
+    with walking(project, seed) as user:
+        for _ in range(STEPS):
+            take_any_step(user)
+        user.build()
