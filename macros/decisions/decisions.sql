@@ -82,7 +82,7 @@
 with
 {{ rowledger._decisions_step(entity) }}
 sorted as (
-    select
+    select distinct
         case
             when decision in ('close', 'reopen', 'saw') then 'periods'
             when raw_row_id is null then 'batches'

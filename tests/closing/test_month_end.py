@@ -52,11 +52,15 @@ def month(march):
     project.load(
         "tickets", f"{HEADER}T01,123456789012345678,=North,2025-03-03 08:00,3060\nT08,,South,2025-04-02 09:00,1\n"
     )
+    decisions = project.root / "seeds/decisions/rowledger_decisions.csv"
+    once = decisions.read_text()
+    decisions.write_text(once + once.partition("\n")[2])
     project.build()
     run("same pack", "pack", "tickets", "2025-03-01", "2025-03-31", "-o", "same.zip")
+    decisions.write_text(once)
     run("accept", "accept", "tickets", "--reason", "period_closed", *TOM)
     project.load("tickets", "Period,Tickets,KG\n03/2025,5,36010.5\n", "--totals")
-    project.build(ok=False)
+    said["undoubled"] = project.build(ok=False).output
     run("restate", "close", "tickets", "2025-03-03", "2025-03-03", "--restate", "--by", "Carla", "--note", "Resent")
     run("approve restatement", "approve", "tickets", "--by", "Fritz")
     project.build()
@@ -120,6 +124,12 @@ def test_the_same_close_gives_the_same_digest_whatever_came_since(month):
     assert first == same != restated
     assert "2025-04-01 to 2025-04-30" in month.cli("pack", "tickets", "2025-04", "-o", "april.zip", ok=False).output
     assert not list(month.root.glob("*april*"))
+
+
+def test_decisions_that_stood_twice_are_signed_once_and_are_not_missed_afterwards(month):
+    signed = month.cli("verify", "same.zip").output
+    assert signed.count("closed by Ines") == 1 and "2025-03-01 to 2025-03-31: closed" in signed
+    assert "has lost" not in month.said["undoubled"]
 
 
 def test_a_pack_is_checked_with_python_alone_and_read_in_a_workbook(month, tmp_path):

@@ -19,9 +19,9 @@ def of_entity(rows: Iterable[Row], entity: str) -> list[Row]:
 
 
 def all_of(rows: Iterable[Row], entity: str) -> list[Row]:
-    """Return an entity's rows, trimmed, in the order in which they were decided."""
+    """Return an entity's rows, trimmed, in the order in which they were decided. One that stands twice counts once."""
     own = [{name: cell.strip() for name, cell in row.items()} for row in rows if row["entity"].strip() == entity]
-    return sorted(own, key=decided_at)
+    return sorted({tuple(row.values()): row for row in own}.values(), key=decided_at)
 
 
 def decided_at(row: Row) -> datetime:
