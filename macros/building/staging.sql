@@ -81,13 +81,23 @@
         rowledger._routing(contract, dict(since, changed_only=true), steps),
         write='merge',
         key=['raw_row_id'],
-        within='stored._may_change' if contract.full_extract and not since.whole else none,
+        within=rowledger._within_reach(contract, since),
         columns=rowledger._staging_columns(contract),
         changed='stored._seal is distinct from fresh._seal',
         sets={'_rerouted': 'true', '_moved': rowledger._moved(contract, stored)},
         before=dict(stored, revision=revision, inputs={}),
         after=dict(wanted, generation=stored.generation, revision=revision),
     )) %}
+{% endmacro %}
+
+
+{# What the stored rows that a write can match have in common, so that the engine need not read the ids of the others. #}
+{% macro _within_reach(contract, since) %}
+    {% if contract.full_extract %}
+        {% do return(none if since.whole else 'stored._may_change') %}
+    {% endif %}
+    {# Only where no stored row is typed again: each fresh row is then new, or has the stored row's own arrival. #}
+    {% do return(none if since.changed or contract.source else 'stored._arrived_at = fresh._arrived_at') %}
 {% endmacro %}
 
 
