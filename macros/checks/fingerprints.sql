@@ -46,7 +46,7 @@
         quarantined=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', rowledger._quarantine_status(contract)]), "_outcome = 'quarantined'"),
         excluded=rowledger._sum_of_hashes(rowledger._hash([id, '_reason']), "_outcome = 'excluded'"),
         attempts=rowledger._sum_of_hashes(attempt),
-        broken_seals='count(case when _seal is distinct from ' ~ rowledger._seal(contract) ~ ' then 1 end)',
+        broken_seals='coalesce(count_if(_seal is distinct from ' ~ rowledger._seal(contract) ~ '), 0)',
     )) %}
 {% endmacro %}
 
