@@ -85,7 +85,7 @@ def write_batch(
     }
     md5 = hashlib.md5(usedforsecurity=False)
     with pa.OSFile(str(path), "wb") as sink, path.open("r+b") as file:
-        # While one row group is encoded, this thread hashes the one before it and prepares the next.
+        # While one row group is encoded, this thread hashes and saves the one before it, and prepares the next.
         with _writer(sink, schema) as writer, ThreadPoolExecutor(1) as encoder:
             encoding, written = None, 0
             for rows in _row_groups(staged.chunks()):
@@ -94,6 +94,8 @@ def write_batch(
                     encoding.result()
                 encoding = encoder.submit(writer.write_table, table)
                 md5.update(file.read())
+                if written:
+                    os.fsync(file.fileno())
                 written += len(rows)
                 progress(f"Writing {staged.source_file}", written / staged.deliveries)
             if encoding:
@@ -117,8 +119,9 @@ def _writer(sink: pa.OSFile, schema: pa.Schema) -> pq.ParquetWriter:
         compression="snappy",
         store_schema=False,
         use_dictionary=[name for name in schema.names if name != "_line"],
+        column_encoding={"_line": "DELTA_BINARY_PACKED"},
         # A column of mostly different values gives up its dictionary early.
-        dictionary_pagesize_limit=128 << 10,
+        dictionary_pagesize_limit=256 << 10,
         write_batch_size=8192,
         write_statistics=["_batch_id", "_arrived_at", "_line", "_place", "_raw_text", "_batch_notes"],
     )

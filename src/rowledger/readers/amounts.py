@@ -37,7 +37,7 @@ def amounts_of(chunk: pa.Table, name: str, mark: str) -> pa.ChunkedArray:
     """Return a column as decimals, with NULL for what is no number."""
     texts = chunk[name]
     if pc.all(pc.ascii_is_decimal(texts)).as_py() and pc.max(pc.binary_length(texts)).as_py() <= 18:
-        return texts.cast(pa.int64()).cast(_EXACT)
+        return texts.cast(pa.int64()).cast(pa.decimal128(38, 0))
     if mark == "." and pc.all(pc.match_substring_regex(texts, r"^-?[0-9]{1,18}(\.[0-9]{1,10})?$")).as_py():
         return texts.cast(_EXACT)
     digits = _digits(texts, mark)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -77,10 +78,10 @@ def summed(
 ) -> tuple[list[Suspect], Suspect]:
     """Return the lines that have these shapes as suspects, and one more for the end of the file."""
     names = [name for name in amounts if any(name in shape.amounts for shape in shapes.values())]
-    wanted, sums, count = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal(0)), 0
+    wanted, sums, count = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal("0.00")), 0
     suspects: list[Suspect] = []
     for chunk, columns in _with_amounts(chunks, names, mark):
-        has_amount = pc.coalesce(*columns.values(), pa.nulls(len(chunk), pa.decimal128(38, 10))).is_valid()
+        has_amount = reduce(pc.or_, map(pc.is_valid, columns.values()), pa.repeat(False, len(chunk)))
         start = 0
         for place in [*pc.indices_nonzero(pc.is_in(chunk["_line"], wanted)).to_pylist(), len(chunk)]:
             sums = {name: sums[name] + (pc.sum(columns[name][start:place]).as_py() or 0) for name in names}
