@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rowledger.readers.progress import Progress
@@ -23,16 +25,16 @@ _KEPT_DIFFERENCES = 5
 # As many as in a row group of DuckDB's, which would otherwise be left part filled and be written again later.
 _ROW_GROUP_ROWS = 122_880
 _ROW_GROUP_BYTES = 32 << 20
-# Arrow writes a dictionary of one text quickest. With no Arrow schema in the file, readers see plain text.
-_SAME_TEXT = pa.dictionary(pa.int32(), pa.string())
+# Arrow writes texts that repeat quickest from a dictionary. With no Arrow schema in the file, readers see plain text.
+_REPEATING = pa.dictionary(pa.int32(), pa.string())
 _OWN_COLUMNS = [
     pa.field("_format", pa.int32(), nullable=False),
-    pa.field("_batch_id", _SAME_TEXT, nullable=False),
-    pa.field("_source_file", _SAME_TEXT, nullable=False),
+    pa.field("_batch_id", _REPEATING, nullable=False),
+    pa.field("_source_file", _REPEATING, nullable=False),
     pa.field("_arrived_at", pa.timestamp("us", "UTC"), nullable=False),
-    pa.field("_content_id", _SAME_TEXT, nullable=False),
-    pa.field("_decimal_mark", _SAME_TEXT),
-    pa.field("_date_order", _SAME_TEXT),
+    pa.field("_content_id", _REPEATING, nullable=False),
+    pa.field("_decimal_mark", _REPEATING),
+    pa.field("_date_order", _REPEATING),
     pa.field("_line", pa.int64(), nullable=False),
     pa.field("_place", pa.int32()),
     pa.field("_raw_text", pa.string()),
@@ -73,7 +75,10 @@ def write_batch(
     """Write a batch to `path`, down to the disk, and return the name that it is to land under."""
     notes = json.dumps(notes_of(staged) | more_notes)
     texts = [*[LINE_KIND] * bool(staged.kinds), *staged.reading.columns]
-    schema = pa.schema([*_OWN_COLUMNS, *(pa.field(name, pa.string()) for name in texts)])
+    groups = _row_groups(staged.chunks())
+    first = list(islice(groups, 1))
+    repeating = [name for rows in first for name in texts if _repeats(rows, name)]
+    schema = pa.schema([*_OWN_COLUMNS, *((name, _REPEATING if name in repeating else pa.string()) for name in texts)])
     constants = {
         "_format": FORMAT,
         "_batch_id": batch_id,
@@ -88,7 +93,7 @@ def write_batch(
         # While one row group is encoded, this thread hashes and saves the one before it, and prepares the next.
         with _writer(sink, schema) as writer, ThreadPoolExecutor(1) as encoder:
             encoding, written = None, 0
-            for rows in _row_groups(staged.chunks()):
+            for rows in chain(first, groups):
                 table = _completed(rows if written else _with_notes(rows, notes), schema, constants)
                 if encoding:
                     encoding.result()
@@ -108,6 +113,10 @@ def write_batch(
     return f"{batch_id}.{md5.hexdigest()}.parquet"
 
 
+def _repeats(rows: pa.Table, name: str) -> bool:
+    return name in rows.column_names and 4 * len(pc.unique(rows[name])) <= len(rows)
+
+
 def _with_notes(rows: pa.Table, notes: str) -> pa.Table:
     return rows.append_column("_batch_notes", pa.chunked_array([[notes], pa.nulls(len(rows) - 1, pa.string())]))
 
@@ -118,10 +127,8 @@ def _writer(sink: pa.OSFile, schema: pa.Schema) -> pq.ParquetWriter:
         schema,
         compression="snappy",
         store_schema=False,
-        use_dictionary=[name for name in schema.names if name != "_line"],
+        use_dictionary=[field.name for field in schema if field.type != pa.string() and field.name != "_line"],
         column_encoding={"_line": "DELTA_BINARY_PACKED"},
-        # A column of mostly different values gives up its dictionary early.
-        dictionary_pagesize_limit=256 << 10,
         write_batch_size=8192,
         write_statistics=["_batch_id", "_arrived_at", "_line", "_place", "_raw_text", "_batch_notes"],
     )
@@ -143,16 +150,22 @@ def _row_groups(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
 def _completed(rows: pa.Table, schema: pa.Schema, constants: dict[str, Any]) -> pa.Table:
     present = set(rows.column_names)
     columns = [
-        rows[field.name] if field.name in present else _repeated(constants.get(field.name), field.type, len(rows))
+        _as(field.type, rows[field.name])
+        if field.name in present
+        else _repeated(constants.get(field.name), field.type, len(rows))
         for field in schema
     ]
     return pa.table(columns, schema=schema)
+
+
+def _as(kind: pa.DataType, values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return values.dictionary_encode() if kind == _REPEATING else values
 
 
 @lru_cache(maxsize=32)
 def _repeated(value: Any, kind: pa.DataType, count: int) -> pa.Array:
     if value is None:
         return pa.nulls(count, kind)
-    if kind == _SAME_TEXT:
+    if kind == _REPEATING:
         return pa.DictionaryArray.from_arrays(_repeated(0, pa.int32(), count), pa.array([value]), safe=False)
     return pa.repeat(pa.scalar(value, kind), count)
