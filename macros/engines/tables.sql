@@ -160,13 +160,24 @@
 {% macro databricks__varied_columns(sql) %}{% do return([]) %}{% endmacro %}
 
 
-{# The columns that a table made from a query would have, as DuckDB defines them, with zstd for the `varied` ones that are text. #}
+{#
+    The columns that a table made from a query would have, as DuckDB defines them. Where the best compression is known it
+    is named, which spares DuckDB trying each: zstd for the `varied` ones that are text, none for hashes, and run lengths
+    for rowledger's own flags, counters and times.
+#}
 {% macro _compressed_columns(sql, varied) %}
     {% do rowledger._make_temporary('_rowledger_shape', 'select * from (\n' ~ sql ~ '\n) limit 0', true) %}
     {% set made = rowledger._rows("select sql from duckdb_tables() where temporary and table_name = '_rowledger_shape'")[0].sql %}
-    {% set names = [] %}
+    {% set names, table = [], namespace(columns=made[made.index('('):].rstrip(';')) %}
     {% for name in varied %}
         {% do names.append(modules.re.escape(name)) %}
     {% endfor %}
-    {% do return(modules.re.sub('[( ]"?(?:' ~ names | join('|') ~ ')"? VARCHAR(?=[,)])', '\\g<0> using compression zstd', made[made.index('('):].rstrip(';'))) %}
+    {% for compression, column in {
+        'zstd': '"?(?:' ~ names | join('|') ~ ')"? VARCHAR',
+        'uncompressed': '_[a-z_]+ UBIGINT',
+        'rle': '_(?!line |parents_hash )[a-z_]+ (?:BOOLEAN|INTEGER|BIGINT|TIMESTAMP WITH TIME ZONE)',
+    }.items() %}
+        {% set table.columns = modules.re.sub('[( ]' ~ column ~ '(?=[,)])', '\\g<0> using compression ' ~ compression, table.columns) %}
+    {% endfor %}
+    {% do return(table.columns) %}
 {% endmacro %}
