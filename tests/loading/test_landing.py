@@ -6,6 +6,7 @@ import re
 import signal
 from datetime import UTC, datetime
 
+import duckdb
 import pytest
 from loading.desk import workbook
 
@@ -221,3 +222,17 @@ def test_a_replacement_does_not_land_if_its_withdrawal_cannot_be_recorded(desk):
     desk.write("dbt_project.yml", "name: desk\nvars: {rowledger_decisions: elsewhere}\n")
     assert "Nothing has landed" in desk.run("load", "loads", desk.write("new.csv", CSV), "--replaces", "in.csv", code=1)
     assert len(desk.landed()) == 1
+
+
+def test_a_large_file_lands_as_written_though_its_columns_change_their_nature_on_the_way(desk):
+    def cells(n):
+        early = n < 125_000
+        return [f"T{n}" if early else "same", "pin" if early else f"näme {n}", str(n % 7) if n < 245_000 else ""]
+
+    lines = [",".join(cells(n)) for n in range(260_000)]
+    lines[130_000] = "torn"
+    batch = desk.load("id,name,kg\n" + "\n".join(lines) + "\n")
+    read = duckdb.read_parquet(str(batch.path)).select("_line, _raw_text, id, name, kg").fetchall()
+    assert read == [
+        (n + 2, "torn", None, None, None) if n == 130_000 else (n + 2, None, *cells(n)) for n in range(260_000)
+    ]

@@ -38,7 +38,7 @@ _OWN_COLUMNS = [
     pa.field("_line", pa.int64(), nullable=False),
     pa.field("_place", pa.int32()),
     pa.field("_raw_text", pa.string()),
-    pa.field("_native", pa.string()),
+    pa.field("_native", _REPEATING),
     pa.field("_batch_notes", pa.string()),
 ]
 

@@ -83,7 +83,7 @@ def summed(
     for chunk, columns in _with_amounts(chunks, names, mark):
         has_amount = reduce(pc.or_, map(pc.is_valid, columns.values()), pa.repeat(False, len(chunk)))
         start = 0
-        for place in [*pc.indices_nonzero(pc.is_in(chunk["_line"], wanted)).to_pylist(), len(chunk)]:
+        for place in [*_places(chunk["_line"], wanted), len(chunk)]:
             sums = {name: sums[name] + (pc.sum(columns[name][start:place]).as_py() or 0) for name in names}
             count += pc.sum(has_amount[start:place]).as_py() or 0
             start = place + 1
@@ -92,6 +92,12 @@ def summed(
                 values = {name: value for name in names if (value := columns[name][place].as_py()) is not None}
                 suspects.append(Suspect(line, shapes[line], values, sums, count))
     return suspects, suspects[-1]._replace(above=sums, counted=count)
+
+
+def _places(lines: pa.ChunkedArray, wanted: pa.Array) -> list[int]:
+    """Most chunks of a large file hold none of the wanted lines, and need no search."""
+    within = wanted.filter(pc.and_(pc.greater_equal(wanted, pc.min(lines)), pc.less_equal(wanted, pc.max(lines))))
+    return pc.indices_nonzero(pc.is_in(lines, within)).to_pylist() if len(within) else []
 
 
 def _with_amounts(
