@@ -1,6 +1,7 @@
 """Running whole commands in a scratch project, and what they cost."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -31,6 +32,7 @@ class Cost:
 
 def run(folder: Path, program: str, *arguments: str | Path) -> Cost:
     """Run a program of this environment to its end; it must succeed."""
+    _finish_earlier_writes()
     command = [sys.executable, "-Sc", _METER, Path(sys.executable).with_name(program), *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
@@ -40,9 +42,15 @@ def run(folder: Path, program: str, *arguments: str | Path) -> Cost:
 
 
 def timed(work: Callable[[], object]) -> float:
+    _finish_earlier_writes()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def _finish_earlier_writes() -> None:
+    """Otherwise a measure's first commit waits for the disk to take what the step before it wrote."""
+    os.sync()
 
 
 def new_project(folder: Path, *entities: str) -> Path:
