@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import count
 
 LONGEST_NAME = 240
@@ -46,6 +47,7 @@ def precise_name(header: str) -> str:
     return "_".join([name, *map(match_key, units)])[:LONGEST_NAME] if name else ""
 
 
+@lru_cache(maxsize=1024)
 def precise_key(header: str) -> str:
     is_plain = not unit_signs(header) and not any(map(_is_mark, unicodedata.normalize("NFC", header)))
     return match_key(header) if is_plain else precise_name(header).replace("_", "")
