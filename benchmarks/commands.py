@@ -13,6 +13,8 @@ import duckdb
 
 from benchmarks.stream import CONTRACT
 
+# A shared machine's speed drifts from minute to minute, so both sides of a ratio are measured in each round.
+ROUNDS = 3
 # A process starts with its parent's peak memory, so a small one starts the command.
 _METER = """
 import resource, subprocess, sys, time
@@ -66,6 +68,14 @@ def show(measure: str, ours: float, theirs: float | None = None, unit: str = "s"
     """Print one line of the results: ours, what it is held against, and the ratio."""
     against = f"{theirs:9.2f} {unit:<2} {ours / theirs:6.2f}x" if theirs else ""
     print(f"{measure:<68}{ours:9.2f} {unit:<2}{against}", flush=True)
+
+
+def show_middle(measure: str, rounds: list[tuple[float, float]]) -> float:
+    """Of rounds of (ours, theirs), print the one with the middle ratio and then every ratio. Return its own seconds."""
+    ours, theirs = sorted(rounds, key=lambda pair: pair[0] / pair[1])[len(rounds) // 2]
+    show(measure, ours, theirs)
+    print("    each round:", ", ".join(f"{one:.2f} / {other:.2f} = {one / other:.2f}" for one, other in rounds))
+    return ours
 
 
 def write_contract(project: Path, entity: str, **keys: object) -> None:

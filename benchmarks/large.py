@@ -2,11 +2,12 @@
 
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
 from benchmarks import baseline, frames
-from benchmarks.commands import new_project, run, show, timed
+from benchmarks.commands import ROUNDS, Cost, new_project, run, show, show_middle, timed
 from benchmarks.row_traffic import build_with_traffic
 from benchmarks.stream import write_receipts
 
@@ -31,44 +32,65 @@ anti join (from stg_receipts where _outcome <> 'accepted') using (plant_id, rece
 """
 
 
+class _Round(NamedTuple):
+    baseline: float
+    first: Cost
+    small: Cost
+    traffic: list[str]
+
+
 def against_baseline(scratch: Path, rows: int) -> float:
     """Print the measures at `rows` deliveries, and return the seconds of rowledger's load and first build."""
     source = write_receipts(scratch / "receipts.csv", 0, rows)
-    project = new_project(scratch / "large", "receipts")
+    more = write_receipts(scratch / "more.csv", rows, rows + rows // 100)
+    loaded, project = new_project(scratch / "loaded", "receipts"), scratch / "large"
 
-    load, base_load = _best_loads(project, source, scratch / "receipts.parquet")
+    load, base_load = _best_loads(loaded, source, scratch / "receipts.parquet")
     show("rowledger load, against the baseline's load", load, base_load)
-
-    base_build = timed(lambda: baseline.build(scratch / "receipts.parquet", scratch / "baseline.duckdb"))
-    first = run(project, "dbt", "build")
-    show("first dbt build, against the baseline's build", first.seconds, base_build)
-    show("    its peak memory", first.peak_gb, unit="GB")
 
     valid: list[tuple[int, int]] = []
     split = timed(lambda: valid.append(frames.split(source)))
-    show("load and first build, against dataframely's split", load + first.seconds, split)
-    _expect_same_answers(project, scratch / "baseline.duckdb", valid[0])
+    rounds = [_round(loaded, project, more, valid[0]) for _ in range(ROUNDS)]
+    print("the baseline gives the same counts and Gold, and dataframely the same receipts sent once")
+    first = show_middle(
+        "first dbt build, against the baseline's build", [(one.first.seconds, one.baseline) for one in rounds]
+    )
+    show("    its peak memory", max(one.first.peak_gb for one in rounds), unit="GB")
+    show("load and first build, against dataframely's split", load + first, split)
+    show_middle(
+        "dbt build after 1% more, against the baseline's build", [(one.small.seconds, one.baseline) for one in rounds]
+    )
+    print(*rounds[-1].traffic, sep="\n")
     _one_outcome_check(project)
-
-    run(project, "rowledger", "load", "receipts", write_receipts(scratch / "more.csv", rows, rows + rows // 100))
-    small, traffic = build_with_traffic(project)
-    show("dbt build after 1% more, against the baseline's build", small.seconds, base_build)
-    print(*traffic, sep="\n")
 
     (project / "warehouse.duckdb").unlink()
     profile = project / "profiles.yml"
     profile.write_text(profile.read_text().replace("config_options:", "config_options:\n        memory_limit: 2GB"))
     limited = run(project, "dbt", "build")
-    show("first dbt build with DuckDB limited to 2 GB, against no limit", limited.seconds, first.seconds)
+    show("first dbt build with DuckDB limited to 2 GB, against no limit", limited.seconds, first)
     show("    its peak memory", limited.peak_gb, unit="GB")
     shutil.rmtree(project)
-    return load + first.seconds
+    return load + first
+
+
+def _round(loaded: Path, project: Path, more: Path, by_dataframely: tuple[int, int]) -> _Round:
+    """From nothing built: the baseline, a first build of the batch in `loaded`, and a build after `more`."""
+    landed, theirs = project.with_name("receipts.parquet"), project.with_name("baseline.duckdb")
+    theirs.unlink(missing_ok=True)
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(loaded / "landing", new_project(project, "receipts") / "landing", dirs_exist_ok=True)
+
+    base_build = timed(lambda: baseline.build(landed, theirs))
+    first = run(project, "dbt", "build")
+    _expect_same_answers(project, theirs, by_dataframely)
+    run(project, "rowledger", "load", "receipts", more)
+    return _Round(base_build, first, *build_with_traffic(project))
 
 
 def _best_loads(project: Path, source: Path, landed: Path) -> tuple[float, float]:
     """A load is so short that one run says little."""
     ours, theirs = [], []
-    for _ in range(3):
+    for _ in range(ROUNDS):
         shutil.rmtree(project / "landing" / "receipts", ignore_errors=True)
         theirs.append(timed(lambda: baseline.load(source, landed)))
         ours.append(run(project, "rowledger", "load", "receipts", source).seconds)
@@ -97,7 +119,6 @@ def _expect_same_answers(project: Path, baseline_warehouse: Path, by_dataframely
                 raise SystemExit(f"The baseline disagrees on: {our_query}")
         if ours.sql(_ONLY_SENT_ONCE).fetchall() != [by_dataframely]:
             raise SystemExit("dataframely disagrees on the receipts that were sent once.")
-    print("    the baseline gives the same counts and Gold, and dataframely the same receipts sent once")
 
 
 def _one_outcome_check(project: Path) -> None:

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks import untimed
-from benchmarks.commands import new_project, run, show
+from benchmarks.commands import ROUNDS, new_project, run, show, show_middle
 from benchmarks.row_traffic import build_with_traffic
 from benchmarks.stream import write_receipts
 
@@ -56,13 +56,14 @@ def many_batches(scratch: Path, batches: int = 1000, size: int = 1000) -> None:
 
 def many_files(scratch: Path) -> None:
     header, *lines = write_receipts(scratch / "lines.csv", 0, 20_000).read_text().splitlines(keepends=True)
-    seconds = []
-    for count in (2000, 200):
-        project = new_project(scratch / f"files_{count}", "receipts")
+
+    def load(count: int, turn: int) -> float:
+        project = new_project(scratch / f"files_{count}_{turn}", "receipts")
         for number in range(count):
             (project / f"{number}.csv").write_text(header + "".join(lines[10 * number : 10 * number + 10]))
-        seconds.append(run(project, "rowledger", "load", "receipts", *(f"{n}.csv" for n in range(count))).seconds)
-    show("one load of 2,000 files, against 200", seconds[0], seconds[1])
+        return run(project, "rowledger", "load", "receipts", *(f"{n}.csv" for n in range(count))).seconds
+
+    show_middle("one load of 2,000 files, against 200", [(load(2000, turn), load(200, turn)) for turn in range(ROUNDS)])
 
 
 def unbuilt_decisions(scratch: Path) -> None:
