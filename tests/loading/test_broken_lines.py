@@ -143,6 +143,8 @@ WHOLE, SHORT = "2025-03-14,a,1.00,", "2025-03-14,a,1.00"
         ([WHOLE + "note", SHORT] * 5, 0),
         ([SHORT] * 3, 0),
         ([WHOLE, SHORT, WHOLE], 1),
+        ([WHOLE + "note"] * 100 + ["2025-03-14,a,1"] * 8 + [WHOLE + "note"], 8),
+        ([WHOLE + "note"] * 100 + ["2025-03-14,a,1"] * 2, 2),
         ([WHOLE] * 50 + [SHORT, WHOLE, SHORT, WHOLE], 2),
         ([WHOLE] + [SHORT] * 16 + ["2025-03-14,a"] * 2, 2),
         ([WHOLE] + [SHORT] * 16 + ["2025-03-14,1.00,b"] * 2, 2),
@@ -161,3 +163,10 @@ def test_a_rule_across_the_page_is_a_blank_line_and_a_dash_for_no_value_is_not()
 def test_a_stray_quote_costs_one_line_however_long_the_file(desk, monkeypatch):
     monkeypatch.setattr("rowledger.readers.limits.LINE_BYTES", 1000)
     assert desk.load(HEADER + '1,"pin,10\n' + "2,nut,20\n" * 500).notes["malformed"] == 1
+
+
+def test_a_run_of_torn_lines_is_no_habit_though_others_leave_out_an_empty_last_cell(desk):
+    desk.contract({"id": "text", "amount": "decimal(9,2)", "vat": "decimal(9,2)", "note": "text"})
+    lines = ["A,311.10,62.22,"] * 300 + ["B,311.10,62.22"] * 16 + ["C,31"] * 8 + ["A,311.10,62.22,"]
+    batch = desk.load("\n".join(["id,amount,vat,note", *lines]))
+    assert batch["amount"] == ["311.10"] * 316 + [None] * 8 + ["311.10"]

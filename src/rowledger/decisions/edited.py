@@ -50,7 +50,7 @@ def read_rows(path: Path, entity: str, columns: list[str], flags: Flags, edits: 
     expected = _AnExport(entity, Keys.model_construct(columns={export.ID: Column.model_validate({"type": "text"})}))
     with read_file(path, flags, expected) as (_, reading):
         chunks = list(reading.chunks)
-    records = [record for chunk in map(reading.mended, chunks) for record in chunk.to_pylist()]
+    records = [record for chunk in reading.mended(lambda: chunks) or chunks for record in chunk.to_pylist()]
     names: dict[str, str] = {}
     for name, header in reading.columns.items():
         meant = _meant(header, columns)

@@ -1,6 +1,6 @@
 """What every file format's reader takes and gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -76,9 +76,9 @@ class Reading:
         """Whether it is text or a sheet, where not every line need be a record."""
         return bool(self.delimiter or self.sheet)
 
-    def mended(self, chunk: pa.Table) -> pa.Table:
-        """Return a chunk with its short rows as records, if the whole file shows them to be."""
-        return self.short_rows.mended(chunk) if self.short_rows else chunk
+    def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
+        """Return the whole file again with its short rows as records, or None if it shows none to be."""
+        return self.short_rows.mended(chunks) if self.short_rows else None
 
 
 def text_table(

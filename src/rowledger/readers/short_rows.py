@@ -2,9 +2,9 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial, reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -34,20 +34,29 @@ class ShortRows:
         self._lines.append(line)
         self._widths.append(width)
 
-    @cached_property
-    def records(self) -> pa.Array:
-        """The lines that are records. One that is alone with its width is not: it may have been cut off."""
-        ends_the_file = self._run > 1 and self._lines[-1] == self.last_line
-        habit = ends_the_file or self._longest_run >= _USUAL_RUN or len(self._lines) >= _USUAL_SHARE * self.deliveries
-        widths = Counter(self._widths if habit else ())
-        return pa.array(
-            [line for line, width in zip(self._lines, self._widths, strict=True) if widths[width] > 1], pa.int64()
-        )
+    def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
+        widths = self._usual_widths(chunks())
+        lines = [line for line, width in zip(self._lines, self._widths, strict=True) if width in widths]
+        return map(partial(self._with_cells, pa.array(lines, pa.int64())), chunks()) if lines else None
 
-    def mended(self, chunk: pa.Table) -> pa.Table:
-        if "_raw_text" not in chunk.column_names or not len(self.records):
+    def _usual_widths(self, chunks: Iterable[pa.Table]) -> set[int]:
+        """A line that is alone with its width may have been cut off, and so may a few that alone end so early."""
+        widths = {width for width, lines in Counter(self._widths).items() if lines > 1}
+        if len(self._lines) >= _USUAL_SHARE * self.deliveries:
+            return widths
+        ends_the_file = self._run > 1 and self._lines[-1] == self.last_line
+        if not ends_the_file and self._longest_run < _USUAL_RUN:
+            return set()
+        return {width for chunk in chunks for width in widths if self._has_a_line_empty_after(width, chunk)}
+
+    def _has_a_line_empty_after(self, width: int, chunk: pa.Table) -> bool:
+        empty = (pc.equal(chunk[name], "") for name in self.names[width:])
+        return bool(pc.any(reduce(pc.and_, empty, pc.is_valid(chunk["_line"]))).as_py())
+
+    def _with_cells(self, records: pa.Array, chunk: pa.Table) -> pa.Table:
+        if "_raw_text" not in chunk.column_names:
             return chunk
-        is_short = pc.is_in(chunk["_line"], self.records).combine_chunks()
+        is_short = pc.is_in(chunk["_line"], records).combine_chunks()
         rows = [self.split(text) for text in chunk["_raw_text"].filter(is_short).to_pylist()]
         columns = {name: chunk[name] for name in chunk.column_names}
         columns["_raw_text"] = pc.if_else(is_short, None, chunk["_raw_text"])

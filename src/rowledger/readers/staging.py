@@ -89,9 +89,9 @@ def stage(source: Source, reading: Reading, expected: Expected, spool: BinaryIO,
         return once
 
     done = read(reading.chunks, Numbers(expected))
-    if reading.short_rows and len(reading.short_rows.records):
-        done = read(map(reading.mended, done.staged.chunks()), done.numbers)
-        done.staged.short_rows = len(reading.short_rows.records)
+    if mended := reading.mended(done.staged.chunks):
+        malformed, done = done.staged.malformed, read(mended, done.numbers)
+        done.staged.short_rows = malformed - done.staged.malformed
     return done.finished()
 
 
