@@ -206,3 +206,17 @@ def test_replacing_a_batch_that_a_close_has_seen_warns(desk):
     seed.record(desk.project, [Decision("loads", "saw", batch_id=batch)], by="Ines", note="May")
     land(desk, "1,a,2\n", "--replaces", batch)
     assert f"a close has seen batch {batch}" in desk.said
+
+
+def test_a_replacement_that_would_undo_later_corrections_says_how_to_keep_them(desk):
+    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
+    land(desk, "A,pin,1\n", name="monday.csv")
+    land(desk, "A,pin,2\n", name="tuesday.csv")
+    land(desk, "A,pin,3\n", "--replaces", "tuesday.csv", name="tuesday.csv")
+    assert "arrives now" not in desk.said
+    land(desk, "A,pin,1\nB,nut,5\n", "--replaces", "monday.csv", name="monday.csv")
+    assert "those of 1 batch that came after" in desk.said
+    land(desk, "A,pin,1\nB,nut,5\n", *desk.said.split("again with:")[1].split(), name="monday.csv")
+    assert "arrives now" not in desk.said
+    assert desk.batches()[-1]["_arrived_at"][0] == desk.batches()[0]["_arrived_at"][0]
+    assert counting(desk) == ["3", "1"]

@@ -121,6 +121,8 @@ class _Load:
         say("\n".join(summary(staged, batch_id, self._expected)))
         if self._replacement:
             self._replacement.tell()
+            if not self._arrived_at:
+                self._replacement.warn_of_overtaking(batch_id, staged.source_file)
         for warning in warnings(staged, self._expected, before):
             warn(warning)
 

@@ -123,6 +123,24 @@ class Replacement:
                 + "".join(f"\n  {work.raw_row_id}: {_told(work)}: {work.obstacle}{_see(work)}." for work in left)
             )
 
+    def warn_of_overtaking(self, batch_id: str, source_file: str) -> None:
+        """Where the last arrival wins, a replacement that arrives now undoes what was corrected since the old batch."""
+        if self._contract.keys.sequence_by != "arrival":
+            return
+        withdrawn = standing.withdrawals(self._own(seed.read(self._project)))
+        arrivals = {
+            one: landed.arrived_at
+            for one, file_name in self._landing.batches().items()
+            if one == self.old or (one != batch_id and one not in withdrawn)
+            if (landed := self._landing.described(file_name)) and landed.arrived_at
+        }
+        if (since := arrivals.get(self.old)) and (later := [one for one in arrivals if arrivals[one] > since]):
+            warn(
+                f"{source_file} arrives now, so its lines win over those of {counted(len(later), 'batch', 'batches')} "
+                f"that came after batch {self.old}, and undo any corrections there. To keep the old order, load it "
+                f"again with: --again --replaces {batch_id} --arrived-at {since.isoformat()}"
+            )
+
     def _own(self, rows: list[Row]) -> list[Row]:
         return standing.of_entity(rows, self._contract.entity)
 
