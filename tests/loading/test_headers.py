@@ -132,3 +132,32 @@ def test_a_header_of_two_rows_is_one(desk):
 def test_a_header_that_comes_again_is_marked_and_one_in_another_order_is_refused(desk):
     assert desk.load("id,name,kg\n1,pin,5\nID,Name,KG\n")["_line_kind"] == [None, "repeated_header"]
     assert "line 3: a second header" in desk.refusal("id,name,kg\n1,pin,5\nid,kg,name\n2,6,nut\n")
+
+
+@pytest.mark.parametrize(("first", "second"), [("VAT €", "VAT %"), ("VAT €", "VAT $"), ("VAT", "VAT %")])
+def test_a_header_cannot_change_its_unit_within_a_batch(desk, first, second):
+    desk.contract({"id": "text", "vat": "integer"})
+    pages = [f"id,{first},2025\nA,3,x\n", f"id,{second},2025\nB,20,x\n"]
+    assert "line 3: a second header" in desk.refusal("".join(pages))
+    files = [desk.write(f"{number}.csv", page) for number, page in enumerate(pages)]
+    said = desk.run("load", "loads", *files, "--one-batch", code=1)
+    assert (f"'{first}' of 0.csv is '{second}' in 1.csv" in said, desk.landed()) == (True, [])
+    assert desk.load(pages[0] * 2)["_line_kind"] == [None, "repeated_header", None]
+
+
+def test_a_page_that_lacks_a_column_of_the_others_is_named(desk):
+    files = desk.write("1.csv", "id,name,kg\nA,pin,3\n"), desk.write("2.csv", "id,name\nB,nut\n")
+    assert "2.csv lacks kg" in desk.run("load", "loads", *files, "--one-batch")
+    assert [told.split(",")[0] for told in desk.batches()[0].notes["file_warnings"]] == ["2.csv lacks kg"]
+
+
+@pytest.mark.parametrize("first", ['"VAT €": 3', '"VAT €": 3, "VAT %": 10'])
+def test_json_keys_in_two_units_need_a_column_each(desk, first):
+    records = f'{{"id": "A", {first}}}\n{{"id": "B", "VAT %": 20}}\n'
+    desk.contract({"id": "text", "vat": {"type": "integer", "aliases": ["VAT €"]}})
+    assert "'VAT €' and 'VAT %'" in desk.refusal(records, name="in.jsonl")
+    columns = {"vat": "VAT €", "rate": "VAT %"}
+    desk.contract({"id": "text"} | {name: {"type": "integer", "aliases": [key]} for name, key in columns.items()})
+    batch = desk.load(records, name="in.jsonl")
+    by_key = dict(zip(batch.notes["headers"], batch.notes["columns"], strict=True))
+    assert (batch[by_key["VAT €"]], batch[by_key["VAT %"]][1]) == (["3", None], "20")

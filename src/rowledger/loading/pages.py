@@ -1,20 +1,23 @@
 """Making one batch of the pages of one export."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow.compute as pc
 
 from rowledger.errors import UserError
+from rowledger.headers import unit_signs
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import Reading, Refusal, with_column
 from rowledger.readers.staging import Staged
+from rowledger.wording import listed
 
 
 def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
     """The batch goes by the first page's name, and its lines are counted on through the pages."""
     _refuse_repeats(pages)
+    _refuse_other_units(pages)
     first = pages[0]
     content_id = hashlib.sha256(" ".join(page.content_id for page in pages).encode()).hexdigest()[:32]
     reading = replace(
@@ -40,6 +43,7 @@ def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
             )
             for total in page.totals
         ]
+    reading.lasting_warnings += _lacking(pages, expected.found_in(reading.columns), expected)
     found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
     if found < (stated := stated or first.reading.all_records):
         reading.lasting_warnings.append(
@@ -62,6 +66,26 @@ def _add_reading(reading: Reading, page: Staged) -> None:
     reading.blank_lines += its.blank_lines
     reading.continued_lines += its.continued_lines
     reading.next_page = its.next_page
+
+
+def _lacking(pages: Sequence[Staged], columns: set[str], expected: Expected) -> Iterator[str]:
+    """Only a page with a header can lack a column: JSON leaves out what is empty."""
+    for page in pages:
+        if page.reading.is_laid_out and (lacks := columns - expected.found_in(page.reading.columns)):
+            yield f"{page.source_file} lacks {listed(sorted(lacks))}, which other pages have. It is empty there."
+
+
+def _refuse_other_units(pages: Sequence[Staged]) -> None:
+    """A batch keeps one header for a column, so nothing would show later that its unit changed."""
+    seen: dict[str, tuple[str, str]] = {}
+    for page in pages:
+        for name, header in page.reading.columns.items():
+            file, first = seen.setdefault(name, (page.source_file, header))
+            if unit_signs(first) != unit_signs(header):
+                raise UserError(
+                    f"--one-batch: the header '{first}' of {file} is '{header}' in {page.source_file}, so one column "
+                    "would hold two units. Export the pages alike, or load them without --one-batch."
+                )
 
 
 def _refuse_repeats(pages: Sequence[Staged]) -> None:

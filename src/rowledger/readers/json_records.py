@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from rowledger.headers import match_key
+from rowledger.headers import match_key, unit_signs
 from rowledger.readers import limits
 from rowledger.readers.expected import NO_CONTRACT, Expected
 from rowledger.readers.headers import refuse_too_wide
@@ -142,7 +142,13 @@ def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None
         headers = [*keys, *_paths_to_keep(keys, paths, reading, expected or NO_CONTRACT)]
         names = dict(zip(headers, (expected or NO_CONTRACT).name_columns(headers, reading), strict=True))
         for header, name in names.items():
-            reading.columns.setdefault(name, header)
+            first = reading.columns.setdefault(name, header)
+            if unit_signs(first) != unit_signs(header) and expected and (column := expected.listed(name)):
+                raise Refusal(
+                    f"the keys '{first}' and '{header}' would both feed the column {column}, in two units. "
+                    "In the contract, give each a column of its own, with the key as its alias.",
+                    line,
+                )
         refuse_too_wide(len(reading.columns), line)
         return names
 

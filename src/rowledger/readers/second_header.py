@@ -5,7 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.headers import match_key
+from rowledger.headers import match_key, unit_signs
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import Reading, Refusal, excerpt
 
@@ -24,14 +24,16 @@ def repeated_headers(chunk: pa.Table, reading: Reading, expected: Expected) -> l
         padded = (chunk[name][0].as_py() or "") != (chunk[name][0].as_py() or "").strip()
         suspect = pc.or_(suspect, pc.is_in(pc.utf8_trim_whitespace(chunk[name]) if padded else chunk[name], spelt))
     own = [expected.listed(header) or match_key(header) for header in headers.values()]
+    units = list(map(unit_signs, headers.values()))
     lines = []
     for row in chunk.filter(suspect).to_pylist():
         cells = [(row[name] or "").strip() for name in headers]
         named = [expected.listed(cell) or match_key(cell) for cell in cells]
         known = [name for name in named if name and name in own]
-        if named == own:
+        is_header = len(set(known)) >= max(2, len(own) / 2) and not any(re.match(r"\W*\d", cell) for cell in cells)
+        if named == own and list(map(unit_signs, cells)) == units:
             lines.append(row["_line"])
-        elif len(set(known)) >= max(2, len(own) / 2) and not any(re.match(r"\W*\d", cell) for cell in cells):
+        elif named == own or is_header:
             raise Refusal(
                 f"a second header names the columns otherwise than the first: {excerpt(' | '.join(cells), 200)}. "
                 "The lines below it would land in the wrong columns. Give each table a file of its own.",
