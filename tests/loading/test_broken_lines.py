@@ -170,3 +170,37 @@ def test_a_run_of_torn_lines_is_no_habit_though_others_leave_out_an_empty_last_c
     lines = ["A,311.10,62.22,"] * 300 + ["B,311.10,62.22"] * 16 + ["C,31"] * 8 + ["A,311.10,62.22,"]
     batch = desk.load("\n".join(["id,amount,vat,note", *lines]))
     assert batch["amount"] == ["311.10"] * 316 + [None] * 8 + ["311.10"]
+
+
+FULL, BARE, TORN = "A,311.10,62.22,ok", "B,311.10,,", "C,31"
+
+
+def load_taxed(desk, lines):
+    desk.contract({"id": "text", "amount": "decimal(9,2)", "vat": "decimal(9,2)", "note": "text"})
+    return desk.load("\n".join(["id,amount,vat,note", *lines]))
+
+
+@pytest.mark.parametrize("last", [[FULL], [BARE], [BARE] * 5, ["Total,62220.00,,"], [BARE, TORN, TORN]])
+def test_a_few_whole_lines_with_empty_last_cells_do_not_vouch_for_torn_ones(desk, last):
+    batch = load_taxed(desk, [FULL] * 9 + [TORN] + [FULL] * 140 + [TORN] * 8 + [FULL] * 42 + last)
+    assert "31" not in batch["amount"]
+    assert batch.notes["malformed"] == 9 + last.count(TORN)
+
+
+def test_a_run_of_short_lines_does_not_vouch_for_a_lone_one_elsewhere(desk):
+    batch = load_taxed(desk, [BARE] * 9 + [TORN] + [BARE] * 200 + ["B,311.10"] * 16 + [BARE])
+    assert batch["amount"] == ["311.10"] * 9 + [None] + ["311.10"] * 217
+    assert batch.notes["file_warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "named"),
+    [
+        ([FULL] * 303 + ["B,311.10"] * 16 + [FULL], "lines 305, 306, 307, 308, 309 and 11 more"),
+        ([FULL, "A,311.10,62.22"] * 20 + [TORN, FULL, TORN], "lines 42 and 44"),
+    ],
+)
+def test_short_lines_that_end_where_few_others_do_are_named_in_a_lasting_warning(desk, lines, named):
+    batch = load_taxed(desk, lines)
+    (warning,) = batch.notes["file_warnings"]
+    assert (batch.notes["malformed"], warning.startswith(f"{named} lack last cells")) == (0, True)

@@ -78,7 +78,7 @@ class Reading:
 
     def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
         """Return the whole file again with its short rows as records, or None if it shows none to be."""
-        return self.short_rows.mended(chunks) if self.short_rows else None
+        return self.short_rows.mended(chunks, self.lasting_warnings) if self.short_rows else None
 
 
 def text_table(

@@ -4,13 +4,16 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowledger.wording import listed
+
 _USUAL_SHARE = 0.1
 _USUAL_RUN = 8
+_EXCEL_RUN = 16
 """Excel leaves out the empty last cells of sixteen rows at a time."""
 
 
@@ -24,34 +27,53 @@ class ShortRows:
     last_line: int = 0
     _lines: "array[int]" = field(default_factory=lambda: array("q"))
     _widths: "array[int]" = field(default_factory=lambda: array("q"))
-    _run: int = 0
-    _longest_run: int = 0
-    _next_line: int = 0
+    _run_starts: "array[int]" = field(default_factory=lambda: array("q"))
+    _next: tuple[int, int] = (0, 0)
 
     def add(self, line: int, lines: int, width: int) -> None:
-        self._run = self._run + 1 if line == self._next_line else 1
-        self._longest_run, self._next_line = max(self._longest_run, self._run), line + lines
+        if (line, width) != self._next:
+            self._run_starts.append(len(self._lines))
+        self._next = line + lines, width
         self._lines.append(line)
         self._widths.append(width)
 
-    def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
-        widths = self._usual_widths(chunks())
-        lines = [line for line, width in zip(self._lines, self._widths, strict=True) if width in widths]
-        return map(partial(self._with_cells, pa.array(lines, pa.int64())), chunks()) if lines else None
+    def mended(self, chunks: Callable[[], Iterable[pa.Table]], warnings: list[str]) -> Iterator[pa.Table] | None:
+        """A line that ends where few others do may have been cut off: it stays malformed, or `warnings` names it."""
+        counts = Counter(self._widths)
+        if not (widths := {width for width, lines in counts.items() if lines > 1}):
+            return None
+        usual = _USUAL_SHARE * self.deliveries
+        empty_after = self._count_empty_after(widths, chunks())
+        common = {width for width in widths if counts[width] + empty_after[width] >= usual}
+        records: list[int] = []
+        doubtful: list[int] = []
+        for width, run in self._runs():
+            is_long = len(run) >= _USUAL_RUN or (len(run) > 1 and run[-1] == self.last_line)
+            is_habit = len(self._lines) >= usual or len(run) % _EXCEL_RUN == 0 or (is_long and width in common)
+            if width in widths and is_habit:
+                records += run
+                doubtful += () if width in common else run
+        if doubtful:
+            warnings.append(
+                f"lines {listed(list(map(str, doubtful)))} lack last cells that most lines have, and are taken as "
+                "records. Check that they were not cut off. If they were, replace the file with a whole one."
+            )
+        return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
 
-    def _usual_widths(self, chunks: Iterable[pa.Table]) -> set[int]:
-        """A line that is alone with its width may have been cut off, and so may a few that alone end so early."""
-        widths = {width for width, lines in Counter(self._widths).items() if lines > 1}
-        if len(self._lines) >= _USUAL_SHARE * self.deliveries:
-            return widths
-        ends_the_file = self._run > 1 and self._lines[-1] == self.last_line
-        if not ends_the_file and self._longest_run < _USUAL_RUN:
-            return set()
-        return {width for chunk in chunks for width in widths if self._has_a_line_empty_after(width, chunk)}
+    def _runs(self) -> Iterator[tuple[int, Sequence[int]]]:
+        """Yield each stretch of neighbouring lines of one width, with that width."""
+        for start, end in zip(self._run_starts, [*self._run_starts[1:], len(self._lines)], strict=True):
+            yield self._widths[start], self._lines[start:end]
 
-    def _has_a_line_empty_after(self, width: int, chunk: pa.Table) -> bool:
-        empty = (pc.equal(chunk[name], "") for name in self.names[width:])
-        return bool(pc.any(reduce(pc.and_, empty, pc.is_valid(chunk["_line"]))).as_py())
+    def _count_empty_after(self, widths: set[int], chunks: Iterable[pa.Table]) -> Counter[int]:
+        """Count, for each width, the whole lines that have nothing after so many cells."""
+        found = Counter[int]()
+        for chunk in chunks:
+            empty = pc.is_valid(chunk["_line"])
+            for width in reversed(range(min(widths), len(self.names))):
+                empty = pc.and_(empty, pc.equal(chunk[self.names[width]], ""))
+                found[width] += pc.sum(empty).as_py() or 0
+        return found
 
     def _with_cells(self, records: pa.Array, chunk: pa.Table) -> pa.Table:
         if "_raw_text" not in chunk.column_names:
