@@ -213,10 +213,19 @@ def test_a_replacement_that_would_undo_later_corrections_says_how_to_keep_them(d
     land(desk, "A,pin,1\n", name="monday.csv")
     land(desk, "A,pin,2\n", name="tuesday.csv")
     land(desk, "A,pin,3\n", "--replaces", "tuesday.csv", name="tuesday.csv")
-    assert "arrives now" not in desk.said
+    assert "win over" not in desk.said
     land(desk, "A,pin,1\nB,nut,5\n", "--replaces", "monday.csv", name="monday.csv")
     assert "those of 1 batch that came after" in desk.said
     land(desk, "A,pin,1\nB,nut,5\n", *desk.said.split("again with:")[1].split(), name="monday.csv")
-    assert "arrives now" not in desk.said
+    assert "win over" not in desk.said
     assert desk.batches()[-1]["_arrived_at"][0] == desk.batches()[0]["_arrived_at"][0]
     assert counting(desk) == ["3", "1"]
+
+
+@pytest.mark.parametrize(("day", "warned"), [("01", False), ("02", False), ("03", True), ("04", True)])
+def test_a_replacement_with_a_time_of_its_own_is_warned_of_if_that_is_past_a_correction(desk, day, warned):
+    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
+    land(desk, "A,pin,1\n", "--arrived-at", "2025-10-01T08:00:00Z", name="first.csv")
+    land(desk, "A,pin,2\n", "--arrived-at", "2025-10-03T08:00:00Z", name="third.csv")
+    land(desk, "A,pin,5\n", "--replaces", "first.csv", "--arrived-at", f"2025-10-{day}T08:00:00Z", name="first.csv")
+    assert ("win over those of 1 batch" in desk.said) == warned

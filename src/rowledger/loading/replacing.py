@@ -7,6 +7,7 @@ do both batches count, or the new one without its decisions.
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -123,8 +124,8 @@ class Replacement:
                 + "".join(f"\n  {work.raw_row_id}: {_told(work)}: {work.obstacle}{_see(work)}." for work in left)
             )
 
-    def warn_of_overtaking(self, batch_id: str, source_file: str) -> None:
-        """Where the last arrival wins, a replacement that arrives now undoes what was corrected since the old batch."""
+    def warn_of_overtaking(self, batch_id: str, source_file: str, arrived_at: datetime) -> None:
+        """Where the last arrival wins, a replacement undoes what was corrected between the old batch and itself."""
         if self._contract.keys.sequence_by != "arrival":
             return
         withdrawn = standing.withdrawals(self._own(seed.read(self._project)))
@@ -134,11 +135,11 @@ class Replacement:
             if one == self.old or (one != batch_id and one not in withdrawn)
             if (landed := self._landing.described(file_name)) and landed.arrived_at
         }
-        if (since := arrivals.get(self.old)) and (later := [one for one in arrivals if arrivals[one] > since]):
+        if (since := arrivals.get(self.old)) and (later := sum(since < at <= arrived_at for at in arrivals.values())):
             warn(
-                f"{source_file} arrives now, so its lines win over those of {counted(len(later), 'batch', 'batches')} "
-                f"that came after batch {self.old}, and undo any corrections there. To keep the old order, load it "
-                f"again with: --again --replaces {batch_id} --arrived-at {since.isoformat()}"
+                f"the lines of {source_file} win over those of {counted(later, 'batch', 'batches')} that came after "
+                f"batch {self.old}, and undo any corrections there. To keep the old order, load it again with: "
+                f"--again --replaces {batch_id} --arrived-at {since.isoformat()}"
             )
 
     def _own(self, rows: list[Row]) -> list[Row]:
