@@ -5,6 +5,11 @@ import re
 
 import pytest
 
+from rowledger.contracts.variables import Variables
+from rowledger.generating import before_parsing
+from rowledger.generating import sync as syncing
+from rowledger.project import Project
+
 NO_WHEEL = {"ROWLEDGER_NO_SYNC": "1"}
 LOADS = """
     key: [id]
@@ -112,3 +117,42 @@ def test_a_mistake_is_one_message_with_no_trace_of_macros(built):
     output = project.build("--vars", "{most: 1.5}", ok=False).output
     assert "models/loads.yml, line 9: columns.kg.max: 1.5 does not fit integer" in output
     assert "macro" not in output and "Traceback" not in output
+
+
+PLAIN = "columns: {id: text, kg: integer}\nrules: {heavy: kg > 5}"
+MODEL = "models/generated/loads/stg_loads.sql"
+
+
+def syncs_at_a_start(project, monkeypatch):
+    """Whether the plugin ran a sync, as dbt was about to parse."""
+    calls, whole, opened = [], syncing.sync, Project.open(project.root)
+    with monkeypatch.context() as patched:
+        patched.setattr(syncing, "sync", lambda *given, **named: calls.append(1) or whole(*given, **named))
+        opened.target_folder.mkdir(exist_ok=True)
+        before_parsing._sync(opened, Variables(opened), opened.target_folder)
+    return bool(calls)
+
+
+def test_a_sync_is_passed_over_only_while_nothing_that_it_reads_has_changed(project, monkeypatch):
+    project.contract("loads", PLAIN)
+    assert [syncs_at_a_start(project, monkeypatch) for _ in range(3)] == [True, True, False]
+    for change in [
+        lambda: project.contract("loads", PLAIN.replace("5", "6")),
+        lambda: project.write(MODEL, project.read(MODEL).replace("kg > 6", "kg > 7")),
+        lambda: (project.root / MODEL).unlink(),
+        lambda: (project.root / "seeds/decisions/rowledger_decisions.csv").unlink(),
+        lambda: project.write("seeds/history_loads.csv", "id\n"),
+        lambda: project.write("dbt_project.yml", project.read("dbt_project.yml") + "\n"),
+    ]:
+        change()
+        assert syncs_at_a_start(project, monkeypatch)
+        syncs_at_a_start(project, monkeypatch)
+        assert "kg > 6" in project.read(MODEL) and not syncs_at_a_start(project, monkeypatch)
+
+
+def test_a_contract_with_a_variable_is_synced_at_every_start(project, monkeypatch):
+    project.contract("loads", """columns: {id: text, kg: "{{ env_var('KG_TYPE', 'integer') }}"}""")
+    assert all(syncs_at_a_start(project, monkeypatch) for _ in range(3))
+    monkeypatch.setenv("KG_TYPE", "decimal(9,2)")
+    syncs_at_a_start(project, monkeypatch)
+    assert "decimal(9,2)" in project.read(MODEL)

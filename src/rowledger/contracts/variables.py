@@ -37,6 +37,7 @@ class Variables:
     def __init__(self, project: Project, flags: Any = None, *, target: str | None = None) -> None:
         """`flags` are those of the dbt command that is running, if any: its --vars, --target and --profiles-dir."""
         self._project, self._flags, self._target_name = project, flags, target
+        self.were_read = False
 
     def with_holes(self, keys: dict[str, Any]) -> Any:
         """The keys as the generated models are to have them."""
@@ -113,6 +114,7 @@ class Variables:
         from dbt_common.exceptions import DbtBaseException
         from jinja2 import TemplateError
 
+        self.were_read = True
         context = {"var": self._var, "env_var": self._env_var, "target": _Lookup(self._target)}
         try:
             return get_template(template, context, native=True).render(context)

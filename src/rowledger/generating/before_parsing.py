@@ -13,15 +13,13 @@ from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
 
 from rowledger import __version__
-from rowledger.contracts.contract import read_keys
 from rowledger.contracts.files import find_written
 from rowledger.contracts.mistakes import Mistake
 from rowledger.contracts.variables import DOC, Variables
 from rowledger.decisions.seed import seed_path
 from rowledger.errors import UserError
-from rowledger.generating.properties import staging_columns
+from rowledger.generating.last_sync import LastSync
 from rowledger.generating.quicker_start import start_quicker
-from rowledger.generating.sync import sync
 from rowledger.project import Project
 from rowledger.terminal import printable
 
@@ -32,10 +30,12 @@ def prepare(root: Path, flags: Any) -> None:
     start_quicker()
     variables = Variables(project, flags)
     _describe_staging_columns(variables)
-    _forget_a_parse_from_elsewhere(project, getattr(flags, "TARGET_PATH", None))
+    target_path = getattr(flags, "TARGET_PATH", None)
+    target_folder = project.root / target_path if target_path else project.target_folder
+    _forget_a_parse_from_elsewhere(project, target_folder)
     try:
         if not os.environ.get("ROWLEDGER_NO_SYNC"):
-            _sync(project, variables)
+            _sync(project, variables, target_folder)
     except (UserError, OSError) as error:
         raise UserError(printable(error)) from None
 
@@ -49,14 +49,21 @@ def _project_with_contracts(root: Path) -> Project | None:
     return None
 
 
-def _sync(project: Project, variables: Variables) -> None:
+def _sync(project: Project, variables: Variables, target_folder: Path) -> None:
     if project.package_version != __version__:
         _say(f"the dbt package is {project.package_version} and the command is {__version__}. Run: rowledger init .")
-    elif (changes := sync(project, variables=variables)).written or changes.removed:
+        return
+    if (last := LastSync(project, target_folder)).still_holds():
+        return
+    from rowledger.generating.sync import sync
+
+    if (changes := sync(project, variables=variables)).written or changes.removed:
         counts = f"wrote {len(changes.written)} and removed {len(changes.removed)}"
         _say(f"synced the generated files: {counts}. Commit them.")
         if changes.left_behind:
             _say(changes.left_behind)
+    elif not variables.were_read:
+        last.record()
 
 
 def _describe_staging_columns(variables: Variables) -> None:
@@ -71,6 +78,9 @@ def _describe_staging_columns(variables: Variables) -> None:
 
     @wraps(read)
     def described(*arguments: Any, **named: Any) -> Any:
+        from rowledger.contracts.contract import read_keys
+        from rowledger.generating.properties import staging_columns
+
         content = read(*arguments, **named)
         models = content.get("models") if isinstance(content, dict) else None
         for model in models if isinstance(models, list) else []:
@@ -94,9 +104,8 @@ def _with_docs_unread(value: Any) -> Any:
     return f"{{% raw %}}{value.removesuffix(chr(10))}{{% endraw %}}" if is_bare else value
 
 
-def _forget_a_parse_from_elsewhere(project: Project, target_path: str | None) -> None:
+def _forget_a_parse_from_elsewhere(project: Project, folder: Path) -> None:
     """dbt's saved parse holds the full path of each seed, so a copy of a project would load the original's."""
-    folder = project.root / target_path if target_path else project.target_folder
     here, stamp = os.fsencode(project.root.resolve()), folder / "rowledger_project_folder"
     with suppress(OSError):
         if not stamp.exists() or stamp.read_bytes() != here:
