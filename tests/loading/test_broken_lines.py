@@ -204,3 +204,14 @@ def test_short_lines_that_end_where_few_others_do_are_named_in_a_lasting_warning
     batch = load_taxed(desk, lines)
     (warning,) = batch.notes["file_warnings"]
     assert (batch.notes["malformed"], warning.startswith(f"{named} lack last cells")) == (0, True)
+
+
+@pytest.mark.parametrize("end", [[], [SHORT] * 3 + ["Total,,404.00"]])
+def test_blank_lines_and_totals_within_a_short_block_neither_break_it_nor_are_malformed(desk, end):
+    desk.contract({"day": "date", "name": "text", "kg": "decimal(9,2)", "note": "text"})
+    block = [SHORT] * 5 + ["Subtotal,,205.00", ",,"] + [SHORT] * 4 + [",,"] + [SHORT] * 4
+    lines = [WHOLE] * 200 + block + [WHOLE] * 188 + ["Subtotal,,196.00,"] + end
+    batch = desk.load("\n".join(["day,name,kg,note", *lines]))
+    assert (batch.notes["malformed"], batch["kg"].count("1.00")) == (0, 404 if end else 401)
+    assert batch["_line_kind"].count("total_line") == (3 if end else 2)
+    assert "not add up" not in desk.said

@@ -19,6 +19,7 @@ from rowledger.readers.records import read_record
 from rowledger.readers.short_rows import ShortRows
 from rowledger.readers.source import Source
 from rowledger.readers.text import DAMAGED, Encoding, spelled_out, utf8_blocks, whole_lines
+from rowledger.readers.total_shapes import unlabelled
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]*', re.IGNORECASE)
@@ -171,10 +172,13 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
                 rows.append(padded)
                 raw_texts.append(None)
             else:
-                if cells and reading.short_rows and layout.may_be_short(cells):
-                    reading.short_rows.add(lines.first + index, count, len(cells))
                 rows.append(absent)
                 raw_texts.append(spelled_out("".join(lines.read[index : index + count]).rstrip("\r\n")))
+        if cells and reading.short_rows and 1 < len(cells) < layout.width and not layout.lines_up(cells):
+            is_like = not is_blank_line(cells) and (
+                layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
+            )
+            reading.short_rows.add(lines.first + index, count, len(cells), like_a_record=is_like)
         index += count
     lines.consume(index)
     return text_table(numbers, layout.names, rows, _raw_text=raw_texts)

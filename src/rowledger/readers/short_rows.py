@@ -27,15 +27,22 @@ class ShortRows:
     last_line: int = 0
     _lines: "array[int]" = field(default_factory=lambda: array("q"))
     _widths: "array[int]" = field(default_factory=lambda: array("q"))
-    _run_starts: "array[int]" = field(default_factory=lambda: array("q"))
-    _next: tuple[int, int] = (0, 0)
+    _runs: "array[int]" = field(default_factory=lambda: array("q"))
+    """The number of each line's run: neighbouring lines with as many cells."""
+    _run_lengths: "array[int]" = field(default_factory=lambda: array("q"))
+    _next_line: int = 0
+    _last_width: int = 0
 
-    def add(self, line: int, lines: int, width: int) -> None:
-        if (line, width) != self._next:
-            self._run_starts.append(len(self._lines))
-        self._next = line + lines, width
-        self._lines.append(line)
-        self._widths.append(width)
+    def add(self, line: int, lines: int, width: int, *, like_a_record: bool) -> None:
+        """Any line with too few cells counts towards a run, since Excel also shortens blank lines and headings."""
+        if (line, width) != (self._next_line, self._last_width):
+            self._run_lengths.append(0)
+        self._run_lengths[-1] += 1
+        self._next_line, self._last_width = line + lines, width
+        if like_a_record:
+            self._lines.append(line)
+            self._widths.append(width)
+            self._runs.append(len(self._run_lengths) - 1)
 
     def mended(self, chunks: Callable[[], Iterable[pa.Table]], warnings: list[str]) -> Iterator[pa.Table] | None:
         """A line that ends where few others do may have been cut off: it stays malformed, or `warnings` names it."""
@@ -47,12 +54,11 @@ class ShortRows:
         common = {width for width in widths if counts[width] + empty_after[width] >= usual}
         records: list[int] = []
         doubtful: list[int] = []
-        for width, run in self._runs():
-            is_long = len(run) >= _USUAL_RUN or (len(run) > 1 and run[-1] == self.last_line)
-            is_habit = len(self._lines) >= usual or len(run) % _EXCEL_RUN == 0 or (is_long and width in common)
-            if width in widths and is_habit:
-                records += run
-                doubtful += () if width in common else run
+        for line, width, run in zip(self._lines, self._widths, self._runs, strict=True):
+            if width in widths and (len(self._lines) >= usual or self._is_like_excel(run, is_common=width in common)):
+                records.append(line)
+                if width not in common:
+                    doubtful.append(line)
         if doubtful:
             warnings.append(
                 f"lines {listed(list(map(str, doubtful)))} lack last cells that most lines have, and are taken as "
@@ -60,10 +66,10 @@ class ShortRows:
             )
         return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
 
-    def _runs(self) -> Iterator[tuple[int, Sequence[int]]]:
-        """Yield each stretch of neighbouring lines of one width, with that width."""
-        for start, end in zip(self._run_starts, [*self._run_starts[1:], len(self._lines)], strict=True):
-            yield self._widths[start], self._lines[start:end]
+    def _is_like_excel(self, run: int, *, is_common: bool) -> bool:
+        length = self._run_lengths[run]
+        ends_the_file = length > 1 and run == len(self._run_lengths) - 1 and self._next_line > self.last_line
+        return length % _EXCEL_RUN == 0 or (is_common and (length >= _USUAL_RUN or ends_the_file))
 
     def _count_empty_after(self, widths: set[int], chunks: Iterable[pa.Table]) -> Counter[int]:
         """Count, for each width, the whole lines that have nothing after so many cells."""

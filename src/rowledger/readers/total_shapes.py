@@ -172,6 +172,11 @@ class Roles:
         return [name for name in shape.amounts if not names_no_sum(name)]
 
 
+def unlabelled(cells: Sequence[str]) -> list[str]:
+    """Return the cells with any label of a total made empty."""
+    return ["" if _is_label(cell) else cell for cell in cells]
+
+
 def _is_label(text: str) -> bool:
     return len(text) <= _LONGEST_LABEL and bool(_IS_LABEL.fullmatch(text))
 
