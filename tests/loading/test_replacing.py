@@ -2,6 +2,7 @@
 
 import json
 import signal
+from datetime import date
 
 import pytest
 from loading.desk import COLUMNS, workbook
@@ -201,11 +202,17 @@ def test_a_killed_replacement_counts_nothing_twice_and_is_finished_by_running_it
     assert (counting(desk), list(standing.on_deliveries(rows(desk)))) == (["1"], [f"{old}-3", f"{new}-3"])
 
 
-def test_replacing_a_batch_that_a_close_has_seen_warns(desk):
+@pytest.mark.parametrize(("reopened", "warned"), [([], True), ([1], True), ([1, 2], False)])
+def test_replacing_a_batch_that_a_close_has_seen_warns_while_a_day_is_closed(desk, reopened, warned):
     batch = land(desk, "1,a,1\n")
-    seed.record(desk.project, [Decision("loads", "saw", batch_id=batch)], by="Ines", note="May")
+    closes = [Decision("loads", "close", business_day=date(2025, 5, day)) for day in (1, 2)]
+    seed.record(desk.project, [*closes, Decision("loads", "saw", batch_id=batch)], by="Ines", note="May")
+    for day in reopened:
+        seed.record(
+            desk.project, [Decision("loads", "reopen", business_day=date(2025, 5, day))], by="Ines", note="Late"
+        )
     land(desk, "1,a,2\n", "--replaces", batch)
-    assert f"a close has seen batch {batch}" in desk.said
+    assert (f"a close has seen batch {batch}" in desk.said) == warned
 
 
 def test_a_replacement_that_would_undo_later_corrections_says_how_to_keep_them(desk):

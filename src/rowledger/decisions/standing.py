@@ -45,6 +45,11 @@ def withdrawals(rows: Iterable[Row]) -> dict[str, Row]:
     return {batch_id: row for batch_id, row in last.items() if row["decision"] == "withdraw"}
 
 
+def has_closed_days(rows: Iterable[Row]) -> bool:
+    last = {row["business_day"]: row["decision"] for row in rows if row["decision"] in ("close", "reopen")}
+    return "close" in last.values()
+
+
 def successor(withdrawal: Row | None) -> str | None:
     """Return the batch that was to land in the place of a withdrawn one."""
     with suppress(ValueError, LookupError, TypeError):

@@ -104,7 +104,8 @@ class Replacement:
             say(f"    {work.raw_row_id} is now {work.heirs[0]}: {_told(work)}")
         entity = self._contract.entity
         rows = self._own(seed.read(self._project))
-        if any(row["decision"] == "saw" and row["batch_id"] == self.old for row in rows):
+        was_seen = any(row["decision"] == "saw" and row["batch_id"] == self.old for row in rows)
+        if was_seen and standing.has_closed_days(rows):
             warn(
                 f"a close has seen batch {self.old}. If it has lines of a closed day, the new file's will be held "
                 "as period_closed, and the verdict will be HOLD. To take them, first reopen those days: "
