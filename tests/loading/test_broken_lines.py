@@ -172,7 +172,7 @@ def test_a_run_of_torn_lines_is_no_habit_though_others_leave_out_an_empty_last_c
     assert batch["amount"] == ["311.10"] * 316 + [None] * 8 + ["311.10"]
 
 
-FULL, BARE, TORN = "A,311.10,62.22,ok", "B,311.10,,", "C,31"
+FULL, BARE, TORN = "A,311.1,62.22,ok", "B,311.1,,", "C,31"
 
 
 def load_taxed(desk, lines):
@@ -180,7 +180,7 @@ def load_taxed(desk, lines):
     return desk.load("\n".join(["id,amount,vat,note", *lines]))
 
 
-@pytest.mark.parametrize("last", [[FULL], [BARE], [BARE] * 5, ["Total,62220.00,,"], [BARE, TORN, TORN]])
+@pytest.mark.parametrize("last", [[FULL], [BARE], [BARE] * 5, ["Total,62220,,"], [BARE, TORN, TORN]])
 def test_a_few_whole_lines_with_empty_last_cells_do_not_vouch_for_torn_ones(desk, last):
     batch = load_taxed(desk, [FULL] * 9 + [TORN] + [FULL] * 140 + [TORN] * 8 + [FULL] * 42 + last)
     assert "31" not in batch["amount"]
@@ -188,22 +188,24 @@ def test_a_few_whole_lines_with_empty_last_cells_do_not_vouch_for_torn_ones(desk
 
 
 def test_a_run_of_short_lines_does_not_vouch_for_a_lone_one_elsewhere(desk):
-    batch = load_taxed(desk, [BARE] * 9 + [TORN] + [BARE] * 200 + ["B,311.10"] * 16 + [BARE])
-    assert batch["amount"] == ["311.10"] * 9 + [None] + ["311.10"] * 217
+    batch = load_taxed(desk, [BARE] * 9 + [TORN] + [BARE] * 200 + ["B,311.1"] * 16 + [BARE])
+    assert batch["amount"] == ["311.1"] * 9 + [None] + ["311.1"] * 217
     assert batch.notes["file_warnings"] == []
 
 
 @pytest.mark.parametrize(
     ("lines", "named"),
     [
-        ([FULL] * 303 + ["B,311.10"] * 16 + [FULL], "lines 305, 306, 307, 308, 309 and 11 more"),
-        ([FULL, "A,311.10,62.22"] * 20 + [TORN, FULL, TORN], "lines 42 and 44"),
+        ([FULL] * 303 + ["B,311.1"] * 16 + [FULL], "lines 305, 306, 307, 308, 309 and 11 more"),
+        (["A,12.25,1,ok", "B,7.25", "C,12", "B,3.75"], "line 4"),
+        ([FULL] * 191 + ["B,311.1"] * 3, "lines 193, 194 and 195"),
+        ([FULL, "A,311.1,62.22"] * 20 + [TORN, FULL, TORN], "lines 42 and 44"),
     ],
 )
 def test_short_lines_that_end_where_few_others_do_are_named_in_a_lasting_warning(desk, lines, named):
     batch = load_taxed(desk, lines)
     (warning,) = batch.notes["file_warnings"]
-    assert (batch.notes["malformed"], warning.startswith(f"{named} lack last cells")) == (0, True)
+    assert (batch.notes["malformed"], f"most others: {named}." in warning) == (0, True)
 
 
 @pytest.mark.parametrize("end", [[], [SHORT] * 3 + ["Total,,404.00"]])
@@ -215,3 +217,21 @@ def test_blank_lines_and_totals_within_a_short_block_neither_break_it_nor_are_ma
     assert (batch.notes["malformed"], batch["kg"].count("1.00")) == (0, 404 if end else 401)
     assert batch["_line_kind"].count("total_line") == (3 if end else 2)
     assert "not add up" not in desk.said
+
+
+@pytest.mark.parametrize("whole", ["A,1250.00,,", "A,1250.00,250.00,ok", 'A,"1.250,00 €",,', "A,(1250.00),,"])
+@pytest.mark.parametrize("cut", ["C,12", "C,1250.0", "C,1250."])
+def test_an_amount_that_has_lost_its_decimals_is_cut_off_however_many_lines_are_short(whole, cut, desk):
+    batch = load_taxed(desk, [whole] * 4 + [cut] * 16 + ["B,7.25"] * 4)
+    assert (batch.notes["malformed"], batch["amount"][4:]) == (16, [None] * 16 + ["7.25"] * 4)
+
+
+@pytest.mark.parametrize("amounts", [["12.25", "7.75"], ["12.50", "7"], ['"1,250"', '"2,500"']])
+def test_a_column_whose_decimals_are_not_fixed_may_end_a_short_line_with_a_whole_number(desk, amounts):
+    batch = load_taxed(desk, [f"A,{amount},1,ok" for amount in amounts] + ["B,12"] * 3)
+    assert batch["amount"][2:] == ["12"] * 3
+
+
+@pytest.mark.parametrize(("short", "malformed"), [("B,7.25,1,9,", 0), ("B,7,25,1,9", 2)])
+def test_a_short_line_is_no_record_if_it_has_a_cell_past_the_header(desk, short, malformed):
+    assert load_taxed(desk, ["A,12.50,1,9,,"] * 10 + [short] * 2).notes["malformed"] == malformed

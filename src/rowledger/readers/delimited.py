@@ -178,7 +178,7 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
             is_like = not is_blank_line(cells) and (
                 layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
             )
-            reading.short_rows.add(lines.first + index, count, len(cells), like_a_record=is_like)
+            reading.short_rows.add(lines.first + index, count, cells, like_a_record=is_like)
         index += count
     lines.consume(index)
     return text_table(numbers, layout.names, rows, _raw_text=raw_texts)

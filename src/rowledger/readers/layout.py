@@ -54,7 +54,8 @@ class Layout:
     def may_be_short(self, cells: Sequence[str]) -> bool:
         """Say whether cells are like the first ones of a record. A line that has lost its only amount is not."""
         keeps_an_amount = len(cells) > self.last_amount or any(map(_AMOUNT.fullmatch, cells[1:]))
-        return 1 < len(cells) < self.width and keeps_an_amount and self._has_usual_digits(cells, (), None)
+        fits = 1 < len(cells) < self.width and not "".join(cells[len(self.names) :]).strip()
+        return fits and keeps_an_amount and self._has_usual_digits(cells, (), None)
 
     def _has_usual_digits(self, cells: Sequence[str], neighbour: Sequence[str], places: range | None) -> bool:
         for place, (seen, cell) in enumerate(zip(self.digits, cells, strict=False)):

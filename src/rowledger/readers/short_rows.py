@@ -1,10 +1,12 @@
 """Lines that lack their last cells. They are records where the file makes a habit of it, as Excel does."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +17,7 @@ _USUAL_SHARE = 0.1
 _USUAL_RUN = 8
 _EXCEL_RUN = 16
 """Excel leaves out the empty last cells of sixteen rows at a time."""
+_CENTS, _ROUND_CENTS = r"[.,]\d\d\D*$", r"[.,]\d0\D*$"
 
 
 @dataclass
@@ -29,47 +32,55 @@ class ShortRows:
     _widths: "array[int]" = field(default_factory=lambda: array("q"))
     _runs: "array[int]" = field(default_factory=lambda: array("q"))
     """The number of each line's run: neighbouring lines with as many cells."""
+    _lack_cents: bytearray = field(default_factory=bytearray)
+    """Whether each line ends in a number without two decimals."""
     _run_lengths: "array[int]" = field(default_factory=lambda: array("q"))
     _next_line: int = 0
     _last_width: int = 0
 
-    def add(self, line: int, lines: int, width: int, *, like_a_record: bool) -> None:
+    def add(self, line: int, lines: int, cells: Sequence[str], *, like_a_record: bool) -> None:
         """Any line with too few cells counts towards a run, since Excel also shortens blank lines and headings."""
-        if (line, width) != (self._next_line, self._last_width):
+        if (line, len(cells)) != (self._next_line, self._last_width):
             self._run_lengths.append(0)
         self._run_lengths[-1] += 1
-        self._next_line, self._last_width = line + lines, width
+        self._next_line, self._last_width = line + lines, len(cells)
         if like_a_record:
             self._lines.append(line)
-            self._widths.append(width)
+            self._widths.append(len(cells))
             self._runs.append(len(self._run_lengths) - 1)
+            self._lack_cents.append(_lacks_cents(cells[-1]))
 
     def mended(self, chunks: Callable[[], Iterable[pa.Table]], warnings: list[str]) -> Iterator[pa.Table] | None:
         """A line that ends where few others do may have been cut off: it stays malformed, or `warnings` names it."""
-        counts = Counter(self._widths)
-        if not (widths := {width for width, lines in counts.items() if lines > 1}):
+        if not (widths := {width for width, lines in Counter(self._widths).items() if lines > 1}):
             return None
-        usual = _USUAL_SHARE * self.deliveries
-        empty_after = self._count_empty_after(widths, chunks())
+        cents = {width: _cents_of(self.names[width - 1], chunks()) for width in widths if width <= len(self.names)}
+        odd = [cents.get(width) if lacks else None for width, lacks in zip(self._widths, self._lack_cents, strict=True)]
+        counts = Counter(width for width, unlike in zip(self._widths, odd, strict=True) if unlike != "always")
+        usual, empty_after = _USUAL_SHARE * self.deliveries, self._count_empty_after(widths, chunks())
         common = {width for width in widths if counts[width] + empty_after[width] >= usual}
+        many_are_short = counts.total() >= usual
         records: list[int] = []
         doubtful: list[int] = []
-        for line, width, run in zip(self._lines, self._widths, self._runs, strict=True):
-            if width in widths and (len(self._lines) >= usual or self._is_like_excel(run, is_common=width in common)):
+        for line, width, run, unlike in zip(self._lines, self._widths, self._runs, odd, strict=True):
+            is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, is_common=width in common))
+            if is_habit and unlike != "always":
                 records.append(line)
-                if width not in common:
+                if unlike or width not in common:
                     doubtful.append(line)
         if doubtful:
+            named = f"{'lines' if doubtful[1:] else 'line'} {listed(list(map(str, doubtful)))}"
             warnings.append(
-                f"lines {listed(list(map(str, doubtful)))} lack last cells that most lines have, and are taken as "
-                "records. Check that they were not cut off. If they were, replace the file with a whole one."
+                f"short lines are taken as records, but some end unlike most others: {named}. "
+                "Check that those were not cut off. If they were, replace the file with a whole one."
             )
         return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
 
     def _is_like_excel(self, run: int, *, is_common: bool) -> bool:
         length = self._run_lengths[run]
         ends_the_file = length > 1 and run == len(self._run_lengths) - 1 and self._next_line > self.last_line
-        return length % _EXCEL_RUN == 0 or (is_common and (length >= _USUAL_RUN or ends_the_file))
+        is_last_block = ends_the_file and (self._next_line - length) % _EXCEL_RUN == 1
+        return length % _EXCEL_RUN == 0 or is_last_block or (is_common and (length >= _USUAL_RUN or ends_the_file))
 
     def _count_empty_after(self, widths: set[int], chunks: Iterable[pa.Table]) -> Counter[int]:
         """Count, for each width, the whole lines that have nothing after so many cells."""
@@ -92,3 +103,19 @@ class ShortRows:
             cells = pa.array([row[place] if place < len(row) else "" for row in rows], pa.string())
             columns[name] = pc.replace_with_mask(chunk[name].combine_chunks(), is_short, cells)
         return pa.table(columns)
+
+
+def _lacks_cents(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell)) and not re.search(_CENTS, cell)
+
+
+def _cents_of(name: str, chunks: Iterable[pa.Table]) -> Literal["always", "by chance"] | None:
+    """Say whether whole lines all have two decimals here. Only a zero, as in 12.50, shows that they always would."""
+    has_a_number = has_a_zero = False
+    for chunk in chunks:
+        numbers = chunk[name].filter(pc.match_substring_regex(chunk[name], r"\d"))
+        if not pc.all(pc.match_substring_regex(numbers, _CENTS), min_count=0).as_py():
+            return None
+        has_a_number = has_a_number or len(numbers) > 0
+        has_a_zero = has_a_zero or bool(pc.any(pc.match_substring_regex(numbers, _ROUND_CENTS)).as_py())
+    return "always" if has_a_zero else "by chance" if has_a_number else None
