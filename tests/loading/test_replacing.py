@@ -220,11 +220,11 @@ def test_a_replacement_that_would_undo_later_corrections_says_how_to_keep_them(d
     land(desk, "A,pin,1\n", name="monday.csv")
     land(desk, "A,pin,2\n", name="tuesday.csv")
     land(desk, "A,pin,3\n", "--replaces", "tuesday.csv", name="tuesday.csv")
-    assert "win over" not in desk.said
+    assert "old order" not in desk.said
     land(desk, "A,pin,1\nB,nut,5\n", "--replaces", "monday.csv", name="monday.csv")
-    assert "those of 1 batch that came after" in desk.said
+    assert "wins over the later batch" in desk.said
     land(desk, "A,pin,1\nB,nut,5\n", *desk.said.split("again with:")[1].split(), name="monday.csv")
-    assert "win over" not in desk.said
+    assert "old order" not in desk.said
     assert desk.batches()[-1]["_arrived_at"][0] == desk.batches()[0]["_arrived_at"][0]
     assert counting(desk) == ["3", "1"]
 
@@ -235,4 +235,29 @@ def test_a_replacement_with_a_time_of_its_own_is_warned_of_if_that_is_past_a_cor
     land(desk, "A,pin,1\n", "--arrived-at", "2025-10-01T08:00:00Z", name="first.csv")
     land(desk, "A,pin,2\n", "--arrived-at", "2025-10-03T08:00:00Z", name="third.csv")
     land(desk, "A,pin,5\n", "--replaces", "first.csv", "--arrived-at", f"2025-10-{day}T08:00:00Z", name="first.csv")
-    assert ("win over those of 1 batch" in desk.said) == warned
+    assert ("wins over the later batch" in desk.said) == warned
+
+
+def by_arrival(desk, *times):
+    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
+    return [land(desk, f"A,pin,{n}\n", "--arrived-at", time, name=f"{n}.csv") for n, time in enumerate(times)]
+
+
+def test_a_replacement_is_warned_of_when_it_passes_a_batch_with_the_same_time_and_the_cure_works(desk):
+    first, second = by_arrival(desk, "2025-10-06", "2025-10-06")
+    land(desk, "A,pin,7\n", "--replaces", first, "--arrived-at", "2025-10-06")
+    assert f"wins over the later batch {second}" in desk.said and f"the file of batch {second} again" in desk.said
+    land(desk, "A,pin,1\n", "--again", "--replaces", second, "--arrived-at", "2025-10-06", name="1.csv")
+    assert ("old order" in desk.said, counting(desk)) == (False, ["7", "1"])
+
+
+def test_a_second_replacement_is_held_against_the_place_of_the_original(desk):
+    first, second = by_arrival(desk, "2025-10-06", "2025-10-07")
+    land(desk, "A,pin,8\n", "--replaces", land(desk, "A,pin,7\n", "--replaces", first))
+    assert f"wins over the later batch {second}" in desk.said and "--arrived-at 2025-10-06T00:00" in desk.said
+
+
+def test_a_replacement_that_is_dated_before_an_earlier_batch_is_warned_of(desk):
+    first, second = by_arrival(desk, "2025-10-06T08:00:00Z", "2025-10-07")
+    land(desk, "A,pin,7\n", "--replaces", second, "--arrived-at", "2025-10-06")
+    assert f"loses to the earlier batch {first}" in desk.said and "--arrived-at 2025-10-07T00:00" in desk.said

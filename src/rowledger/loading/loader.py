@@ -107,9 +107,8 @@ class _Load:
         batches = self._landing.batches()
         before = self._notes_before(batches)
         batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
-        arrived_at = self._arrival()
         with progress_bar([path]) as progress:
-            file_name = write_batch(staged, batch_id, arrived_at, written, progress)
+            file_name = write_batch(staged, batch_id, self._arrival(), written, progress)
         if self._replacement:
             note = self._request.note or f"Replaced by {staged.source_file}"
             self._replacement.record(written, batch_id, by=self._request.by, note=note)
@@ -122,7 +121,7 @@ class _Load:
         say("\n".join(summary(staged, batch_id, self._expected)))
         if self._replacement:
             self._replacement.tell()
-            self._replacement.warn_of_overtaking(batch_id, staged.source_file, arrived_at)
+            self._replacement.warn_of_another_order(batch_id, staged.source_file)
         for warning in warnings(staged, self._expected, before):
             warn(warning)
 

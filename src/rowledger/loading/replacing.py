@@ -7,7 +7,6 @@ do both batches count, or the new one without its decisions.
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,6 +16,7 @@ from rowledger.decisions import seed, standing
 from rowledger.decisions.requests import as_request, unanswered
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
+from rowledger.loading.arrival_order import lost_order
 from rowledger.loading.batch_lines import BatchLines
 from rowledger.loading.carrying import Work, carried, sort_out
 from rowledger.loading.landing import Landing, Origin
@@ -125,23 +125,16 @@ class Replacement:
                 + "".join(f"\n  {work.raw_row_id}: {_told(work)}: {work.obstacle}{_see(work)}." for work in left)
             )
 
-    def warn_of_overtaking(self, batch_id: str, source_file: str, arrived_at: datetime) -> None:
-        """Where the last arrival wins, a replacement undoes what was corrected between the old batch and itself."""
-        if self._contract.keys.sequence_by != "arrival":
-            return
-        withdrawn = standing.withdrawals(self._own(seed.read(self._project)))
-        arrivals = {
-            one: landed.arrived_at
-            for one, file_name in self._landing.batches().items()
-            if one == self.old or (one != batch_id and one not in withdrawn)
-            if (landed := self._landing.described(file_name)) and landed.arrived_at
-        }
-        if (since := arrivals.get(self.old)) and (later := sum(since < at <= arrived_at for at in arrivals.values())):
-            warn(
-                f"the lines of {source_file} win over those of {counted(later, 'batch', 'batches')} that came after "
-                f"batch {self.old}, and undo any corrections there. To keep the old order, load it again with: "
-                f"--again --replaces {batch_id} --arrived-at {since.isoformat()}"
-            )
+    def warn_of_another_order(self, batch_id: str, source_file: str) -> None:
+        if self._contract.keys.sequence_by == "arrival":
+            withdrawn = standing.withdrawals(self._own(seed.read(self._project)))
+            arrivals = {
+                one: landed.arrived_at
+                for one, file_name in self._landing.batches().items()
+                if (landed := self._landing.described(file_name)) and landed.arrived_at
+            }
+            if words := lost_order(self.old, batch_id, arrivals, withdrawn):
+                warn(f"{source_file} {words}")
 
     def _own(self, rows: list[Row]) -> list[Row]:
         return standing.of_entity(rows, self._contract.entity)
