@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -110,6 +111,16 @@ def test_a_changed_rule_is_a_modified_model_and_reading_changes_no_file(built):
     assert generated(project) == files
     project.build("--select", "state:modified+", "--state", "before")
     assert reasons(project)["B"] == "even"
+
+
+def test_a_contract_that_is_put_back_with_its_old_time_is_followed(built):
+    project = built.copy()
+    project.dbt("parse")
+    backup = shutil.copytree(project.root / "models", project.root / "backup")
+    project.contract("loads", LOADS.replace("% 2", "% 3"))
+    project.dbt("parse")
+    shutil.copytree(backup, project.root / "models", dirs_exist_ok=True)
+    assert "4 = 1 accepted + 3 quarantined" in project.build().output
 
 
 def test_a_mistake_is_one_message_with_no_trace_of_macros(built):

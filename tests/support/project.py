@@ -63,7 +63,11 @@ class Project:
         root = self.root.with_name("".join(secrets.choice(string.ascii_lowercase) for _ in self.root.name))
         shutil.copytree(self.root, root, symlinks=True, ignore=self._leftovers)
         # The two paths are as long as each other, so dbt's saved parse can be made the copy's own.
-        for saved in ("target/partial_parse.msgpack", "target/rowledger_project_folder"):
+        for saved in (
+            "target/partial_parse.msgpack",
+            "target/rowledger_project_folder",
+            "target/rowledger_yaml_digests",
+        ):
             if (self.root / saved).exists():
                 Project(root).write(saved, (self.root / saved).read_bytes().replace(bytes(self.root), bytes(root)))
         copy = Project(root, self.warehouse.copy(root))

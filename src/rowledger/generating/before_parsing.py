@@ -20,6 +20,7 @@ from rowledger.decisions.seed import seed_path
 from rowledger.errors import UserError
 from rowledger.generating.last_sync import LastSync
 from rowledger.generating.quicker_start import start_quicker
+from rowledger.generating.saved_parse import forget_a_parse_from_elsewhere, forget_a_parse_of_other_contents
 from rowledger.project import Project
 from rowledger.terminal import printable
 
@@ -32,12 +33,13 @@ def prepare(root: Path, flags: Any) -> None:
     _describe_staging_columns(variables)
     target_path = getattr(flags, "TARGET_PATH", None)
     target_folder = project.root / target_path if target_path else project.target_folder
-    _forget_a_parse_from_elsewhere(project, target_folder)
+    forget_a_parse_from_elsewhere(project, target_folder)
     try:
         if not os.environ.get("ROWLEDGER_NO_SYNC"):
             _sync(project, variables, target_folder)
     except (UserError, OSError) as error:
         raise UserError(printable(error)) from None
+    forget_a_parse_of_other_contents(project, target_folder)
 
 
 def _project_with_contracts(root: Path) -> Project | None:
@@ -102,16 +104,6 @@ def _with_docs_unread(value: Any) -> Any:
         return {key: _with_docs_unread(item) for key, item in value.items()}
     is_bare = isinstance(value, str) and DOC.search(value) and "endraw" not in value
     return f"{{% raw %}}{value.removesuffix(chr(10))}{{% endraw %}}" if is_bare else value
-
-
-def _forget_a_parse_from_elsewhere(project: Project, folder: Path) -> None:
-    """dbt's saved parse holds the full path of each seed, so a copy of a project would load the original's."""
-    here, stamp = os.fsencode(project.root.resolve()), folder / "rowledger_project_folder"
-    with suppress(OSError):
-        if not stamp.exists() or stamp.read_bytes() != here:
-            (folder / "partial_parse.msgpack").unlink(missing_ok=True)
-            folder.mkdir(parents=True, exist_ok=True)
-            stamp.write_bytes(here)
 
 
 def _say(words: str) -> None:

@@ -14,6 +14,7 @@ from rowledger.errors import UserError
 from rowledger.files import write_whole
 from rowledger.generating import models, properties
 from rowledger.generating.models import MARK
+from rowledger.generating.saved_parse import SAVED_PARSE
 from rowledger.project import Project
 
 FOLDER = "generated"
@@ -34,7 +35,7 @@ class Changes:
         return (
             f"these are no longer built, and stay in the warehouse until you drop them: {', '.join(names)}. "
             "Bronze, the ledger and snapshots are history that no build brings back. "
-            "Landed batches and decisions stay too."
+            "Landed batches and decisions stay too, under the old name: an entity with a new name starts empty."
         )
 
 
@@ -64,7 +65,7 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
             for path in changes.written
         ):
             # dbt's saved parse does not follow a model's properties to a new model, or from one file to another.
-            (project.target_folder / "partial_parse.msgpack").unlink(missing_ok=True)
+            (project.target_folder / SAVED_PARSE).unlink(missing_ok=True)
         for path in changes.written:
             write_whole(path, wanted[path])
         for path in changes.removed:
