@@ -10,7 +10,7 @@
 select
     count(*) as deliveries,
     {% for name in rowledger._names(names) %}
-    {{ rowledger._sum_of_hashes(rowledger._hash(['_id_hash', name]), name ~ ' is not null') }} as sum_{{ loop.index }},
+    {{ rowledger._sum_of_hashes('case when ' ~ name ~ ' is not null then ' ~ rowledger._hash(['_id_hash', name]) ~ ' end') }} as sum_{{ loop.index }},
     {% endfor %}
     {{ rowledger._sum_of_hashes(rowledger._hash(['_id_hash'] + (rowledger._bronze_columns() | list)[1:])) }} as origins,
     {{ rowledger._sum_of_hashes('_id_hash') }} as ids

@@ -33,10 +33,11 @@
     {% elif table == 'excluded' %}
         {% do return(dict(ids, reasons=rowledger._sum_of_hashes(rowledger._hash([id, '_reason'])))) %}
     {% elif table == 'ledger' %}
-        {# Each later attempt cancels the one before it, which leaves the last. #}
+        {# Each later attempt cancels the one before it, which leaves the last. They are few, so a scan of their own skips most of the table. #}
+        {% set replaced = rowledger._sum_of_hashes(rowledger._hash([id, '_previous_outcome', '_previous_reason'])) %}
         {% do return({
             'attempts': rowledger._sum_of_hashes(attempt),
-            'replaced': rowledger._sum_of_hashes(rowledger._hash([id, '_previous_outcome', '_previous_reason']), '_attempt > 1'),
+            'replaced': '(select ' ~ replaced ~ ' from ' ~ rowledger._relation('ledger_' ~ contract.entity) ~ ' where _attempt > 1)',
         }) %}
     {% endif %}
     {% do return(dict(
