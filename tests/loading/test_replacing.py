@@ -247,7 +247,7 @@ def test_a_replacement_is_warned_of_when_it_passes_a_batch_with_the_same_time_an
     first, second = by_arrival(desk, "2025-10-06", "2025-10-06")
     land(desk, "A,pin,7\n", "--replaces", first, "--arrived-at", "2025-10-06")
     assert f"wins over the later batch {second}" in desk.said and f"the file of batch {second} again" in desk.said
-    land(desk, "A,pin,1\n", "--again", "--replaces", second, "--arrived-at", "2025-10-06", name="1.csv")
+    land(desk, "A,pin,1\n", *desk.said.split("again with:")[1].split(), name="1.csv")
     assert ("old order" in desk.said, counting(desk)) == (False, ["7", "1"])
 
 

@@ -21,23 +21,22 @@ def lost_order(old: str, new: str, arrivals: Mapping[str, datetime], withdrawn: 
         return arrivals[chain[-1]], chain[-1]
 
     original = first_place(old)
-    came_later = {one: first_place(one) > original for one in sorted(arrivals.keys() - {old, new, *withdrawn})}
-
-    def swapped(arrived_at: datetime) -> list[str]:
-        return [one for one, later in came_later.items() if ((arrivals[one], one) > (arrived_at, new)) != later]
-
-    if not (others := swapped(arrivals[new])):
+    places = {one: first_place(one) for one in arrivals.keys() - {old, new, *withdrawn}}
+    swapped = [
+        one
+        for one in sorted(places, key=places.__getitem__)
+        if (places[one] > original) != ((arrivals[one], one) > (arrivals[new], new))
+    ]
+    if not swapped:
         return None
-    effects = {
-        "wins over the later batch {}, and undoes any corrections there": [one for one in others if came_later[one]],
-        "loses to the earlier batch {}, so its own corrections are lost": [
-            one for one in others if not came_later[one]
-        ],
-    }
-    cure = (
-        f"load the file of batch {listed(others)} again with --again --replaces and a time that restores the order"
-        if swapped(original[0])
-        else f"load it again with: --again --replaces {new} --arrived-at {original[0].isoformat()}"
+    later, earlier = (
+        [one for one in swapped if places[one] > original],
+        [one for one in swapped if places[one] < original],
     )
-    said = "; it ".join(words.format(listed(batches)) for words, batches in effects.items() if batches)
-    return f"{said}. To keep the old order, {cure}"
+    effects = [f"wins over the later batch {listed(later)}, and undoes any corrections there"] * bool(later)
+    effects += [f"loses to the earlier batch {listed(earlier)}, so its own corrections are lost"] * bool(earlier)
+    file, batch_id, time = "it", new, original[0]
+    if arrivals[new] == time:
+        file, batch_id, time = f"the file of batch {swapped[0]}", swapped[0], places[swapped[0]][0]
+    cure = f"load {file} again with: --again --replaces {batch_id} --arrived-at {time.isoformat()}"
+    return f"{'; it '.join(effects)}. To keep the old order, {cure}"
