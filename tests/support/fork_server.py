@@ -21,7 +21,7 @@ PRELOADED = {
     "duckdb": ["dbt.adapters.duckdb", "dbt.adapters.duckdb.environments.local"],
     "databricks": ["dbt.adapters.databricks", "databricks.sql.client"],
 }
-OURS = ["rowledger.generating.before_parsing", "rowledger.loading.loader"]
+OURS = ["rowledger.generating.before_parsing", "rowledger.generating.sync", "rowledger.loading.loader"]
 TASKS = ["build", "compile", "docs.generate", "run_operation", "show"]
 PROGRAMS = {"dbt": ("dbt.cli.main", "cli"), "rowledger": ("rowledger.cli", "main")}
 
