@@ -50,6 +50,48 @@ select
 from rerouted
 full outer join {{ rowledger._relation('stg_' ~ entity) }} as staged on rerouted.raw_row_id = staged.raw_row_id
 where not ({{ rowledger._alike(['_outcome', '_reason'] + compared, 'rerouted', 'staged') }})
+{% set as_came = {'_raw_text': 'bronze._raw_text'} %}
+{% for column in rowledger._fed_columns(contract) %}
+    {% do as_came.update({column.name: rowledger._as_it_came(column)}) %}
+{% endfor %}
+{{ rowledger._miscopied(entity, 'quarantine', 'quarantined', as_came) }}
+{{ rowledger._miscopied(entity, 'excluded', 'excluded') }}
+{% endmacro %}
+
+
+{#
+    A further part of that query: the rows of an outcome's table with another value than the one that it was copied from.
+    That is the text in Bronze for the columns of `as_came`, and else the staging table's column of the same name.
+#}
+{% macro _miscopied(entity, table, outcome, as_came={}) %}
+{% set kept, staging = rowledger._relation(table ~ '_' ~ entity), rowledger._relation('stg_' ~ entity) %}
+{% set differences = {} %}
+{% for name, type in rowledger._columns_of(kept).items() if name not in ('raw_row_id', '_reason') %}
+    {% set source = as_came.get(name, 'staged.' ~ adapter.quote(name) if rowledger._columns_of(staging).get(name) == type else none) %}
+    {% do differences.update({name: 'kept.' ~ adapter.quote(name) ~ ' is distinct from ' ~ source}) if source %}
+{% endfor %}
+{% if differences %}
+union all
+select
+    kept.raw_row_id,
+    '{{ table }}_{{ entity }}' as found_in,
+    staged._outcome as expected_outcome,
+    staged._reason as expected_reason,
+    '{{ outcome }}' as found_outcome,
+    kept._reason as found_reason,
+    case
+        {% for name, differs in differences.items() %}
+        when {{ differs }} then {{ rowledger.literal(name) }}
+        {% endfor %}
+    end as differs_in
+from {{ kept }} as kept
+inner join {{ staging }} as staged on kept.raw_row_id = staged.raw_row_id and staged._outcome = '{{ outcome }}'
+{% if as_came %}
+inner join {{ rowledger._relation('bronze_' ~ entity) }} as bronze on kept.raw_row_id = bronze.raw_row_id
+{% endif %}
+where
+    {{ differences.values() | join('\n    or ') }}
+{% endif %}
 {% endmacro %}
 
 

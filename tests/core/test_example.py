@@ -118,6 +118,23 @@ def test_a_change_made_alike_in_every_table_after_bronze_is_held(built):
     assert published(project) == AS_BUILT
 
 
+@pytest.mark.both_engines
+def test_a_changed_value_of_a_quarantined_or_excluded_line_is_named(built):
+    project = built.copy()
+    project.execute(
+        "update quarantine_receipts set business_day = date '2025-11-30' where raw_row_id = 'b09'",
+        "update quarantine_receipts set net_weight_kg = null where raw_row_id = 'b10'",
+        "update excluded_receipts set net_weight_kg = 1 where raw_row_id = 'b11'",
+    )
+    ((check, rows),) = failing_rows(project).items()
+    assert check == "outcomes_follow_rules"
+    assert [(row[0], row[1], row[-1]) for row in rows] == [
+        ("b09", "quarantine_receipts", "business_day"),
+        ("b10", "quarantine_receipts", "net_weight_kg"),
+        ("b11", "excluded_receipts", "net_weight_kg"),
+    ]
+
+
 def test_a_hook_that_changes_silver_after_its_test_has_passed_is_held(built):
     project = built.copy()
     hook = {"+post-hook": BREAKS[2].statements}
