@@ -68,7 +68,7 @@ where not ({{ rowledger._alike(['_outcome', '_reason'] + compared, 'rerouted', '
 {% set differences = {} %}
 {% for name, type in rowledger._columns_of(kept).items() if name not in ('raw_row_id', '_reason') %}
     {% set source = as_came.get(name, 'staged.' ~ adapter.quote(name) if rowledger._columns_of(staging).get(name) == type else none) %}
-    {% do differences.update({name: 'kept.' ~ adapter.quote(name) ~ ' is distinct from ' ~ source}) if source %}
+    {% do differences.update({name: '(kept.' ~ adapter.quote(name) ~ ' is distinct from ' ~ source ~ ')'}) if source %}
 {% endfor %}
 {% if differences %}
 union all
