@@ -56,3 +56,29 @@ order by 1
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
+
+
+{#
+    Where the last arrival wins: the batches that have the bytes of an earlier file of another name, and so undo what came
+    in between. Each is named while it has that effect: while a line of it counts or, for a full extract, while it is the last.
+#}
+{% macro _old_copies(contract) %}
+    {% set batches, latest, copies, rows = rowledger._standing_batches(contract.entity), {}, {}, [] %}
+    {% for batch in batches if batch.notes.get('content_id') %}
+        {% set earlier = latest.get(batch.notes.content_id) %}
+        {% if earlier and earlier.source_file != batch.source_file and earlier is not sameas loop.previtem and (loop.last or not contract.full_extract) %}
+            {% do copies.update({batch.batch_id: batch.source_file ~ ' has the same bytes as ' ~ earlier.source_file}) %}
+        {% endif %}
+        {% do latest.update({batch.notes.content_id: batch}) %}
+    {% endfor %}
+    {% set in_effect = copies if contract.full_extract or not copies else rowledger._rows(
+        'select distinct _batch_id from ' ~ rowledger._relation('stg_' ~ contract.entity)
+        ~ " where _outcome = 'accepted' and _batch_id in (" ~ rowledger.literals(copies | list) ~ ')'
+    ) | map(attribute='_batch_id') | list %}
+    {% for batch_id, likeness in copies.items() if batch_id in in_effect %}
+        {% do rows.append({'batch_id': batch_id, 'message': rowledger._printable(
+            likeness ~ ', and undoes changes that came between the two. If it is only a copy, run: rowledger withdraw ' ~ contract.entity ~ ' --batch ' ~ batch_id
+        )}) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}

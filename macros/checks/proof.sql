@@ -46,10 +46,11 @@
         ('reports_have_values', contract.reports, 'The figures lack what these records lack. Repair them, load what they look up, or add a rule that quarantines them.'),
         ('lookups_held', contract.lookups, 'Repair, accept or waive those lines of the entity that is looked up.'),
         ('withdrawn_copies', decided.deliveries and not contract.full_extract, 'A withdrawn line came again, and counts. Withdraw the copy too, or undo the withdrawal.'),
+        ('old_copies', contract.dedup == 'arrival' or contract.full_extract, 'An earlier file came again, and undoes later changes. If it is only a copy, withdraw it.'),
         ('file_totals', rowledger._noted_of_files(entity, 'totals'), 'A line may be lost, changed or malformed. Have the file sent again, and load it with --replaces.'),
         ('file_warnings', rowledger._noted_of_files(entity, 'file_warnings'), 'Have the file sent again, and load it with --replaces.'),
         ('awaiting_approval', rowledger._unanswered(contract), 'An approver runs: rowledger approve ' ~ entity ~ ' --by NAME'),
-        ('source_balance', rowledger._has_control_totals(contract), "What arrived differs from the source's control totals. Load what is missing, or mend the totals."),
+        ('source_balance', rowledger._has_control_totals(contract), "What arrived differs from the source's control totals. Load what is missing, withdraw what the source does not count, or mend the totals."),
         ('expected_periods', contract.close.expect_every, 'A period has no delivery. Load its file.'),
         ('feed_overdue', contract.close.expect_every, 'Load what is due. If nothing more will come, set close.ended in the contract.'),
         ('removal_waits', contract.full_extract, 'Repair or waive those lines.'),
@@ -109,6 +110,8 @@
             {% set result = rowledger._worded_result(check, rowledger._held_lookups(rowledger.contract(entity))) %}
         {% elif check == 'withdrawn_copies' %}
             {% set result = rowledger._worded_result(check, rowledger._copies_of_withdrawn(rowledger.contract(entity))) %}
+        {% elif check == 'old_copies' %}
+            {% set result = rowledger._worded_result(check, rowledger._old_copies(rowledger.contract(entity))) %}
         {% elif check in ('file_totals', 'file_warnings') %}
             {% set result = rowledger._worded_result(check, rowledger._said_of_files(entity, check)) %}
         {% elif check == 'bronze_unchanged' %}

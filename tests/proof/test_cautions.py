@@ -48,3 +48,36 @@ def test_a_held_price_a_returned_line_and_an_older_decisions_file_are_told(proje
     assert "of the rows that close or reopen days. Days that were signed may now be open" in said
     assert "lookups_held" not in said and "withdrawn_copies" not in said
     assert project.value("select sum(amount) from silver_loads") == 30
+
+
+def test_an_old_copy_that_undoes_a_correction_and_a_report_changed_by_hand_are_told(project):
+    keys = {"key": ["ticket"], "columns": {"ticket": "text", "day": "date", "kg": "integer"}, "business_day": "day"}
+    arrival = {"on_change": "latest", "sequence_by": "arrival"}
+    report = {"reports": {"daily": {"grain": ["business_day"], "measures": {"total": "sum(kg)"}}}}
+    project.contract("loads", keys | arrival | report)
+    project.contract("apart", keys | arrival)
+    project.contract("lists", keys | {"full_extract": True})
+    monday, tuesday = "ticket,day,kg\nA,2025-11-03,10\nB,2025-11-03,200\n", "ticket,day,kg\nA,2025-11-03,11\n"
+    copies = {}
+    for entity, between in {
+        "loads": tuesday,
+        "apart": tuesday.replace("A", "C"),
+        "lists": tuesday + "B,2025-11-03,200\n",
+    }.items():
+        project.load(entity, monday, name="mon.csv")
+        project.load(entity, between, name="tue.csv")
+        copies[entity] = re.search(r"as batch (\w+)", project.load(entity, monday, name="mon (1).csv").output)[1]
+    cures = {entity: f"rowledger withdraw {entity} --batch {batch}" for entity, batch in copies.items()}
+    said = project.build().output
+    assert "mon (1).csv has the same bytes as mon.csv, and undoes changes" in said
+    assert [entity for entity, cure in cures.items() if cure in said] == ["loads", "lists"]
+    assert project.value("select total from published_daily") == 210
+    assert "old_copies" in project.cli("status", "loads").output
+
+    project.cli("withdraw", "loads", "--batch", copies["loads"], *SIGNED)
+    project.load("lists", tuesday + "B,2025-11-03,201\n")
+    assert "old_copies" not in project.build().output
+    assert project.value("select total from published_daily") == 211
+    assert "outside dbt" not in project.cli("status", "loads").output
+    project.execute("update published_daily set total = 1211")
+    assert "published_daily was changed outside dbt" in project.cli("status", "loads").output

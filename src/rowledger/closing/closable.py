@@ -9,6 +9,7 @@ import pytz
 from rowledger.decisions import seed
 from rowledger.decisions.assumed import assume_recorded, built_decisions
 from rowledger.inspection.freshness import decisions_waiting
+from rowledger.inspection.published import unpublished
 from rowledger.inspection.signatures import day_runs
 from rowledger.matching.matched import matches_of
 from rowledger.warehouse import Warehouse
@@ -87,19 +88,6 @@ def causes_against_packing(
         asked = [request["message"] for request in warehouse.call("_unanswered", contract)]
         causes.append(" ".join([f"These days are not closed: {day_runs(still_open)}.", *asked[:1]]))
     return causes
-
-
-def unpublished(warehouse: Warehouse, entity: str, report: str) -> str | None:
-    """Say why the published lines of a report are not those of its Gold."""
-    gold, published = (warehouse.relation(f"{layer}_{report}") for layer in ("gold", "published"))
-    if warehouse.call("_state", published).get("of") != warehouse.call("_publishable", entity, report):
-        return f"The last build did not publish {report}. Run: dbt build"
-    lines = [
-        f"select {warehouse.names(warehouse.columns(f'gold_{report}'))} from {table}" for table in (gold, published)
-    ]
-    if any(warehouse.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1])):
-        return f"published_{report} was changed outside dbt. Run: dbt build"
-    return None
 
 
 def _hold(warehouse: Warehouse, entity: str, *, restate: bool) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rowledger import sheets
-from rowledger.closing.closable import unpublished
 from rowledger.contracts.contract import find_contracts
 from rowledger.decisions.asking import cut
 from rowledger.errors import UserError, nearest
 from rowledger.inspection.freshness import read_freshness, recorded_decisions, staleness
+from rowledger.inspection.published import unpublished
 from rowledger.inspection.spans import find_span
 from rowledger.matching.matched import terms
 from rowledger.project import Project

@@ -17,7 +17,7 @@ from rowledger.terminal import counted, warn
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json, listed
 
-_CAUTIONS = ("reports_have_values", "lookups_held", "withdrawn_copies")
+_CAUTIONS = ("reports_have_values", "lookups_held", "withdrawn_copies", "old_copies")
 
 
 def close_days(desk: Desk, when: Sequence[str], how: Closing) -> None:

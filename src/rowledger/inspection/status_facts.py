@@ -14,6 +14,7 @@ from rowledger.inspection.bridge import Bridges
 from rowledger.inspection.doubts import read_doubts
 from rowledger.inspection.freshness import Freshness, read_freshness
 from rowledger.inspection.held_measures import HeldMeasures, read_held_measures
+from rowledger.inspection.published import changed_by_hand
 from rowledger.inspection.signatures import read_signatures
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json
@@ -92,6 +93,9 @@ def _read(warehouse: Warehouse, written: Contract) -> StatusFacts:
     batches = warehouse.call("_standing_batches", entity)
     facts.files_with_totals = sum(bool(batch["notes"].get("totals")) for batch in batches)
     facts.doubts = read_doubts(warehouse, written, batches)
+    if fresh.run["verdict"] == "PASS" and not (fresh.behind or facts.fails_now):
+        changed = [told for report in contract["reports"] if (told := changed_by_hand(warehouse, entity, report))]
+        facts.doubts |= {"published_changed": changed} if changed else {}
     # Tables that an earlier contract made may lack the columns that these read.
     if fresh.routed and f"quarantine_{entity}" not in fresh.behind:
         facts.held_back = HeldMeasures()
