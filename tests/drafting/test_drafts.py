@@ -214,6 +214,11 @@ def test_a_key_has_no_column_that_tells_no_more_rows_apart(desk):
     assert "# key: [ticket_id]" in desk.text
 
 
+def test_one_repeat_in_a_small_file_does_not_make_an_amount_the_likelier_key(desk):
+    draft(desk, table(id=[f"R{n}" for n in (*range(63), 0)], quantity=map(str, range(1000, 1064))))
+    assert "# key: [id]" in desk.text
+
+
 def test_successive_whole_lists_suggest_their_key_and_full_extract(desk):
     lists = [table(vendor_id=map(str, range(start, start + 20)), name="x" * 20) for start in (1, 2, 3)]
     draft(desk, *lists)

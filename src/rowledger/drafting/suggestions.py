@@ -44,7 +44,8 @@ class Suggestions:
         for keys, share in self._possible_keys():
             unique = {key: self._unique_rows(key) for key in keys}
             best = max(unique, key=unique.__getitem__, default=None)
-            if best and unique[best] >= share * rows:
+            # In a small file a repeat or two are already more than one row in a hundred.
+            if best and unique[best] >= min(share * rows, max(MOSTLY * rows, rows - 2)):
                 # A column that tells no more rows apart would only let a corrected record count twice.
                 narrower = [(name,) for name in best if self._unique_rows([name]) >= unique[best]]
                 key, count = [*narrower, best][0], unique[best]
