@@ -200,6 +200,7 @@ def test_a_run_of_short_lines_does_not_vouch_for_a_lone_one_elsewhere(desk):
         (["A,12.25,1,ok", "B,7.25", "C,12", "B,3.75"], "line 4"),
         ([FULL] * 191 + ["B,311.1"] * 3, "lines 193, 194 and 195"),
         ([FULL, "A,311.1,62.22"] * 20 + [TORN, FULL, TORN], "lines 42 and 44"),
+        ([FULL] * 8 + ["B,311.1"] + [FULL] * 7 + ["B,311.1"], "lines 10 and 18"),
     ],
 )
 def test_short_lines_that_end_where_few_others_do_are_named_in_a_lasting_warning(desk, lines, named):

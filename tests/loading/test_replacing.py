@@ -57,6 +57,7 @@ def test_a_batch_is_not_replaced_a_second_time_while_its_replacement_counts(desk
     land(desk, "A,pin,2\n", "--replaces", first, name="b.csv")
     last = land(desk, "A,pin,3\n", "--replaces", "b.csv", name="c.csv")
     assert desk.run("load", "loads", "a.csv", "b.csv").count("skipped") == 2
+    assert desk.run("load", "loads", "a.csv", "c.csv").count("which is withdrawn and does not count") == 1
     assert "skipped" in desk.run("load", "loads", "b.csv", "--replaces", first)
     other = desk.write("d.csv", HEADER + "A,pin,4\n")
     assert f"Use --replaces {last}." in desk.run("load", "loads", other, "--replaces", first, code=1)

@@ -34,7 +34,9 @@ def lost_order(old: str, new: str, arrivals: Mapping[str, datetime], withdrawn: 
         [one for one in swapped if places[one] < original],
     )
     effects = [f"wins over the later batch {listed(later)}, and undoes any corrections there"] * bool(later)
-    effects += [f"loses to the earlier batch {listed(earlier)}, so its own corrections are lost"] * bool(earlier)
+    effects += [
+        f"loses to the earlier batch {listed(earlier)}, so any corrections of its own to the same keys are lost"
+    ] * bool(earlier)
     file, batch_id, time = "it", new, original[0]
     if arrivals[new] == time:
         file, batch_id, time = f"the file of batch {swapped[0]}", swapped[0], places[swapped[0]][0]

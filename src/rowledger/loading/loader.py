@@ -3,15 +3,17 @@
 import errno
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from rowledger.contracts.contract import Contract, find_contract
+from rowledger.decisions import seed, standing
 from rowledger.errors import UserError
 from rowledger.loading.batch_file import notes_of, write_batch
 from rowledger.loading.batch_ids import next_batch_id
@@ -51,7 +53,7 @@ def load_files(project: Project, entity: str, paths: Sequence[Path], request: Re
 
 class _Load:
     def __init__(self, project: Project, contract: Contract, request: Request) -> None:
-        self._contract, self._request = contract, request
+        self._project, self._contract, self._request = project, contract, request
         self._expected = Expected.of(contract)
         self._arrived_at = _instant(request.arrived_at, contract) if request.arrived_at else None
         self._landing = open_landing(project, contract.entity, request.target)
@@ -76,6 +78,12 @@ class _Load:
             last = files[-1][1] if files and files[-1][0] == paths[-1] else None
             if is_paged:
                 files = [(paths[0], joined([staged for _, staged in files], self._expected))]
+            for _, staged in files:
+                if self._contract.keys.full_extract and staged.reading.next_page:
+                    staged.reading.lasting_warnings.append(
+                        f"it points to a next page ({staged.reading.next_page}), but counts as the whole list, so the "
+                        "keys of the other pages are removed. Replace it with all the pages, using --one-batch."
+                    )
             repeats = self._repeats([_origin(staged) for _, staged in files])
             with self._landing.turn() as written:
                 for place, (path, staged) in enumerate(files):
@@ -83,7 +91,7 @@ class _Load:
                         self._say_skipped(staged.source_file, earlier)
                     else:
                         self._land(path, staged, written)
-            if last and last.reading.next_page:
+            if last and last.reading.next_page and not self._contract.keys.full_extract:
                 warn(
                     f"{last.source_file}: this page points to a next one ({last.reading.next_page}), and it is the "
                     "last that was given. Fetch the other pages, and load them too."
@@ -166,10 +174,18 @@ class _Load:
                 found.update(zip(places, batches, strict=False))
         return found
 
+    @cached_property
+    def _withdrawn(self) -> Container[str]:
+        """A damaged decisions file does not stop a load. The next build reports it."""
+        with suppress(UserError):
+            return standing.withdrawals(standing.of_entity(seed.read(self._project), self._contract.entity))
+        return ()
+
     def _say_skipped(self, source_file: str, batch_id: str) -> None:
         kept = " Nothing is withdrawn." if self._replacement else ""
+        gone = ", which is withdrawn and does not count" if batch_id in self._withdrawn else ""
         say(
-            f"{source_file}: skipped, already landed with the same bytes as batch {batch_id}.{kept} "
+            f"{source_file}: skipped, already landed with the same bytes as batch {batch_id}{gone}.{kept} "
             "To land it anyway: --again"
         )
 

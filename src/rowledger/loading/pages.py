@@ -65,7 +65,8 @@ def _add_reading(reading: Reading, page: Staged) -> None:
     reading.titles += its.titles
     reading.blank_lines += its.blank_lines
     reading.continued_lines += its.continued_lines
-    reading.next_page = its.next_page
+    # The pages may be given in any order, and only the last has no link.
+    reading.next_page = reading.next_page and its.next_page
 
 
 def _lacking(pages: Sequence[Staged], columns: set[str], expected: Expected) -> Iterator[str]:

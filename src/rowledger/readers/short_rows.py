@@ -59,6 +59,8 @@ class ShortRows:
         counts = Counter(width for width, unlike in zip(self._widths, odd, strict=True) if unlike != "always")
         usual, empty_after = _USUAL_SHARE * self.deliveries, self._count_empty_after(widths, chunks())
         common = {width for width in widths if counts[width] + empty_after[width] >= usual}
+        # In a small file a tenth is a line or two, which an accident can cut.
+        enough = max(usual, min(_USUAL_RUN, self.deliveries / 2))
         many_are_short = counts.total() >= usual
         records: list[int] = []
         doubtful: list[int] = []
@@ -66,7 +68,7 @@ class ShortRows:
             is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, is_common=width in common))
             if is_habit and unlike != "always":
                 records.append(line)
-                if unlike or width not in common:
+                if unlike or counts[width] + empty_after[width] < enough:
                     doubtful.append(line)
         if doubtful:
             named = f"{'lines' if doubtful[1:] else 'line'} {listed(list(map(str, doubtful)))}"
