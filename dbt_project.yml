@@ -1,5 +1,5 @@
 name: rowledger
-version: 0.2.0
+version: 0.3.0
 require-dbt-version: [">=1.11.0", "<1.13.0"]
 profile: rowledger
 

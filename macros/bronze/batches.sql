@@ -1,4 +1,7 @@
-{# The landed batches that Bronze holds, in arrival order: {batch_id, source_file, arrived_at, intake, notes}. #}
+{#
+    The landed batches that Bronze holds, in their order: {batch_id, source_file, arrived_at, ranked_at, place, intake, notes, layout}.
+    A batch is ranked at its own arrival and id, and a replacement at those of the first file that it stands for.
+#}
 {% macro _landed_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
     {% if not rowledger._exists(bronze) %}
@@ -9,12 +12,14 @@
         {% set batches = rowledger._rows(
             'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes, '
             ~ rowledger._canonical_text('_arrived_at', rowledger.instant_type()) ~ ' as arrived_at from ' ~ bronze
-            ~ ' where _batch_notes is not null order by _arrived_at, _batch_id'
+            ~ ' where _batch_notes is not null'
         ) %}
         {% for batch in batches %}
-            {% do batch.update({'notes': fromjson(batch.notes, {})}) %}
+            {% set notes = fromjson(batch.notes, {}) %}
+            {% do batch.update({'notes': notes, 'ranked_at': notes.get('ranked_at', batch.arrived_at), 'place': notes.get('place', batch.batch_id)}) %}
+            {% do batch.update({'layout': notes.get('columns', []) | join(' ')}) %}
         {% endfor %}
-        {% do facts.update({'batches': batches}) %}
+        {% do facts.update({'batches': batches | sort(attribute='ranked_at,place,batch_id', case_sensitive=true)}) %}
     {% endif %}
     {% do return(facts.batches) %}
 {% endmacro %}
@@ -102,48 +107,13 @@
 {% endmacro %}
 
 
-{# Refuses headers of which two feed one column, and returns what there is to say of new and absent ones. #}
-{% macro _review_headers(contract, headers, where, repeated={}) %}
-    {% set matched = rowledger._match_headers(contract, headers, repeated) %}
-    {% for name, found in matched.items() if name is not none and found | length > 1 %}
+{# Refuses headers of which two feed one column. #}
+{% macro _refuse_double_headers(contract, headers, where, repeated={}) %}
+    {% for name, found in rowledger._match_headers(contract, headers, repeated).items() if name is not none and found | length > 1 %}
         {% do rowledger._refuse(
             contract, 'columns.' ~ name,
             'in ' ~ where ~ ' the headers ' ~ found | join(' and ') ~ ' both match this column. '
             ~ 'Remove the alias of one, give each a column of its own, or withdraw the batch.'
         ) %}
     {% endfor %}
-    {% do return({'unlisted': matched.get(none, []), 'absent': contract.column | reject('in', matched) | list}) %}
-{% endmacro %}
-
-
-{# Reviews the headers of the landed batches after an intake. A header is new once, in the first batch that brings it. #}
-{% macro _review_batches(contract, after_intake, withdrawn) %}
-    {% set seen, reviews = [], {} %}
-    {% for batch in rowledger._landed_batches(contract.entity) | sort(attribute='intake') if batch.batch_id not in withdrawn %}
-        {% set headers = batch.notes.get('columns', []) %}
-        {% set layout = headers | join(' ') %}
-        {% if batch.intake > after_intake and layout not in reviews %}
-            {% set where = batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')' %}
-            {% set review = rowledger._review_headers(contract, headers, where, batch.notes.get('repeated') or {}) %}
-            {% do reviews.update({layout: review}) %}
-            {% do rowledger._tell_of_headers(contract, where, review.unlisted | reject('in', seen) | list, review.absent) %}
-        {% endif %}
-        {% do seen.extend(headers | reject('in', seen) | list) %}
-    {% endfor %}
-{% endmacro %}
-
-
-{% macro _tell_of_headers(contract, where, new, absent) %}
-    {% if new %}
-        {% do rowledger._notice(contract.entity, 'new_column', where ~ ' brings new columns that the contract does not list; they stay in Bronze: ' ~ new | join(', ')) %}
-    {% endif %}
-    {% if absent %}
-        {% do rowledger._notice(contract.entity, 'absent_column', where ~ ' lacks the listed columns ' ~ absent | join(', ') ~ '. If they go by another header, add it under aliases.') %}
-    {% endif %}
-{% endmacro %}
-
-
-{# Keeps a warning for the end of the build, which prints and records it. #}
-{% macro _notice(entity, name, message) %}
-    {% do rowledger._results(entity).notices.setdefault(name, []).append(message) %}
 {% endmacro %}

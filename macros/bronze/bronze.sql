@@ -53,8 +53,8 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% endif %}
     {% endset %}
 
-    {% set counts = {'number': intake, 'new': source.new if source and taking else 0, 'left': source.left if source and taking else 0} %}
-    {% do return({'sql': sql, 'headers': headers, 'offered': dict(offered, **counts)}) %}
+    {% set offered = dict(offered, number=intake, new=source.new if source and taking else 0, new_headers=headers | reject('in', stored) | list) %}
+    {% do return({'sql': sql, 'headers': headers, 'offered': offered}) %}
 {% endmacro %}
 
 

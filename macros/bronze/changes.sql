@@ -123,15 +123,3 @@ copied as (
     {% set sql = 'with' ~ rowledger._difference_steps(contract, source, headers, extracts) ~ 'counted as (\nselect count(*) as row_count from ' ~ question ~ '\n)\nselect * from counted' %}
     {% do return(rowledger._rows(sql)[0].row_count | int) %}
 {% endmacro %}
-
-
-{# With `within`, a table that has lost all the rows of a plant no longer speaks for it, and they stay. #}
-{% macro _tell_of_scopes_gone(contract, extracts) %}
-    {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
-    {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) if extracts %}
-    {% do rowledger._notice(
-        contract.entity, 'source_changed',
-        count ~ ' of its rows are gone from the source and still count, since it has no row left with their ' ~ contract.full_extract.within | join(' and ')
-        ~ '. If the source is the whole list, take `within` out of ' ~ contract.file ~ '.'
-    ) if count %}
-{% endmacro %}

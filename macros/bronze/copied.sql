@@ -40,7 +40,7 @@
         {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
             {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
         {% endfor %}
-        {% do source.update(rowledger._review_source(contract, source, extracts)) %}
+        {% do source.update({'new': rowledger._count_new_rows(contract, source, extracts)}) %}
     {% endif %}
     {% do return(source) %}
 {% endmacro %}
@@ -126,20 +126,12 @@ copied as (
 {%- endmacro %}
 
 
-{#
-    Refuses rows that cannot be told apart or put in order: Bronze could never give them up again. Returns how many of
-    the source's rows are `new`, and how many that Bronze copied have `left` it.
-#}
-{% macro _review_source(contract, source, extracts) %}
+{# How many of the source's rows are new. It refuses rows that cannot be told apart or put in order: Bronze could never give them up again. #}
+{% macro _count_new_rows(contract, source, extracts) %}
     {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
-    {% set texts, stored = source.texts, rowledger._columns_of(bronze) %}
-    {% set name = source.name %}
-    {% set review = rowledger._review_headers(contract, source.headers | list, name) %}
-    {% if source.headers | reject('in', stored) | list %}
-        {% do rowledger._tell_of_headers(contract, name, review.unlisted | reject('in', stored) | list, review.absent) %}
-    {% endif %}
+    {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}
     {% if contract.full_extract %}
-        {% do return({'new': rowledger._count_differences(contract, source, extracts), 'left': 0}) %}
+        {% do return(rowledger._count_differences(contract, source, extracts)) %}
     {% endif %}
     {% set sql %}
 with
@@ -153,65 +145,22 @@ faults as (
         ('batch_id', '_given_batch_id'),
         ('arrived_at', rowledger._instant('_given_arrived_at')),
         ('line', 'try_cast(_given_line as bigint)'),
-    ] if key in texts %}
+    ] if key in source.texts %}
     union all
     select raw_row_id, 'has no readable {{ key }}' as fault from identified where {{ readable }} is null
     {% endfor %}
-    {% if stored and 'raw_row_id' in texts %}
     union all
-    select identified.raw_row_id, 'changed' as fault
-    from identified
-    inner join {{ bronze }} as bronze on identified.raw_row_id = bronze.raw_row_id
-    where not ({{ rowledger._alike(source.headers | select('in', stored) | list, 'identified', 'bronze') }})
-    {% endif %}
-    union all
-    {% if stored %}
-    select coalesce(identified.raw_row_id, copied.raw_row_id), case when copied.raw_row_id is null then 'new' else 'left' end as fault
-    from identified
-    full outer join (select raw_row_id, _content_id from {{ bronze }}) as copied on identified.raw_row_id = copied.raw_row_id
-    where copied.raw_row_id is null or (identified.raw_row_id is null and copied._content_id is null)
-    {% else %}
-    select raw_row_id, 'new' as fault from identified
+    select raw_row_id, 'new' as fault from identified as _offered
+    {% if rowledger._exists(bronze) %}
+    where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
     {% endif %}
 )
 select fault, count(*) as row_count, min(raw_row_id) as example from faults group by fault
     {% endset %}
-    {% set counts = {'new': 0, 'left': 0} %}
-    {% for found in rowledger._rows(sql) %}
+    {% set counts = rowledger._rows(sql) %}
+    {% for found in counts if found.fault != 'new' %}
         {% set rows = found.row_count ~ ' of its rows' ~ (', such as ' ~ found.example if found.example else '') %}
-        {% if found.fault == 'changed' %}
-            {% do rowledger._notice(contract.entity, 'source_changed', name ~ ' has changed ' ~ rows ~ ', since Bronze copied them. Bronze keeps them as first seen; send a change under a new raw_row_id, or repair it.') %}
-        {% elif found.fault in counts %}
-            {% do counts.update({found.fault: found.row_count | int}) %}
-        {% else %}
-            {% do rowledger._refuse(contract, 'from', 'a row of ' ~ name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
-        {% endif %}
+        {% do rowledger._refuse(contract, 'from', 'a row of ' ~ source.name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
     {% endfor %}
-    {% do return(counts) %}
-{% endmacro %}
-
-
-{# Warns of the deliveries that still count though their rows have left the source. #}
-{% macro _tell_of_rows_gone(contract) %}
-    {% set source = rowledger._source_intake(contract, check=false) %}
-    {% set sql %}
-with
-{{ rowledger._source_steps(source) }}
-gone as (
-    select raw_row_id
-    from {{ rowledger._relation('bronze_' ~ contract.entity) }} as _bronze
-    where _content_id is null and not exists (select 1 from identified where identified.raw_row_id = _bronze.raw_row_id)
-)
-select count(*) as row_count, min(raw_row_id) as example
-from {{ rowledger._relation('stg_' ~ contract.entity) }}
-where raw_row_id in (select raw_row_id from gone) and _outcome <> 'excluded'
-    {% endset %}
-    {% for found in rowledger._rows(sql) if found.row_count %}
-        {% set rows = found.row_count ~ ' of its rows, such as ' ~ found.example %}
-        {% do rowledger._notice(contract.entity, 'source_changed', source.name ~ (
-            ' has lost ' ~ rows ~ ', since Bronze copied them, and they still count. If they were deleted on purpose, run: rowledger withdraw ' ~ contract.entity ~ ' ID, or add full_extract to the contract.'
-            if 'raw_row_id' in source.texts else
-            ' has changed or lost ' ~ rows ~ '. With no raw_row_id, a changed row is a new delivery and may count twice; give `from` a raw_row_id, or the contract a key and full_extract.'
-        )) %}
-    {% endfor %}
+    {% do return(counts[0].row_count | int if counts else 0) %}
 {% endmacro %}

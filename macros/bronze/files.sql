@@ -36,12 +36,6 @@
     {% for file in files if not file.batch_id %}
         {% do exceptions.raise_compiler_error(file.path ~ ' is no landed batch. Move it out of that folder, and run: rowledger load ' ~ entity ~ ' FILE') %}
     {% endfor %}
-    {% if not contract.source and rowledger._lacks_landing() %}
-        {% do rowledger._notice(
-            entity, 'no_landing',
-            'no volume is set, so no file is taken. Set the variable rowledger_landing, or DBT_ROWLEDGER_LANDING, to /Volumes/<catalog>/<schema>/<volume>.'
-        ) %}
-    {% endif %}
     {% set held = dict.fromkeys(rowledger._batch_ids(entity)) %}
     {% set newest = rowledger._latest('landing').state.get(entity, '') if rowledger._building() else '~' %}
     {% set new = files | rejectattr('batch_id', 'in', held) | selectattr('batch_id', 'le', newest) | list %}
@@ -51,7 +45,7 @@
         ) %}
     {% endfor %}
     {% set taken = files | selectattr('batch_id', 'in', held) | list %}
-    {% set altered = rowledger._review_files(entity, taken, files) %}
+    {% set altered = rowledger._altered_since_taken(entity, taken) %}
     {% set counted = rowledger._counted_files(entity, new) %}
     {% for file in counted | sort(attribute='row_count') if file.row_count != file.notes.get('deliveries') %}
         {% set twins = files | selectattr('md5', 'eq', file.md5) | rejectattr('name', 'eq', file.name) | list %}
@@ -65,8 +59,9 @@
     {% set empty, cutoff = rowledger._empty_batches(entity).copy(), rowledger._cutoff() %}
     {% for file in counted if contract.full_extract and not file.row_count %}
         {% set arrival = modules.datetime.datetime.fromisoformat(file.notes.get('arrived_at') or rowledger._landed_at(file.batch_id).isoformat()) %}
+        {% set arrived_at = arrival.astimezone(modules.pytz.utc).strftime('%Y-%m-%dT%H:%M:%S.%fZ') %}
         {% do empty.update({file.batch_id: {
-            'batch_id': file.batch_id, 'source_file': file.notes.get('source_file'), 'arrived_at': arrival.astimezone(modules.pytz.utc).strftime('%Y-%m-%dT%H:%M:%S.%fZ'),
+            'batch_id': file.batch_id, 'source_file': file.notes.get('source_file'), 'arrived_at': file.notes.get('ranked_at', arrived_at),
         }}) if not cutoff or arrival <= cutoff %}
     {% endfor %}
     {% do return({'files': filled, 'empty': empty, 'verified': rowledger._listing_digest((taken + filled) | sort(attribute='name')) if not altered and (taken or filled) else none}) %}
@@ -104,26 +99,14 @@
 {% endmacro %}
 
 
-{# Warns of files that changed or went after Bronze took them, and returns the former. They are read again only if a size or a time has changed. #}
-{% macro _review_files(entity, taken, files) %}
-    {% set verified = rowledger._state(rowledger._relation('bronze_' ~ entity)).get('files') %}
-    {% set altered = [] %}
-    {% if rowledger._listing_digest(taken) != verified %}
-        {% set listed = rowledger._listed_batches(entity) %}
-        {% do altered.extend(rowledger._altered(taken)) %}
-        {% for file in taken if file not in altered and (listed.get(file.batch_id) or file.md5) != file.md5 %}
-            {% do altered.append(file) %}
-        {% endfor %}
+{# The files that changed after Bronze took them. They are read again only if a size or a time has changed. #}
+{% macro _altered_since_taken(entity, taken) %}
+    {% if not taken or rowledger._listing_digest(taken) == rowledger._state(rowledger._relation('bronze_' ~ entity)).get('files') %}
+        {% do return([]) %}
     {% endif %}
-    {% for file in altered %}
-        {% do rowledger._notice(entity, 'landed_file_altered', file.path ~ ' was altered after it landed. Bronze holds it as it came; restore the file from a backup.') %}
-    {% endfor %}
-    {% set present = dict.fromkeys(files | map(attribute='batch_id')) %}
-    {% for batch in rowledger._landed_batches(entity) if batch.batch_id not in present %}
-        {% do rowledger._notice(
-            entity, 'landed_file_missing',
-            'the landed file of batch ' ~ batch.batch_id ~ ' (' ~ batch.source_file ~ ') is missing. Bronze still holds its deliveries; restore it from a backup.'
-        ) %}
+    {% set listed, altered = rowledger._listed_batches(entity), rowledger._altered(taken) %}
+    {% for file in taken if file not in altered and (listed.get(file.batch_id) or file.md5) != file.md5 %}
+        {% do altered.append(file) %}
     {% endfor %}
     {% do return(altered) %}
 {% endmacro %}

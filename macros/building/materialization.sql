@@ -49,7 +49,7 @@
     {% endif %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {# A hook may have changed any table, so what was verified of the entity before it no longer counts. #}
-    {% for verified in (['checks', 'fingerprints'] if entity and (pre_hooks or post_hooks) else []) %}
+    {% for verified in (['findings', 'fingerprints'] if entity and (pre_hooks or post_hooks) else []) %}
         {% do rowledger._results(entity)[verified].clear() %}
     {% endfor %}
     {% if not rowledger._is_empty_or_sample_run() %}

@@ -19,7 +19,8 @@
         revision     counts the writes. A row carries the one that last changed it, so followers read only those
         intake       the last of Bronze's intakes that it holds
         inputs       digests of the decisions, parents and full extracts that it has taken into account
-        decided      how many decisions of each kind those were
+        decided      how many decisions of each kind those were, and `decided_before` the same of the write before
+        elsewhere    how many of them name what only another target has, with an example
 #}
 {% macro _staged(entity, steps) %}
     {% if rowledger._is_unit_test() %}
@@ -46,7 +47,7 @@
         {% for file in (rowledger._unloaded_seeds(contract.calendar.node) if contract.calendar else []) %}
             {% do rowledger._refuse(contract, 'close.periods', file ~ ' has changed since it was loaded, and this command does not load it. Run: dbt build') %}
         {% endfor %}
-        {% do rowledger._review_unknown_entities(entity) %}
+        {% do rowledger._refuse_misspelt_entities() %}
     {% endif %}
     {% if not rowledger._building() or rowledger._is_empty_or_sample_run() or not (anew or changed or wanted.intake != stored.intake) %}
         {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none')) %}
@@ -54,14 +55,15 @@
 
     {# The ledger could never give up the attempts of a line that Bronze took twice. #}
     {% if rowledger._state(rowledger._relation('bronze_' ~ entity)).get('unlike_files') %}
-        {% do rowledger._stop_on_hold(entity, [dict(rowledger._check_result(entity, 'batches_whole'), name='batches_whole', **rowledger._checks(entity).batches_whole)]) %}
+        {% do rowledger._stop_on_hold(entity, [rowledger._finding(entity, 'batches_whole')]) %}
     {% endif %}
+    {% set wanted = dict(wanted, decided=rowledger._decision_counts(entity), decided_before=stored.get('decided', {})) %}
     {% if rowledger._decided(entity).values() | select | list and (anew or 'decisions' in changed or 'periods' in changed) %}
-        {% do rowledger._refuse_bad_decisions(contract) %}
+        {% do wanted.update({'elsewhere': rowledger._refuse_bad_decisions(contract)}) %}
     {% endif %}
-    {% do rowledger._review_lost_decisions(entity, stored.get('decided', {})) %}
-    {% set wanted = dict(wanted, decided=rowledger._decision_counts(entity)) %}
-    {% do rowledger._review_batches(contract, 0 if anew else stored.intake, rowledger._withdrawn_batches(entity) if rowledger._decided(entity).batches else []) %}
+    {% for batch in rowledger._standing_batches(entity) | selectattr('intake', 'gt', 0 if anew else stored.intake) | unique(attribute='layout', case_sensitive=true) %}
+        {% do rowledger._refuse_double_headers(contract, batch.notes.get('columns', []), batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', batch.notes.get('repeated') or {}) %}
+    {% endfor %}
     {% for parent in contract.silver_parents %}
         {% do rowledger._expect_sound_silver(parent) %}
     {% endfor %}

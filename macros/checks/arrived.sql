@@ -13,7 +13,7 @@
             from {{ staging }} as staged
             inner join {{ rowledger._relation('quarantine_' ~ contract.entity) }} as came on staged.raw_row_id = came.raw_row_id
             where staged._outcome = 'quarantined' and not staged._deletes and came._status <> 'replaced'
-                {{ "and not (array_contains(staged._dq_failed_rules, 'total_line') or array_contains(staged._dq_failed_rules, 'repeated_header'))" if rowledger._has_marked_lines(contract.entity) }}
+                {{ 'and not ' ~ rowledger._is_no_record('staged') if rowledger._has_marked_lines(contract.entity) }}
         ) as _held_once
         where _nth = 1 and not exists (
             select 1 from {{ staging }} as kept

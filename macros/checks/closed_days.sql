@@ -1,3 +1,10 @@
+{% macro _find_closed_days_unchanged(contract, scope) %}
+    {% do return(none) if not rowledger._decided(contract.entity).periods %}
+    {% set found = rowledger._closed_day_changes(contract, scope.preview[contract.entity] if scope.preview else none) %}
+    {% do return(dict(rowledger._as_result(found.changes), states=found.states)) %}
+{% endmacro %}
+
+
 {# The `changes`: closed days whose figures are not those that their close recorded, as {business_day, difference}.
    A preview, in which other relations stand in, gives the `stored` staging table, and every day is then digested. #}
 {% macro _closed_day_changes(contract, stored=none) %}
@@ -71,7 +78,7 @@
     {% set entity = contract.entity %}
     {% set staging, closed = rowledger._relation('stg_' ~ entity), rowledger._closed_days(entity) %}
     {% set subject, staged = rowledger._subject(staging) ~ ':closed_days', rowledger._state(staging) %}
-    {% if not (recorded and flags.WHICH != 'test' and rowledger._fingerprints_agree(entity, 'values_unchanged') and not rowledger._fingerprint(entity, 'stg').broken_seals) %}
+    {% if not (recorded and flags.WHICH != 'test' and rowledger._values_agree(entity) and not rowledger._fingerprint(entity, 'stg').broken_seals) %}
         {% do return({'days': recorded | list, 'verified': none}) %}
     {% endif %}
     {% set known, terms = rowledger._latest(subject).state, local_md5([staged.generation, contract.reports] | string) %}

@@ -31,8 +31,25 @@
 {% endmacro %}
 
 
-{# Batches with a greater share in open quarantine than the contract's hold_above. Withdrawn deliveries count nowhere. #}
-{% macro _batches_above_limit(contract) %}
+{% macro _find_up_to_date(contract, scope) %}
+    {% do return(rowledger._as_rows('behind', rowledger._tables_behind(contract.entity))) %}
+{% endmacro %}
+
+
+{% macro _find_parents_pass(contract, scope) %}
+    {% set rows = [] %}
+    {% for parent in contract.silver_parents %}
+        {% set holds = rowledger._holds(parent, dict(scope, skip=[])) | map(attribute='name') | join(', ') %}
+        {% do rows.append({'parent': parent, 'message': 'It reads ' ~ parent ~ ', which is held by ' ~ holds ~ '.'}) if holds %}
+    {% endfor %}
+    {% do return(rows if contract.silver_parents else none) %}
+{% endmacro %}
+
+
+{# Withdrawn deliveries count nowhere. #}
+{% macro _find_hold_above(contract, scope) %}
+    {% do return(none) if contract.quarantine.hold_above is none %}
+    {% set sql %}
 with
 shares as (
     select
@@ -44,20 +61,21 @@ shares as (
     where _reason is distinct from 'withdrawn'
     group by _batch_id
 )
-select * from shares where open_quarantine > deliveries * {{ '%.12f' | format(contract.quarantine.hold_above) }}
+select * from shares where open_quarantine > deliveries * {{ '%.12f' | format(contract.quarantine.hold_above) }} order by batch_id
+    {% endset %}
+    {% set rows = [] %}
+    {% for row in rowledger._rows(sql) %}
+        {% set held, lines = row.open_quarantine | int, row.deliveries | int %}
+        {% do rows.append(dict(
+            row, open_quarantine=held, deliveries=lines, message=row.source_file ~ ' has ' ~ held ~ ' of its ' ~ lines ~ ' lines in open quarantine, which is more than hold_above.',
+        )) %}
+    {% endfor %}
+    {% do return(rows) %}
 {% endmacro %}
 
 
-{# Accepted deliveries that lack what no decision can make up for. #}
-{% macro _accepts_that_cannot_apply(contract) %}
-select raw_row_id, _reason as reason, _decided_by as decided_by
-from {{ rowledger._relation('stg_' ~ contract.entity) }}
-where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowledger.literals(rowledger._unacceptable(contract)) }})
-{% endmacro %}
-
-
-{# Deliveries with a value that reads two ways, by column. #}
-{% macro _ambiguous_values(contract) %}
+{% macro _find_ambiguous_values(contract, scope) %}
+    {% set sql %}
 select failed_rule, count(*) as deliveries, min(raw_row_id) as example
 from (
     select raw_row_id, {{ rowledger._each('_dq_failed_rules') }} as failed_rule
@@ -66,4 +84,15 @@ from (
 ) as failures
 where failed_rule like 'ambiguous%'
 group by failed_rule
+order by failed_rule
+    {% endset %}
+    {% set rows = [] %}
+    {% for found in rowledger._rows(sql) if found.failed_rule.removeprefix('ambiguous_') in contract.column %}
+        {% set key = 'date_order' if contract.column[found.failed_rule.removeprefix('ambiguous_')].type in ('date', 'timestamp') else 'decimal_mark' %}
+        {% set choices = '`date_order: dmy` or `date_order: mdy` (or `ymd`, for 25-03-14)' if key == 'date_order' else '`decimal_mark: "."` or `decimal_mark: ","`' %}
+        {% set setting = 'Its file contradicts ' ~ key ~ ' in ' ~ contract.file ~ '. Take that out to read each file as it shows.'
+            if contract.settings[key] else 'Add ' ~ choices ~ ' to ' ~ contract.file ~ '.' %}
+        {% do rows.append({'message': found.deliveries ~ ' quarantined as ' ~ found.failed_rule ~ ' (such as ' ~ found.example ~ '): the value reads two ways. ' ~ setting}) %}
+    {% endfor %}
+    {% do return(rows or none) %}
 {% endmacro %}

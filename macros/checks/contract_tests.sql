@@ -7,14 +7,15 @@
         {% do return(rowledger._no_rows('nothing is built or published under --empty and --sample')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
-    {% if rowledger._building() and (rowledger._results(entity).checks or rowledger._routed_by_contract(entity)) and not rowledger._check_result(entity, check).failing %}
+    {% set finding = rowledger._finding(entity, check) if rowledger._building() and (rowledger._results(entity).findings or rowledger._routed_by_contract(entity)) %}
+    {% if finding and not finding.failing_rows %}
         {% do return(rowledger._no_rows(check ~ ' was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
     {% if rowledger._is_selected_in_part(entity) %}
-        {% do rowledger._results(entity).checks.pop(check, none) %}
+        {% do rowledger._results(entity).findings.pop(check, none) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% do return(rowledger._check_query(entity, check)) %}
+    {% do return(rowledger._tidy(rowledger._find(entity, check, {'exact': true}))) %}
 {% endmacro %}
 
 
@@ -38,7 +39,7 @@
 {% endmacro %}
 
 
-{# The gate's conditions that have no generic test of their own, one row for each that fails. #}
+{# The holds that have no generic test of their own, one row for each that is open. #}
 {% macro _conditions_test(entity) %}
     {% if not execute or rowledger._is_empty_or_sample_run() or flags.WHICH not in ('build', 'test') %}
         {% do return(rowledger._no_rows('worked out when the test runs')) %}
@@ -47,12 +48,15 @@
     {% if rowledger._is_selected_in_part(entity) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% set selects = [] %}
-    {% for failure in rowledger._failures(entity, skip=['exactly_one_outcome', 'row_count_balance', 'values_unchanged', 'outcomes_follow_rules', 'grain_balance']) %}
+    {% set selects, tested = [], [] %}
+    {% for name, entry in rowledger._catalogue().findings.items() if entry.tested %}
+        {% do tested.append(name) %}
+    {% endfor %}
+    {% for hold in rowledger._holds(entity, {'skip': tested}) %}
         {% do selects.append(
-            'select ' ~ rowledger.literal(failure.name) ~ ' as check_name, ' ~ failure.failing ~ ' as failing_rows, ' ~ rowledger.literal(rowledger._told(failure)) ~ ' as detail'
+            'select ' ~ rowledger.literal(hold.name) ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ rowledger.literal(rowledger._finding_text(hold)) ~ ' as detail'
         ) %}
-        {% do rowledger._say(entity ~ ': ' ~ rowledger._told(failure)) if not rowledger._building() %}
+        {% do rowledger._say(entity ~ ': ' ~ rowledger._finding_text(hold)) if not rowledger._building() %}
     {% endfor %}
     {% do return(selects | join('\nunion all\n') or rowledger._no_rows('every condition holds')) %}
 {% endmacro %}

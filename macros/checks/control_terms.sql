@@ -112,7 +112,7 @@
         {% set marked = '_line_kind' in rowledger._describe('select * from ' ~ rowledger._read_landed(own)) %}
         {% do found.append(dict(
             terms, headers=headers, texts=texts, formats=formats, tolerance=tolerance,
-            totals=rowledger._read_landed(own) ~ (' where _line_kind is null' if marked else ''),
+            totals=rowledger._read_landed(own) ~ (" where coalesce(_line_kind, '') not in ('total_line', 'repeated_header')" if marked else ''),
             mistake=own[-1].notes.source_file ~ ' no longer fits the contract. Load it again, with --totals --replaces ' ~ own[-1].batch_id if terms.mistakes else none,
         )) %}
     {% endfor %}
@@ -121,7 +121,11 @@
 
 
 {% macro _all_control_terms(contract) %}
-    {% do return(([rowledger._control_terms(contract)] if contract.control_totals else []) + rowledger._landed_terms(contract)) %}
+    {% set known = rowledger._noted('control_terms') %}
+    {% if contract.entity not in known %}
+        {% do known.update({contract.entity: ([rowledger._control_terms(contract)] if contract.control_totals else []) + rowledger._landed_terms(contract)}) %}
+    {% endif %}
+    {% do return(known[contract.entity]) %}
 {% endmacro %}
 
 
@@ -163,23 +167,27 @@
 {% endmacro %}
 
 
+{% macro _find_totals_unusable(contract, scope) %}
+    {% do return(rowledger._as_rows('message', rowledger._all_control_terms(contract) | map(attribute='mistake') | select | list) or none) %}
+{% endmacro %}
+
+
 {#
-    A mistake in the totals is a result here, so that the end of the build still records the run. Where totals come in several
-    shapes, such as by day until October and by month since, each is spared the periods that only others speak of.
+    Where totals come in several shapes, such as by day until October and by month since, each is spared the periods
+    that only others speak of.
 #}
-{% macro _control_result(contract, days=none) %}
-    {% set every, spoken, result = rowledger._all_control_terms(contract), [], {'failing': 0, 'sample': []} %}
-    {% for terms in every if terms.mistake %}
-        {% do return(rowledger._listed_result('problem', [terms.mistake])) %}
-    {% endfor %}
+{% macro _find_source_balance(contract, scope) %}
+    {% do return(rowledger._control_faults(contract)) if scope.exact %}
+    {% set every, spoken, result = rowledger._all_control_terms(contract), [], {'failing_rows': 0, 'first_rows': []} %}
+    {% do return(none) if not every or every | selectattr('mistake') | list %}
     {% for terms in every %}
         {% set stated = rowledger._stated_by_period(contract, terms) if every | length > 1 %}
         {% do spoken.append(rowledger._rows('with ' ~ stated.sql ~ ' select distinct _period as name from by_period') | map(attribute='name') | select | list if stated else none) %}
     {% endfor %}
     {% for terms, own in zip(every, spoken) %}
         {% set others = [] if own is none else spoken | select | sum(start=[]) | reject('in', own) | list %}
-        {% set found = rowledger._query_result(rowledger._control_faults(contract, days, terms, others)) %}
-        {% do result.update({'failing': result.failing + found.failing, 'sample': (result.sample + found.sample)[:20]}) %}
+        {% set found = rowledger._query_result(rowledger._control_faults(contract, scope.get('days'), terms, others)) %}
+        {% do result.update({'failing_rows': result.failing_rows + found.failing_rows, 'first_rows': (result.first_rows + found.first_rows)[:20]}) %}
     {% endfor %}
     {% do return(result) %}
 {% endmacro %}

@@ -1,8 +1,8 @@
-{# The extracts that remove a greater share of the keys that they speak for than the contract allows, and are not accepted. #}
-{% macro _mass_removals(contract) %}
+{# The extracts that remove a greater share of the keys that they speak for than the contract allows. #}
+{% macro _find_mass_removal(contract, scope) %}
+    {% do return(none) if not contract.full_extract %}
     {% set staging, extracts = rowledger._relation('stg_' ~ contract.entity), rowledger._extracts(contract) %}
     {% set within = rowledger._names(contract.full_extract.within) %}
-    {% set accepted = rowledger._batch_decisions(contract.entity) | selectattr('decision', 'eq', 'accept') | map(attribute='batch_id') | list if rowledger._decided(contract.entity).batches else [] %}
     {% set sql %}
 with
 {{ rowledger._extracts_step(contract, extracts) }}
@@ -39,23 +39,26 @@ order by _extract
         {% set extract = extracts[row.place | int - 1] %}
         {% do found.append({
             'batch_id': extract.batch_id, 'source_file': extract.source_file, 'removes': row.removed | int | string, 'of_keys': row.spoken_for | int | string,
-        }) if extract.batch_id not in accepted %}
+            'message': extract.source_file ~ ' removes ' ~ row.removed | int ~ ' of ' ~ rowledger._counted(row.spoken_for, 'key') ~ ', which is more than hold_above.',
+        }) %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
 
 
-{# In words, the extracts that remove nothing while a line of theirs is open, since it may be any key. #}
-{% macro _extracts_that_wait(contract) %}
+{# The extracts that remove nothing while a line of theirs is open, since it may be any key. #}
+{% macro _find_removal_waits(contract, scope) %}
+    {% do return(none) if not contract.full_extract %}
     {% set needed = rowledger._names(contract.key + ([] if contract.source else contract.full_extract.within)) %}
     {% set found = [] %}
     {% for row in rowledger._rows(
         'select _batch_id as batch_id, min(_source_file) as source_file, min(raw_row_id) as example from ' ~ rowledger._relation('stg_' ~ contract.entity)
         ~ ' where ' ~ rowledger._has_status(contract, 'open') ~ ' and (' ~ needed | join(' is null or ') ~ ' is null) group by _batch_id order by _batch_id desc'
     ) %}
-        {% do found.append({'batch_id': row.batch_id, 'message': rowledger._printable(
-            row.source_file ~ ' removes nothing while it has an open line whose key cannot be read, such as ' ~ row.example ~ '.'
-        )}) %}
+        {% do found.append({
+            'batch_id': row.batch_id, 'raw_row_id': row.example,
+            'message': row.source_file ~ ' removes nothing while it has an open line whose key cannot be read, such as ' ~ row.example ~ '.',
+        }) %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}

@@ -52,34 +52,40 @@
 {% endmacro %}
 
 
-{# Whether the fingerprints show that this check holds. False means only that its exact query must be asked. #}
-{% macro _fingerprints_agree(entity, check) %}
-    {% if check == 'exactly_one_outcome' %}
-        {% set outcomes = [rowledger._fingerprint(entity, 'silver'), rowledger._fingerprint(entity, 'quarantine'), rowledger._fingerprint(entity, 'excluded')] %}
-        {% set bronze = rowledger._fingerprint(entity, 'bronze') %}
-        {% set counts_agree = outcomes | sum(attribute='row_count') == bronze.row_count %}
-        {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
-        {% do return(counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
-    {% elif check == 'values_unchanged' %}
-        {# Equal hashes mean equal values only within one type. #}
-        {% set staged = rowledger._columns_of(rowledger._relation('stg_' ~ entity)).items() | list %}
-        {% set retyped = rowledger._columns_of(rowledger._relation('silver_' ~ entity)).items() | reject('in', staged) | list %}
-        {% do return(not retyped and rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
-    {% elif check == 'ledger_agrees' %}
-        {% set ledger = rowledger._fingerprint(entity, 'ledger') %}
-        {% do return(ledger.attempts - ledger.replaced == rowledger._fingerprint(entity, 'stg').attempts) %}
-    {% elif check == 'outcomes_follow_rules' %}
-        {% set staged = rowledger._fingerprint(entity, 'stg') %}
-        {% do return(
-            not staged.broken_seals
-            and not rowledger._bronze_changes(entity)
-            and staged.ids == rowledger._fingerprint(entity, 'bronze').ids
-            and staged.accepted_ids == rowledger._fingerprint(entity, 'silver').ids
-            and staged.quarantined == rowledger._fingerprint(entity, 'quarantine').reasons
-            and staged.excluded == rowledger._fingerprint(entity, 'excluded').reasons
-        ) %}
-    {% endif %}
-    {% do return(false) %}
+{# Each of these four is true if the fingerprints show that a check holds. False means only that its exact query must be asked. #}
+{% macro _ids_agree(entity) %}
+    {% set outcomes = [rowledger._fingerprint(entity, 'silver'), rowledger._fingerprint(entity, 'quarantine'), rowledger._fingerprint(entity, 'excluded')] %}
+    {% set bronze = rowledger._fingerprint(entity, 'bronze') %}
+    {% set counts_agree = outcomes | sum(attribute='row_count') == bronze.row_count %}
+    {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
+    {% do return(counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
+{% endmacro %}
+
+
+{% macro _values_agree(entity) %}
+    {# Equal hashes mean equal values only within one type. #}
+    {% set staged = rowledger._columns_of(rowledger._relation('stg_' ~ entity)).items() | list %}
+    {% set retyped = rowledger._columns_of(rowledger._relation('silver_' ~ entity)).items() | reject('in', staged) | list %}
+    {% do return(not retyped and rowledger._fingerprint(entity, 'silver').records == rowledger._fingerprint(entity, 'stg').accepted) %}
+{% endmacro %}
+
+
+{% macro _attempts_agree(entity) %}
+    {% set ledger = rowledger._fingerprint(entity, 'ledger') %}
+    {% do return(ledger.attempts - ledger.replaced == rowledger._fingerprint(entity, 'stg').attempts) %}
+{% endmacro %}
+
+
+{% macro _outcomes_agree(entity) %}
+    {% set staged = rowledger._fingerprint(entity, 'stg') %}
+    {% do return(
+        not staged.broken_seals
+        and not rowledger._bronze_changes(entity)
+        and staged.ids == rowledger._fingerprint(entity, 'bronze').ids
+        and staged.accepted_ids == rowledger._fingerprint(entity, 'silver').ids
+        and staged.quarantined == rowledger._fingerprint(entity, 'quarantine').reasons
+        and staged.excluded == rowledger._fingerprint(entity, 'excluded').reasons
+    ) %}
 {% endmacro %}
 
 

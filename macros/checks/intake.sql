@@ -2,7 +2,8 @@
     The batches of which Bronze does not hold just what arrived, as {batch_id, problem}. Each landed batch is held against
     the loader's own count, and what was offered to this build against what it took.
 #}
-{% macro _intake_faults(entity) %}
+{% macro _find_batches_whole(contract, scope) %}
+    {% set entity = contract.entity %}
     {% set bronze, faults = rowledger._relation('bronze_' ~ entity), rowledger._results(entity).intake.get('missed', {}).copy() %}
     {% for batch_id in rowledger._state(bronze).get('unlike_files', []) %}
         {% do faults.update({batch_id: 'Bronze does not hold the lines of its landed file'}) %}
@@ -59,35 +60,4 @@ uncopied as (
 select count(*) as row_count from uncopied
     {% endset %}
     {% do return(rowledger._rows(sql)[0].row_count | int) %}
-{% endmacro %}
-
-
-{# The landed batches in Bronze that are not withdrawn. #}
-{% macro _standing_batches(entity) %}
-    {% set withdrawn = rowledger._withdrawn_batches(entity) if rowledger._decided(entity).batches else [] %}
-    {% do return(rowledger._landed_batches(entity) | rejectattr('batch_id', 'in', withdrawn) | list) %}
-{% endmacro %}
-
-
-{# Whether the loader's notes of any batch have something under `key`. #}
-{% macro _noted_of_files(entity, key) %}
-    {% do return(rowledger._landed_batches(entity) | map(attribute='notes') | selectattr(key) | list | length > 0) %}
-{% endmacro %}
-
-
-{# What the loader said under `key` of the batches that count, the newest first. #}
-{% macro _said_of_files(entity, key) %}
-    {% set rows = [] %}
-    {% for batch in rowledger._standing_batches(entity) | reverse %}
-        {% for message in batch.notes.get(key, []) %}
-            {% do rows.append({'batch_id': batch.batch_id, 'message': rowledger._printable(batch.source_file ~ ': ' ~ message)}) %}
-        {% endfor %}
-    {% endfor %}
-    {% if key == 'file_totals' and rows and rowledger._decided(entity).deliveries %}
-        {% set repaired = rowledger._rows('select distinct _batch_id from ' ~ rowledger._relation('stg_' ~ entity) ~ " where _decision = 'repair'") | map(attribute='_batch_id') | list %}
-        {% for row in rows if row.batch_id in repaired %}
-            {% do row.update({'repaired': true, 'message': row.message ~ ' That is as it came: lines of it were repaired since, and are not added up again.'}) %}
-        {% endfor %}
-    {% endif %}
-    {% do return(rows) %}
 {% endmacro %}

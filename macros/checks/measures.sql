@@ -1,5 +1,6 @@
 {# The accepted records on which a measure overflows or divides by zero, and the lines of Gold that hold infinity or NaN. #}
-{% macro _measure_faults(contract) %}
+{% macro _find_measures_worked_out(contract, scope) %}
+    {% do return(none) if not contract.reports %}
     {% set selects = [] %}
     {% for report in contract.reports.values() %}
         {% for measure in report.measures if measure.fails %}
@@ -16,22 +17,24 @@
             ) %}
         {% endfor %}
     {% endfor %}
-    {% do return(rowledger._query_result(selects | join('\nunion all\n')) if selects else {'failing': 0, 'sample': []}) %}
+    {% do return(selects | join('\nunion all\n') if selects else []) %}
 {% endmacro %}
 
 
 {#
     What accepted records lack of all that the reports read, as {reads, records, example, message}: a value that a measure
-    needs, a column of the grain, or a column that their file did not have at all.
+    needs, a column of the grain, or a column that their file did not have at all. What a lookup with `required: false`
+    leaves empty is meant.
 #}
-{% macro _missing_values(contract) %}
+{% macro _find_reports_have_values(contract, scope) %}
+    {% do return(none) if not contract.reports %}
     {% set lacks, read = {}, [] %}
     {% for report in contract.reports.values() %}
         {% do read.extend(report.reads) %}
-        {% for measure in report.measures if measure.blank %}
-            {% do lacks.update({report.name ~ '.' ~ measure.name: (measure.blank, 'no value for ' ~ report.name ~ '.' ~ measure.name ~ ', which is ' ~ measure.written)}) %}
+        {% for measure in report.measures if measure.lacks %}
+            {% do lacks.update({report.name ~ '.' ~ measure.name: (measure.lacks, 'no value for ' ~ report.name ~ '.' ~ measure.name ~ ', which is ' ~ measure.written)}) %}
         {% endfor %}
-        {% for name in report.grain %}
+        {% for name in report.grain if name not in contract.optional %}
             {% do lacks.update({name: (adapter.quote(name) ~ ' is null', 'no ' ~ name ~ ', which is in the grain of ' ~ report.name)}) %}
         {% endfor %}
     {% endfor %}
@@ -53,7 +56,7 @@
         {% do selected.append('min(case when ' ~ condition ~ ' then raw_row_id end) as example_' ~ loop.index) %}
     {% endfor %}
     {% set found = rowledger._rows(
-        'select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted'"
+        'select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and " ~ rowledger._within_days(scope)
         ~ ' and ((' ~ lacks.values() | map('first') | join(') or (') ~ '))'
     )[0] if lacks else {} %}
     {% for name, (_, words) in lacks.items() %}

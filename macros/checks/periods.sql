@@ -33,26 +33,10 @@ group by business_day
 {% endmacro %}
 
 
-{# The closed days in order, as a mapping of ISO day to {closed_at, figures}, both as text. #}
-{% macro _closed_days(entity) %}
-    {% set memory = rowledger._noted('closed_days') %}
-    {% if entity not in memory %}
-        {% set days = {} %}
-        {% for row in (rowledger._rows(
-            'with' ~ rowledger._decisions_step(entity) ~ rowledger._period_steps() ~ 'found as (select cast(business_day as string) as day, '
-            ~ rowledger._canonical_text('closed_at', rowledger.instant_type()) ~ ' as closed_at, figures from closed_days) select * from found order by day'
-        ) if rowledger._decided(entity).periods else []) %}
-            {% do days.update({row.day: row}) %}
-        {% endfor %}
-        {% do memory.update({entity: days}) %}
-    {% endif %}
-    {% do return(memory[entity]) %}
-{% endmacro %}
-
-
-{# The periods of `expect_every` with no delivery: those between the first and the last day, or within `days` (first, last). #}
-{% macro _gaps(contract, days=none) %}
-    {% set every, present, bounds = contract.close.expect_every, {}, [] %}
+{# The periods of `expect_every` with no delivery: those between the first and the last day, or within the scope's days. #}
+{% macro _find_expected_periods(contract, scope) %}
+    {% set every, days, present, bounds = contract.close.expect_every, scope.days, {}, [] %}
+    {% do return(none) if not every %}
     {% for period in rowledger._periods(contract.entity) if period.deliveries %}
         {% set first, last = rowledger._period_numbers(period.day, every) %}
         {% do present.update({first: present.get(first, 0) + period.deliveries}) if first == last %}
@@ -77,10 +61,12 @@ group by business_day
 
 {#
     The first period after the last delivery, if it is over and its `late_days` have passed. This alone reads the clock,
-    and only warns. A day that is yet to come is a slip of the pen, and says nothing of the feed.
+    and holds nothing. A day that is yet to come is a slip of the pen, and says nothing of the feed. For the days of a
+    close, expected_periods says the same.
 #}
-{% macro _overdue(contract) %}
+{% macro _find_feed_overdue(contract, scope) %}
     {% set every, ended = contract.close.expect_every, contract.close.ended %}
+    {% do return(none) if not every or scope.days %}
     {% set today = (rowledger._cutoff() or rowledger._now()).astimezone(modules.pytz.timezone(contract.time_zone)).date() %}
     {% set days = rowledger._periods(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
     {% if ended is true or not days %}

@@ -1,12 +1,73 @@
 {#
-    Batches that wholly repeat earlier ones and, with no key, those that mostly do. A build looks only at the batches
-    from the first one that changed on, and keeps what it found of the others.
+    With no key, each accepted record that an earlier batch has too, by the pair of batches. Files are taken in the order in
+    which they landed, so the one that is held is the one just loaded. The rows of a table are no files unless it names their batch.
 #}
-{% macro _repeated_batches(contract) %}
+{% macro _find_repeated_lines(contract, scope) %}
+    {% do return(none) if contract.key or 'replays' in contract.written %}
+    {% do return([]) if rowledger._batch_ids(contract.entity) | length < 2 %}
+    {% set content, rows = rowledger._names(contract.content) | join(', '), [] %}
+    {% set amounts = (contract.columns | selectattr('type', 'in', ['integer', 'decimal']) | map(attribute='name') | list) %}
+    {% set amounts = (amounts | select('in', contract.measured) | list or amounts)[:3] %}
+    {% set sql %}
+with
+records as {{ rowledger._kept(false) }}(
+    select *, {{ rowledger._content_hash(contract) }} as _content_hash, case when _content_id is null then _arrived_at end as _copied_at
+    from {{ rowledger._relation('stg_' ~ contract.entity) }}
+    where _outcome = 'accepted' and _batch_id not like 'intake-%'
+),
+shared as (
+    select _content_hash as _shared_hash from records group by _content_hash having min(_batch_id) <> max(_batch_id)
+),
+by_batch as (
+    select
+        {{ content }}, _batch_id, min(_copied_at) as _copied_at, min(_source_file) as _source_file, min(raw_row_id) as _example, count(*) as _copies
+        {% for name in amounts %}
+        , sum({{ adapter.quote(name) }}) as _amount_{{ loop.index }}
+        {% endfor %}
+    from records
+    inner join shared on _content_hash = _shared_hash
+    group by {{ content }}, _batch_id
+),
+paired as (
+    {% set before = 'over (partition by ' ~ content ~ ' order by _copied_at nulls last, _batch_id)' %}
+    select *, lag(_batch_id) {{ before }} as _earlier_batch_id, lag(_source_file) {{ before }} as _earlier_file from by_batch
+)
+select
+    _batch_id as batch_id, _earlier_batch_id as earlier_batch_id, min(_source_file) as source_file, min(_earlier_file) as earlier_file,
+    {% for name in amounts %}
+    cast(sum(_amount_{{ loop.index }}) as string) as amount_{{ loop.index }},
+    {% endfor %}
+    sum(_copies) as records, min(_example) as example
+from paired
+where _earlier_batch_id is not null
+group by _batch_id, _earlier_batch_id
+order by 1, 2
+    {% endset %}
+    {% for found in rowledger._rows(sql) %}
+        {% set sums = [] %}
+        {% for name in amounts %}
+            {% do sums.append(name ~ ' ' ~ rowledger._amount_text(found['amount_' ~ loop.index] or 0)) %}
+        {% endfor %}
+        {% do rows.append({
+            'batch_id': found.batch_id, 'earlier_batch_id': found.earlier_batch_id, 'evidence': found.earlier_batch_id,
+            'message': found.source_file ~ ' repeats ' ~ rowledger._counted(found.records, 'line') ~ ' of ' ~ found.earlier_file ~ ', such as ' ~ found.example
+                ~ '. With no key they count twice' ~ (': ' ~ sums | join(', ') if sums else '') ~ '.',
+        }) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{#
+    Batches that wholly repeat earlier ones, where that may mean that another file is missing. A build looks only at the
+    batches from the first one that changed on, and keeps what it found of the others.
+#}
+{% macro _find_repeated_batch(contract, scope) %}
+    {% do return(none) if not ((contract.close.expect_every and not contract.full_extract) or contract.dedup == 'batch') %}
     {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
     {% set subject, staged = rowledger._subject(staging) ~ ':repeated_batch', rowledger._state(staging) %}
     {% if rowledger._batch_ids(contract.entity) | length < 2 %}
-        {% do return({'batches': [], 'states': {} }) %}
+        {% do return([]) %}
     {% endif %}
     {% set known = rowledger._latest(subject).state %}
     {% set terms = [staged.generation, contract.close.expect_every] %}
@@ -21,7 +82,7 @@
     {% for finding in found.values() | sort(attribute='batch_id') if not (finding.first_day in closed and finding.last_day in closed) %}
         {% do findings.append(finding) %}
     {% endfor %}
-    {% do return({'batches': findings, 'states': {subject: {'terms': terms, 'revision': staged.revision, 'found': found} } }) %}
+    {% do return(dict(rowledger._as_result(findings), states={subject: {'terms': terms, 'revision': staged.revision, 'found': found} })) %}
 {% endmacro %}
 
 
@@ -34,10 +95,6 @@
     {% set earlier = batch.earlier_file ~ ' (batch ' ~ batch.earlier_batch_id ~ ')' %}
     {% set later = batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')' %}
     {% set message = (period or 'a batch') ~ ' came twice: ' ~ later ~ ' wholly repeats ' ~ earlier ~ (' and others' if batch.several else '') ~ '. It counts once; was another file meant?' %}
-    {% if batch.percent is not none %}
-        {% set message = later ~ ' mostly repeats ' ~ earlier ~ ': ' ~ batch.percent | int ~ '% of its lines' ~ (', for ' ~ period if period else '')
-            ~ '. With no key both count. If it is a corrected resend, run: rowledger withdraw ' ~ contract.entity ~ ' --batch ' ~ batch.earlier_batch_id %}
-    {% endif %}
     {% do return({
         'batch_id': batch.batch_id, 'source_file': batch.source_file, 'earlier_batch_id': batch.earlier_batch_id, 'earlier_file': batch.earlier_file,
         'period': period, 'first_day': batch.first_day, 'last_day': batch.last_day, 'message': message,
@@ -45,22 +102,16 @@
 {% endmacro %}
 
 
-{#
-    The batches to look at, each with the earlier one that it repeats, if any. `percent` is set where it only mostly
-    does; that is judged by about a thousand of its lines, chosen by their hash.
-#}
+{# The batches to look at, each with the earlier one that it repeats, if any. #}
 {% macro _batch_likeness(contract, since) %}
 {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-{% set content = rowledger._hash(rowledger._hashable(contract, contract.content, 'staged')) %}
 with
 batches as (
     select
         _batch_id,
         min(_source_file) as source_file,
-        min(_arrived_at) as arrived_at,
         cast(min({{ 'business_day' if contract.business_day else 'cast(null as date)' }}) as string) as first_day,
         cast(max({{ 'business_day' if contract.business_day else 'cast(null as date)' }}) as string) as last_day,
-        count(case when _outcome = 'accepted' then 1 end) as accepted,
         count(case when _contends and _reason is distinct from 'exact_replay' then 1 end) as fresh,
         min(case when _reason = 'exact_replay' then _related_raw_row_id end) as first_repeated,
         max(case when _reason = 'exact_replay' then _related_raw_row_id end) as last_repeated
@@ -72,7 +123,7 @@ held_once as (
     select min(_batch_id) as _batch_id
     from {{ staging }} as staged
     where _outcome = 'quarantined'
-    group by _key_hash, {{ content }}
+    group by _key_hash, {{ rowledger._content_hash(contract, 'staged') }}
     having count(distinct _batch_id) = 1
 ),
 nothing_new as (
@@ -87,39 +138,8 @@ repeated as (
     ) as batches
     inner join {{ staging }} as staged on batches.raw_row_id = staged.raw_row_id and batches._batch_id <> staged._batch_id
     group by batches._batch_id
-),
-{% if contract.dedup == 'batch' %}
-sampled as (
-    select _batch_id, arrived_at, content, count(*) over (partition by _batch_id) as sample_size
-    from (
-        select distinct batches._batch_id, batches.arrived_at, {{ content }} as content
-        from {{ staging }} as staged
-        inner join batches on staged._batch_id = batches._batch_id
-        where staged._outcome = 'accepted' and {{ content }} % cast(1 + floor(batches.accepted / 1000) as int) = 0
-    ) as contents
-),
-shared as (
-    select
-        sampled._batch_id, staged._batch_id as earlier_batch_id, min(staged._source_file) as earlier_file,
-        100.0 * count(distinct sampled.content) / min(sampled.sample_size) as share
-    from {{ staging }} as staged
-    inner join sampled on {{ content }} = sampled.content
-    where
-        staged._outcome = 'accepted' and staged._batch_id <> sampled._batch_id
-        and (staged._arrived_at < sampled.arrived_at or (staged._arrived_at = sampled.arrived_at and staged._batch_id < sampled._batch_id))
-    group by sampled._batch_id, staged._batch_id
-),
-{% endif %}
-alike as (
-    select _batch_id, earlier_batch_id, earlier_file, several, cast(null as int) as percent from repeated
-    {% if contract.dedup == 'batch' %}
-    union all
-    select _batch_id, earlier_batch_id, earlier_file, false as several, cast(floor(share) as int) as percent
-    from (select *, row_number() over (partition by _batch_id order by share desc, earlier_batch_id desc) as place from shared) as best
-    where place = 1 and share > 50
-    {% endif %}
 )
-select batches._batch_id as batch_id, source_file, first_day, last_day, earlier_batch_id, earlier_file, several, percent
+select batches._batch_id as batch_id, source_file, first_day, last_day, earlier_batch_id, earlier_file, several
 from batches
-left join alike on batches._batch_id = alike._batch_id
+left join repeated on batches._batch_id = repeated._batch_id
 {% endmacro %}

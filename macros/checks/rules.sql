@@ -125,8 +125,10 @@ having sum(staged) <> sum(recorded)
     {% set given = contract.column | list + (['business_day'] if timed else []) %}
     {% set worked_out = contract.value_columns | reject('in', given) | list %}
     {% set faults = [] %}
+    {% set closed = rowledger._closed_days(contract.entity) %}
     {% for rule in contract.structural | selectattr('of_values') | list + contract.business_rules %}
-        {% do faults.append('((' ~ rule.sql ~ ') is not true and not ' ~ rowledger._overruled(rule.name) ~ ')') %}
+        {% set spared = " and business_day not in (date '" ~ closed | join("', date '") ~ "')" if rule.spares and closed else '' %}
+        {% do faults.append('((' ~ rule.sql ~ ') is not true and not ' ~ rowledger._overruled(rule.name) ~ spared ~ ')') %}
     {% endfor %}
     {% for rule in contract.exclude + ([contract.deletion] if contract.deletion else []) %}
         {% do faults.append('(' ~ rule.sql ~ ')') %}
@@ -158,7 +160,7 @@ faulty as (
     {% if faults and rowledger._rows(steps ~ 'select 1 as one from faulty limit 1') %}
         {% do return(rowledger._query_result(steps ~ "select raw_row_id, 'accepted against the contract' as problem from faulty")) %}
     {% endif %}
-    {% do return(rowledger._wrongly_dated(contract) if timed else {'failing': 0, 'sample': []}) %}
+    {% do return(rowledger._wrongly_dated(contract) if timed else []) %}
 {% endmacro %}
 
 
@@ -176,7 +178,7 @@ faulty as (
     {% set ends = 'select business_day, min(' ~ time ~ ') as _first, max(' ~ time ~ ') as _last from ' ~ accepted
         ~ ' group by business_day, floor(' ~ rowledger._since_1970(time, 'timestamp') ~ ' / 900000000)' %}
     {% if not rowledger._rows('select 1 as one from (' ~ ends ~ ') as ends where ' ~ wrong['_first'] ~ ' or ' ~ wrong['_last'] ~ ' limit 1') %}
-        {% do return({'failing': 0, 'sample': []}) %}
+        {% do return([]) %}
     {% endif %}
     {% do return(rowledger._query_result("select raw_row_id, 'accepted against the contract' as problem from " ~ accepted ~ ' and ' ~ wrong[column.name])) %}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{% macro version() %}{% do return('0.2.0') %}{% endmacro %}
+{% macro version() %}{% do return('0.3.0') %}{% endmacro %}
 
 
 {# The model, seed or snapshot of this name, or none. The project's own comes before a package's. #}

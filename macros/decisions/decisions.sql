@@ -26,11 +26,6 @@
 {% endmacro %}
 
 
-{% macro _holds_no_decision(node) %}
-    {% do return(node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty')) %}
-{% endmacro %}
-
-
 {# What keeps the decisions in the warehouse from being those on disk: files that are not loaded, or a model that is not built.
    A command that compares the rows of the entities that it is about says so, and the others then do not count. #}
 {% macro _unloaded_decisions() %}
@@ -88,18 +83,16 @@ sorted as (
             when raw_row_id is null then 'batches'
             else 'deliveries'
         end as kind,
+        decision,
         {{ rowledger._hash(['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) }} as row_hash
     from decisions
 )
-select kind, count(*) as decisions, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
+select kind, count(*) as decisions, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
             {% endset %}
             {% for row in rowledger._rows(sql) %}
-                {% if rowledger._last_intake(entity) %}
-                    {% do kinds.update({row.kind: row.digest}) %}
-                    {% do rowledger._decision_counts(entity).update({row.kind: row.decisions | int}) %}
-                {% elif loop.first %}
-                    {% do rowledger._notice(entity, 'decisions_wait', 'there are decisions but no deliveries. Is the landing folder missing?') %}
-                {% endif %}
+                {% do kinds.update({row.kind: row.digest}) if rowledger._last_intake(entity) %}
+                {% do rowledger._decision_counts(entity).update({row.kind: row.decisions | int}) %}
+                {% do rowledger._noted('withdrawing').update({entity: row.withdraws}) if row.kind == 'deliveries' %}
             {% endfor %}
         {% endif %}
         {% do memory.update({entity: kinds}) %}
@@ -114,15 +107,9 @@ select kind, count(*) as decisions, {{ rowledger._sum_of_hashes('row_hash') }} a
 {% endmacro %}
 
 
-{# Commands only add to the decisions file, so if it has fewer than were `built`, it was cut or is an older one. #}
-{% macro _review_lost_decisions(entity, built) %}
-    {% for kind, count in built.items() if count > rowledger._decision_counts(entity).get(kind, 0) %}
-        {% do rowledger._notice(entity, 'decisions_lost',
-            rowledger._decisions_node().original_file_path ~ ' has lost ' ~ (count - rowledger._decision_counts(entity).get(kind, 0))
-            ~ (' of the rows that close or reopen days. Days that were signed may now be open' if kind == 'periods' else ' of the decisions on ' ~ kind ~ ' that the last build had')
-            ~ '. If that is not meant, restore the file from git and build again.'
-        ) %}
-    {% endfor %}
+{# Whether any delivery was ever withdrawn by its id. #}
+{% macro _has_withdrawn_lines(entity) %}
+    {% do return(rowledger._decided(entity).deliveries and rowledger._noted('withdrawing')[entity]) %}
 {% endmacro %}
 
 
@@ -210,29 +197,4 @@ select kind, count(*) as decisions, {{ rowledger._sum_of_hashes('row_hash') }} a
         '_decided_note': withdrawn ~ 'withdrawal.note else decided.note end',
         '_decided_at': 'greatest(withdrawal.instant, decided.instant)',
     }) %}
-{% endmacro %}
-
-
-{% macro _withdrawn_batches(entity) %}
-    {% do return(rowledger._batch_decisions(entity) | selectattr('decision', 'eq', 'withdraw') | map(attribute='batch_id') | list) %}
-{% endmacro %}
-
-
-{#
-    After `decisions`: `closed_days`, and `seen_batches`. A close names only the batches that no close before it saw,
-    so a batch is seen by every close from its `seen_at` on.
-#}
-{% macro _period_steps() %}
--- The business days that are closed.
-closed_days as (
-    select cast(business_day as date) as business_day, max(instant) as closed_at, max_by(details, instant) as figures
-    from decisions
-    where decision in ('close', 'reopen')
-    group by cast(business_day as date)
-    having max_by(decision, instant) = 'close'
-),
--- When a close first saw each batch.
-seen_batches as (
-    select batch_id, min(instant) as seen_at from decisions where decision = 'saw' group by batch_id
-),
 {% endmacro %}

@@ -4,7 +4,7 @@
 #}
 {% macro _extracts(contract) %}
     {% set entity, withdrawn, places = contract.entity, [], {} %}
-    {% for row in (rowledger._batch_decisions(entity) if rowledger._decided(entity).batches else []) %}
+    {% for row in rowledger._batch_decisions(entity) %}
         {% do withdrawn.append(row.batch_id) if row.decision == 'withdraw' %}
         {% do places.update({row.replaced_by: places.get(row.batch_id, row.batch_id)}) if row.replaced_by %}
     {% endfor %}
@@ -12,7 +12,7 @@
     {% set extracts = [] %}
     {% for batch in batches %}
         {% do extracts.append({
-            'batch_id': batch.batch_id, 'source_file': batch.source_file, 'arrived_at': batch.arrived_at,
+            'batch_id': batch.batch_id, 'source_file': batch.source_file, 'arrived_at': batch.get('ranked_at', batch.arrived_at),
             'place': places.get(batch.batch_id, batch.batch_id), 'speaks': batch.batch_id not in withdrawn,
         }) %}
     {% endfor %}
@@ -44,23 +44,6 @@ extracts as (
             {% endfor %}
     ) as listed (_extract, _extract_id, _arrival, _speaks)
 ),
-{% endmacro %}
-
-
-{# The standing decision on each batch that has one, by id: {batch_id, decision, replaced_by}. #}
-{% macro _batch_decisions(entity) %}
-    {% set sql %}
-with
-{{ rowledger._decisions_step(entity) }}
-standing as (
-    select batch_id, max_by(decision, instant) as decision, max({{ rowledger._json_text('details', 'replaced_by') }}) as replaced_by
-    from decisions
-    where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
-    group by batch_id
-)
-select * from standing order by batch_id
-    {% endset %}
-    {% do return(rowledger._rows(sql)) %}
 {% endmacro %}
 
 

@@ -1,18 +1,12 @@
 {#
     Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they
-    are mended. One on a batch or a source row that only another target has is no mistake, and gets a warning.
+    are mended. One on a batch or a source row that only another target has is no mistake: the first of those is returned.
 #}
 {% macro _refuse_bad_decisions(contract, has_models=true) %}
     {% set found = rowledger._rows(
         'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract, has_models) ~ ') as refusals order by elsewhere, decided_at, subject limit 20'
     ) %}
     {% set refused = found | rejectattr('elsewhere') | list %}
-    {% for row in (found | selectattr('elsewhere') | list)[:1] %}
-        {% do rowledger._notice(contract.entity, 'decided_elsewhere', rowledger._printable(
-            row.alike ~ ' of its decisions name a batch or a source row that this target does not have (such as ' ~ row.subject ~ '), and have no effect here. '
-            ~ 'If that is not meant, a landed file or a row is missing.'
-        )) %}
-    {% endfor %}
     {% if refused %}
         {% set lines = [] %}
         {% for row in refused %}
@@ -22,6 +16,7 @@
             rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')
         ) %}
     {% endif %}
+    {% do return({'count': found[0].alike | int, 'example': found[0].subject} if found else none) %}
 {% endmacro %}
 
 
@@ -29,26 +24,37 @@
     A decision under a misspelt entity would be passed over in silence, so a name that is nearly an entity's stops the
     build, unless it was built once. Any other is of an entity that was removed.
 #}
-{% macro _review_unknown_entities(entity) %}
-    {% set relation, runs = rowledger._decisions_relation(), rowledger._relation('rowledger_runs') %}
-    {% set named = [] if relation is none else rowledger._rows(
-        "select distinct coalesce(trim(entity), '') as entity from " ~ relation ~ ' where coalesce(entity, decision, raw_row_id) is not null'
-    ) %}
-    {% set known = rowledger._entities() + rowledger._nodes_by_match().values() | map(attribute='subject') | list %}
-    {% for name in named | map(attribute='entity') | reject('in', known) %}
+{% macro _refuse_misspelt_entities() %}
+    {% set runs, known = rowledger._relation('rowledger_runs'), rowledger._known_subjects() %}
+    {% for name in rowledger._unknown_subjects() %}
         {% set near = [] if name else ['true'] %}
         {% for other in known %}
             {% do near.append('levenshtein(lower(' ~ rowledger.literal(name) ~ "), '" ~ other ~ "') <= 2") %}
         {% endfor %}
-        {% set told = rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. " %}
         {% if rowledger._rows(
             'select count(*) = 0 and (' ~ near | join(' or ') ~ ') as misspelt from ' ~ runs ~ ' where entity = ' ~ rowledger.literal(name)
         )[0].misspelt and name.replace('match:', 'match_') not in rowledger._progress() %}
-            {% do exceptions.raise_compiler_error(rowledger._printable(told ~ rowledger._nearest(name, known) ~ ' Mend or remove its rows.')) %}
-        {% elif entity == rowledger._entities()[0] %}
-            {% do rowledger._say(told ~ 'It is kept, and has no effect.') %}
+            {% do exceptions.raise_compiler_error(rowledger._printable(
+                rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. "
+                ~ rowledger._nearest(name, known) ~ ' Mend or remove its rows.'
+            )) %}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+
+{% macro _known_subjects() %}
+    {% do return(rowledger._entities() + rowledger._nodes_by_match().values() | map(attribute='subject') | list) %}
+{% endmacro %}
+
+
+{# The entities and matches that decisions name, and the project does not have. #}
+{% macro _unknown_subjects() %}
+    {% set relation = rowledger._decisions_relation() %}
+    {% set named = [] if relation is none else rowledger._rows(
+        "select distinct coalesce(trim(entity), '') as entity from " ~ relation ~ ' where coalesce(entity, decision, raw_row_id) is not null'
+    ) %}
+    {% do return(named | map(attribute='entity') | reject('in', rowledger._known_subjects()) | sort) %}
 {% endmacro %}
 
 
@@ -124,7 +130,7 @@ judged as (
                 then 'business_day must be a date, such as 2025-10-27'
             when decision = 'close' and coalesce({{ rowledger._json_key_count('details') }}, 0) = 0
                 then 'it lacks the figures of the day, which rowledger close records'
-            when decision in ('repair', 'waive'{{ ", 'accept'" if not contract.full_extract }}) and made.raw_row_id is null then 'it needs a raw_row_id'
+            when (decision in ('repair', 'waive') or (decision = 'accept' and batch_id is null)) and made.raw_row_id is null then 'it needs a raw_row_id'
             when made.raw_row_id is not null and named_deliveries.raw_row_id is null then 'no delivery has that raw_row_id'
             when decision in ('withdraw', 'accept', 'undo') and made.raw_row_id is null and named_batches._batch_id is null
                 {{ "and coalesce(batch_id, '') not in (" ~ rowledger.literals(empty) ~ ')' if empty }}

@@ -190,17 +190,29 @@ where amount <> 0
 {% endmacro %}
 
 
-{# The failed checks of a match, as for an entity. They are worked out once per invocation. #}
-{% macro _match_failures(match) %}
+{% macro _find_match_balance(contract, scope) %}
+    {% set match = rowledger._match_terms(contract.entity, scope.part) %}
+    {% do return(rowledger._match_balance_query(match, rowledger._match_ids_agree(match))) %}
+{% endmacro %}
+
+
+{# The open holds of a match, as for an entity. #}
+{% macro _match_holds(match) %}
     {% if not rowledger._match_is_current(match) %}
-        {% do return([dict(rowledger._listed_result('behind', ['match_' ~ match.name]), name='up_to_date', cure='Run: dbt build')]) %}
+        {% do return([rowledger._as_finding(match.entity.own, 'up_to_date:' ~ match.name, [{'behind': 'match_' ~ match.name}])]) %}
     {% endif %}
-    {% set results = rowledger._results(match.subject).checks %}
-    {% if 'match_balance' not in results %}
-        {% do results.update({'match_balance': rowledger._query_result(rowledger._match_balance_query(match, rowledger._match_ids_agree(match)))}) %}
-    {% endif %}
-    {% set cure = 'match_' ~ match.name ~ ' was changed outside dbt. Make it again: dbt build' %}
-    {% do return([dict(results.match_balance, name='match_balance', cure=cure)] if results.match_balance.failing else []) %}
+    {% do return([rowledger._finding(match.entity.own, 'match_balance:' ~ match.name)] | selectattr('failing_rows') | list) %}
+{% endmacro %}
+
+
+{# All its findings. `scope` is as for an entity's. #}
+{% macro _match_findings(match, scope={}) %}
+    {% do return(rowledger._match_holds(match)) if not rowledger._match_is_current(match) %}
+    {% set findings = [] %}
+    {% for name, entry in rowledger._catalogue().findings.items() if entry.about == 'match' and entry.level in scope.get('levels', [entry.level]) %}
+        {% do findings.append(rowledger._finding(match.entity.own, name ~ ':' ~ match.name, scope)) %}
+    {% endfor %}
+    {% do return(findings | select | list) %}
 {% endmacro %}
 
 
@@ -213,7 +225,7 @@ where amount <> 0
     {% set match = rowledger._match_terms(entity, name) %}
     {% if rowledger._building() and not rowledger._match_is_current(match) %}
         {% do return(rowledger._no_rows('the selection leaves the match behind, and its gate says so')) %}
-    {% elif rowledger._building() and not rowledger._match_failures(match) %}
+    {% elif rowledger._building() and not rowledger._match_holds(match) %}
         {% do return(rowledger._no_rows('match_balance was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
     {% do return(rowledger._match_balance_query(match)) %}

@@ -179,8 +179,9 @@ excused as (
 {% endmacro %}
 
 
-{# The decisions that no longer hold for the records in `matched`, and the closed pairs that have changed, each with a `message`. One on records that are all gone, or now agree, is of no matter. #}
-{% macro _lapsed_decisions(match, matched) %}
+{# The decisions that no longer hold, and the closed pairs that have changed. One on records that are all gone, or now agree, is of no matter. #}
+{% macro _find_match_decisions(contract, scope) %}
+    {% set match, matched = rowledger._match_terms(contract.entity, scope.part), rowledger._relation('match_' ~ scope.part) %}
     {% set sql %}
 with
 {{ rowledger._records_step(match, held=false) }}
@@ -201,7 +202,9 @@ lapsed as (
 )
 select decision, min(decided_by) as decided_by, min(_lapsed) as why, min(named_side || ' ' || raw_row_id) as record
 from lapsed
+left join (select _side, raw_row_id as dated_id, business_day from {{ matched }}) as days on named_side = _side and raw_row_id = dated_id
 group by decision, instant, named_item
+having coalesce(bool_or({{ rowledger._within_days(scope) }}), true)
 order by instant, 4
     {% endset %}
     {% set found = [] %}

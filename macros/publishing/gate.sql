@@ -13,12 +13,11 @@
         {% set queries = {'grain_balance': rowledger._grain_faults(gold, detail, rowledger._as_list(grain), listed, tolerance or {})} %}
         {% do queries.update({'exactly_one_outcome': rowledger._one_outcome_faults(source, id, rowledger._as_list(outcomes))}) if outcomes %}
         {% do queries.update({'values_unchanged': rowledger._changed_values(detail, source, id, rowledger._as_list(columns))}) if columns %}
-        {% set failures = [] %}
+        {% set findings = [] %}
         {% for name, sql in queries.items() %}
-            {% set result = rowledger._query_result(sql) %}
-            {% do failures.append(dict(result, name=name, cure='Mend the models before it.')) if result.failing %}
+            {% do findings.append(dict(rowledger._as_finding(this.identifier, name, sql), cure='Mend the models before it.')) %}
         {% endfor %}
-        {% do rowledger._stop_on_hold(this.identifier, failures) %}
+        {% do rowledger._stop_on_hold(this.identifier, findings | selectattr('failing_rows') | list) %}
     {% endif %}
     {% do return(rowledger._planned("select *, '" ~ invocation_id ~ "' as _run_id from " ~ gold, write='replace', tracked=false)) %}
 {% endmacro %}

@@ -7,9 +7,9 @@
     {% set matched = rowledger._relation('match_' ~ name) %}
     {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
         {% for side in [entity, theirs] %}
-            {% do rowledger._stop_on_hold(name ~ ', a match of ' ~ side ~ ',', rowledger._failures(side)) %}
+            {% do rowledger._stop_on_hold(name ~ ', a match of ' ~ side ~ ',', rowledger._holds(side)) %}
         {% endfor %}
-        {% do rowledger._stop_on_hold(name, rowledger._match_failures(rowledger._match_terms(entity, name))) %}
+        {% do rowledger._stop_on_hold(name, rowledger._match_holds(rowledger._match_terms(entity, name))) %}
     {% endif %}
     {% set sql %}
 select
@@ -36,27 +36,17 @@ group by business_day, _side, _status
 {%- endmacro %}
 
 
-{# Adds the checks of each match that this build ran to rowledger_checks, and returns what is to be said of them. #}
+{# Adds the findings of each match that this build ran to rowledger_checks, and returns what is to be said of them. #}
 {% macro _record_matches(results) %}
     {% set ended, checks, lines = {}, [], [] %}
     {% for result in results %}
         {% do ended.update({result.node.name: result.status | string}) if result.node.resource_type == 'model' %}
     {% endfor %}
     {% for name, about in rowledger._nodes_by_match().items() if 'match_' ~ name in ended or 'published_' ~ name in ended %}
-        {% set found, published = [], ended.get('published_' ~ name) %}
-        {% set balance = rowledger._results(about.subject).checks.get('match_balance') %}
-        {% if balance %}
-            {% set match = rowledger._match_terms(about.entity, name) %}
-            {% set lapsed = rowledger._lapsed_decisions(match, rowledger._relation('match_' ~ name)) %}
-            {% do found.append(rowledger._match_failures(match) | first | default(dict(balance, name='match_balance'))) %}
-            {% do found.append(dict(rowledger._worded_result('match_decisions', lapsed), name='match_decisions', warns=true, cure='Decide again or undo it. For a closed day: restate it.')) %}
-        {% endif %}
-        {% for check in found %}
-            {% do checks.append({
-                'entity': about.entity, 'run_id': invocation_id, 'check_name': check.name ~ ':' ~ name, 'severity': 'warn' if check.warns else 'error',
-                'failing_rows': check.failing, 'first_rows': tojson(check.sample), 'cure': check.cure if check.failing else none, 'checked_at': rowledger._now(),
-            }) %}
-            {% do lines.append(name ~ ': ' ~ ('warning: ' ~ check.said if check.warns else 'failed: ' ~ rowledger._told(check))) if check.failing %}
+        {% set published = ended.get('published_' ~ name) %}
+        {% for finding in (rowledger._match_findings(rowledger._match_terms(about.entity, name)) if rowledger._results(about.subject).findings else []) %}
+            {% do checks.append(rowledger._check_row(about.entity, finding, rowledger._now())) %}
+            {% do lines.append(name ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) if finding.failing_rows %}
         {% endfor %}
         {% do lines.append(
             rowledger._match_line(about) if published == 'success' else name ~ ': built in part, so nothing is published.' if not published and ended['match_' ~ name] == 'success'

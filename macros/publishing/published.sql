@@ -9,7 +9,7 @@
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
     {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
-        {% do rowledger._stop_on_hold(entity, rowledger._failures(entity)) %}
+        {% do rowledger._stop_on_hold(entity, rowledger._holds(entity)) %}
     {% endif %}
     {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
     {% set sql %}
@@ -31,11 +31,11 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 {% endmacro %}
 
 
-{% macro _stop_on_hold(subject, failures) %}
-    {% if failures %}
+{% macro _stop_on_hold(subject, holds) %}
+    {% if holds %}
         {% set lines = [] %}
-        {% for failure in failures %}
-            {% do lines.append(rowledger._told(failure)) %}
+        {% for hold in holds %}
+            {% do lines.append(rowledger._finding_text(hold)) %}
         {% endfor %}
         {% do exceptions.raise_compiler_error('HOLD: ' ~ subject ~ ' is not published, and readers keep the last figures that passed.\n' ~ lines | join('\n')) %}
     {% endif %}

@@ -11,9 +11,20 @@
         },
         'rowledger_checks': {
             'entity': 'string', 'run_id': 'string', 'check_name': 'string', 'severity': 'string', 'failing_rows': 'bigint',
-            'first_rows': 'string', 'cure': 'string', 'checked_at': instant,
+            'first_rows': 'string', 'cure': 'string', 'checked_at': instant, 'level': 'string', 'message': 'string',
         },
     }[name]) %}
+{% endmacro %}
+
+
+{# Gives a table that an earlier release made the columns that it lacks. They are all text. #}
+{% macro _add_new_columns(name) %}
+    {% set relation = rowledger._relation(name) %}
+    {% set lacking = rowledger._record_columns(name) | reject('in', rowledger._columns_of(relation)) | list %}
+    {% if lacking %}
+        {% do rowledger._add_text_columns(relation, lacking) %}
+        {% do rowledger._facts(relation).clear() %}
+    {% endif %}
 {% endmacro %}
 
 

@@ -1,76 +1,63 @@
 {# Adds these entities to rowledger_runs and rowledger_checks. Returns what is to be `said`, and which are `held`. #}
 {% macro _record_verdicts(entities, ended) %}
     {% do rowledger._work_in_utc() %}
-    {% set runs, checks, findings, lines = [], [], [], [] %}
+    {% set runs, checks, told, lines = [], [], [], [] %}
     {% for entity in entities %}
-        {% set review = rowledger._review(entity, ended) %}
-        {% if review is none %}
+        {% set findings = rowledger._findings_of_build(entity, ended) %}
+        {% if findings is none %}
             {% do lines.append(entity ~ ': built in part, so there is no verdict and nothing is published.') %}
         {% else %}
-            {% set failed = review | selectattr('failing') | list %}
-            {% set run = rowledger._run_row(entity, failed | selectattr('severity', 'eq', 'error') | map(attribute='name') | list) %}
+            {% set open = findings | selectattr('failing_rows') | list %}
+            {% set run = rowledger._run_row(entity, open | selectattr('level', 'eq', 'hold') | map(attribute='name') | list) %}
             {% do runs.append(run) %}
-            {% for check in review %}
-                {% for subject, state in check.get('states', {}).items() if run.verdict == 'PASS' %}
+            {% for finding in findings %}
+                {% for subject, state in finding.get('states', {}).items() if run.verdict == 'PASS' %}
                     {% do rowledger._record(subject, state) %}
                 {% endfor %}
-                {% do checks.append({
-                    'entity': entity, 'run_id': invocation_id, 'check_name': check.name, 'severity': check.severity, 'failing_rows': check.failing,
-                    'first_rows': tojson(check.sample), 'cure': check.cure if check.failing else none, 'checked_at': run.finished_at,
-                }) %}
+                {% do checks.append(rowledger._check_row(entity, finding, run.finished_at)) %}
             {% endfor %}
-            {% for check in failed if not check.get('beside') %}
-                {% do findings.append(entity ~ ': ' ~ ('warning: ' if check.severity == 'warn' else 'failed: ') ~ (check.get('said') or rowledger._told(check))) %}
+            {% set line = [rowledger._balance_line(run)] %}
+            {% for finding in open %}
+                {% if finding.name == 'nothing_waiting' %}
+                    {% do line.append(finding.message[0] | lower ~ finding.message[1:] ~ ' ' ~ finding.cure) %}
+                {% else %}
+                    {% do told.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
+                {% endif %}
             {% endfor %}
-            {% do lines.append(([rowledger._balance_line(run)] + failed | selectattr('beside') | map(attribute='beside') | list) | join(', but ')) %}
+            {% do lines.append(line | join(', but ')) %}
         {% endif %}
     {% endfor %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_runs'), rowledger._record_columns('rowledger_runs'), runs) %}
-    {% do return({'said': findings + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
+    {% do return({'said': told + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
+{% endmacro %}
+
+
+{% macro _check_row(entity, finding, checked_at) %}
+    {% do return(dict(
+        finding, entity=entity, run_id=invocation_id, check_name=finding.name, severity='error' if finding.level == 'hold' else 'warn',
+        first_rows=tojson(finding.first_rows), checked_at=checked_at,
+    )) %}
 {% endmacro %}
 
 
 {#
-    Every check of an entity with its result, or none if the selection left it half built. After a failure only the
-    checks that were already worked out are listed: tables may be missing, and a query that failed here would lose the record.
+    Every finding of an entity, or none if the selection left it half built. After a failure only those that were already
+    worked out are given: tables may be missing, and a query that failed here would lose the record.
 #}
-{% macro _review(entity, ended) %}
-    {% set contract, review = rowledger.contract(entity), [] %}
-    {% set stopped = rowledger._stopped(entity, ended) %}
-    {% if not stopped.before_gate %}
-        {% if rowledger._check_result(entity, 'up_to_date').failing %}
-            {% do return(none) %}
+{% macro _findings_of_build(entity, ended) %}
+    {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
+    {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
+    {% for name in rowledger._finding_names(entity) %}
+        {% if rowledger._entry(name).about != 'build' %}
+            {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate else rowledger._finding(entity, name)) %}
+        {% elif not findings | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list %}
+            {# A hold explains why nodes failed, and publishes nothing that could be left out. #}
+            {% set found = rowledger._find(entity, name, {'stopped': stopped, 'early': not ended}) %}
+            {% do findings.append(rowledger._as_finding(entity, name, found)) if found %}
         {% endif %}
-        {% for name in rowledger._checks(entity) %}
-            {% do rowledger._check_result(entity, name) %}
-        {% endfor %}
-        {% do rowledger._name_settings(contract) %}
-        {% do rowledger._tell_of_rows_gone(contract) if rowledger._results(entity).intake.get('left') %}
-        {% do rowledger._tell_of_scopes_gone(contract, rowledger._speaking_extracts(contract)) if contract.source and contract.full_extract and contract.full_extract.within %}
-        {% do review.extend(rowledger._reservations(contract, early=not ended)) %}
-    {% endif %}
-
-    {% set results = rowledger._results(entity).checks %}
-    {% for name, check in (rowledger._checks(entity) if results else {}).items() if name in results %}
-        {% do review.append(dict(results[name], name=name, **check)) %}
     {% endfor %}
-    {% set explained = review | selectattr('failing') | selectattr('severity', 'eq', 'error') | list %}
-    {% set broken = stopped.before_gate or stopped.after_gate %}
-    {% if broken and not explained %}
-        {% set causes = broken | rejectattr('status', 'eq', 'skipped') | list or broken %}
-        {% do review.append({
-            'name': 'built_whole' if stopped.before_gate else 'after_publishing', 'severity': 'error' if stopped.before_gate else 'warn',
-            'failing': causes | length, 'sample': causes[:20], 'cure': 'These failed or were skipped. Cure what dbt reports for them, and build again.',
-        }) %}
-    {% endif %}
-    {% for name, messages in rowledger._results(entity).notices.items() %}
-        {% set messages = messages | unique(case_sensitive=true) | list %}
-        {% do review.append(dict(
-            rowledger._listed_result('message', messages), name=name, severity='warn', cure=messages[0], said=messages[:20] | join('\n    '),
-        )) %}
-    {% endfor %}
-    {% do return(review | rejectattr('beside') | list if explained else review) %}
+    {% do return(findings | select | list) %}
 {% endmacro %}
 
 
@@ -93,28 +80,30 @@
 {% endmacro %}
 
 
-{# The warning that stands beside a PASS whose build left out what had arrived, or a report. `early` is before the build has ended. #}
-{% macro _reservations(contract, early) %}
-    {% set phrases = rowledger._left_out(contract.entity) %}
-    {% for report in contract.reports %}
-        {% set node = rowledger._node('published_' ~ report) %}
-        {% set coming = early and (node.unique_id in selected_resources or not selected_resources) %}
-        {% do phrases.append(node.name) if not coming and rowledger._state(rowledger._relation(node)).get('of') != rowledger._publishable(contract.entity, report) %}
-    {% endfor %}
-    {% set words = 'this build leaves out ' ~ phrases | join(', ') ~ '. Run: dbt build' %}
-    {% do return([dict(rowledger._listed_result('left_out', phrases), name='nothing_waiting', severity='warn', cure='T' ~ words[1:], beside=words)] if phrases else []) %}
+{# These three are found only at the end of a build, which puts the nodes that `stopped` in their scope. #}
+{% macro _find_built_whole(contract, scope) %}
+    {% do return(rowledger._causes(scope.stopped.before_gate) if scope.stopped else none) %}
 {% endmacro %}
 
 
-{# Says which setting would settle the values that read two ways. #}
-{% macro _name_settings(contract) %}
-    {% for found in rowledger._rows(rowledger._ambiguous_values(contract)) if found.failed_rule.removeprefix('ambiguous_') in contract.column %}
-        {% set key = 'date_order' if contract.column[found.failed_rule.removeprefix('ambiguous_')].type in ('date', 'timestamp') else 'decimal_mark' %}
-        {% set choices = '`date_order: dmy` or `date_order: mdy` (or `ymd`, for 25-03-14)' if key == 'date_order' else '`decimal_mark: "."` or `decimal_mark: ","`' %}
-        {% set cure = 'Its file contradicts ' ~ key ~ ' in ' ~ contract.file ~ '. Take that out to read each file as it shows, or repair the values.'
-            if contract.settings[key] else 'Add ' ~ choices ~ ' to ' ~ contract.file ~ '.' %}
-        {% do rowledger._notice(
-            contract.entity, 'ambiguous_values', found.deliveries ~ ' quarantined as ' ~ found.failed_rule ~ ' (such as ' ~ found.example ~ '): the value reads two ways. ' ~ cure
-        ) %}
+{% macro _find_after_publishing(contract, scope) %}
+    {% do return(rowledger._causes(scope.stopped.after_gate) if scope.stopped else none) %}
+{% endmacro %}
+
+
+{# The scope is `early` before the build has ended, when a selected report may still come. #}
+{% macro _find_nothing_waiting(contract, scope) %}
+    {% do return(none) if not scope.stopped %}
+    {% set phrases = rowledger._left_out(contract.entity) %}
+    {% for report in contract.reports %}
+        {% set node = rowledger._node('published_' ~ report) %}
+        {% set coming = scope.early and (node.unique_id in selected_resources or not selected_resources) %}
+        {% do phrases.append(node.name) if not coming and rowledger._state(rowledger._relation(node)).get('of') != rowledger._publishable(contract.entity, report) %}
     {% endfor %}
+    {% do return([{'message': 'This build leaves out ' ~ phrases | join(', ') ~ '.'}] if phrases else none) %}
+{% endmacro %}
+
+
+{% macro _causes(nodes) %}
+    {% do return(nodes | rejectattr('status', 'eq', 'skipped') | list or nodes) %}
 {% endmacro %}

@@ -1,6 +1,7 @@
 {#
     Ends in `lookup_<name>`, for a lookup with `as_of`: time cut into spans wherever a row of the parent starts or ends.
-    Each span has how many rows are in force in it and, if that is one, its values.
+    Each span has how many rows are in force in it and, if that is one, its values. It also has how many `_held_lines`
+    of the parent's quarantine would be. One whose start cannot be read may be in force at any time.
 #}
 {% macro _as_of_steps(contract, lookup) %}
 {% set terms, name = lookup.as_of, 'lookup_' ~ lookup.name %}
@@ -13,9 +14,13 @@
 {% set ends = [
     rowledger._moment(contract, terms, 'until') if terms.until
     else rowledger._moment(contract, terms, 'through') ~ ' + 1' if terms.through
-    else 'min(' ~ start ~ ') over (' ~ ('partition by ' ~ its | join(', ') ~ ' ' if its else '') ~ 'order by ' ~ start ~ ' desc range between unbounded preceding and 1 preceding)',
+    else 'min(case when not _is_held then ' ~ start ~ ' end) over (' ~ ('partition by ' ~ its | join(', ') ~ ' ' if its else '') ~ 'order by ' ~ start ~ ' desc range between unbounded preceding and 1 preceding)',
     rowledger._day_begins(contract, terms, rowledger._business_day(terms['from'], contract.time_zone, none) ~ ' + ' ~ (terms.max_age_days + 1)) if terms.max_age_days is not none,
 ] | select | list %}
+{% set parent = rowledger.contract(lookup.to) %}
+{% set read = rowledger._names((['raw_row_id'] + lookup.reads + lookup.by.values() | list) | unique | list) %}
+{% set times = rowledger._names([terms['from'], terms.until, terms.through] | select | map(attribute='name') | unique | list) | reject('in', read) | list %}
+{% set versioned = [adapter.quote(parent.sequence) if parent.sequence else rowledger._arrival_keys(lookup.to)[0], 'null'] if lookup.reads_history %}
 -- The rows of {{ lookup.to }}, each with the time in which it is in force.
 {{ dated }} as {{ rowledger._kept() }}(
     select
@@ -27,16 +32,25 @@
         {% endfor %}
         raw_row_id as _found_id,
         row_number() over (order by raw_row_id) as _number,
-        cast({{ start }} as bigint) as _start,
-        cast({{ 'least(' ~ ends | join(', ') ~ ')' if ends[1:] else ends[0] }} as bigint) as _end
-    from {{ rowledger._history_of(lookup.to) if lookup.reads_history else rowledger._relation('silver_' ~ lookup.to) }} as parent
-    where {{ start }} is not null
+        _is_held,
+        cast(coalesce({{ start }}, -9000000000000000000) as bigint) as _start,
+        cast(case when {{ start }} is not null then {{ 'least(' ~ ends | join(', ') ~ ')' if ends[1:] else ends[0] }} end as bigint) as _end
+    from (
+        select {{ (read + times) | join(', ') }}, false as _is_held
+        from {{ rowledger._history_of(lookup.to) if lookup.reads_history else rowledger._relation('silver_' ~ lookup.to) }} as parent
+        where {{ start }} is not null
+        {% if lookup.holds and model.resource_type != 'unit_test' %}
+        union all
+        select {{ (read + (versioned or times)) | join(', ') }}, true
+        from {{ rowledger._held_lines(lookup.to) }} as parent
+        {% endif %}
+    ) as parent
 ),
 -- Each comes in at its start, and goes out at its end.
 {{ turns }} as (
-    select {{ (by + ['_start']) | join(', ') }}, 1 as _step, _number from {{ dated }} where _end is null or _end > _start
+    select {{ (by + ['_start']) | join(', ') }}, 1 as _step, _number, _is_held from {{ dated }} where _end is null or _end > _start
     union all
-    select {{ (by + ['_end']) | join(', ') }}, -1, -_number from {{ dated }} where _end > _start
+    select {{ (by + ['_end']) | join(', ') }}, -1, -_number, _is_held from {{ dated }} where _end > _start
 ),
 -- Where one row is in force, the numbers that have come and gone add up to its own.
 {{ spans }} as (
@@ -44,8 +58,9 @@
     select
         {{ (by + ['_start']) | join(', ') }},
         lead(_start) {{ so_far }} as _end,
-        sum(sum(_step)) {{ so_far }} as _matches,
-        cast(sum(sum(_number)) {{ so_far }} as bigint) as _number
+        sum(sum(case when _is_held then _step else 0 end)) {{ so_far }} as _held_lines,
+        sum(sum(case when _is_held then 0 else _step end)) {{ so_far }} as _matches,
+        cast(sum(sum(case when _is_held then 0 else _number end)) {{ so_far }} as bigint) as _number
     from {{ turns }}
     group by {{ (by + ['_start']) | join(', ') }}
 ),
@@ -55,7 +70,7 @@
         {% for column in lookup.reads %}
         dated.{{ adapter.quote('_' ~ lookup.name ~ '__' ~ column) }},
         {% endfor %}
-        {{ rowledger._lines(rowledger._names(by + ['_start', '_end'], 'spans')) }},
+        {{ rowledger._lines(rowledger._names(by + ['_start', '_end', '_held_lines'], 'spans')) }},
         cast(spans._matches as int) as _matches,
         dated._found_id
     from {{ spans }} as spans

@@ -4,24 +4,34 @@
 {% endmacro %}
 
 
+{# Ends in `unrepaired_typed`: the deliveries that lead their repeats or are withdrawn by their id, typed as they came. #}
+{% macro _decided_line_steps(contract, columns) %}
+{% set leading = "select raw_row_id from decided where decision in ('repair', 'waive', 'accept')" %}
+{% set scopes = [] %}
+{% if rowledger._has_leaders(contract) and contract.dedup == 'line' %}
+    {% do scopes.append('bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity) ~ ' where raw_row_id in (' ~ leading ~ '))') %}
+{% elif rowledger._has_leaders(contract) %}
+    {% do scopes.append('bronze.raw_row_id in (' ~ leading ~ ')') %}
+{% endif %}
+{% do scopes.append("decided.decision = 'withdraw'") if rowledger._has_withdrawn_lines(contract.entity) %}
+{% if scopes %}
+{{ rowledger._delivered_step(contract, columns, [scopes | join(' or ')], prefix='unrepaired_', decisions='', repairs=false) }}
+{{ rowledger._typing_steps(columns, contract.settings, 'unrepaired_delivered', 'unrepaired_') }}
+{% endif %}
+{% endmacro %}
+
+
 {#
     A delivery that was repaired, waived or accepted leads its repeats: they become its exact replays, so a daily
     resend does not reopen it. A repeat is one with the leader's content as it came, before any repair. Of several
     such deliveries the first leads.
 #}
-{% macro _leader_steps(contract, columns) %}
-{% set leading = "select raw_row_id from decided where decision in ('repair', 'waive', 'accept')" %}
-{% set scope = 'bronze.raw_row_id in (' ~ leading ~ ')' %}
-{% if contract.dedup == 'line' %}
-{% set scope = 'bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity) ~ ' where raw_row_id in (' ~ leading ~ '))' %}
-{% endif %}
+{% macro _leader_steps(contract) %}
 {% set copy = ', _copy' if contract.dedup == 'line' else '' %}
-{{ rowledger._delivered_step(contract, columns, [scope], prefix='unrepaired_', decisions='', repairs=false) }}
-{{ rowledger._typing_steps(columns, contract.settings, 'unrepaired_delivered', 'unrepaired_') }}
 -- The content of the decided deliveries before any repair.
 as_it_came as (
     select
-        {{ rowledger._arrival_order() }},
+        _arrived_at, _batch_id, _line, raw_row_id,
         _decision,
         {{ rowledger._copy_number(contract) ~ ' as _copy,' if copy }}
         {{ rowledger._key_hash(contract) }} as _key_hash,
@@ -32,7 +42,7 @@ as_it_came as (
 decided_alike as (
     select
         *,
-        row_number() over (partition by _likeness{{ copy }} order by {{ rowledger._arrival_order() }}) as _turn,
+        row_number() over (partition by _likeness{{ copy }} order by {{ rowledger._arrival_order(contract.entity) }}) as _turn,
         bool_or(_settles) over (partition by _likeness{{ copy }}) as settles_repeats
     from as_it_came
     inner join (select raw_row_id as _id, settles_repeats as _settles from decided) as settling on raw_row_id = _id
@@ -50,27 +60,35 @@ leaders as (
     the later ones, so repairing a replay leaves its original alone. With sequence_by: arrival, the second A of A, B, A is a real change, not a replay.
 #}
 {% macro _follows(contract) %}
-    {% set later = [] %}
-    {% for name in ['_arrived_at', '_batch_id', '_line', 'raw_row_id'] %}
-        {% do later.append('when likened.' ~ name ~ ' <> leaders.' ~ name ~ ' then likened.' ~ name ~ ' > leaders.' ~ name) %}
-    {% endfor %}
     {% do return(
         "coalesce(likened._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> ''"
-        ~ (')' if contract.dedup == 'arrival' else ' or case ' ~ later | join(' ') ~ ' end)')
+        ~ (')' if contract.dedup == 'arrival' else ' or ' ~ rowledger._arrives_after(contract.entity, 'likened', 'leaders') ~ ')')
     ) %}
 {% endmacro %}
 
 
-{# A digest of a delivery's content that also covers values that do not fit their type. #}
+{# What a delivery's repeats have in common. #}
 {% macro _likeness(contract) %}
-    {% set texts = ['_raw_text'] %}
     {% if contract.dedup == 'batch' %}
         {% do return(rowledger._digest(['coalesce(_content_id, raw_row_id)', 'cast(_line as string)', 'cast(_place as string)'])) %}
     {% endif %}
+    {% do return(rowledger._content_digest(contract)) %}
+{% endmacro %}
+
+
+{# A digest of a delivery's content that also covers values that do not fit their type. #}
+{% macro _content_digest(contract) %}
+    {% set texts = ['_raw_text'] %}
     {% for name in contract.content %}
         {% set column = contract.column[name] %}
         {% do texts.append(rowledger._canonical_text(adapter.quote(name), column.sql_type)) %}
         {% do texts.append(rowledger._unread_text(name)) if column.type != 'text' %}
     {% endfor %}
     {% do return(rowledger._digest(texts)) %}
+{% endmacro %}
+
+
+{# Finds the deliveries that may have one content quickly. #}
+{% macro _content_hash(contract, table=none) %}
+    {% do return(rowledger._hash(rowledger._hashable(contract, contract.content, table))) %}
 {% endmacro %}

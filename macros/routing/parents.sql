@@ -39,7 +39,48 @@
     from {{ rowledger._relation('silver_' ~ lookup.to) }}
     {{ 'group by ' ~ by | join(', ') if lookup.measures or lookup.may_match_many }}
 ),
+{% if lookup.holds %}
+-- What it would also find, were that not in quarantine.
+{{ adapter.quote('lookup_' ~ lookup.name ~ '__held') }} as (
+    select distinct {% for name in by %}{{ name }} as _by_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+    from {{ rowledger._held_lines(lookup.to) }} as parent
+),
+{% endif %}
 {% endfor %}
+{% endmacro %}
+
+
+{#
+    A subquery for a parent's lines that a lookup would find if they were accepted: those in open quarantine whose key
+    has no accepted version. A unit test gives a parent's Silver alone, and so has none.
+#}
+{% macro _held_lines(entity) %}
+    {% set parent, staging, silver = rowledger.contract(entity), rowledger._relation('stg_' ~ entity), rowledger._relation('silver_' ~ entity) %}
+    {% set names = rowledger._names(parent.silver_columns) | join(', ') %}
+    {% if model.resource_type == 'unit_test' %}
+        {% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') %}
+    {% endif %}
+    {% do return(
+        '(\n        select * from ' ~ staging ~ ' as _held\n        where ' ~ rowledger._is_held_line(rowledger._as_built(parent)) ~ '\n    )'
+    ) %}
+{% endmacro %}
+
+
+{# That condition, over the parent's staging table as `_held`. #}
+{% macro _is_held_line(parent) %}
+    {% set conditions, same = [rowledger._has_status(parent, 'open'), "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()], [] %}
+    {% for name in rowledger._names(parent.key) %}
+        {% do same.append('_kept.' ~ name ~ ' = _held.' ~ name) %}
+    {% endfor %}
+    {% do conditions.append('not exists (select 1 from ' ~ rowledger._relation('silver_' ~ parent.entity) ~ ' as _kept where ' ~ same | join(' and ') ~ ')') if same %}
+    {% do return(conditions | join('\n            and ')) %}
+{% endmacro %}
+
+
+{# Over a staging table: the line is the file's own total, or its header again. #}
+{% macro _is_no_record(table=none) %}
+    {% set failed = rowledger._names(['_dq_failed_rules'], table)[0] %}
+    {% do return('(array_contains(' ~ failed ~ ", 'total_line') or array_contains(" ~ failed ~ ", 'repeated_header'))") %}
 {% endmacro %}
 
 
@@ -68,7 +109,9 @@
     {% if lookup.as_of %}
     {{ rowledger._join_span(found, keys, rowledger._moment(contract, lookup.as_of, 'at', table), source or table, table) }}
     {% else %}
-    left join {{ found }} on {% for own in keys %}{{ ' and ' if not loop.first }}{{ own }} = {{ found }}._by_{{ loop.index }}{% endfor %}
+    {% for rows in [found] + ([adapter.quote('lookup_' ~ lookup.name ~ '__held')] if lookup.holds else []) %}
+    left join {{ rows }} on {% for own in keys %}{{ ' and ' if not loop.first }}{{ own }} = {{ rows }}._by_{{ loop.index }}{% endfor %}
+    {% endfor %}
     {% endif %}
     {% endfor %}
 {% endmacro %}
@@ -91,7 +134,11 @@
         {% if lookup.may_match_many %}
             {% do columns.update({'_several__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 1, false)'}) %}
         {% endif %}
-        {% if lookup.required %}
+        {% if lookup.holds %}
+            {% set held = adapter.quote('lookup_' ~ lookup.name ~ '__held') %}
+            {% do columns.update({'_held__' ~ lookup.name: 'coalesce(' ~ found ~ '._held_lines > 0, false)' if lookup.as_of else '(' ~ held ~ '._by_1 is not null)'}) %}
+        {% endif %}
+        {% if lookup.must_find %}
             {% do columns.update({'_found__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 0, false)' if lookup.as_of else '(' ~ found ~ '._by_1 is not null)'}) %}
         {% endif %}
     {% endfor %}
@@ -104,7 +151,7 @@
     {% set learnt = [] %}
     {% for name, sql in rowledger._parent_columns(contract).items() %}
         {# A looked-up value may be a number of any width and scale: see `_hashable`. #}
-        {% do learnt.append(sql if name.startswith(('_known__', '_several__', '_found__')) else 'cast(' ~ sql ~ ' as string)') %}
+        {% do learnt.append(sql if name.startswith(('_known__', '_several__', '_held__', '_found__')) else 'cast(' ~ sql ~ ' as string)') %}
     {% endfor %}
     {% do return(rowledger._hash(learnt) if learnt else 'cast(null as bigint)') %}
 {% endmacro %}

@@ -10,10 +10,10 @@
 {% set identity = rowledger._identity(contract) + ([] if rowledger._rereads_freely() else ['case when not _contends then raw_row_id end']) %}
 {% set key = identity | join(', ') %}
 {% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) if contract.key else [])) | join(', ') %}
-{% set arrival = rowledger._arrival_order() %}
+{% set arrival = rowledger._arrival_order(contract.entity) %}
 {% set sequence = adapter.quote(contract.sequence) if contract.sequence else none %}
 {% set highest = sequence ~ ' desc, ' if sequence else '' %}
-{% set precedence = rowledger._arrival_order(' desc') if contract.dedup == 'arrival' else highest ~ ('_accepted_at desc nulls last, ' if deciding else '') ~ arrival %}
+{% set precedence = rowledger._arrival_order(contract.entity, ' desc') if contract.dedup == 'arrival' else highest ~ ('_accepted_at desc nulls last, ' if deciding else '') ~ arrival %}
 -- The deliveries to rank.
 rivals as (
     select *{{ ", case when _decision = 'accept' then _decided_at end as _accepted_at" if deciding }}

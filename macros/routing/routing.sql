@@ -12,7 +12,9 @@ with
 {{ rowledger._standing_steps(columns, '', contract, since.intake if since else 0) if standing }}
 {{ rowledger._period_steps() if decided.periods }}
 {{ rowledger._parent_steps(contract) }}
-{{ rowledger._leader_steps(contract, columns) if rowledger._has_leaders(contract) }}
+{{ rowledger._decided_line_steps(contract, columns) }}
+{{ rowledger._leader_steps(contract) if rowledger._has_leaders(contract) }}
+{{ rowledger._withdrawn_steps(contract) if rowledger._has_withdrawn_lines(contract.entity) }}
 {{ rowledger._stale_step(contract, since) if since and since.changed }}
 {{ rowledger._delivered_step(contract, columns, rowledger._scopes(contract, since), decisions='' if standing else none) }}
 {% if steps %}
@@ -120,7 +122,7 @@ routed as (
 {% macro _constant_columns(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}
     {% set constants = {} if decided.deliveries or decided.batches else rowledger._standing_columns(false) %}
-    {% do constants.update({'_dq_warnings': rowledger._no_words()}) if not (contract.warnings or decided.deliveries) %}
+    {% do constants.update({'_dq_warnings': rowledger._no_words()}) if not (contract.warnings or decided.deliveries or decided.periods) %}
     {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
     {% do constants.update({'_deletes': 'false'}) if not contract.deletion %}
     {% do constants.update({'_late': 'false'}) if not decided.periods %}

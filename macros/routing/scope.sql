@@ -10,8 +10,15 @@
         {% do signs.append(name ~ ' is distinct from ' ~ sql) %}
     {% endfor %}
     {% do signs.append('stored._key_hash in (select _key_hash from as_it_came)') if decided.deliveries %}
+    {% do signs.append(rowledger._fails_or_is_spared('withdrawn_before')) %}
+    {% if rowledger._has_withdrawn_lines(contract.entity) %}
+        {% do signs.append(rowledger._content_hash(contract, 'stored') ~ ' in (select _withdrawn_hash from withdrawn_contents)') %}
+    {% endif %}
 {% endif %}
 {% if 'periods' in since.changed %}
+    {% for rule in contract.structural | selectattr('spares') | list + [rowledger._withdrawal_rule()] %}
+        {% do signs.append(rowledger._fails_or_is_spared(rule.name)) %}
+    {% endfor %}
     {% do signs.append("_late or _reason = 'period_closed'") %}
     {% do signs.append("(_contends and closed_days.closed_at is not null and (coalesce(seen_batches.seen_at > closed_days.closed_at, true) or _reason <> 'exact_replay'))") if decided.periods %}
 {% endif %}
@@ -28,6 +35,11 @@ stale as {{ rowledger._kept() }}(
     where
         {{ signs | join('\n        or ') }}
 ),
+{% endmacro %}
+
+
+{% macro _fails_or_is_spared(reason) %}
+    {% do return("array_contains(_dq_failed_rules, '" ~ reason ~ "') or array_contains(_dq_warnings, '" ~ reason ~ "')") %}
 {% endmacro %}
 
 

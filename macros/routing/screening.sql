@@ -55,15 +55,19 @@ judged as (
         {% endfor %}
     from {{ source }}
 ),
+{% set related = [
+    "when _reason = 'exact_replay' then _leader" if leading,
+    "when _reason = 'withdrawn_before' then _withdrawn_before" if rowledger._has_withdrawn_lines(contract.entity),
+] | select | list %}
 {% set worked_out = {
     '_key_hash': rowledger._key_hash(contract, 'judged'),
     '_dq_valid': "_failed_structure = ''",
     '_dq_failed_rules': rowledger._words('_failed'),
     '_dq_warnings': rowledger._words('_warned'),
     '_contends': '_outcome is null',
-    '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order() ~ ')',
-    '_late': '_outcome is null and ' ~ rowledger._is_late(decided),
-    '_related_raw_row_id': "case when _reason = 'exact_replay' then _leader end" if leading else 'cast(null as string)',
+    '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')',
+    '_late': '_outcome is null and _closed_at is not null and not _signed' ~ (" and _decision is distinct from 'accept'" if decided.deliveries else ''),
+    '_related_raw_row_id': 'case ' ~ related | join(' ') ~ ' end' if related else 'cast(null as string)',
 } %}
 -- Those with no outcome yet are valid, and contend for their key.
 screened as {{ rowledger._kept() }}(
@@ -72,7 +76,6 @@ screened as {{ rowledger._kept() }}(
         {{ worked_out[name] ~ ' as ' ~ name if name in worked_out else rowledger._names([name], 'judged')[0] }}{{ ',' if not loop.last }}
         {% endfor %}
     from judged
-    {{ rowledger._join_periods('judged') if decided.periods }}
 ),
 {% endmacro %}
 
@@ -100,27 +103,10 @@ screened as {{ rowledger._kept() }}(
         {% do same.append(adapter.quote(name)) %}
         {% do same.append(rowledger._unread_text(name)) if contract.column[name].type != 'text' %}
     {% endfor %}
-    {% do return('row_number() over (partition by ' ~ same | join(', ') ~ ' order by ' ~ rowledger._arrival_order() ~ ')') %}
+    {% do return('row_number() over (partition by ' ~ same | join(', ') ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')') %}
 {% endmacro %}
 
 
 {% macro _unread_text(name) %}
     {% do return('case when ' ~ adapter.quote(name) ~ ' is null then ' ~ adapter.quote('_text__' ~ name) ~ ' end') %}
-{% endmacro %}
-
-
-{% macro _arrival_order(direction='') %}
-    {% do return(['_arrived_at', '_batch_id', '_line', 'raw_row_id'] | join(direction ~ ', ') ~ direction) %}
-{% endmacro %}
-
-
-{% macro _join_periods(table) %}
-    left join closed_days on {{ table }}.business_day = closed_days.business_day
-    left join seen_batches on {{ table }}._batch_id = seen_batches.batch_id
-{% endmacro %}
-
-
-{# Over those joins: its day is closed, that close did not see its batch, and nobody has accepted it. #}
-{% macro _is_late(decided) %}
-    {% do return("closed_days.closed_at is not null and coalesce(seen_batches.seen_at > closed_days.closed_at, true)" ~ (" and _decision is distinct from 'accept'" if decided.deliveries else '')) %}
 {% endmacro %}

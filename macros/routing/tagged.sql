@@ -49,9 +49,22 @@ derived_{{ loop.index }} as (
 
 {% macro _tagging_steps(run) %}
 {% set contract = run.contract %}
-{% set overruled = contract.structural + contract.business_rules if run.decided.deliveries else [] %}
 {% set excludes, marked = rowledger._excludes(contract), rowledger._has_marked_lines(contract.entity) %}
-{% set no_record = 'case when not ' ~ rowledger._overruled("' || _line_kind || '") ~ ' then _line_kind end' if run.decided.deliveries else '_line_kind' %}
+{% set resent = [rowledger._withdrawal_rule()] if rowledger._has_withdrawn_lines(contract.entity) else [] %}
+{% if run.decided.periods %}
+{% set source = rowledger._after(run, 'signed') %}
+-- Whether the close of its day saw it, and whether a close of an earlier release did.
+signed as (
+    select
+        {{ source }}.*,
+        closed_days.closed_at as _closed_at,
+        coalesce(seen_batches.seen_at <= closed_days.closed_at, false) as _signed,
+        {{ rowledger._is_signed_earlier() }} as _signed_earlier
+    from {{ source }}
+    {{ rowledger._join_periods(source) }}
+),
+{% endif %}
+{{ rowledger._resent_steps(run) if resent }}
 {% if excludes or contract.deletion %}
 -- Whether a delivery is {{ ['to be excluded' if excludes, 'a deletion' if contract.deletion] | select | join(', and whether it is ') }}.
 tested as (
@@ -63,7 +76,7 @@ tested as (
             {% for rule in contract.exclude %}
             when {{ rowledger._asked(run, rule) }} then '{{ rule.name }}'
             {% endfor %}
-            {{ 'else ' ~ no_record if marked and contract.total_lines == 'exclude' }}
+            {{ "when _line_kind in ('total_line', 'repeated_header') then " ~ rowledger._marked_reason(run) if marked and contract.total_lines == 'exclude' }}
         end as _excluded_as{{ ',' if contract.deletion }}
         {% endif %}
         {{ 'coalesce(' ~ rowledger._asked(run, contract.deletion) ~ ', false) as _deletes' if contract.deletion }}
@@ -81,18 +94,29 @@ validated as (
 tagged as (
     select
         *,
-        {% if contract.warnings or run.decided.deliveries %}
-        {{ rowledger._warned(run, overruled) }} as _warned,
+        {% if '_dq_warnings' not in rowledger._constant_columns(contract) %}
+        {{ rowledger._warned(run, contract.structural + contract.business_rules + resent) }} as _warned,
         {% endif %}
         {% set failed = "case when _failed_structure <> '' then _failed_structure else " ~ rowledger._failed(run, contract.business_rules) ~ ' end' if contract.business_rules else '_failed_structure' %}
-        {% if marked %}
-        -- A file's own total, or its header again, is no record either.
-        concat_ws(' ', nullif({{ failed }}, ''), {{ no_record }}) as _failed
+        {% if marked or resent %}
+        concat_ws(
+            ' ',
+            nullif({{ failed }}, ''),
+            {{ rowledger._marked_reason(run) ~ ',' if marked }}
+            nullif({{ rowledger._failed(run, resent) }}, '')
+        ) as _failed
         {% else %}
         {{ failed }} as _failed
         {% endif %}
     from validated
 ),
+{% endmacro %}
+
+
+{# The reason of a line that the loader has marked, unless it is accepted. One that may be a total is never excluded as one. #}
+{% macro _marked_reason(run) %}
+    {% set reason = "replace(_line_kind, 'possible_total', 'total_line')" %}
+    {% do return('case when not ' ~ rowledger._overruled("' || " ~ reason ~ " || '") ~ ' then ' ~ reason ~ ' end' if run.decided.deliveries else reason) %}
 {% endmacro %}
 
 
@@ -124,20 +148,22 @@ tagged as (
         {% set conditions = [rowledger._asked(run, rule) ~ ' is not true'] %}
         {% do conditions.append('not _deletes') if run.contract.deletion and not rule.get('binds_deletions') %}
         {% do conditions.append('not ' ~ rowledger._overruled(rule.name)) if run.decided.deliveries and rule.get('acceptable', true) %}
+        {% do conditions.append('not ' ~ rule.spares) if run.decided.periods and rule.spares %}
         {% do named.append((conditions | join(' and '), rule.name)) %}
     {% endfor %}
     {% do return(rowledger._names_where(named)) %}
 {% endmacro %}
 
 
-{# The warnings that a delivery meets, then those of `rules` that it was accepted in spite of. #}
+{# The warnings that a delivery meets, then those of `rules` that an accept or a close spares it. #}
 {% macro _warned(run, rules) %}
     {% set named = [] %}
     {% for rule in run.contract.warnings %}
         {% do named.append((rowledger._asked(run, rule) ~ ' is not true and _raw_text is null' ~ (' and not _deletes' if run.contract.deletion else ''), rule.name)) %}
     {% endfor %}
     {% for rule in rules if rule.get('acceptable', true) %}
-        {% do named.append((rowledger._overruled(rule.name) ~ ' and ' ~ rowledger._asked(run, rule) ~ ' is not true', rule.name)) %}
+        {% set spared = [rowledger._overruled(rule.name) if run.decided.deliveries, rule.spares if run.decided.periods] | select | join(' or ') %}
+        {% do named.append(('(' ~ spared ~ ') and ' ~ rowledger._asked(run, rule) ~ ' is not true', rule.name)) if spared %}
     {% endfor %}
     {% do return(rowledger._names_where(named)) %}
 {% endmacro %}

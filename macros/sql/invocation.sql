@@ -32,9 +32,9 @@
 
 {#
     What this invocation has found in checking an entity, so that a test, the gate and the run record share one result:
-    its `checks`, the `fingerprints` of its tables, the `notices` to print, and how its `intake` went. `graph` is the only
-    object that the nodes of an invocation share. Nothing else is kept there, and nothing outlives the invocation.
+    its `findings`, the `fingerprints` of its tables, and how its `intake` went. `graph` is the only
+    object that the nodes of an invocation share. Only the parsed catalogue is kept there besides, and nothing outlives the invocation.
 #}
 {% macro _results(entity) %}
-    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(entity, {'checks': {}, 'fingerprints': {}, 'notices': {}, 'intake': {} })) %}
+    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(entity, {'findings': {}, 'fingerprints': {}, 'intake': {} })) %}
 {% endmacro %}

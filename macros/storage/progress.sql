@@ -14,8 +14,8 @@
 {% macro _format() %}{% do return(1) %}{% endmacro %}
 
 
-{# The version of a landed batch, which its rows keep in Bronze. From 2 on, more values count as reading two ways. #}
-{% macro _batch_format() %}{% do return(2) %}{% endmacro %}
+{# The version of a landed batch, which its rows keep in Bronze. docs/architecture.md says what each version adds. #}
+{% macro _batch_format() %}{% do return(3) %}{% endmacro %}
 
 
 {% macro _expect_format(found, what, newest=rowledger._format()) %}

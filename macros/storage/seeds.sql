@@ -19,7 +19,7 @@
 {# The files of the seeds that a node is made from, and that the warehouse does not hold as they stand. #}
 {% macro _unloaded_seeds(node) %}
     {% set files = [] %}
-    {% for seed in rowledger._seeds_behind(node) if not rowledger._is_loaded(seed) %}
+    {% for seed in rowledger._seeds_behind(node) if not (rowledger._holds_no_decision(seed) or rowledger._is_loaded(seed)) %}
         {% do files.append(seed.original_file_path) %}
     {% endfor %}
     {% do return(files) %}
@@ -89,4 +89,10 @@
             {% do rowledger._record(rowledger._subject(relation), dict(recorded, rows=rowledger._seed_rows(relation))) %}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+
+{# The decisions seed with no row. Nothing reads its table, so its load is not recorded. #}
+{% macro _holds_no_decision(node) %}
+    {% do return(node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty')) %}
 {% endmacro %}

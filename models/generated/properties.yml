@@ -21,16 +21,18 @@ models:
   - {name: finished_at, description: When the verdict was reached.}
   - {name: rowledger_version, description: The version of the dbt package.}
 - name: rowledger_checks
-  description: One row is one check of one entity in one build.
+  description: One row is one finding of one entity in one build, or a check that found nothing.
   columns:
   - {name: entity, description: The entity.}
   - {name: run_id, description: 'The build: dbt''s invocation id.'}
-  - {name: check_name, description: The check.}
+  - {name: check_name, description: The finding's name.}
   - {name: severity, description: 'error if a failure makes the verdict HOLD, else warn.'}
   - {name: failing_rows, description: How many rows fail it.}
   - {name: first_rows, description: 'Up to twenty of them, as a JSON array.'}
   - {name: cure, description: 'What to do, if it failed.'}
   - {name: checked_at, description: When the verdict was reached.}
+  - {name: level, description: 'hold, review or note.'}
+  - {name: message, description: 'What was found, in words.'}
 - name: rowledger_batches
   description: One row is a batch, an empty one too.
   columns:

@@ -8,7 +8,7 @@ seeds:
   - {name: raw_row_id, description: 'The delivery, for a decision on one.'}
   - {name: batch_id, description: 'The batch, for a decision on a whole one. Beside the id of a source''s row, a mark that it was seen.'}
   - {name: business_day, description: The day that is closed or reopened.}
-  - {name: reason, description: 'The reasons that held the delivery in quarantine when it was decided, separated by spaces.'}
+  - {name: reason, description: 'The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.'}
   - {name: details, description: 'A JSON object: the new text of each column for a repair, the day''s figures for a close.'}
   - {name: decided_by, description: Who decided.}
   - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
@@ -19,6 +19,6 @@ seeds:
     tags: [rowledger]
     pre_hook: '{{ rowledger._load_as_parsed() }}'
     meta:
-      rowledger_version: 0.2.0
+      rowledger_version: 0.3.0
       rowledger_model_paths: [models]
       rowledger_checksum_when_empty: 90ad0227863f72c820b4217329178c31a48138c113d3180d1e939099c6be8247

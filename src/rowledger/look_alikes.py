@@ -24,7 +24,7 @@ def watched_columns(keys: Keys) -> dict[str, int | None]:
     return {name: None if named else FEW_VALUES for name in texts if name in named or not named}
 
 
-def look_alike_warning(column: str, values: Iterable[str]) -> str | None:
+def look_alike_message(column: str, values: Iterable[str]) -> str | None:
     groups: dict[str, dict[str, None]] = defaultdict(dict)
     for value in map(str.strip, values):
         groups[_folded(value)][value] = None
@@ -35,7 +35,7 @@ def look_alike_warning(column: str, values: Iterable[str]) -> str | None:
     more = f"; and {len(alike) - len(shown):,} more" * (len(alike) > len(shown))
     return (
         f"values of {column} differ only by case, spacing, punctuation or how an accent is encoded, and count as "
-        f"different: {'; '.join(shown)}{more}. Repair them, or group by a derived column such as upper({column})."
+        f"different: {'; '.join(shown)}{more}."
     )
 
 

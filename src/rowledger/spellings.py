@@ -25,6 +25,8 @@ GAPS = " " + APOSTROPHE
 FIGURE = rf"[{MARKS}]?[0-9](?:[0-9{MARKS}{GAPS}]*[0-9])?(?:[{MARKS}]\z)?"
 READS_TWO_WAYS = f"[1-9][0-9]{{0,2}}[{MARKS}][0-9]{{3}}"
 """As 1,250 and 1.250 do."""
+SHORTENED = r"-?[1-9]([.,][0-9]{1,5})?E\+(1[1-9]|[2-9][0-9])"
+"""How a spreadsheet saves a number of 12 digits or more, such as 1.2E+11. The other digits are lost."""
 
 # What may stand around a figure, with 0 for the figure and ¤ for a currency sign.
 POSITIVE_FRAMES = ("0", "¤0", "0¤", "+0", "+¤0", "¤+0", "+0¤")

@@ -328,6 +328,7 @@ def report(path: str, digest: str | None = None) -> tuple[bool, list[str]]:
     for one in pack.manifest["signatures"]:
         approved = f", approved by {one['approved_by']}" if one["approved_by"] else ""
         lines.append(f"  {one['days']}: {one['kind']} by {one['decided_by']} at {one['decided_at']}{approved}")
+        lines += [f"    acknowledged {it['name']}: {it['message']}" for it in one.get("acknowledged", [])]
     lines += [f"  checked: {what}" for what in pack.checked]
     lines += [f"  not worked out: {what}" for what in dict.fromkeys(pack.not_checked)]
     lines.append("  taken as they stand: close.xlsx, contract.yml, the source's total, and the values of repairs")

@@ -6,8 +6,11 @@ from datetime import date, datetime
 
 import pytz
 
-from rowledger.decisions import seed
+from rowledger.closing.reviewing import totals_of
+from rowledger.decisions import seed, standing
 from rowledger.decisions.assumed import assume_recorded, built_decisions
+from rowledger.decisions.requests import unanswered
+from rowledger.findings import Finding
 from rowledger.inspection.freshness import decisions_waiting
 from rowledger.inspection.published import unpublished
 from rowledger.inspection.signatures import day_runs
@@ -25,7 +28,7 @@ class Closing:
     source_complete: bool
     restate: bool
     carry_forward: bool
-    allow_gaps: bool
+    acknowledge: tuple[str, ...]
 
 
 def causes_against_closing(
@@ -56,16 +59,19 @@ def causes_against_closing(
         causes.append("None of these days is closed, so there is nothing to restate. Leave out --restate.")
     causes += _late_window(contract, days[-1])
     declared = how.source_complete or (restate and closed == days)
-    if not (declared or behind or has_totals(warehouse, contract, days)):
+    if not (declared or behind or totals_of(warehouse, contract, days)):
         causes.append(
             "There are no control totals to show that everything has arrived. "
             "If you know that it has, add --source-complete."
         )
     if waiting := warehouse.call("_unanswered", contract):
         causes.append(f"{waiting[0]['message']} First run: rowledger approve {entity} --by NAME")
+    for parent in (parent for parent in contract["silver_ancestors"] if parent != entity):
+        asked = (row for request in unanswered(standing.all_of(recorded, parent)) for row in request.decisions)
+        if any(row["decision"] not in ("close", "saw", "reopen") for row in asked):
+            causes.append(f"A decision on {parent}, which it reads, waits. Run: rowledger approve {parent} --by NAME")
     quarantine = f"quarantine_{entity}"
     if warehouse.call("_routed_by_contract", entity) and quarantine not in behind and warehouse.exists(quarantine):
-        causes += _incomplete(warehouse, contract, days, how)
         causes += _open_quarantine(warehouse, entity, days[0], days[-1])
     return causes
 
@@ -91,9 +97,8 @@ def causes_against_packing(
 
 
 def _hold(warehouse: Warehouse, entity: str, *, restate: bool) -> list[str]:
-    failures = [one for one in warehouse.call("_failures", entity) if not (restate and one["name"] == CHANGED_DAYS)]
-    if failures:
-        return [f"The verdict is HOLD. {warehouse.call('_told', failure)}" for failure in failures]
+    if holds := warehouse.call("_holds", entity, {"skip": [CHANGED_DAYS] * restate}):
+        return [f"The verdict is HOLD. {Finding.of(hold).text}" for hold in holds]
     # The last build may have been held by what the gate's own checks do not see, such as a test of the user's.
     runs = warehouse.rows(f"""
         select held_by from {warehouse.relation("rowledger_runs")}
@@ -125,38 +130,6 @@ def _late_window(contract: Json, last: str) -> Iterator[str]:
             f"The late window has not passed: deliveries for {last} may come until {until} {time_zone} "
             f"(late_days: {late_days})."
         )
-
-
-def has_totals(warehouse: Warehouse, contract: Json, days: list[str]) -> bool:
-    """A file of totals for September says nothing of October, and does not stand in the way of a declaration."""
-    periods = warehouse.literals(["", *warehouse.call("_periods_between", contract, days[0], days[-1])])
-    for terms in [] if contract["control_totals"] else warehouse.call("_landed_terms", contract):
-        stated = not terms["mistake"] and warehouse.call("_stated_by_period", contract, terms)
-        lines = f"select 1 as one from by_period where _period in ({periods}) or _period is null limit 1"
-        if not stated or warehouse.rows(f"with {stated['sql']} {lines}"):
-            return True
-    return bool(contract["control_totals"])
-
-
-def _incomplete(warehouse: Warehouse, contract: Json, days: list[str], how: Closing) -> Iterator[str]:
-    first, last = days[0], days[-1]
-    if (
-        has_totals(warehouse, contract, days)
-        and (totals := warehouse.call("_control_result", contract, (first, last)))["failing"]
-    ):
-        failure = totals | warehouse.call("_checks", contract["entity"])["source_balance"] | {"name": "source_balance"}
-        undated = "\n    A waived line with no business day counts in no period. If it is of this one, repair its day."
-        yield f"The control totals do not match. {warehouse.call('_told', failure, 10)}" + undated * _has_undated(
-            warehouse, contract
-        )
-    if contract["close"]["expect_every"] and not how.allow_gaps:
-        for gap in warehouse.call("_gaps", contract, (first, last)):
-            yield f"{gap['message']} If nothing happened then, add --allow-gaps."
-
-
-def _has_undated(warehouse: Warehouse, contract: Json) -> bool:
-    waived, staging = warehouse.call("_has_status", contract, "waived"), warehouse.relation(f"stg_{contract['entity']}")
-    return bool(warehouse.rows(f"select raw_row_id from {staging} where business_day is null and {waived} limit 1"))
 
 
 def _open_quarantine(warehouse: Warehouse, entity: str, first: str, last: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from rowledger.closing.evidence import Evidence
 from rowledger.decisions.queue import read_queue
 from rowledger.decisions.requests import details_of
+from rowledger.inspection.signatures import as_acknowledged
 from rowledger.matching.matched import OPEN
 from rowledger.sheets import Sheet, Value, typed, write_workbook
 from rowledger.wording import Json, decimal, local, pairs, place
@@ -79,6 +80,7 @@ def _summary(evidence: Evidence) -> Sheet:
         )
         signed = f"{one['days']}, by {one['decided_by']}, {local(one['decided_at'], zone)}.{approved}"
         rows += [[one["kind"].title(), signed], ["    Why", one["note"]]]
+        rows += [["    In spite of", as_acknowledged(finding)] for finding in one.get("acknowledged", [])]
     for name, report in evidence.contract["reports"].items():
         whole = {"business_day", evidence.contract["business_day"], *["business_period"] * bool(span.period)}
         part = "" if whole & set(report["grain"]) else " Where a line has other days too, this is this period's part."

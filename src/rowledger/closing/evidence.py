@@ -54,7 +54,9 @@ class Evidence:
     @property
     def completeness(self) -> str:
         bases = {details_of(row).get("complete_by") for row in self._closes.values()}
-        return "control totals" if bases == {"control_totals"} else "the signer's declaration"
+        compared = "; ".join(sorted({details_of(row).get("compared", "") for row in self._closes.values()} - {""}))
+        totals = f"control totals in {compared}" if compared else "control totals"
+        return totals if bases == {"control_totals"} else "the signer's declaration"
 
     def kinds(self) -> dict[str, str]:
         """Each column as `number`, `inexact` (a float or a quotient) or `text`."""

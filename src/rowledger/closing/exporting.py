@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rowledger import sheets
 from rowledger.contracts.contract import find_contracts
-from rowledger.decisions.asking import cut
 from rowledger.errors import UserError, nearest
+from rowledger.findings import Finding, open_ones
+from rowledger.inspection.findings import read_findings, read_match_findings
 from rowledger.inspection.freshness import read_freshness, recorded_decisions, staleness
 from rowledger.inspection.published import unpublished
 from rowledger.inspection.spans import find_span
@@ -65,13 +66,12 @@ def _lines_of(warehouse: Warehouse, contract: Json, period: str, types: dict[str
 def _standing(project: Project, warehouse: Warehouse, contract: Json, name: str) -> tuple[Sequence[str], str]:
     """What a reader must know of the figures, and when they were last built."""
     entity, fresh = contract["entity"], read_freshness(warehouse, contract["entity"])
-    cautions = [
-        f"{cause['message']} Run: {cause['cure']}" for cause in staleness(entity, fresh, recorded_decisions(project))
-    ]
+    cautions = [f"{one.message} {one.cure}" for one in staleness(entity, fresh, recorded_decisions(project))]
     if fresh.run and fresh.run["verdict"] == "HOLD":
         cautions.insert(0, f"The verdict of {entity} is HOLD. These are the last figures that passed.")
     elif not cautions and name in contract["reports"]:
         cautions += filter(None, [unpublished(warehouse, entity, name)])
+        cautions += _to_review(read_findings(warehouse, entity, ["review"]))
     elif not cautions:
         cautions += _of_match(warehouse, name)
     return cautions, local(instant(fresh.run["finished_at"]) or "", contract["time_zone"]) if fresh.run else ""
@@ -82,5 +82,10 @@ def _of_match(warehouse: Warehouse, name: str) -> list[str]:
     published_from = warehouse.call("_state", warehouse.relation(f"published_{name}")).get("of")
     if published_from != warehouse.call("_match_inputs", match):
         return [f"The last build did not publish {name}. Run: dbt build"]
-    lapsed = warehouse.call("_lapsed_decisions", match, warehouse.relation(f"match_{name}"))
-    return cut([one["message"] for one in lapsed], 10)
+    return _to_review(read_match_findings(warehouse, match, levels=["review"]))
+
+
+def _to_review(findings: Sequence[Finding]) -> list[str]:
+    """A feed that is late says nothing against the figures that are there."""
+    found = (one for one in open_ones(findings) if one.level == "review" and one.name != "feed_overdue")
+    return [f"{one.name}: {line}" for one in found for line in one.message.splitlines()]

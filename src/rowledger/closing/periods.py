@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from datetime import date
 
-from rowledger.closing.closable import Closing, causes_against_closing, has_totals
+from rowledger.closing.closable import Closing, causes_against_closing
 from rowledger.closing.matches import close_matches
+from rowledger.closing.reviewing import TOTALS, review, totals_of
 from rowledger.decisions import seed
 from rowledger.decisions.asking import Desk, cut, refuse
 from rowledger.decisions.assumed import assume_recorded
 from rowledger.decisions.seed import Decision
 from rowledger.errors import UserError
 from rowledger.inspection.bridge import Bridges, as_lines
-from rowledger.inspection.signatures import day_runs
+from rowledger.inspection.completeness import compared
+from rowledger.inspection.signatures import as_acknowledged, day_runs
 from rowledger.inspection.spans import Span, find_span, read_days
 from rowledger.terminal import counted, warn
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json, listed
 
-_CAUTIONS = ("reports_have_values", "lookups_held", "withdrawn_copies", "old_copies")
+_VERSION: Json = {"version": 3}
+"""Of the rows of a close. Those of release 0.2 and earlier have none."""
 
 
 def close_days(desk: Desk, when: Sequence[str], how: Closing) -> None:
@@ -25,27 +28,28 @@ def close_days(desk: Desk, when: Sequence[str], how: Closing) -> None:
     contract, days, done = warehouse.contract(desk.entity), span.days, "restated" if how.restate else "closed"
     causes = causes_against_closing(warehouse, contract, recorded, days, how)
     matches = close_matches(warehouse, desk.entity, recorded, days, carry_forward=how.carry_forward)
-    refuse(causes + matches.causes, f"{desk.entity} {span} cannot be {done}, and nothing was recorded:")
+    reviewed = review(warehouse, contract, days, how.acknowledge)
+    causes += reviewed.causes + matches.causes
+    refuse(causes, f"{desk.entity} {span} cannot be {done}, and nothing was recorded:")
     # Only a restatement gets this far with a failed check, and only with the one that closed days have changed.
-    held = warehouse.call("_failures", desk.entity)
+    held = warehouse.call("_holds", desk.entity)
     changes = warehouse.call("_closed_day_changes", contract)["changes"] if held else []
     figures = warehouse.call("_day_figures", contract, days)
-    basis = {"complete_by": "control_totals" if has_totals(warehouse, contract, days) else "declaration"}
+    basis = _VERSION | _basis(warehouse, contract, days, reviewed.acknowledged)
     basis |= {"signed_as": "restatement"} if how.restate else {}
-    basis |= {"gaps": "allowed"} if how.allow_gaps else {}
     decisions = [
         Decision(desk.entity, "close", business_day=date.fromisoformat(day), details=own | basis)
         for day, own in figures.items()
     ]
-    decisions += [Decision(desk.entity, "saw", batch_id=batch) for batch in _unseen_batches(warehouse, desk.entity)]
+    unseen = _unseen_batches(warehouse, desk.entity)
+    decisions += [Decision(desk.entity, "saw", batch_id=batch, details=_VERSION) for batch in unseen]
     records = counted(sum(own["records"] for own in figures.values()), "record")
     signed = [f"  {day}: {change['difference']}" for change in changes if (day := change["business_day"]) in figures]
-    lines = [f"{desk.entity} {span} is {done}: {counted(len(figures), 'day')}, {records}.", *cut(signed, 40)]
+    lines = [f"{desk.entity} {span} is {done}: {counted(len(figures), 'day')}, {records}."]
+    lines += [f"  Complete by control totals in {basis['compared']}."] if "compared" in basis else []
+    lines += [*(f"  {as_acknowledged(one)}" for one in reviewed.acknowledged), *cut(signed, 40)]
     bridge = _bridge(warehouse, contract, span, to_published=not held)
     desk.record(decisions + matches.decisions, [*lines, *bridge, *matches.lines])
-    for name in [name for name in warehouse.call("_checks", desk.entity) if name in _CAUTIONS]:
-        if (found := warehouse.call("_check_result", desk.entity, name))["failing"]:
-            warn(f"{found['said']}\n  If that is of these days, reopen them or restate them once it is mended.")
     if unsigned := [change["business_day"] for change in changes if change["business_day"] not in figures]:
         warn(f"other closed days have changed too, so the verdict stays HOLD: {listed(unsigned)}.")
 
@@ -63,6 +67,14 @@ def reopen_days(desk: Desk, when: Sequence[str]) -> None:
         [Decision(desk.entity, "reopen", business_day=date.fromisoformat(day)) for day in days],
         [f"{reopened} What was held as period_closed is routed again."],
     )
+
+
+def _basis(warehouse: Warehouse, contract: Json, days: list[str], acknowledged: list[Json]) -> Json:
+    """How the days are known to be complete. Totals that do not match show nothing, and the signer answers for them."""
+    unmet = any(one["name"] in TOTALS and one["entity"] == contract["entity"] for one in acknowledged)
+    totals = "" if unmet else compared(totals_of(warehouse, contract, days))
+    basis: Json = {"complete_by": "control_totals", "compared": totals} if totals else {"complete_by": "declaration"}
+    return basis | ({"acknowledged": acknowledged} if acknowledged else {})
 
 
 def _span(desk: Desk, when: Sequence[str]) -> Span:

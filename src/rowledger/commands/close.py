@@ -14,14 +14,22 @@ _when = click.argument("when", metavar="PERIOD | FROM TO", nargs=-1, required=Tr
 @click.argument("entity")
 @_when
 @click.option("--source-complete", is_flag=True, help="With no control totals: declare that everything has arrived.")
-@click.option("--allow-gaps", is_flag=True, help="Declare that nothing happened where a delivery was expected.")
+@click.option("--acknowledge", metavar="NAME", multiple=True, help="Close in spite of this finding to review.")
+@click.option("--allow-gaps", is_flag=True, help="Nothing happened where a delivery was expected: expected_periods.")
 @click.option("--restate", is_flag=True, help="Sign a change to the figures of closed days.")
 @click.option("--carry-forward", is_flag=True, help="List the open items of matches as reconciling items.")
 @signature_options
-def close(entity: str, when: tuple[str, ...], signature: Signature, **flags: bool) -> None:
+def close(
+    entity: str,
+    when: tuple[str, ...],
+    signature: Signature,
+    acknowledge: tuple[str, ...],
+    allow_gaps: bool,
+    **flags: bool,
+) -> None:
     """Make a period final, such as 2025-10, or the business days from 2025-10-27 to 2025-10-28."""
     with Desk.open(entity, signature) as desk:
-        close_days(desk, when, Closing(**flags))
+        close_days(desk, when, Closing(acknowledge=acknowledge + ("expected_periods",) * allow_gaps, **flags))
 
 
 @click.command()

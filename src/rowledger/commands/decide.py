@@ -63,7 +63,7 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
         decorators.append(click.option("--file", type=path, help="An export of `rowledger quarantine`, as edited."))
         decorators.append(click.option("--encoding", metavar="NAME", help="That file's, if it is not detected."))
     if decision in ("withdraw", "accept", "undo"):
-        what = "All that a full extract removes" if decision == "accept" else "A whole batch"
+        what = "A batch that is held, and is right as it is" if decision == "accept" else "A whole batch"
         about = f"{what}, by its id or its file's name."
         decorators.append(click.option("--batch", "batches", metavar="BATCH", multiple=True, help=about))
     if decision in ("waive", "undo"):

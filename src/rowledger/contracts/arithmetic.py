@@ -54,6 +54,8 @@ class Rewriter:
     """False outside the aggregates of a measure, where only a division by zero is caught."""
     aggregated: list[Piece] = field(default_factory=list)
     """What a measure's aggregates take from each row."""
+    blanks: Mapping[str, str] | None = None
+    """When each column, by its name in the SQL, is blank. One that is not listed never is. Default: if NULL."""
 
     def rewrite(self, tokens: Sequence[Token]) -> Piece:
         return self._arguments(grouped(iter(tokens))[0])
@@ -127,13 +129,14 @@ class Rewriter:
 
     def _item(self, item: Item, following: Sequence[Item]) -> Piece:
         if isinstance(item, Token):
-            return replace(_verbatim(item), blank=f"{item.text} is null" if item.column else "")
+            blank = f"{item.text} is null" if self.blanks is None else self.blanks.get(item.text, "")
+            return replace(_verbatim(item), blank=blank if item.column else "")
         if item.opening.word == "case":
             return self._case(item)
         function = item.function.word if item.function else ""
         if function in AGGREGATES and not self.of_rows:
             return self._aggregate(item, following)
-        inner = Rewriter(self.engine, self.columns) if function == "filter" else self
+        inner = Rewriter(self.engine, self.columns, blanks=self.blanks) if function == "filter" else self
         whole = self._rounding(item, function) or _enclosed(item, inner._arguments(item.items))
         if not self.of_rows or not function:
             return whole
@@ -162,9 +165,11 @@ class Rewriter:
         return whole if casts else replace(whole, sql=rounded_back(whole.sql, function, self.engine))
 
     def _aggregate(self, call: Group, following: Sequence[Item]) -> Piece:
-        rows = Rewriter(self.engine, self.columns)
+        rows = Rewriter(self.engine, self.columns, blanks=self.blanks)
         taken = rows._arguments(call.items)
         blank = "" if call.function and call.function.word in _COUNTS else taken.blank
+        if _has_branches(call):
+            blank = _all(blank, f"({taken.sql}) is null")
         chosen = Piece("")
         for item in following:
             if isinstance(item, Group) and item.function and item.function.word == "filter":
@@ -193,6 +198,12 @@ class Rewriter:
                 branches.append((Piece("true"), pieces[place + 1]))
         chosen = _by_branch(_enclosed(case, _together(pieces)), branches)
         return replace(chosen, fails=_any([subject.fails, chosen.fails]), blank=_any([subject.blank, chosen.blank]))
+
+
+def _has_branches(call: Group) -> bool:
+    """Whether an aggregate takes one value that a `case` or an `if` chooses, which a NULL test may not blank."""
+    is_one_value = not {",", "distinct", "all", "order"} & {item.word for item in call.items}
+    return is_one_value and any(token.word in ("case", "if", "iff") for token in call.tokens())
 
 
 def _verbatim(item: Item) -> Piece:

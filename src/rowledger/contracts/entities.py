@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from rowledger.contracts import expressions
+from rowledger.contracts.amounts import Amounts, none_is_blank
 from rowledger.contracts.contract import read_keys
 from rowledger.contracts.expressions import Expression, Kind
 from rowledger.contracts.files import NAME, Written
@@ -16,8 +17,8 @@ from rowledger.contracts.holes import HOLE, hole, jinja
 from rowledger.contracts.keys import RULE_SECTIONS, Keys
 from rowledger.contracts.matches import Side, compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
-from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, NO_RECORD_REASONS
-from rowledger.contracts.rules import Rule, column_rules, worked_out_rule, written_rule
+from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
+from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules, worked_out_rule, written_rule
 from rowledger.contracts.sections import AsOf, RowExpressions
 from rowledger.contracts.sql_text import name as quoted
 from rowledger.contracts.variables import Variables
@@ -33,7 +34,7 @@ class LookedUp:
     offers: list[str]
     may_match_many: bool
     kinds: Mapping[str, Kind]
-    required: bool
+    required: bool | None
     as_of: dict[str, Any] | None
     """`at`, `from`, `until` and `through`, each as a name and a type or None, and `max_age_days`."""
 
@@ -76,24 +77,46 @@ class Entity:
         deletion = self.keys.delete_when
         self.delete_when = None if deletion is None else self._of_a_delivery(deletion, "delete_when")
 
-        self.structural = self._structural_rules()
-        self.reasons = self._reasons()
         self.measures = {name: self._report(name) for name in self.keys.reports}
+        measures = [sql for report in self.measures.values() for sql in report.values()]
+        self.amounts = Amounts(self.derived, self.kinds, measures)
         self.total_measures = self._control_totals()
         self.row_expressions = self._row_expressions()
         self.limits = self._limits()
         self.matches: dict[str, dict[str, Any]] = {}
+        self.structural: list[Rule] = []
+        self.reasons: list[str] = []
 
     def compile_matches(self, entities: Mapping[str, "Entity"]) -> None:
-        """This comes last, since the other side may look this entity up."""
+        """This comes when all entities are there, since the other side may look this entity up."""
         for name, match in self.keys.matches.items():
             if not NAME.fullmatch(name):
                 raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "matches", key=name)
             with under("matches", name, "with"):
                 other = entities[one_of(match.other, entities, "entity")]
             with under("matches", name):
-                sides = (Side(entity.name, entity.keys, entity.kinds) for entity in (self, other))
+                sides = (Side(entity.name, entity.keys, entity.amounts) for entity in (self, other))
                 self.matches[name] = compile_match(name, match, *sides)
+
+    def compile_rules(self) -> None:
+        """This comes last, since another entity's match may need an amount of this one."""
+        self.structural = self._structural_rules()
+        self.reasons = self._reasons()
+
+    def waits_for(self, lookup: str) -> bool:
+        """Whether a delivery is held while the row that this lookup would find is in quarantine."""
+        return bool(self.lookups[lookup].required or self.reads_of(lookup))
+
+    def amounts_needing(self, name: str) -> dict[str, str]:
+        """The amounts for which a lookup must find a row, though the contract does not say so."""
+        lookup = self.lookups[name]
+        return self.amounts.needing(name, lookup.offers) if lookup.required is None else {}
+
+    @property
+    def measured(self) -> list[str]:
+        """The columns of the file that a measure or a match reads."""
+        read = self.sources_of(self.amounts.reads)
+        return [name for name in self.keys.columns if name in read]
 
     @property
     def bronze_parents(self) -> list[str]:
@@ -107,7 +130,8 @@ class Entity:
     @property
     def signature(self) -> str:
         """A digest of every key that an outcome may depend on, with the values of its variables."""
-        text = json.dumps(self.keys.for_routing(), default=str, ensure_ascii=False)
+        needed = {name: list(self.amounts_needing(name)) for name in self.lookups}
+        text = json.dumps([self.keys.for_routing(), needed], default=str, ensure_ascii=False)
         digest = hashlib.md5(text.encode(errors="surrogatepass"), usedforsecurity=False).hexdigest()
         variables = [hole(json.loads(f'"{expression}"')) for expression in HOLE.findall(text)]
         return hole(f"local_md5({jinja([digest, *variables])} | string)") if variables else digest
@@ -184,11 +208,23 @@ class Entity:
 
     def _structural_rules(self) -> list[Rule]:
         rules = [rule for name in self.keys.columns for rule in column_rules(self.keys, name)]
+        for name in filter(self.waits_for, self.lookups):
+            sql = f"not {quoted(f'_held__{name}')}"
+            rules.append(Rule(f"held_{name}", sql, sql, spares=SIGNED))
         for name in (name for name, lookup in self.lookups.items() if lookup.may_match_many):
             sql = f"not {quoted(f'_several__{name}')}"
             rules.append(Rule(f"several_{name}", sql, sql))
-        for name in (name for name, lookup in self.lookups.items() if lookup.required):
-            rules.append(Rule(f"missing_{name}", quoted(f"_found__{name}"), quoted(f"_found__{name}")))
+        for name, lookup in self.lookups.items():
+            found = quoted(f"_found__{name}")
+            if lookup.required:
+                rules.append(Rule(f"missing_{name}", found, found))
+            elif needing := self.amounts_needing(name):
+                sql = f"case when {found} then true else {none_is_blank(needing.values())} end"
+                written = f"{found} or it is not needed for {', '.join(needing)}"
+                rules.append(Rule(f"missing_{name}", sql, written, spares=SIGNED_EARLIER))
+        # These came after release 0.2, in which a contract could give its own rule such a name.
+        taken = {*self.rules, *self.business_rules}
+        rules = [rule for rule in rules if not (rule.spares and rule.name in taken)]
         if self.keys.close.calendar:
             sql = "business_day is null or business_period is not null"
             rules.append(Rule("missing_business_period", sql, sql, acceptable=False))
@@ -200,7 +236,7 @@ class Entity:
     def _reasons(self) -> list[str]:
         """Every name that a delivery may carry as its reason or as a warning."""
         own = self.structural[: len(self.structural) - len(self.rules)]
-        of_columns = [rule.name for rule in own if rule.written or rule.name.split("_", 1)[1] in self.keys.columns]
+        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _is_of(rule, self.keys))]
         formatted = [f"ambiguous_{name}" for name, column in self.keys.columns.items() if column.formats]
         reasons = [*BUILT_IN_REASONS, *(EXTRACT_REASONS if self.keys.full_extract else ()), *of_columns, *formatted]
         for key in RULE_SECTIONS:
@@ -208,8 +244,7 @@ class Entity:
                 if name in reasons:
                     raise Mistake(f"the name '{name}' is taken by another reason. Choose another.", key, key=name)
                 reasons.append(name)
-        reasons += [rule.name for rule in own if rule.name not in reasons]
-        reasons += [reason for reason in NO_RECORD_REASONS if reason not in reasons]
+        reasons = list(dict.fromkeys([*reasons, *(rule.name for rule in own), *SHARED_REASONS]))
         with under("quarantine", "owners"):
             for reason in self.keys.quarantine.owners:
                 one_of(reason, reasons, "rule")
@@ -263,6 +298,10 @@ class Entity:
                 with under("from", key):
                     found[key] = expressions.as_written(sql).sql
         return found
+
+
+def _is_of(rule: Rule, keys: Keys) -> bool:
+    return rule.name.split("_", 1)[1] in keys.columns
 
 
 def _moment(name: str, keys: Keys, key: str, *, arrival: bool = True) -> dict[str, str]:
@@ -327,6 +366,9 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
     for entity in entities.values():
         with entity.written.placing_mistakes():
             entity.compile_matches(entities)
+    for entity in entities.values():
+        with entity.written.placing_mistakes():
+            entity.compile_rules()
     return {name: entities[name] for name in found}
 
 

@@ -41,6 +41,7 @@ class Expression:
     reads: tuple[str, ...] = ()
     looked_up: tuple[tuple[str, str], ...] = ()
     kind: Kind = field(default_factory=dict)
+    tokens: tuple[Token, ...] = ()
 
     def mentions(self, words: Collection[str]) -> bool:
         return any(word in words for word in re.findall(r"\w+|/", self.plain.lower()))
@@ -90,6 +91,7 @@ def of_a_delivery(
         reads=tuple(dict.fromkeys(names.read)),
         looked_up=tuple(dict.fromkeys(names.looked_up)),
         kind=_kind(tokens, kinds),
+        tokens=tuple(tokens),
     )
 
 
@@ -106,7 +108,20 @@ def measure(sql: str, columns: Sequence[str], kinds: Mapping[str, Kind]) -> Expr
         _per_engine(lambda engine: rewritten[engine].blank),
         reads=tuple(dict.fromkeys(names.read)),
         kind=_kind(tokens, kinds),
+        tokens=tuple(tokens),
     )
+
+
+def blank_for(expression: Expression, blanks: Mapping[str, str], kinds: Mapping[str, Kind], *, of_rows: bool) -> str:
+    """SQL that is true of a row where it needs one of these columns, and its condition in `blanks` holds."""
+    spelt = {text: sql for column, sql in blanks.items() for text in (name(column), column)}
+
+    def condition(engine: Engine) -> str:
+        if of_rows:
+            return Rewriter(engine, _on(engine, kinds), blanks=spelt).rewrite(expression.tokens).blank
+        return _aggregate(engine, expression.tokens, kinds, spelt).blank
+
+    return _per_engine(condition)
 
 
 def _on(engine: Engine, kinds: Mapping[str, Kind]) -> dict[str, str]:
@@ -118,8 +133,10 @@ def _kind(tokens: list[Token], kinds: Mapping[str, Kind]) -> Kind:
     return {engine: Kinds(engine, _on(engine, kinds)).of(grouped(iter(tokens))[0]) for engine in get_args(Engine)}
 
 
-def _aggregate(engine: Engine, tokens: list[Token], kinds: Mapping[str, Kind]) -> Piece:
-    rewriter = Rewriter(engine, _on(engine, kinds), of_rows=False)
+def _aggregate(
+    engine: Engine, tokens: Sequence[Token], kinds: Mapping[str, Kind], blanks: Mapping[str, str] | None = None
+) -> Piece:
+    rewriter = Rewriter(engine, _on(engine, kinds), of_rows=False, blanks=blanks)
     sql = rewriter.rewrite(tokens).sql
     fails = dict.fromkeys(piece.fails for piece in rewriter.aggregated if piece.fails)
     blank = dict.fromkeys(piece.blank for piece in rewriter.aggregated if piece.blank)

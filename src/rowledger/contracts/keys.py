@@ -36,6 +36,7 @@ from rowledger.contracts.sections import (
     RowExpressions,
     Source,
 )
+from rowledger.findings import catalogue
 from rowledger.headers import match_key, precise_key
 
 RULE_SECTIONS = ("exclude", "rules", "business_rules", "warnings")
@@ -136,6 +137,9 @@ class Keys(RowExpressions):
     warnings: Annotated[
         DescribedSql, Field(description="name: SQL that should be true. The delivery goes on either way.")
     ] = {}
+    allow: Annotated[
+        ColumnNames, NO_OUTCOME, Field(description="Findings that are normal for this source. They become notes.")
+    ] = []
     quarantine: Annotated[Quarantine, NO_OUTCOME, Field(default_factory=Quarantine)]
     reports: Annotated[dict[str, Report], *NAMED, NO_OUTCOME] = {}
     matches: Annotated[
@@ -168,6 +172,16 @@ class Keys(RowExpressions):
             nearest = suggestion(zone, pytz.common_timezones, listing=False)
             raise Mistake(f"unknown time zone '{zone}'. {nearest} Write an IANA name, such as America/Chicago.")
         return zone
+
+    @field_validator("allow")
+    @classmethod
+    def _may_be_allowed(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if not catalogue()[one_of(name, catalogue(), "finding")].allow:
+                raise Mistake(
+                    f"{name} cannot be allowed, since it is not about a source's batches or values. Remove it."
+                )
+        return names
 
     @field_validator("columns")
     @classmethod

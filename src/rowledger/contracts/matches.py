@@ -1,11 +1,10 @@
 """A match, checked against the contracts of both sides, as the plain data that the macros read."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rowledger.contracts import expressions
-from rowledger.contracts.expressions import Kind
+from rowledger.contracts.amounts import Amounts
 from rowledger.contracts.keys import Keys
 from rowledger.contracts.match_keys import Match, Pass, seconds
 from rowledger.contracts.mistakes import Mistake, one_of, under
@@ -18,7 +17,7 @@ _DAY = 86_400
 class Side:
     entity: str
     keys: Keys
-    kinds: Mapping[str, Kind]
+    amounts: Amounts
 
     @property
     def types(self) -> dict[str, str | None]:
@@ -56,11 +55,12 @@ def _window(one: Pass) -> Data:
 
 def _amount(sql: str, side: Side, key: str) -> expressions.Expression:
     with under("amount", key):
-        amount = expressions.of_a_delivery(sql, side.types, {}, side.kinds)
+        amount = expressions.of_a_delivery(sql, side.types, {}, side.amounts.kinds)
         if amount.mentions(["/"]) and "float" in amount.kind.values():
             raise Mistake(f"a quotient is no exact amount. Round it: cast(round({amount.written}, 2) as decimal(18,2))")
         if (kind := side.types.get(amount.written.lower())) not in (None, "integer", "decimal"):
             raise Mistake(f"{amount.written} is {kind}. Name an integer or decimal column.")
+    side.amounts.of_matches.append(amount)
     return amount
 
 

@@ -8,6 +8,10 @@ from rowledger.contracts.holes import call
 from rowledger.contracts.keys import Keys
 from rowledger.contracts.patterns import compile_pattern
 from rowledger.contracts.sql_text import name as quoted
+from rowledger.spellings import SHORTENED
+
+SIGNED, SIGNED_EARLIER = "_signed", "_signed_earlier"
+"""Whether the close of a line's day saw it, and whether that was a close of an earlier release."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Rule:
     of_values: bool = True
     """Whether it reads typed values alone, and so can be asked again of a stored row."""
     partial: bool = False
+    spares: str | None = None
+    """SQL that is true of the lines of closed days that it is not asked of: SIGNED or SIGNED_EARLIER."""
 
 
 def written_rule(name: str, expression: Expression) -> Rule:
@@ -60,6 +66,11 @@ def column_rules(keys: Keys, name: str) -> Iterator[Rule]:
         yield Rule(f"invalid_{name}", sql, None, False, identifies, of_values=False)
     for ambiguous in two_ways:
         yield Rule(f"ambiguous_{name}", f"not {ambiguous}", None, False, identifies, of_values=False)
+
+    if is_text:
+        shortened = f"{value} like '%E+%' and {call('rowledger._matches', value, SHORTENED)}"
+        sql = f"({shortened}) is not true"
+        yield Rule(f"shortened_{name}", sql, None, binds_deletions=identifies, of_values=False, spares=SIGNED_EARLIER)
 
     bounds = {">=": column.min, "<=": column.max}
     yield from on_a_value(

@@ -122,7 +122,10 @@ class Lookup(Section):
     by: Annotated[dict[Text, Text], BeforeValidator(mapping), Field(description="own column: its column")] = {}
     measures: Annotated[Expressions, Field(description="name: SQL aggregate over the rows that match.")] = {}
     as_of: Annotated[AsOf | None, Field(description="Take the row that is in force at a date.")] = None
-    required: Annotated[Flag, Field(description="Quarantine a delivery that finds nothing.")] = False
+    required: Annotated[
+        Flag | None,
+        Field(description="Whether a delivery that finds nothing is quarantined. Default: if an amount needs it."),
+    ] = None
 
     @model_validator(mode="before")
     @classmethod

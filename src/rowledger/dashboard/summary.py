@@ -40,9 +40,7 @@ def _verdict(status: Json, answers: Json) -> Json:
     entities = status["entities"]
     if held := [entity for entity in entities if entity["verdict"] == "HOLD"]:
         title = f"Nothing new is published for {_names(held)}: a check failed."
-        cures = [check["cure"] for entity in held for check in entity["balance"]["failed_checks"]]
-        if held[0]["balance"]["answer"] == "unknown":
-            cures = ["The last build did not finish. Cure what dbt reports, and build again."]
+        cures = [check["cure"].partition("\n")[0] for entity in held for check in entity["balance"]["failed_checks"]]
         words = "Readers keep the last figures that passed."
         return {"word": "HOLD", "tone": "bad", "title": title, "words": words, "cure": next(iter(cures), "")}
     if broken := [match for match in status["matches"] if match["failed_checks"]]:
@@ -62,7 +60,9 @@ def _verdict(status: Json, answers: Json) -> Json:
     if not status["current"]:
         title = "The last build was a PASS, but it is out of date."
         return {"word": "Out of date", "tone": "mind", "title": title, "words": "The figures here are that build's."}
+    to_review = any(one["level"] == "review" for entity in entities for one in entity.get("warnings", []))
     buts = [
+        *(["there are findings to review"] if to_review else []),
         *(["what arrived is not complete"] if answers["complete"]["tone"] == "bad" else []),
         *(["the figures leave out what is in quarantine"] if answers["held_back"]["tone"] == "mind" else []),
         *(["the sources do not agree"] if answers.get("agree", {}).get("tone") == "mind" else []),

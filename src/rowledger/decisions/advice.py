@@ -15,6 +15,15 @@ _OF_THE_LINE = {
     "malformed_row": ("Its cells do not line up with the header.", "Give each of its values, or waive the line."),
     "total_line": ("It looks like the file's own total.", "Waive it. If it is a real record, accept it."),
     "repeated_header": ("It is the header again.", "Waive it."),
+    "short_line": (
+        "It has fewer cells than the header, and may be cut.",
+        "Give its values. If it is whole, accept it.",
+    ),
+    "uncalculated_formula": ("A formula in it was saved with no result.", "Give the value. If it is empty, accept it."),
+    "withdrawn_before": (
+        "An earlier line with the same values was withdrawn.",
+        "If it is the same mistake again, waive it. If it is to count now, accept it.",
+    ),
     "missing_business_period": ("Its day lies in no period of the calendar.", "Correct the day, or add the period."),
 }
 
@@ -53,6 +62,7 @@ def advise(contract: Json, reasons: list[str], line: Line, related: Line | None)
     }
     # A rule also fails when it reads a value that is not there, which says nothing new.
     follow = [rule["name"] for rule in contract["rules"] + contract["business_rules"] if unread & set(rule["reads"])]
+    follow += [f"missing_{reason.removeprefix('held_')}" for reason in reasons if reason.startswith("held_")]
     reasons = [reason for reason in reasons if reason not in follow] or reasons
     parts = [_of_a_reason(contract, reason, line, related) for reason in reasons] or [Advice("", "")]
     return Advice(
@@ -86,14 +96,29 @@ def _of_a_reason(contract: Json, reason: str, line: Line, related: Line | None) 
         return Advice(
             wrong, "To take it, accept it, and have the period restated. To leave it out, waive it.", [], "accept"
         )
-    for how in ("missing", "invalid", "ambiguous", "out_of_range", "unexpected", "unknown", "several"):
+    for how in (
+        "missing",
+        "invalid",
+        "ambiguous",
+        "out_of_range",
+        "unexpected",
+        "shortened",
+        "unknown",
+        "several",
+        "held",
+    ):
         if (name := reason.removeprefix(f"{how}_")) != reason:
-            if name in contract["column"] and how != "several":
+            if name in contract["column"] and how not in ("several", "held"):
                 return _of_a_column(contract, how, contract["column"][name], line)
             if lookup := contract["lookups"].get(name):
                 found = "Several records" if how == "several" else "No record"
                 asked = [f"{own} {_shown(line, own)}" for own in lookup["by"] if own in line.typed]
                 when = " at its date" * bool(lookup["as_of"])
+                if how == "held":
+                    wrong = f"The record of {lookup['to']} for {listed(asked) or 'it'}{when} is in quarantine."
+                    return Advice(
+                        wrong, f"Settle that one, and this line comes back: rowledger quarantine {lookup['to']}"
+                    )
                 wrong = f"{found} of {lookup['to']} can be found for {listed(asked) or 'it'}{when}."
                 return Advice(wrong, f"Load or correct {lookup['to']}, or waive the line.")
             return Advice(f"{name} cannot be worked out from its values.", "Correct them, or waive the line.")
@@ -105,6 +130,9 @@ def _of_a_column(contract: Json, how: str, column: Json, line: Line) -> Advice:
     value = f"{name} is {_shown(line, name)}"
     if how == "missing":
         return Advice(f"{name} is empty.", "Give the value, or waive the line.", [name])
+    if how == "shortened":
+        wrong = f"{value}, which is how a spreadsheet shortens a long number. Its other digits are lost."
+        return Advice(wrong, "Give the whole number, or export the file again with this column as text.", [name])
     if name in line.skipped_times:
         wrong = (
             f"{value}, a time that never was in {contract['time_zone']}: the clocks skipped it when they went forward."

@@ -1,14 +1,17 @@
-"""Withdrawing whole batches, accepting what a full extract removes, and undoing either."""
+"""Withdrawing whole batches, accepting one as right in spite of its findings, and undoing either."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rowledger.decisions import seed
-from rowledger.decisions.asking import Desk, refuse
+from rowledger.decisions.asking import Desk, cut, refuse
 from rowledger.decisions.assumed import assume_recorded
+from rowledger.errors import UserError
+from rowledger.findings import catalogue
 from rowledger.terminal import counted
 from rowledger.warehouse import Warehouse
+from rowledger.wording import Json, listed
 
 _DONE = {"withdraw": "withdrawn", "accept": "accepted"}
 
@@ -27,9 +30,8 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
     """`named` holds ids, or the names of files."""
     desk.expect_note()
     warehouse, entity = desk.warehouse, desk.entity
-    if decision == "accept" and not warehouse.contract(entity)["full_extract"]:
-        refuse([f"--batch accepts what a full extract removes, and {entity} has none. Name the deliveries."])
     batches = _built_and_landed(warehouse, entity)
+    is_built = entity in warehouse.entities() and warehouse.call("_is_sound_state", entity)
     assume_recorded(warehouse, entity, seed.read(desk.project))
     standing = {row["batch_id"]: row["decision"] for row in warehouse.call("_batch_decisions", entity)}
     new: list[Batch] = []
@@ -46,11 +48,14 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
             causes.append(f"undo {name}: the batch is not withdrawn.")
         elif decision == "accept" and standing.get(found[0].batch_id) == "withdraw":
             causes.append(f"accept {name}: the batch is withdrawn. First run: rowledger undo {entity} --batch {name}")
-        elif decision == standing.get(found[0].batch_id):
+        elif decision != "accept" and decision == standing.get(found[0].batch_id):
             already.append(found[0])
         elif found[0] not in new:
             new.append(found[0])
     refuse(causes)
+    if decision == "accept":
+        _accept(desk, new, warehouse.call("_acceptable_rows", entity) if is_built else None)
+        return
     told = [
         f"{batch} is {'no longer ' + _DONE[standing[batch.batch_id]] if decision == 'undo' else _DONE[decision]}."
         for batch in new
@@ -59,6 +64,45 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
         [seed.Decision(entity, decision, batch_id=batch.batch_id) for batch in new],
         [*told, *(f"{batch} is {_DONE[decision]} already." for batch in already)],
     )
+
+
+def _accept(desk: Desk, batches: Sequence[Batch], open_rows: list[Json] | None) -> None:
+    """An accept names the findings that it ends, so one that turns up later is not waved through."""
+    warehouse, entity, decisions, told = desk.warehouse, desk.entity, [], []
+    waiting = warehouse.call("_batches_waiting", entity)
+    removes = ["mass_removal"] * bool(warehouse.contract(entity)["full_extract"])
+    for batch in batches:
+        if batch.batch_id in waiting:
+            names, details, rows = _before_a_build(warehouse, entity, batch) + removes, None, []
+        elif open_rows is None and not removes:
+            raise UserError(f"The tables of {entity} are behind, so what is open is not known. Run: dbt build")
+        else:
+            rows = [row for row in open_rows or [] if row["batch_id"] == batch.batch_id]
+            names = [row["name"] for row in rows] + removes
+            details = {"evidence": [row["evidence"] for row in rows if row.get("evidence")]}
+        accepts = warehouse.call("_batch_accepts", entity).get(batch.batch_id, [])
+        if rows or set(names) - {name for accept in accepts for name in accept["names"]}:
+            reason = " ".join(dict.fromkeys(names))
+            decisions.append(seed.Decision(entity, "accept", batch_id=batch.batch_id, reason=reason, details=details))
+            ended = [f"  In spite of {row['name']}: {row['message']}" for row in rows]
+            told += [f"{batch} is accepted.", *(cut(ended, 20) or [f"  That covers {listed(reason.split(), 20)}."])]
+        elif accepts:
+            told.append(f"{batch} is accepted already.")
+        else:
+            refuse([f"{batch} has no open finding. To let in lines that are quarantined, name them by their ids."])
+    desk.record(decisions, told)
+
+
+def _before_a_build(warehouse: Warehouse, entity: str, batch: Batch) -> list[str]:
+    """What the loader has said of a landed file or, if it said nothing, all that a build may find."""
+    files = [file for file in warehouse.call("_landed_files", entity) if file["batch_id"] == batch.batch_id]
+    noted = {
+        one["name"]
+        for file in warehouse.call("_counted_files", entity, files)
+        for one in file["notes"].get("findings", [])
+    }
+    names = [name for name, one in catalogue().items() if one.about == "batch" and one.level != "note"]
+    return [name for name in names if name in noted] or names
 
 
 def _built_and_landed(warehouse: Warehouse, entity: str) -> list[Batch]:

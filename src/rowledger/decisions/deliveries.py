@@ -75,8 +75,7 @@ def _warn_of_replaced(desk: Desk, not_withdrawn: Sequence[str]) -> None:
     """A decision on one delivery overrules the withdrawal of its batch."""
     if ids := of_replaced_files(desk, not_withdrawn):
         warn(
-            "these lines of a replaced file are no longer withdrawn, and may count beside those of the new file, "
-            "or in their place. "
+            "these lines of a replaced file are no longer withdrawn. If they count, the verdict is HOLD. "
             f"Unless that one lacks them, run: rowledger withdraw {desk.entity} {' '.join(ids)}"
         )
 

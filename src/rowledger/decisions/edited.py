@@ -60,7 +60,7 @@ def read_rows(path: Path, entity: str, columns: list[str], flags: Flags, edits: 
             names[name] = meant
         else:
             edits.passed_over.append(f"line {reading.header_line}: the column '{header}'. {nearest(header, columns)}")
-    edits.passed_over += reading.warnings + reading.lasting_warnings
+    edits.passed_over += [finding.message for finding in reading.findings]
     mark = {";": ",", ",": "."}.get(reading.delimiter or "")
     rows = []
     for record in records:

@@ -83,7 +83,7 @@ def as_request(
     subject, names = decisions[0].entity, [seed.signer(name) for name in approvers]
     if not (others := [name for name in names if name.lower() != seed.signer(by).lower()]):
         raise UserError(f"This needs approval, since {why}, and you are the only approver. Nothing was recorded.")
-    details = {"approvers": names, "why": why, "said": [line[:400] for line in said[:60]]}
+    details = {"approvers": names, "why": why, "said": [line[:1200] for line in said[:60]]}
     request = Decision(subject, "request", details=details, note=decisions[0].note)
     waiting = [
         replace(one, format=seed.NEEDS_APPROVAL) if one.entity == subject else one for one in [*decisions, request]

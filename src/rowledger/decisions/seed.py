@@ -30,7 +30,7 @@ COLUMNS = {
     "raw_row_id": "The delivery, for a decision on one.",
     "batch_id": "The batch, for a decision on a whole one. Beside the id of a source's row, a mark that it was seen.",
     "business_day": "The day that is closed or reopened.",
-    "reason": "The reasons that held the delivery in quarantine when it was decided, separated by spaces.",
+    "reason": "The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.",
     "details": "A JSON object: the new text of each column for a repair, the day's figures for a close.",
     "decided_by": "Who decided.",
     "decided_at": "When, as an ISO instant. Of two decisions on one thing, the later stands.",

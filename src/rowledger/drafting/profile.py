@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowledger.contracts.reasons import NO_RECORD_REASONS
 from rowledger.drafting.counts import Counts, Digits
 from rowledger.headers import precise_key
 from rowledger.readers.evidence import Sighting
@@ -148,8 +149,10 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
         file = FileProfile(source.name, malformed=staged.malformed, totals=staged.totals, year_first=staged.year_first)
         counts: dict[str, Counts] = {}
         for whole in staged.chunks():
-            for mark in {"_raw_text", LINE_KIND}.intersection(whole.column_names):
-                whole = whole.filter(pc.is_null(whole[mark]))
+            if "_raw_text" in whole.column_names:
+                whole = whole.filter(pc.is_null(whole["_raw_text"]))
+            if LINE_KIND in whole.column_names:
+                whole = whole.filter(pc.invert(pc.is_in(whole[LINE_KIND], pa.array(NO_RECORD_REASONS))))
             room = int(_SAMPLE_ROWS * sample_share) - file.rows
             if room > 0 and sum(table.nbytes for table in file.sample) < _SAMPLE_BYTES * sample_share:
                 file.sample.append(whole.take(pa.arange(0, min(room, len(whole)))))
@@ -160,8 +163,8 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
     file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
     file.repeated = {*reading.repeated, *reading.repeated.values()}
     file.has_semicolons = reading.delimiter == ";"
-    differences = [total.difference for total in staged.totals if total.difference]
-    file.warnings = [*reading.doubts, *reading.warnings, *reading.lasting_warnings, *differences[:1]]
+    missed = [miss.message for total in staged.totals for miss in total.misses]
+    file.warnings = [*(finding.message for finding in reading.findings), *missed[:1]]
     return file
 
 

@@ -52,7 +52,7 @@ def _setting(
 
 def _total_lines(profile: Profile) -> Iterator[Line]:
     """A line that is no sum, and has no plain label, may be a record after all, so it is left for a person to judge."""
-    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.difference)
+    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.misses)
     for file, total in islice(seen, 1):
         yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
 

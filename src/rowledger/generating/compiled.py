@@ -8,9 +8,10 @@ from typing import Any
 
 from rowledger import __version__
 from rowledger.contracts.entities import Compiled, Entity, silver_ancestors
-from rowledger.contracts.expressions import Expression
+from rowledger.contracts.expressions import Expression, blank_for
 from rowledger.contracts.formats import compile_format
 from rowledger.contracts.keys import RULE_SECTIONS, Keys
+from rowledger.contracts.sql_text import name as quoted
 from rowledger.headers import snake_case
 
 Data = dict[str, Any]
@@ -47,6 +48,14 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "deletion": _entry("delete_when", entity.delete_when) if entity.delete_when else None,
         "structural": [asdict(rule) for rule in entity.structural],
         "reasons": entity.reasons,
+        "measured": entity.measured,
+        "optional": _optional(entity),
+        "allow": keys.allow,
+        "history_is_read": any(
+            lookup.to == entity.name and lookup.reads_history
+            for other in entities.values()
+            for lookup in other.keys.lookups.values()
+        ),
         "quarantine": keys.quarantine.model_dump(warnings=False),
         "close": keys.close.model_dump(warnings=False),
         "calendar": keys.close.calendar and {"relation": keys.close.calendar},
@@ -130,12 +139,19 @@ def _lookup(entity: Entity, name: str) -> Data:
         "by": lookup.by,
         "measures": measures,
         "may_match_many": lookup.may_match_many,
-        "required": lookup.required,
+        "holds": entity.waits_for(name),
+        "must_find": bool(lookup.required or entity.amounts_needing(name)),
         "as_of": lookup.as_of,
         "reads_history": entity.keys.lookups[name].reads_history,
         "offers": lookup.offers,
         "reads": entity.reads_of(name),
     }
+
+
+def _optional(entity: Entity) -> list[str]:
+    """The derived columns that a lookup with `required: false` may leave empty."""
+    optional = ((name, lookup.offers) for name, lookup in entity.lookups.items() if lookup.required is False)
+    return list(dict.fromkeys(column for lookup in optional for column in entity.amounts.emptied_by(*lookup)))
 
 
 def _dividing(entity: Entity) -> list[str]:
@@ -150,12 +166,15 @@ def _dividing(entity: Entity) -> list[str]:
 def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
     report, measures = entity.keys.reports[name], entity.measures[name]
     read = entity.sources_of([*report.grain, *(column for sql in measures.values() for column in sql.reads)])
+    optional = _optional(entity)
+    expected = {column: f"{quoted(column)} is null" for column in entity.keys.silver_columns if column not in optional}
     return {
         "name": name,
         "grain": report.grain,
         "measures": [
             _entry(measure, sql)
             | {"fails": sql.fails, "blank": sql.blank, "reads": list(sql.reads), "divides": sql.mentions(dividing)}
+            | {"lacks": blank_for(sql, expected, entity.kinds, of_rows=False)}
             for measure, sql in measures.items()
         ],
         "reads": [column for column in entity.keys.columns if column in read],

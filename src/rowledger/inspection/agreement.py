@@ -7,6 +7,8 @@ from decimal import Decimal, localcontext
 import pytz
 
 from rowledger.decisions.assumed import built_decisions
+from rowledger.findings import open_ones
+from rowledger.inspection.findings import read_match_findings
 from rowledger.inspection.freshness import decisions_waiting
 from rowledger.matching.matched import ITEM, OPEN, SIGNED, STATUSES, terms
 from rowledger.terminal import counted
@@ -19,7 +21,8 @@ _AGES = {"up to 7 days": 7, "8 to 30 days": 30, "31 to 90 days": 90}
 def read_match(warehouse: Warehouse, name: str, decisions: Sequence[Mapping[str, str]] | None) -> Json:
     """How a match stands as it was last built."""
     match, table = terms(warehouse, name), warehouse.relation(f"match_{name}")
-    found: Json = {"name": name, **match["entity"], "description": match["description"], "failed_checks": []}
+    found: Json = {"name": name, **match["entity"], "description": match["description"]}
+    found |= {"findings": [], "failed_checks": []}
     if not warehouse.exists(f"match_{name}"):
         return found | {"answer": "unknown", "current": False, "summary": f"{name} is not built yet. Run: dbt build"}
     built = all(match["types"].values()) and warehouse.call("_match_is_current", match)
@@ -29,13 +32,11 @@ def read_match(warehouse: Warehouse, name: str, decisions: Sequence[Mapping[str,
     found["current"] = bool(built and not waiting)
     published = warehouse.call("_state", warehouse.relation(f"published_{name}")).get("of")
     found["published"] = bool(published and published == warehouse.call("_state", table).get("of"))
-    found["failed_checks"] = [
-        {"name": f"{one['name']}:{name}", "severity": "error", "failing_rows": one["failing"]}
-        | {"cure": one["cure"], "first_rows": one["sample"]}
-        for one in (warehouse.call("_match_failures", match) if built else [])
-    ]
-    lapsed = warehouse.call("_lapsed_decisions", match, table) if built else []
-    found |= {"warnings": [row["message"] for row in lapsed]} | _figures(warehouse, match, table)
+    findings = open_ones(read_match_findings(warehouse, match) if built else [])
+    found["findings"] = [one.as_json() for one in findings]
+    found["failed_checks"] = [one.as_json() for one in findings if one.level == "hold"]
+    found["warnings"] = [row["message"] for one in findings if one.level != "hold" for row in one.first_rows]
+    found |= _figures(warehouse, match, table)
     answer = "unknown" if found["failed_checks"] else "no" if found["open"]["items"] else "yes"
     return found | {"answer": answer, "summary": _summary(found)}
 

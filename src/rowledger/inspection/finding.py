@@ -40,7 +40,7 @@ def deliveries_with(warehouse: Warehouse, contract: Json, values: Mapping[str, s
         select raw_row_id, count(*) over () as matches
         from {staging}
         where raw_row_id in (select raw_row_id from matched)
-        order by case _outcome {BEST_OUTCOME_FIRST}, {warehouse.call("_arrival_order")}
+        order by case _outcome {BEST_OUTCOME_FIRST}, {warehouse.call("_arrival_order", contract["entity"])}
         limit 20
     """)
 
@@ -59,7 +59,7 @@ def malformed_mentions(
         select raw_row_id, _source_file, _line, substr(_raw_text, 1, 2000) as _raw_text
         from {warehouse.relation(f"quarantine_{entity}")} as came
         where _reason = 'malformed_row' and ({f" {joiner} ".join(f"{place} > 0" for place in places)})
-        order by {" + ".join(places)}, {warehouse.call("_arrival_order")}
+        order by {" + ".join(places)}, {warehouse.call("_arrival_order", entity)}
         limit 5
     """)
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from rowledger.decisions import seed
 from rowledger.decisions.assumed import Key, built_decisions, key_of
+from rowledger.findings import Finding
 from rowledger.project import Project
 from rowledger.terminal import counted
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json, listed
-
-BUILD = "dbt build"
 
 
 @dataclass(frozen=True)
@@ -87,32 +86,35 @@ def recorded_decisions(project: Project) -> list[dict[str, str]] | None:
     return None if project.var("rowledger_decisions") else seed.read(project)
 
 
-def staleness(entity: str, found: Freshness | None, decisions: Sequence[Mapping[str, str]] | None) -> list[Json]:
+def staleness(entity: str, found: Freshness | None, decisions: Sequence[Mapping[str, str]] | None) -> list[Finding]:
     """List what a build has yet to take in. `found` is None if the entity has no models."""
     if found is None:
-        return [cause("not_synced", "Its contract has no models yet.", f"rowledger sync && {BUILD}")]
+        return [Finding.saying("not_synced")]
     causes = []
     if not found.run:
-        causes.append(cause("never_built", "No build has reached a verdict yet."))
+        causes.append(Finding.saying("never_built"))
     if landed := found.landed:
         batches = counted(len(landed), "batch is", "batches are")
-        causes.append(cause("batches_landed", f"{batches} landed but not built: {listed(landed, 3)}."))
+        causes.append(Finding.saying("batches_landed", f"{batches} landed but not built: {listed(landed, 3)}."))
     if found.uncopied:
         rows = counted(found.uncopied, "row of its source is", "rows of its source are")
-        causes.append(cause("source_ahead", f"{rows} not built."))
+        causes.append(Finding.saying("source_ahead", f"{rows} not built."))
     if decisions is not None and (waiting := decisions_waiting(entity, decisions, found.decisions)):
-        causes.append(cause("decisions_recorded", waiting))
+        causes.append(Finding.saying("decisions_recorded", waiting))
     if found.contract_changed:
-        causes.append(cause("contract_changed", "The contract has changed, and the tables are behind it."))
+        causes.append(Finding.saying("contract_changed"))
     elif found.behind:
-        causes.append(cause("tables_behind", f"Behind the contract, Bronze or the decisions: {listed(found.behind)}."))
+        causes.append(
+            Finding.saying("tables_behind", f"Behind the contract, Bronze or the decisions: {listed(found.behind)}.")
+        )
     elif found.written_since:
-        causes.append(cause("no_verdict", "A later build changed its tables and reached no verdict."))
+        causes.append(Finding.saying("no_verdict"))
     return causes
 
 
-def cause(kind: str, message: str, cure: str = BUILD) -> Json:
-    return {"kind": kind, "message": message, "cure": cure}
+def as_cause(stale: Finding) -> Json:
+    """As `stale` of the status has it, with the bare command."""
+    return {"kind": stale.name, "message": stale.message, "cure": stale.cure.removeprefix("Run: ")}
 
 
 def decisions_waiting(entity: str, decisions: Sequence[Mapping[str, str]], built: list[Key]) -> str | None:

@@ -7,7 +7,8 @@ def unpublished(warehouse: Warehouse, entity: str, report: str) -> str | None:
     """Say why they are not."""
     if not _is_published(warehouse, entity, report):
         return f"The last build did not publish {report}. Run: dbt build"
-    return changed_by_hand(warehouse, entity, report)
+    changed = changed_by_hand(warehouse, entity, report)
+    return changed and f"{changed} Run: dbt build"
 
 
 def changed_by_hand(warehouse: Warehouse, entity: str, report: str) -> str | None:
@@ -17,7 +18,7 @@ def changed_by_hand(warehouse: Warehouse, entity: str, report: str) -> str | Non
     names = warehouse.names(warehouse.columns(f"gold_{report}"))
     lines = [f"select {names} from {warehouse.relation(f'{layer}_{report}')}" for layer in ("gold", "published")]
     if any(warehouse.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1])):
-        return f"published_{report} was changed outside dbt. Run: dbt build"
+        return f"published_{report} was changed outside dbt."
     return None
 
 

@@ -36,6 +36,10 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
             last[day] = now
         first, answer = own[0], asked[time].answer if time in asked else None
         restates = changes or details_of(first).get("signed_as") == "restatement"
+        acknowledged = [
+            {key: one.get(key) for key in ("name", "entity", "message")}
+            for one in details_of(first).get("acknowledged", [])
+        ]
         found.append(
             {
                 "kind": "reopened" if first["decision"] == "reopen" else "restated" if restates else "closed",
@@ -47,8 +51,13 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
                 "approved_at": answer and instant(standing.decided_at(answer).isoformat()),
                 "changes": changes,
             }
+            | ({"acknowledged": acknowledged} if acknowledged else {})
         )
     return found
+
+
+def as_acknowledged(finding: Json) -> str:
+    return f"Acknowledged {finding['name']} of {finding['entity']}: {finding['message']}"
 
 
 def _figures(close: Row) -> Json:

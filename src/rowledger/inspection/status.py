@@ -1,13 +1,13 @@
 """How each entity stands: what `rowledger status --json` prints, and what both its tables and the dashboard show."""
 
-import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from rowledger.contracts.contract import Contract, find_contract, find_contracts
-from rowledger.inspection import completeness
+from rowledger.findings import Finding, open_ones
 from rowledger.inspection.agreement import agreement
-from rowledger.inspection.freshness import cause, recorded_decisions, staleness
+from rowledger.inspection.completeness import completeness
+from rowledger.inspection.freshness import as_cause, recorded_decisions, staleness
 from rowledger.inspection.held_back import held_back, not_known, with_lacking
 from rowledger.inspection.periods import periods
 from rowledger.inspection.status_facts import StatusFacts, read_facts
@@ -17,15 +17,6 @@ from rowledger.warehouse import open_warehouse
 from rowledger.wording import Json, instant, listed
 
 OUTCOMES = ("accepted", "quarantined", "excluded")
-# These hold an entity whose own counts and sums may well agree.
-_NOT_ABOUT_BALANCE = (
-    "hold_above",
-    "mass_removal",
-    "decisions_apply",
-    "parents_pass",
-    "measures_worked_out",
-    "closed_days_unchanged",
-)
 
 
 def read_status(project: Project, entity: str | None = None, *, target: str | None = None) -> Json:
@@ -48,7 +39,7 @@ def status_of(
     for entity, contract in contracts.items():
         causes = list(stale[entity]) if entity in found else staleness(entity, None, decisions)
         if not causes and (waiting := [parent for parent in found[entity].freshness.parents if stale.get(parent)]):
-            causes.append(cause("parents_stale", f"It reads {listed(waiting)}, where a build is due."))
+            causes.append(Finding.saying("parents_stale", f"It reads {listed(waiting)}, where a build is due."))
         entities.append(_entity(contract, found.get(entity), causes, failure))
     matches = list({match["name"]: match for its in found.values() for match in its.matches}.values())
     verdicts = {entity["verdict"] for entity in entities} | {"HOLD" for match in matches if match["failed_checks"]}
@@ -61,71 +52,73 @@ def status_of(
     }
 
 
-def _entity(contract: Contract, found: StatusFacts | None, stale: list[Json], failure: str | None) -> Json:
+def _entity(contract: Contract, found: StatusFacts | None, stale: list[Finding], failure: str | None) -> Json:
     entity: Json = {"entity": contract.entity, "description": contract.description, "verdict": None}
-    entity |= {"current": not stale, "stale": stale, "time_zone": found.freshness.time_zone if found else "UTC"}
+    entity |= {"current": not stale, "stale": list(map(as_cause, stale)), "findings": _as_json(stale)}
+    entity |= {"time_zone": found.freshness.time_zone if found else "UTC"}
     if not found or not (run := found.freshness.run):
         return entity
-    checks = _checks(found)
-    failed = [check for check in checks if check["failing_rows"]]
-    errors = [check for check in failed if check["severity"] == "error"]
+    checks = list(found.findings.values())
+    failed = open_ones(checks)
+    holds = [one for one in failed if one.level == "hold"]
+    complete = completeness(
+        checks,
+        control_totals=found.control_totals,
+        compared=found.compared,
+        expect_every=found.expect_every,
+        files_with_totals=found.files_with_totals,
+    )
+    of_matches = [Finding.of(one) for match in found.matches for one in match["findings"]]
+    lacking = [row for one in failed if one.name == "reports_have_values" for row in one.first_rows]
     deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.deadlines]
     return entity | {
-        "verdict": "HOLD" if errors else run["verdict"],
+        "verdict": "HOLD" if holds else run["verdict"],
+        "findings": _as_json(open_ones([*failed, *of_matches, *stale])),
         "run_id": run["run_id"],
         "built_at": instant(run["finished_at"]),
         "cutoff": instant(run["cutoff"]),
-        "balance": _balance(run, errors, changed=bool(found.fails_now)),
-        "complete": completeness.completeness(
-            checks,
-            control_totals=found.control_totals,
-            expect_every=found.expect_every,
-            files_with_totals=found.files_with_totals,
-        ),
-        "held_back": with_lacking(
-            _held_back(found, sum(row["deliveries"] for row in deadlines), failure),
-            [row for check in failed if check["name"] == "reports_have_values" for row in check["first_rows"]],
-        ),
+        "balance": _balance(run, holds),
+        "complete": complete,
+        "held_back": with_lacking(_held_back(found, sum(row["deliveries"] for row in deadlines), failure), lacking),
         "agree": agreement(found.matches),
         "bridges": found.bridges,
         "signatures": found.signatures,
         "open_quarantine": deadlines,
         "past_keep_until": _past_keeping(found.past_keeping),
         "periods": None if found.days is None else periods(found.days, found.undated),
-        "warnings": [check for check in failed if check not in errors and check["name"] not in completeness.CHECKS],
-        "checks": [{key: check[key] for key in ("name", "severity", "failing_rows")} for check in checks],
+        "warnings": [one for one in _as_json(failed) if one["level"] != "hold" and one not in complete["findings"]],
+        "checks": [
+            {key: one[key] for key in ("name", "level", "severity", "failing_rows")} for one in _as_json(checks)
+        ],
     }
 
 
-def _checks(found: StatusFacts) -> list[Json]:
-    """The last build's checks, and in their place those that fail on the tables as they stand."""
-    checks = {
-        row["check_name"]: (row["severity"], row["failing_rows"], row["cure"], json.loads(row["first_rows"] or "[]"))
-        for row in found.checks
-    }
-    checks |= {row["name"]: ("error", row["failing"], row["cure"], row["sample"]) for row in found.fails_now}
-    for name, messages in found.doubts.items():
-        checks[name] = ("warn", len(messages), messages[0], [{"message": message} for message in messages[:20]])
-    keys = ("name", "severity", "failing_rows", "cure", "first_rows")
-    return [dict(zip(keys, (name, *check), strict=True)) for name, check in checks.items()]
+def _as_json(findings: Sequence[Finding]) -> list[Json]:
+    return [one.as_json() for one in findings]
 
 
-def _balance(run: Json, errors: list[Json], *, changed: bool) -> Json:
+def _balance(run: Json, holds: list[Finding]) -> Json:
     counts = {name: run[name] for name in ("deliveries", *OUTCOMES)}
     adds_up = counts["deliveries"] == sum(counts[outcome] for outcome in OUTCOMES)
-    names = [check["name"] for check in errors]
+    unbalanced = any(one.entry.answers == "balance" for one in holds)
     parts = " + ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES)
     summary = f"{counted(counts['deliveries'], 'delivery')} {'=' if adds_up else '≠'} {parts}"
-    if "built_whole" in names:
+    if any(one.entry.about == "build" for one in holds):
         answer, headline = "unknown", "Not known"
         summary += ". The last build did not finish"
-    elif not adds_up or set(names) - set(_NOT_ABOUT_BALANCE):
+    elif not adds_up or unbalanced:
         answer, headline = "no", "No"
     else:
         answer, headline = "yes", "Yes"
-    if changed:
+    if unbalanced and run["verdict"] == "PASS":
         summary += " at the last build, but the tables have been changed since"
-    return {"answer": answer, "headline": headline, "summary": f"{summary}.", **counts, "failed_checks": errors}
+    return {
+        "answer": answer,
+        "headline": headline,
+        "summary": f"{summary}.",
+        **counts,
+        "failed_checks": _as_json(holds),
+    }
 
 
 def _held_back(found: StatusFacts, open_count: int, failure: str | None) -> Json:

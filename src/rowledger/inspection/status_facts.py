@@ -9,12 +9,13 @@ import pytz
 
 from rowledger.contracts.contract import Contract
 from rowledger.errors import UserError
+from rowledger.findings import Finding, catalogue
 from rowledger.inspection.agreement import read_match
 from rowledger.inspection.bridge import Bridges
-from rowledger.inspection.doubts import read_doubts
+from rowledger.inspection.completeness import compared
+from rowledger.inspection.findings import read_findings
 from rowledger.inspection.freshness import Freshness, read_freshness
 from rowledger.inspection.held_measures import HeldMeasures, read_held_measures
-from rowledger.inspection.published import changed_by_hand
 from rowledger.inspection.signatures import read_signatures
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json
@@ -25,9 +26,10 @@ class StatusFacts:
     freshness: Freshness
     control_totals: bool
     expect_every: str | None
-    checks: list[Json] = field(default_factory=list)
-    """As the last build recorded them."""
-    fails_now: list[Json] = field(default_factory=list)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    """Those that the last build recorded, and in their place those that can be worked out now."""
+    compared: str = ""
+    """What the control totals are compared by."""
     deadlines: list[Json] = field(default_factory=list)
     past_keeping: list[Json] = field(default_factory=list)
     held_back: HeldMeasures | None = None
@@ -36,7 +38,6 @@ class StatusFacts:
     undated: int = 0
     """The open deliveries that have no business day."""
     files_with_totals: int = 0
-    doubts: dict[str, list[str]] = field(default_factory=dict)
     matches: list[Json] = field(default_factory=list)
     bridges: list[Json] = field(default_factory=list)
     signatures: list[Json] = field(default_factory=list)
@@ -49,7 +50,7 @@ def read_facts(
 
     A measure is written for accepted records and may fail on quarantined ones, which must not hide the verdict.
     """
-    facts = {entity: _read(warehouse, contracts[entity]) for entity in warehouse.entities() if entity in contracts}
+    facts = {entity: _read(warehouse, entity) for entity in warehouse.entities() if entity in contracts}
     for name, about in warehouse.call("_nodes_by_match").items():
         if sides := [facts[side] for side in (about["entity"], about["other"]) if side in facts]:
             match = read_match(warehouse, name, decisions)
@@ -73,62 +74,62 @@ def local_day(warehouse: Warehouse, instant: str, contract: Json) -> str:
     return str(warehouse.call("_business_day", {"name": instant, "type": "timestamp"}, contract["time_zone"], None))
 
 
-def _read(warehouse: Warehouse, written: Contract) -> StatusFacts:
-    entity = written.entity
+def _read(warehouse: Warehouse, entity: str) -> StatusFacts:
     contract, fresh = warehouse.contract(entity), read_freshness(warehouse, entity)
     facts = StatusFacts(fresh, warehouse.call("_has_control_totals", contract), contract["close"]["expect_every"])
     if not fresh.run:
         return facts
-    facts.checks = warehouse.rows(f"""
-        select check_name, severity, failing_rows, first_rows, cure from {warehouse.relation("rowledger_checks")}
-        where entity = {warehouse.literal(entity)} and run_id = {warehouse.literal(fresh.run["run_id"])}
-            and split_part(check_name, ':', 1) not in ('match_balance', 'match_decisions')
-        order by check_name
-    """)
+    findings = _recorded(warehouse, entity, fresh.run["run_id"])
     if fresh.run["verdict"] == "PASS" and not fresh.behind:
-        facts.fails_now = _failures_now(warehouse, contract)
-    if not warehouse.exists(f"quarantine_{entity}"):
-        return facts
-    facts.deadlines, facts.past_keeping = _deadlines(warehouse, contract), _past_keeping(warehouse, contract)
-    batches = warehouse.call("_standing_batches", entity)
-    facts.files_with_totals = sum(bool(batch["notes"].get("totals")) for batch in batches)
-    facts.doubts = read_doubts(warehouse, written, batches)
-    if fresh.run["verdict"] == "PASS" and not (fresh.behind or facts.fails_now):
-        changed = [told for report in contract["reports"] if (told := changed_by_hand(warehouse, entity, report))]
-        facts.doubts |= {"published_changed": changed} if changed else {}
-    # Tables that an earlier contract made may lack the columns that these read.
-    if fresh.routed and f"quarantine_{entity}" not in fresh.behind:
-        facts.held_back = HeldMeasures()
-        if contract["business_day"]:
-            facts.days, facts.undated = warehouse.call("_periods", entity), _undated(warehouse, entity)
-            facts.signatures = read_signatures(warehouse, entity)
-        if warehouse.call("_landed_files", f"{entity}.totals"):
-            # Totals may have landed since the last build.
-            found = warehouse.call("_control_result", contract)
-            facts.checks.append(_warning(warehouse, entity, "source_balance", found["sample"], found["failing"]))
-        if facts.expect_every:
-            # A feed that has stopped is not built again, so the last build cannot know.
-            overdue = warehouse.call("_overdue", contract)
-            facts.checks.append(_warning(warehouse, entity, "feed_overdue", overdue, len(overdue)))
+        findings += _holds_now(warehouse, contract)
+    if warehouse.exists(f"quarantine_{entity}"):
+        facts.deadlines, facts.past_keeping = _deadlines(warehouse, contract), _past_keeping(warehouse, contract)
+        notes = [batch["notes"] for batch in warehouse.call("_standing_batches", entity)]
+        facts.files_with_totals = sum(map(_adds_up, notes))
+        # Tables that an earlier contract made may lack the columns that these read.
+        if fresh.routed and f"quarantine_{entity}" not in fresh.behind:
+            facts.held_back = HeldMeasures()
+            if contract["business_day"]:
+                facts.days, facts.undated = warehouse.call("_periods", entity), _undated(warehouse, entity)
+                facts.signatures = read_signatures(warehouse, entity)
+            # Totals may have landed since the last build, and a feed that has stopped is not built again.
+            findings = [one for one in findings if one.entry.level != "review" or one.entry.about == "build"]
+            findings += read_findings(warehouse, entity, ["review"])
+            facts.compared = compared(warehouse.call("_all_control_terms", contract))
+    facts.findings = {one.name: one for one in findings}
     return facts
 
 
-def _warning(warehouse: Warehouse, entity: str, name: str, rows: list[Json], count: int) -> Json:
-    found = {"check_name": name, "severity": "warn", "failing_rows": count, "first_rows": json.dumps(rows)}
-    return found | {"cure": warehouse.call("_checks", entity)[name]["cure"]}
+def _adds_up(notes: Json) -> bool:
+    """Whether a file has a total, and its lines met it as they came."""
+    return bool(notes.get("totals")) and all(one["name"] != "file_totals" for one in notes.get("findings", []))
 
 
-def _failures_now(warehouse: Warehouse, contract: Json) -> list[Json]:
-    """The gate's checks on the tables as they stand, so that a change by hand does not hide behind the last PASS."""
-    ancestors = contract["silver_ancestors"]
-    lagging = [parent for parent in ancestors if warehouse.call("_tables_behind", parent)]
-    for entity in (entity for entity in [*ancestors, contract["entity"]] if entity not in lagging):
-        # As in a build, fingerprints that agree spare a check its exact query.
-        results = warehouse.call("_results", entity)["checks"]
-        for check in warehouse.call("_checks", entity):
-            if check not in results and warehouse.call("_fingerprints_agree", entity, check):
-                results[check] = {"failing": 0, "sample": []}
-    return list(warehouse.call("_failures", contract["entity"], skip=["parents_pass"] if lagging else []))
+def _recorded(warehouse: Warehouse, entity: str, run_id: str) -> list[Finding]:
+    """A row that release 0.2 wrote has no level and no message. A match's findings are read with the match."""
+    rows = warehouse.rows(f"""
+        select * from {warehouse.relation("rowledger_checks")}
+        where entity = {warehouse.literal(entity)} and run_id = {warehouse.literal(run_id)}
+        order by check_name
+    """)
+    return [
+        Finding(
+            row["check_name"],
+            row.get("level") or ("hold" if row["severity"] == "error" else "note"),
+            row["failing_rows"],
+            json.loads(row["first_rows"] or "[]"),
+            row.get("message") or known.means * bool(row["failing_rows"]),
+            row["cure"] or "",
+        )
+        for row in rows
+        if (known := catalogue().get(row["check_name"].partition(":")[0])) and known.about != "match"
+    ]
+
+
+def _holds_now(warehouse: Warehouse, contract: Json) -> list[Finding]:
+    """The gate's questions of the tables as they stand, so that a change does not hide behind the last PASS."""
+    lagging = any(warehouse.call("_tables_behind", parent) for parent in contract["silver_ancestors"])
+    return read_findings(warehouse, contract["entity"], ["hold"], quick=True, skip=["parents_pass"] * lagging)
 
 
 def _deadlines(warehouse: Warehouse, contract: Json) -> list[Json]:

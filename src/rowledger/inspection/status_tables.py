@@ -3,13 +3,15 @@
 from rowledger.inspection.bridge import as_rows
 from rowledger.inspection.held_back import amount
 from rowledger.inspection.periods import span
+from rowledger.inspection.signatures import as_acknowledged
 from rowledger.screen import BAD, GOOD, MIND, QUIET, Screen, text
 from rowledger.terminal import counted
-from rowledger.wording import Json, listed, local, number, pairs, percent
+from rowledger.wording import Json, listed, local, number, percent
 
 QUESTIONS = {"balance": "Does it balance?", "complete": "Is it complete?", "held_back": "What is held back?"}
 _STYLES = {"yes": GOOD, "nothing": GOOD, "no": BAD}
-_MOST_ROWS, _MOST_SAMPLES = 20, 5
+_LEVELS = {"hold": BAD, "review": MIND, "note": QUIET}
+_MOST_ROWS = 20
 
 
 def show_status(screen: Screen, status: Json, period: str | None = None) -> None:
@@ -24,7 +26,8 @@ def show_status(screen: Screen, status: Json, period: str | None = None) -> None
                 section(screen, entity)
             _bridges(screen, entity, period)
             _signatures(screen, entity)
-            _warnings(screen, entity)
+            _findings(screen, entity, "review", "To review. A close needs each cured, or acknowledged by its name.")
+            _findings(screen, entity, "note", "Notes")
     if len(status["entities"]) > 1:
         _overview(screen, status["entities"])
 
@@ -65,36 +68,33 @@ def _answer(screen: Screen, entity: Json, question: str) -> None:
     screen.line(answer["summary"], indent=4)
 
 
-def _check(screen: Screen, check: Json, style: str) -> None:
-    samples = [
-        ("problem" not in row and row.get("message")) or pairs(row) for row in check["first_rows"][:_MOST_SAMPLES]
-    ]
-    rest = "" if check["cure"] in samples else f": {counted(check['failing_rows'], 'row')}. {check['cure']}"
-    screen.line(text(check["name"], style), rest, indent=4)
-    for sample in samples:
-        screen.line(sample, indent=6)
-    _rest(screen, check["failing_rows"] - len(samples), indent=6)
+def _findings(screen: Screen, entity: Json, level: str, heading: str) -> None:
+    """What is out of date stands under the verdict."""
+    stale = [cause["kind"] for cause in entity["stale"]]
+    findings = [one for one in entity["findings"] if one["level"] == level and one["name"] not in stale]
+    if findings:
+        screen.heading(heading)
+    for finding in findings:
+        first, *others = finding["message"].splitlines()
+        screen.line(text(finding["name"], _LEVELS[level]), ": ", first, indent=4)
+        for line in [*others, *finding["cure"].splitlines()]:
+            screen.line(line, indent=6)
 
 
-def _rest(screen: Screen, count: int, indent: int = 4) -> None:
+def _rest(screen: Screen, count: int) -> None:
     if count > 0:
-        screen.line(text(f"and {count:,} more", QUIET), indent=indent)
+        screen.line(text(f"and {count:,} more", QUIET), indent=4)
 
 
 def _balance(screen: Screen, entity: Json) -> None:
     _answer(screen, entity, "balance")
-    if entity["balance"]["failed_checks"]:
-        screen.heading("Failed checks")
-    for check in entity["balance"]["failed_checks"]:
-        _check(screen, check, BAD)
+    _findings(screen, entity, "hold", "Held by")
 
 
 def _complete(screen: Screen, entity: Json) -> None:
     _answer(screen, entity, "complete")
     if entity["complete"]["answer"] == "unknown" and not entity["complete"]["checked_by"]:
         screen.line(text("To know, add control_totals or close.expect_every to the contract.", QUIET), indent=4)
-    for check in entity["complete"]["findings"]:
-        _check(screen, check, MIND)
 
 
 def _held_back(screen: Screen, entity: Json) -> None:
@@ -120,8 +120,6 @@ def _agree(screen: Screen, entity: Json) -> None:
         return
     _answer(screen, entity, "agree")
     for match in (match for match in entity["agree"]["matches"] if "statuses" in match):
-        for check in match["failed_checks"]:
-            _check(screen, check, BAD)
         numbers = [f"records of {match['own']}", f"records of {match['theirs']}", "adds to the gap"]
         rows = (
             [row["status"], *(number(row[name]) for name in ("own_records", "their_records", "difference"))]
@@ -134,9 +132,6 @@ def _agree(screen: Screen, entity: Json) -> None:
             screen.line()
             screen.table(["age", *numbers], rows, right=numbers)
             screen.line(text(f"To list them: rowledger match {match['name']}", QUIET), indent=4)
-        for warning in match["warnings"][:_MOST_SAMPLES]:
-            screen.line(text(warning, MIND), indent=4)
-        _rest(screen, len(match["warnings"]) - _MOST_SAMPLES)
 
 
 def _deadlines(screen: Screen, entity: Json) -> None:
@@ -211,13 +206,9 @@ def _signatures(screen: Screen, entity: Json) -> None:
         )
         screen.table(["business days", "were", "by", "approved by", "when", "why"], rows)
         _rest(screen, len(signatures) - _MOST_ROWS)
-
-
-def _warnings(screen: Screen, entity: Json) -> None:
-    if entity["warnings"]:
-        screen.heading("Warnings")
-        for check in entity["warnings"]:
-            _check(screen, check, MIND)
+        for one in signatures[-_MOST_ROWS:]:
+            for finding in one.get("acknowledged", []):
+                screen.line(f"{one['days']}: {as_acknowledged(finding)}", indent=4)
 
 
 def _overview(screen: Screen, entities: list[Json]) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from rowledger.contracts.contract import Contract, find_contract
 from rowledger.errors import UserError, nearest
-from rowledger.inspection.freshness import BUILD, read_freshness, recorded_decisions, staleness
+from rowledger.inspection.freshness import as_cause, read_freshness, recorded_decisions, staleness
 from rowledger.inspection.story_facts import StoryFacts, read_story_facts
 from rowledger.project import Project
 from rowledger.warehouse import open_warehouse
@@ -22,12 +22,12 @@ def read_story(project: Project, entity: str, words: Sequence[str], *, target: s
     asked = question(contract, words)
     with open_warehouse(project, target) as warehouse:
         if entity not in warehouse.entities():
-            raise UserError(f"The contract of {entity} has no models yet. Run: rowledger sync, then {BUILD}")
+            raise UserError(f"The contract of {entity} has no models yet. Run: rowledger sync, then dbt build")
         fresh = read_freshness(warehouse, entity)
         if not (warehouse.exists(f"stg_{entity}") and warehouse.exists(f"bronze_{entity}")):
-            raise UserError(f"{entity} is not built yet. Run: {BUILD}")
+            raise UserError(f"{entity} is not built yet. Run: dbt build")
         found = read_story_facts(warehouse, entity, asked, routed=fresh.routed)
-    return story_of(contract, asked, found, staleness(entity, fresh, recorded_decisions(project)))
+    return story_of(contract, asked, found, list(map(as_cause, staleness(entity, fresh, recorded_decisions(project)))))
 
 
 def question(contract: Contract, words: Sequence[str]) -> Json:
@@ -253,7 +253,7 @@ def _why_out(nearest_in: Json | None, mentions: list[Json]) -> tuple[str, str]:
         return "never_arrived", "It never arrived."
     where = f"{nearest_in['raw_row_id']} ({place(nearest_in)})"
     if nearest_in["outcome"] == "accepted":
-        return "accepted", f"It is accepted now, as {where}. Run: {BUILD}"
+        return "accepted", f"It is accepted now, as {where}. Run: dbt build"
     if nearest_in["reason"] == "withdrawn":
         return "withdrawn", f"{where} was withdrawn by {nearest_in['decided_by']}: {nearest_in['note']}"
     return nearest_in["outcome"], f"{where} is {nearest_in['outcome']} as {nearest_in['reason']}."

@@ -108,7 +108,7 @@ def _deliveries(warehouse: Warehouse, contract: Json, ids: list[str]) -> list[Js
         select {", ".join(selected)}
         from {rows_of(staging)} as staged
         {joins}
-        order by staged._arrived_at, staged._batch_id, staged._line, staged.raw_row_id
+        order by {", ".join(warehouse.call("_arrival_keys", contract["entity"], "staged"))}
     """)
 
 
@@ -120,7 +120,7 @@ def _followers(warehouse: Warehouse, entity: str, ids: str) -> list[Json]:
                 raw_row_id, _related_raw_row_id, _reason,
                 count(*) over (partition by _related_raw_row_id) as _all,
                 row_number() over (
-                    partition by _related_raw_row_id order by {warehouse.call("_arrival_order")}
+                    partition by _related_raw_row_id order by {warehouse.call("_arrival_order", entity)}
                 ) as _turn
             from {warehouse.relation(f"stg_{entity}")}
             where _related_raw_row_id in ({ids})

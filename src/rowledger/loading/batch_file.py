@@ -19,9 +19,8 @@ from rowledger.readers.progress import Progress
 from rowledger.readers.reading import KEPT_TITLES
 from rowledger.readers.staging import LINE_KIND, Staged
 
-FORMAT = 2
+FORMAT = 3
 NOTES_KEY = b"rowledger"
-_KEPT_DIFFERENCES = 5
 # As many as in a row group of DuckDB's, which would otherwise be left part filled and be written again later.
 _ROW_GROUP_ROWS = 122_880
 _ROW_GROUP_BYTES = 32 << 20
@@ -46,7 +45,6 @@ _OWN_COLUMNS = [
 def notes_of(staged: Staged) -> dict[str, Any]:
     """The loader's own account of a batch. Spark finds it in the footer by its first key."""
     reading = staged.reading
-    differences = [total.difference for total in staged.totals if total.difference]
     return {
         "deliveries": staged.deliveries,
         "columns": list(reading.columns),
@@ -64,8 +62,7 @@ def notes_of(staged: Staged) -> dict[str, Any]:
         "pages": staged.pages,
         "currencies": staged.currencies,
         "totals": sum(total.checked for total in staged.totals),
-        "file_totals": differences[:_KEPT_DIFFERENCES],
-        "file_warnings": reading.lasting_warnings,
+        "findings": [finding.as_json() for finding in reading.findings],
     }
 
 

@@ -64,6 +64,18 @@ class BatchLines:
                 found[line.texts(columns)].append(line)
         return {texts: found[texts] for texts in wanted}
 
+    def without(self, other: "BatchLines", columns: Sequence[str]) -> list[Line]:
+        """Return the lines whose texts in these columns no line of the other batch has."""
+        known = pa.chunked_array(
+            [part for chunk in other._chunks() for part in other._joined(chunk, columns).chunks], pa.string()
+        )
+        chunks = (chunk.filter(pc.invert(pc.is_in(self._joined(chunk, columns), known))) for chunk in self._chunks())
+        return [line for chunk in chunks for line in self._lines(chunk)]
+
+    def _joined(self, chunk: pa.Table, columns: Sequence[str]) -> pa.ChunkedArray:
+        cells = (chunk[self._sources[column]].fill_null("") if column in self._sources else "" for column in columns)
+        return pc.binary_join_element_wise(*cells, "\x1f")
+
     def _chunks(self) -> Iterator[pa.Table]:
         return (self._file.read_row_group(number) for number in range(self._file.num_row_groups))
 

@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from rowledger.contracts.contract import Contract
 from rowledger.decisions import damage, seed, standing
@@ -22,9 +23,12 @@ class Work:
     raw_row_id: str
     rows: Sequence[Row]
     heirs: Sequence[str] = ()
-    """The deliveries of the new batch that have its texts. If it is carried over, the one that it goes to."""
+    """The deliveries of the new batch that have its texts or, for a repaired line that has changed, are most like it.
+    If it is carried over, the one that it goes to."""
     obstacle: str | None = None
     """Why it is not carried over."""
+    heir_values: Mapping[str, str] = field(default_factory=dict)
+    """What a changed line has now in the repaired columns."""
 
     @property
     def decision(self) -> str:
@@ -61,7 +65,40 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
         for line, heir in zip(before[texts], after[texts], strict=True):
             if line.raw_row_id in own:
                 found.append(_judged(contract, own[line.raw_row_id], line, heir, last_accept))
+    changed = [work for work in found if work.repairs and not work.heirs and work.raw_row_id in lines]
+    found = [work for work in found if work not in changed] + _with_heirs(contract, changed, lines, old, new)
     return sorted(found, key=lambda work: (len(work.raw_row_id), work.raw_row_id))
+
+
+def _with_heirs(
+    contract: Contract, changed: Sequence[Work], lines: Mapping[str, Line], old: BatchLines, new: BatchLines
+) -> list[Work]:
+    """A repaired line has become the new line that shares most cells with it, as it came or as it was repaired.
+
+    That one has its key, or else at least half of its cells. A line that the old file has too is another line.
+    """
+    if not changed:
+        return []
+    columns, key = list(contract.keys.columns), contract.keys.key
+    fresh = new.without(old, old.columns_to_compare(new))
+    by_cell: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for place, line in enumerate(fresh):
+        for column in columns:
+            by_cell[column, line.cells.get(column, "").strip()].append(place)
+    found = []
+    for work in changed:
+        came = lines[work.raw_row_id].cells
+        cells = {(column, texts.get(column, "").strip()) for column in columns for texts in (came, came | work.repairs)}
+        shared = Counter(place for cell in cells if cell[1] for place in by_cell.get(cell, ()))
+        in_key = Counter(place for cell in cells if cell[1] and cell[0] in key for place in by_cell.get(cell, ()))
+        filled = len({column for column, text in cells if text})
+        near = [place for place, count in in_key.items() if count == len(key)]
+        near = near or [place for place, count in shared.items() if 2 * count >= filled]
+        most = max((shared[place] for place in near), default=0)
+        heirs = [fresh[place] for place in sorted(near) if shared[place] == most]
+        values = {column: heir.cells.get(column, "") for heir in heirs[:1] for column in work.repairs}
+        found.append(replace(work, heirs=[heir.raw_row_id for heir in heirs], heir_values=values))
+    return found
 
 
 def carried(works: Sequence[Work]) -> list[Decision]:

@@ -8,22 +8,25 @@ from pathlib import Path
 
 from rowledger import spellings
 from rowledger.contracts.columns import Column
-from rowledger.contracts.contract import find_contract
+from rowledger.contracts.contract import Contract, find_contract
 from rowledger.contracts.keys import Keys
+from rowledger.contracts.reasons import NO_RECORD_REASONS, SHORT_LINE, UNCALCULATED
 from rowledger.decisions.damage import moment
 from rowledger.headers import match_key
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import next_batch_id
+from rowledger.loading.file_findings import print_findings
 from rowledger.loading.landing import Landing, Origin
 from rowledger.loading.loader import Request
 from rowledger.loading.targets import open_landing
 from rowledger.project import Project
+from rowledger.readers.amounts import is_amount
 from rowledger.readers.expected import Expected
 from rowledger.readers.formats import read_file
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.readers.staging import LINE_KIND, Staged, stage
-from rowledger.terminal import counted, say, warn
+from rowledger.terminal import counted, say
 from rowledger.wording import Json, listed
 
 _OTHER_NAMES = {
@@ -42,7 +45,8 @@ class _Totals(Expected):
 
 
 def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
-    keys = find_contract(project, entity).keys
+    contract = find_contract(project, entity)
+    keys = contract.keys
     expected, landing = (
         _Totals(entity, _keys_of_totals(keys)),
         open_landing(project, f"{entity}.totals", request.target),
@@ -56,7 +60,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
                 staged = stage(*opened, expected, spool, progress)
                 files.append((path, staged, _notes(staged, expected, keys)))
         for path, staged, notes in files:
-            _land(landing, path, staged, notes | {"replaces": replaces}, again=request.again)
+            _land(contract, landing, path, staged, notes | {"replaces": replaces}, again=request.again)
     say("The next dbt build holds what arrived against them.")
 
 
@@ -95,16 +99,36 @@ def _notes(staged: Staged, expected: Expected, keys: Keys) -> Json:
     numbers = [name for name, column in expected.options.items() if column.type.name in ("integer", "decimal")]
     if not gives.keys() & (summed := [name for name in numbers if name not in grains]):
         raise Refusal(f"no column holds a count or a sum. Name one {listed(summed, 20).replace(' and ', ' or ')}.")
+    if unused := [name for name in staged.reading.columns if name not in gives.values() and _has_amounts(staged, name)]:
+        header = staged.reading.columns[unused[0]] or unused[0]
+        raise Refusal(
+            f"nothing can be compared with '{header}', since no measure or column has that name. "
+            f"Head it {listed(summed, 20).replace(' and ', ' or ')}, or take it out of the file.",
+            staged.reading.header_line,
+        )
+    for total in (total for total in staged.totals if total.misses):
+        raise Refusal(f"{total.misses[0].message} Mend the file.")
     if staged.malformed:
         raise Refusal("its cells do not line up with the header. Mend the line.", staged.first_malformed[0])
-    if staged.deliveries == len(staged.kinds):
+    for line in (line for line, kind in sorted(staged.kinds.items()) if kind in (SHORT_LINE, UNCALCULATED)):
+        raise Refusal("it may be cut off, or has a formula that was never calculated. Give all its values.", line)
+    if not staged.records:
         raise Refusal("it has no line of totals.")
     periods = {}
     for chunk in staged.chunks() if "business_period" in gives and not keys.close.calendar else ():
         for row in chunk.to_pylist():
-            if not row.get(LINE_KIND) and (text := row.get(gives["business_period"]) or "") not in periods:
+            if (
+                row.get(LINE_KIND) not in NO_RECORD_REASONS
+                and (text := row.get(gives["business_period"]) or "") not in periods
+            ):
                 periods[text] = _month(text, row["_line"])
     return {"gives": gives, "periods": {text: month for text, month in periods.items() if text != month}}
+
+
+def _has_amounts(staged: Staged, name: str) -> bool:
+    """With or without a unit, as in 5,000 lb."""
+    cells = (cell for chunk in staged.chunks() if name in chunk.column_names for cell in chunk[name].to_pylist())
+    return any(is_amount(re.sub(r"^[^\W\d]{1,3}\s|\s?[^\W\d]+\.?$", "", cell.strip())) for cell in cells if cell)
 
 
 def _month(text: str, line: int) -> str:
@@ -125,7 +149,7 @@ def _month(text: str, line: int) -> str:
     return months.pop()
 
 
-def _land(landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
+def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
     with landing.turn() as written, progress_bar([path]) as progress:
         batches, now = landing.batches(), datetime.now(UTC)
         last = landing.described(list(batches.values())[-1]) if batches else None
@@ -140,12 +164,9 @@ def _land(landing: Landing, path: Path, staged: Staged, notes: Json, *, again: b
             return
         batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
         landing.put(written, write_batch(staged, batch_id, now, written, progress, landed_at=now.isoformat(), **notes))
-    lines = counted(staged.deliveries - len(staged.kinds), "line")
+    lines = counted(staged.records, "line")
     columns = listed(list(notes["gives"]), 20)
     say(f"{staged.source_file}: {lines} of control totals landed as batch {batch_id}, with {columns}.")
     if unused := [header for name, header in staged.reading.columns.items() if name not in notes["gives"].values()]:
-        warn(
-            f"{staged.source_file}: nothing is compared with {listed(unused, 20)}: no column or measure has that name."
-        )
-    for warning in [*staged.reading.warnings, *staged.reading.lasting_warnings]:
-        warn(f"{staged.source_file}: {warning}")
+        say(f"  not compared: {listed(unused, 20)}")
+    print_findings(contract, staged.source_file, batch_id, staged.reading.findings)

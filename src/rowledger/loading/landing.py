@@ -33,8 +33,14 @@ class Origin:
 class Landed:
     batch_id: str
     origin: Origin
-    arrived_at: datetime
+    ranked_at: datetime
+    """When it arrived or, for a replacement, when the first file that it stands for did."""
     notes: Json
+
+    @property
+    def place(self) -> str:
+        """The id of that file's batch, which orders batches of one time."""
+        return str(self.notes.get("place", self.batch_id))
 
 
 class Landing(ABC):
@@ -115,11 +121,12 @@ class Landing(ABC):
         if not alike:
             return []
         # What landed before any of these arrived is older than they are, and need not be opened.
-        since = min(min(one.arrived_at, landed_at(one.batch_id)) for one in alike)
+        since = min(min(one.ranked_at, landed_at(one.batch_id)) for one in alike)
         later = [self.described(name) for batch_id, name in batches.items() if landed_at(batch_id) >= since]
         name = (files[0].source_file, files[0].sheet)
         named = [one for one in later if one and (one.origin.source_file, one.origin.sheet) == name]
-        named = sorted([one for one in named if one.arrived_at <= until] or named, key=lambda one: one.arrived_at)
+        named = [one for one in named if one.ranked_at <= until] or named
+        named.sort(key=lambda one: (one.ranked_at, one.place))
         return [
             one for one, after in zip(named, [*named[1:], None], strict=True) if not after or after.origin != one.origin
         ]
@@ -145,8 +152,10 @@ class Landing(ABC):
 
 def _describe(batch_id: str, metadata: pq.FileMetaData) -> Landed:
     notes = json.loads(metadata.metadata[NOTES_KEY])
-    arrived_at = landed_at(batch_id)
-    if metadata.num_rows:
+    arrived_at = datetime.fromisoformat(notes["arrived_at"]) if "arrived_at" in notes else landed_at(batch_id)
+    if "ranked_at" in notes:
+        arrived_at = datetime.fromisoformat(notes["ranked_at"])
+    elif metadata.num_rows:
         stored = metadata.row_group(0).column(metadata.schema.names.index("_arrived_at")).statistics
         arrived_at = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=stored.min_raw) if stored else arrived_at
     return Landed(batch_id, Origin(notes["source_file"], notes.get("sheet"), notes["content_id"]), arrived_at, notes)

@@ -15,12 +15,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from rowledger.contracts.contract import Contract, find_contract
 from rowledger.decisions import seed, standing
 from rowledger.errors import UserError
-from rowledger.loading.batch_file import notes_of, write_batch
+from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import next_batch_id
+from rowledger.loading.file_findings import of_batch, tell
 from rowledger.loading.landing import Origin
 from rowledger.loading.pages import joined
 from rowledger.loading.replacing import Replacement
-from rowledger.loading.summary import summary, warnings
+from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
@@ -28,8 +29,7 @@ from rowledger.readers.formats import read_file
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Flags
 from rowledger.readers.staging import Staged, stage
-from rowledger.terminal import say, warn
-from rowledger.wording import Json
+from rowledger.terminal import say
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -62,10 +62,7 @@ class _Load:
             self._replacement = Replacement(project, contract, self._landing, request.replaces)
         if contract.keys.full_extract and contract.keys.source:
             raise UserError(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
-        if contract.keys.full_extract and self._replacement and not self._arrived_at:
-            self._arrived_at = self._arrival_of(self._replacement.old)
         self._done: list[str] = []
-        self._landed: dict[str | None, Json] = {}
 
     def run(self, paths: Sequence[Path]) -> None:
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
@@ -75,27 +72,18 @@ class _Load:
             is_paged = self._request.flags.one_batch and len(paths) > 1
             alone = {path: names[path.name] == 1 and not is_paged for path in paths}
             files = [(path, one) for path in paths if (one := self._stage(path, spool, alone=alone[path]))]
-            last = files[-1][1] if files and files[-1][0] == paths[-1] else None
+            pages = [staged for _, staged in files] if is_paged else []
             if is_paged:
-                files = [(paths[0], joined([staged for _, staged in files], self._expected))]
+                files = [(paths[0], joined(pages, self._expected))]
             for _, staged in files:
-                if self._contract.keys.full_extract and staged.reading.next_page:
-                    staged.reading.lasting_warnings.append(
-                        f"it points to a next page ({staged.reading.next_page}), but counts as the whole list, so the "
-                        "keys of the other pages are removed. Replace it with all the pages, using --one-batch."
-                    )
+                staged.reading.findings += of_batch(self._project, self._contract, staged, pages or [staged])
             repeats = self._repeats([_origin(staged) for _, staged in files])
             with self._landing.turn() as written:
                 for place, (path, staged) in enumerate(files):
                     if earlier := repeats.get(place) or self._earlier_batch(_origin(staged)):
                         self._say_skipped(staged.source_file, earlier)
                     else:
-                        self._land(path, staged, written)
-            if last and last.reading.next_page and not self._contract.keys.full_extract:
-                warn(
-                    f"{last.source_file}: this page points to a next one ({last.reading.next_page}), and it is the "
-                    "last that was given. Fetch the other pages, and load them too."
-                )
+                        self._land(path, staged, written, is_last=is_paged or path == paths[-1])
 
     def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
         """Read a file. One that is `alone` with its name can be skipped unread."""
@@ -111,48 +99,47 @@ class _Load:
         self._say_skipped(source.name, earlier)
         return None
 
-    def _land(self, path: Path, staged: Staged, written: Path) -> None:
-        batches = self._landing.batches()
-        before = self._notes_before(batches)
-        batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
-        with progress_bar([path]) as progress:
-            file_name = write_batch(staged, batch_id, self._arrival(), written, progress)
-        if self._replacement:
+    def _land(self, path: Path, staged: Staged, written: Path, *, is_last: bool) -> None:
+        batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
+        arrival, replacement = self._arrival(), self._replacement
+
+        def write() -> str:
+            with progress_bar([path]) as progress:
+                return write_batch(
+                    staged, batch_id, arrival, written, progress, **(replacement.rank if replacement else {})
+                )
+
+        file_name = write()
+        if replacement:
+            if left_behind := replacement.findings(written):
+                staged.reading.findings += left_behind
+                file_name = write()
             note = self._request.note or f"Replaced by {staged.source_file}"
-            self._replacement.record(written, batch_id, by=self._request.by, note=note)
-            self._done.append(f"the withdrawal of batch {self._replacement.old} was recorded")
-            self._replacement.put(written, file_name)
+            replacement.record(written, batch_id, by=self._request.by, note=note)
+            self._done.append(f"the withdrawal of batch {replacement.old} was recorded")
+            replacement.put(written, file_name)
         else:
             self._landing.put(written, file_name)
         self._done.append(f"{staged.source_file} landed")
-        self._landed = {batch_id: notes_of(staged)}
         say("\n".join(summary(staged, batch_id, self._expected)))
-        if self._replacement:
-            self._replacement.tell()
-            self._replacement.warn_of_another_order(batch_id, staged.source_file)
-        for warning in warnings(staged, self._expected, before):
-            warn(warning)
-
-    def _notes_before(self, batches: dict[str, str]) -> list[Json]:
-        """Return the notes of the batch that landed last, but for one that is being replaced."""
-        replaced = self._replacement.old if self._replacement else None
-        last = next((batch_id for batch_id in reversed(batches) if batch_id != replaced), None)
-        if last in self._landed:
-            return [self._landed[last]]
-        return [landed.notes] if last and (landed := self._landing.described(batches[last])) else []
+        if replacement:
+            replacement.tell()
+        tell(self._contract, staged, batch_id, is_last=is_last)
 
     def _arrival(self) -> datetime:
         return self._arrived_at or datetime.now(UTC)
 
     def _arrival_of(self, batch_id: str) -> datetime | None:
         landed = self._landing.described(self._landing.batches()[batch_id])
-        return landed.arrived_at if landed else None
+        return landed.ranked_at if landed else None
 
     def _said_before(self, files: Sequence[Origin]) -> list[str]:
         """A full extract also says when the list stood so, and the same bytes at another time are news."""
-        batches = self._landing.repeats(files, self._arrival())
-        if self._contract.keys.full_extract and self._arrived_at:
-            return [batch for batch in batches if self._arrival_of(batch) == self._arrived_at]
+        is_extract = self._contract.keys.full_extract
+        as_of = self._arrival_of(self._replacement.old) if is_extract and self._replacement else self._arrived_at
+        batches = self._landing.repeats(files, as_of or datetime.now(UTC))
+        if is_extract and as_of:
+            return [batch for batch in batches if self._arrival_of(batch) == as_of]
         return batches
 
     def _earlier_batch(self, file: Origin) -> str | None:

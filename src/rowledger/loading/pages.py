@@ -1,17 +1,18 @@
 """Making one batch of the pages of one export."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow.compute as pc
 
 from rowledger.errors import UserError
+from rowledger.findings import FileFinding
 from rowledger.headers import unit_signs
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import Reading, Refusal, with_column
 from rowledger.readers.staging import Staged
-from rowledger.wording import listed
+from rowledger.readers.totals import Total
 
 
 def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
@@ -20,9 +21,7 @@ def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
     _refuse_other_units(pages)
     first = pages[0]
     content_id = hashlib.sha256(" ".join(page.content_id for page in pages).encode()).hexdigest()[:32]
-    reading = replace(
-        first.reading, columns={}, warnings=[], lasting_warnings=[], titles=[], blank_lines=0, continued_lines=0
-    )
+    reading = replace(first.reading, columns={}, findings=[], titles=[], blank_lines=0, continued_lines=0)
     whole = Staged(first.source_file, content_id, reading, first.spool)
     for page in pages:
         before = whole.last_line
@@ -37,18 +36,11 @@ def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
         for name, signs in page.currencies.items():
             whole.currencies[name] = list(dict.fromkeys([*whole.currencies.get(name, []), *signs]))
         whole.kinds |= {line + before: kind for line, kind in page.kinds.items()}
-        whole.totals += [
-            total._replace(
-                line=total.line + before, difference=total.difference and f"in {page.source_file}, {total.difference}"
-            )
-            for total in page.totals
-        ]
-    reading.lasting_warnings += _lacking(pages, expected.found_in(reading.columns), expected)
+        whole.totals += [_counted_on(total, page, before) for total in page.totals]
     found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
     if found < (stated := stated or first.reading.all_records):
-        reading.lasting_warnings.append(
-            f"the pages hold {found:,} records, and the API says that there are {stated:,}. A page may be missing."
-        )
+        message = f"the pages hold {found:,} records, and the API says that there are {stated:,}."
+        reading.findings.append(FileFinding("missing_pages", message))
     try:
         expected.refuse_double_match(reading)
     except Refusal as refusal:
@@ -60,8 +52,7 @@ def _add_reading(reading: Reading, page: Staged) -> None:
     its = page.reading
     reading.columns |= {name: header for name, header in its.columns.items() if name not in reading.columns}
     reading.repeated = reading.repeated | its.repeated
-    reading.warnings += [f"in {page.source_file}, {warning}" for warning in its.warnings]
-    reading.lasting_warnings += [f"in {page.source_file}, {warning}" for warning in its.lasting_warnings]
+    reading.findings += [replace(one, message=f"in {page.source_file}, {one.message}") for one in its.findings]
     reading.titles += its.titles
     reading.blank_lines += its.blank_lines
     reading.continued_lines += its.continued_lines
@@ -69,11 +60,16 @@ def _add_reading(reading: Reading, page: Staged) -> None:
     reading.next_page = reading.next_page and its.next_page
 
 
-def _lacking(pages: Sequence[Staged], columns: set[str], expected: Expected) -> Iterator[str]:
-    """Only a page with a header can lack a column: JSON leaves out what is empty."""
-    for page in pages:
-        if page.reading.is_laid_out and (lacks := columns - expected.found_in(page.reading.columns)):
-            yield f"{page.source_file} lacks {listed(sorted(lacks))}, which other pages have. It is empty there."
+def _counted_on(total: Total, page: Staged, before: int) -> Total:
+    misses = [
+        miss._replace(
+            says=f"in {page.source_file}, {miss.says}",
+            first_line=miss.first_line + before,
+            last_line=min(miss.last_line, page.last_line) + before,
+        )
+        for miss in total.misses
+    ]
+    return total._replace(line=total.line + before, misses=misses)
 
 
 def _refuse_other_units(pages: Sequence[Staged]) -> None:

@@ -7,6 +7,7 @@ do both batches count, or the new one without its decisions.
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,7 +17,8 @@ from rowledger.decisions import seed, standing
 from rowledger.decisions.requests import as_request, unanswered
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
-from rowledger.loading.arrival_order import lost_order
+from rowledger.findings import FileFinding
+from rowledger.loading.batch_ids import landed_at
 from rowledger.loading.batch_lines import BatchLines
 from rowledger.loading.carrying import Work, carried, sort_out
 from rowledger.loading.landing import Landing, Origin
@@ -55,6 +57,19 @@ class Replacement:
         to_do = self.old not in withdrawn or (successor is not None and successor not in batches)
         return None if to_do and latest in withdrawn else latest
 
+    @property
+    def rank(self) -> dict[str, str]:
+        """The notes that give the new batch the old one's place in the order. A damaged one goes by its id."""
+        old = self._landing.described(self._landing.batches()[self.old])
+        ranked_at = old.ranked_at if old else landed_at(self.old)
+        spelt = ranked_at.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
+        return {"ranked_at": f"{spelt}Z", "place": old.place if old else self.old}
+
+    def findings(self, written: Path) -> list[FileFinding]:
+        """Of the decisions that cannot be carried over to the batch that is about to land."""
+        works = self._works_for(self._own(seed.read(self._project)), self._landing.batches(), written)
+        return [_left_behind(work) for work in works if work.obstacle]
+
     def record(self, written: Path, batch_id: str, *, by: str | None, note: str) -> None:
         """Withdraw the old batch, and carry its decisions over to the one that is about to land."""
         batches = self._landing.batches()
@@ -63,9 +78,7 @@ class Replacement:
             self._expect_not_replaced(standing.withdrawals(rows), batches)
             tried = {standing.successor(row) for row in rows if row["batch_id"] == self.old}
             self._remove_decisions(draft, {one for one in tried if one and one not in batches})
-            rows = self._own(draft.rows)
-            self._works = self._sort_out(rows, self.old, batches, written)
-            self._works += self._come_back(rows, batches, written)
+            self._works = self._works_for(self._own(draft.rows), batches, written)
             details = {standing.REPLACED_BY: batch_id}
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
             approval = self._contract.keys.approval
@@ -102,6 +115,9 @@ class Replacement:
             say(f"  carried over: the decisions on {counted(len(kept), 'unchanged line')}")
         for work in kept:
             say(f"    {work.raw_row_id} is now {work.heirs[0]}: {_told(work)}")
+            if work.decision in ("waive", "withdraw") and "key_conflict" in work.rows[-1]["reason"].split():
+                undo = f"rowledger undo {self._contract.entity} {work.heirs[0]}"
+                say(f"      It stays out even if the line that it conflicted with is gone. To let it count: {undo}")
         entity = self._contract.entity
         rows = self._own(seed.read(self._project))
         was_seen = any(row["decision"] == "saw" and row["batch_id"] == self.old for row in rows)
@@ -111,30 +127,6 @@ class Replacement:
                 "as period_closed, and the verdict will be HOLD. To take them, first reopen those days: "
                 f"rowledger reopen {entity} FROM TO"
             )
-        for work in kept:
-            if work.decision in ("waive", "withdraw") and "key_conflict" in work.rows[-1]["reason"].split():
-                warn(
-                    f"{work.heirs[0]} stays out even if the line that it conflicted with is gone. "
-                    f"To let it count: rowledger undo {entity} {work.heirs[0]}"
-                )
-        if left := [work for work in self._works if work.obstacle]:
-            warn(
-                f"the decisions on {counted(len(left), 'line')} are not carried over. A valid line "
-                f"counts as the new file gives it. Run dbt build and rowledger quarantine {entity}, and where one "
-                "still applies, make it again with rowledger repair, waive, accept or withdraw:"
-                + "".join(f"\n  {work.raw_row_id}: {_told(work)}: {work.obstacle}{_see(work)}." for work in left)
-            )
-
-    def warn_of_another_order(self, batch_id: str, source_file: str) -> None:
-        if self._contract.keys.sequence_by == "arrival":
-            withdrawn = standing.withdrawals(self._own(seed.read(self._project)))
-            arrivals = {
-                one: landed.arrived_at
-                for one, file_name in self._landing.batches().items()
-                if (landed := self._landing.described(file_name)) and landed.arrived_at
-            }
-            if words := lost_order(self.old, batch_id, arrivals, withdrawn):
-                warn(f"{source_file} {words}")
 
     def _own(self, rows: list[Row]) -> list[Row]:
         return standing.of_entity(rows, self._contract.entity)
@@ -172,15 +164,14 @@ class Replacement:
             except (pa.ArrowException, OSError):
                 return [Work(row_id, made, obstacle="its landed file is damaged") for row_id, made in decided.items()]
 
-    def _come_back(self, rows: list[Row], batches: dict[str, str], written: Path) -> list[Work]:
-        """Return the decisions that an earlier replacement left behind, on lines that the new batch has again."""
+    def _works_for(self, rows: list[Row], batches: dict[str, str], written: Path) -> list[Work]:
+        """The old batch's decisions, and those that an earlier replacement left on lines that the new one has."""
         earlier = {standing.successor(row): batch_id for batch_id, row in standing.withdrawals(rows).items()}
-        told = {heir for work in self._works for heir in work.heirs}
-        found, batch_id = [], self.old
+        found, batch_id = self._sort_out(rows, self.old, batches, written), self.old
         while (batch_id := earlier.pop(batch_id, "")) in batches:
+            told = {heir for work in found for heir in work.heirs}
             works = [work for work in self._sort_out(rows, batch_id, batches, written) if set(work.heirs) - told]
             found += [replace(work, obstacle=f"it did not stand in batch {self.old}") for work in works]
-            told.update(heir for work in works for heir in work.heirs)
         return found
 
 
@@ -191,6 +182,15 @@ def _told(work: Work) -> str:
     return f"{' and '.join(filter(None, what))} by {', '.join(people)} ({excerpt(work.rows[-1]['note'])})"
 
 
-def _see(work: Work) -> str:
+def _left_behind(work: Work) -> FileFinding:
+    """A waiver or a withdrawal was about a line that the source has changed since. A repair may still be needed."""
     more = ", ..." if len(work.heirs) > _MOST_HEIRS else ""
-    return f". See {', '.join(work.heirs[:_MOST_HEIRS])}{more}" if work.heirs else ""
+    see = f" See {', '.join(work.heirs[:_MOST_HEIRS])}{more}." if work.heirs else ""
+    message = f"{work.raw_row_id}: {_told(work)} is not carried over: {work.obstacle}.{see}"
+    if not (work.repairs and work.heirs and work.decision in ("repair", "accept")):
+        return FileFinding("decisions_not_carried", message)
+    now = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.heir_values.items())
+    facts = {"repaired": work.raw_row_id, "columns": list(work.repairs), "heirs": work.heirs[:_MOST_HEIRS]}
+    return FileFinding(
+        "dropped_repair", f"{message} It has {now}." if now else message, facts | {"raw_row_id": work.heirs[0]}
+    )

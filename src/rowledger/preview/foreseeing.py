@@ -10,17 +10,15 @@ from rowledger.contracts.files import find_written
 from rowledger.contracts.holes import jinja
 from rowledger.contracts.variables import Variables
 from rowledger.decisions.assumed import assume_all
+from rowledger.findings import open_ones
 from rowledger.generating.compiled import compiled_contract
+from rowledger.inspection.findings import read_findings
 from rowledger.inspection.freshness import recorded_decisions
 from rowledger.preview.comparing import Stored, built, line_changes, moves, report_changes
 from rowledger.preview.matches import match_moves
 from rowledger.project import Project
 from rowledger.warehouse import Warehouse, open_warehouse
 from rowledger.wording import Json
-
-_ROUTED = ["_outcome", "_reason", "_decision", "_decided_by", "_batch_id", "_source_file"]
-_FOR_HISTORY = ["_arrived_at", "_line", "_contends", "_deletes", "_late", "_decided_at"]
-_HOLDS = ("measures_worked_out", "hold_above", "mass_removal", "decisions_apply")
 
 
 def read_preview(project: Project, wanted: Sequence[str], *, target: str | None = None) -> Json:
@@ -55,6 +53,7 @@ class _Preview:
         self._taken_in = list(dict.fromkeys([*self._routed, *referred]))
         self._changed: set[str] = set()
         """The models that a build would write."""
+        self._stored_staging: dict[str, Any] = {}
 
     def entities(self) -> dict[str, Json]:
         stored = {name: Stored.find(self._warehouse, name) for name in self._routed}
@@ -64,7 +63,7 @@ class _Preview:
             self._take_in(name)
         found: dict[str, Json] = {}
         for name in self._routed:
-            found[name] = self._entity(name, stored[name], found) | {"matches": []}
+            found[name] = self._entity(name, stored[name]) | {"matches": []}
         for match in self._matches:
             self._match(match, found[next(side for side in match["entity"].values() if side in self._wanted)])
         return found
@@ -121,7 +120,7 @@ class _Preview:
         if intake["offered"]["empty"] != taken:
             self._changed.add(f"bronze_{name}")
 
-    def _entity(self, name: str, stored: Stored, earlier: Mapping[str, Json]) -> Json:
+    def _entity(self, name: str, stored: Stored) -> Json:
         warehouse, contract = self._warehouse, self._warehouse.contract(name)
         reads = [f"stg_{parent}" for parent in (name, *contract["silver_parents"])]
         reads += [f"bronze_{parent}" for parent in (name, *contract["bronze_parents"])]
@@ -137,20 +136,18 @@ class _Preview:
             )
             self._stand_in(f"gold_{report['name']}", summed, kept=True)
             reports.append(report_changes(warehouse, contract, report, stored))
+        self._stored_staging[name] = stored.staging or warehouse.relation(f"stg_{name}")
+        findings = open_ones(read_findings(warehouse, name, ["hold", "review"], preview=self._stored_staging))
+        held_by = [one.name for one in findings if one.level == "hold"]
+        changed = "closed_days_unchanged" in held_by
         closed = (
-            warehouse.call("_closed_day_changes", contract, stored.staging or warehouse.relation(f"stg_{name}"))[
-                "changes"
-            ]
-            if warehouse.call("_decided", name)["periods"]
-            else []
+            warehouse.call("_closed_day_changes", contract, self._stored_staging[name])["changes"] if changed else []
         )
-        held_by = [check for check in _HOLDS if self._fails(name, check)]
-        held_by += ["closed_days_unchanged"] * bool(closed)
-        held_by += ["parents_pass"] * any(earlier[parent]["held_by"] for parent in contract["silver_parents"])
         return {
             "entity": name,
             "stored_deliveries": stored.deliveries(warehouse),
             "held_by": held_by,
+            "findings": [one.as_json() for one in findings],
             "closed_days": sorted({change["business_day"] for change in closed}),
             "closed_day_changes": closed,
             "moves": moves(warehouse, name, stored) if routed else [],
@@ -166,21 +163,10 @@ class _Preview:
         warehouse, name = self._warehouse, contract["entity"]
         if any(warehouse.call("_decided", name).values()):
             warehouse.call("_refuse_bad_decisions", contract, name in warehouse.entities())
-        routing, silver = (
-            warehouse.call("_routing_to_read", contract, None, f"preview_{name}"),
-            warehouse.names(contract["silver_columns"]),
-        )
-        kept = _ROUTED + (_FOR_HISTORY + warehouse.call("_version_columns", contract)) * contract["has_history"]
-        staging = self._stand_in(
-            f"stg_{name}", f"select {silver}, {warehouse.names(kept)} from (\n{routing}\n) as routed", kept=True
-        )
+        routing = warehouse.call("_routing_to_read", contract, None, f"preview_{name}")
+        staging, silver = self._stand_in(f"stg_{name}", routing, kept=True), warehouse.names(contract["silver_columns"])
         self._stand_in(f"silver_{name}", f"select {silver} from {staging} where _outcome = 'accepted'")
         self._changed.add(f"stg_{name}")
-
-    def _fails(self, name: str, check: str) -> bool:
-        return check in self._warehouse.call("_checks", name) and bool(
-            self._warehouse.call("_check_result", name, check)["failing"]
-        )
 
     def _temporary(self, name: str, sql: str, *, kept: bool) -> str:
         self._warehouse.call("_make_temporary", f"rowledger_preview_{name}", sql, kept)

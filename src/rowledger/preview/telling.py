@@ -84,6 +84,8 @@ def _headline(entity: Json) -> str:
 def _parts(entity: Json) -> Iterator[_Part]:
     for file in entity["left_out"]:
         yield _Part(f"{file} is not in the warehouse as it stands, and its edits are left out.", [], [])
+    for finding in (one for one in entity["findings"] if one["name"] != "closed_days_unchanged"):
+        yield _Part(f"{finding['level']}: {finding['name']}: {' '.join(finding['message'].splitlines())}", [], [])
     if moves := entity["moves"]:
         rows = [
             [_state(move, "from"), _state(move, "to"), move["example"], number(move["deliveries"])] for move in moves

@@ -10,7 +10,7 @@ from rowledger.headers import names_an_id
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import stored_text, with_column
 from rowledger.readers.typed_values import without_exponent
-from rowledger.spellings import APOSTROPHE, CURLY_APOSTROPHE, CURRENCIES, GROUP_MARK, MINUS, SIGNS
+from rowledger.spellings import APOSTROPHE, CURLY_APOSTROPHE, CURRENCIES, GROUP_MARK, MINUS, SHORTENED, SIGNS
 
 NUMBERS = ("integer", "decimal")
 _AROUND = f"[ \t\xa0\u202f{re.escape(SIGNS)}{MINUS}{CURRENCIES}]*"
@@ -21,8 +21,7 @@ _AMOUNT = re.compile(AMOUNT)
 _EXACT = pa.decimal128(38, 10)
 _EXPONENT = r"^\s*[+-]?[0-9]+([.,][0-9]+)?[eE][+-]?[0-9]{1,2}\s*$"
 _SURELY_NO_CODE = r"[.,]|[eE][+-]"
-_SHORTENED = r"^\s*-?[1-9]([.,][0-9]{1,5})?E\+(1[1-9]|[2-9][0-9])\s*$"
-"""How a spreadsheet saves a number of twelve digits or more."""
+_SHORTENED = rf"^\s*{SHORTENED}\s*$"
 
 
 def is_amount(text: str) -> bool:
@@ -62,48 +61,32 @@ def _digits(texts: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
 
 
 class Numbers:
-    """Writes out the numbers that have an exponent, and notes what should be told of a file's numbers."""
+    """Writes out the numbers that have an exponent, and notes the currency signs of each listed column."""
 
     def __init__(self, expected: Expected) -> None:
         self._expected = expected
         self.currencies: dict[str, list[str]] = defaultdict(list)
-        self._shortened: dict[str, tuple[int, str]] = {}
 
     def take(self, chunk: pa.Table) -> pa.Table:
         for name in (name for name in chunk.column_names if name[0] != "_"):
             kind, text = self._expected.type_of(name), stored_text(chunk[name])
-            if kind in NUMBERS and (b"$" in text or not text.isascii()):
+            if kind and (b"$" in text or not text.isascii()):
                 signs = (sign for sign in CURRENCIES if sign.encode() in text and sign not in self.currencies[name])
                 self.currencies[name] += [
                     sign for sign in signs if pc.any(pc.match_substring(chunk[name], sign)).as_py()
                 ]
-            if kind and b"+" in text and b"E+" in text:
-                self._note_shortened(chunk, name)
             is_drafted = not self._expected.options and not names_an_id(name)
             if (kind in NUMBERS or is_drafted) and (b"e" in text or b"E" in text):
                 chunk = self._written_out(chunk, name, kind)
         return chunk
 
-    def warnings(self, headers: dict[str, str]) -> list[str]:
-        return [
-            f"'{headers[name]}' has {value} on line {line}. A spreadsheet shortens a long number in that way, and "
-            "its last digits are lost. Export the file again, and load it without opening it."
-            for name, (line, value) in self._shortened.items()
-        ]
-
-    def _note_shortened(self, chunk: pa.Table, name: str) -> None:
-        place = pc.index(pc.match_substring_regex(chunk[name], _SHORTENED), True).as_py()
-        if place >= 0:
-            self._shortened.setdefault(name, (chunk["_line"][place].as_py(), chunk[name][place].as_py().strip()))
-
     def _written_out(self, chunk: pa.Table, name: str, kind: str | None) -> pa.Table:
-        """They become typed numbers. An id, or a whole number that was shortened, stays as it is and is invalid."""
+        """They become typed numbers. An id, or a number that was shortened, stays as it is and is invalid."""
         texts = chunk[name].combine_chunks()
         chosen = pc.match_substring_regex(texts, _EXPONENT).fill_null(False)
         if self._expected.identifies(name) or not pc.any(chosen).as_py():
             return chunk
-        if kind != "decimal":
-            chosen = pc.and_not(chosen, pc.match_substring_regex(texts, _SHORTENED).fill_null(False))
+        chosen = pc.and_not(chosen, pc.match_substring_regex(texts, _SHORTENED).fill_null(False))
         if kind is None:
             chosen = pc.and_(chosen, pc.match_substring_regex(texts, _SURELY_NO_CODE).fill_null(False))
         plain = [without_exponent(text.strip().replace(",", ".")) for text in texts.filter(chosen).to_pylist()]

@@ -50,7 +50,7 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     best = max(attempts, key=lambda attempt: _merit(attempt, expected))
     splitter, rows, header = best
     if not (expected or settled):
-        reading.doubts += _doubts(best, attempts)
+        reading.note(*_doubts(best, attempts))
     if not header:
         raise no_header(rows, expected, flags, "--header-row, --delimiter or --encoding")
     names = take_header(reading, rows, header, expected, flags)

@@ -65,8 +65,9 @@ class Expected:
                 names[place] = next((name for name in choices if self.listed(name) == column), names[place])
             for place in (place for place in places if place not in closest and self.listed(names[place]) == column):
                 yielding.add(place)
-                told = f"the column {column} takes the header '{headers[closest[0]]}', and not '{headers[place]}'."
-                reading.warnings += [told] * (told not in reading.warnings)
+                reading.note(
+                    f"the column {column} takes the header '{headers[closest[0]]}', and not '{headers[place]}'."
+                )
         names, repeated = made_unique(names, yielding)
         reading.repeated |= repeated
         return names

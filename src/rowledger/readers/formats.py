@@ -58,7 +58,7 @@ def _start(source: Source, flags: Flags, expected: Expected | None) -> Reading:
     else:
         reading = read_delimited(source, encoding, flags, expected)
     reading.detected.append(str(encoding))
-    reading.warnings += [encoding.warning] if encoding.warning else []
+    reading.note(*filter(None, [encoding.warning]))
     return reading
 
 

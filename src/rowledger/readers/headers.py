@@ -88,7 +88,7 @@ def take_header(
     titles = [row for row in above if not is_blank_line(row.cells)]
     if not (flags.header_row or flags.no_header):
         _refuse_records_above(titles, header)
-        reading.doubts += [] if expected else _doubts(rows, header, titles)
+        reading.note(*([] if expected else _doubts(rows, header, titles)))
     names = (expected or NO_CONTRACT).name_columns(header.cells, reading)
     reading.columns = {name: cell.strip() for name, cell in zip(names[: header.reach], header.cells, strict=False)}
     reading.header_line = header.line or None

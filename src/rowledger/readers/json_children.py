@@ -29,7 +29,7 @@ def children(
         raise Refusal(f"no record is under {'.'.join(path)}. Check --records; upper and lower case count.")
     if childless:
         lacking = counted(len(childless), "parent has", "parents have")
-        reading.warnings.append(f"{lacking} nothing under {'.'.join(path)}, the first on line {childless[0]}.")
+        reading.note(f"{lacking} nothing under {'.'.join(path)}, the first on line {childless[0]}.")
     names = _names(taken, expected)
     for value, parents in _families(values(), path, [_plain(outer)], []):
         if isinstance(value.content, Members):

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from rowledger.findings import FileFinding
 from rowledger.headers import match_key, unit_signs
 from rowledger.readers import limits
 from rowledger.readers.expected import NO_CONTRACT, Expected
@@ -66,12 +67,12 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
     if envelope and under:
         reading.next_page = envelope.next_page
         reading.page_records, reading.all_records = envelope.items, envelope.stated_count
-        reading.lasting_warnings += [f"beside its records the page reports an error: {envelope.error}"] * bool(
-            envelope.error
-        )
+        if envelope.error:
+            error = f"beside its records the page reports an error: {envelope.error}"
+            reading.findings.append(FileFinding("missing_pages", error))
         if not wanted and (left := [key for key, _ in outer if not key.startswith("@")]):
             told = f"the fields around the records are left out: {excerpt(', '.join(left))}."
-            reading.doubts.append(f"{told} To have them beside each, use --records {'.'.join(under)}.")
+            reading.note(f"{told} To have them beside each, use --records {'.'.join(under)}.")
     reading.detected += [f"records under {'.'.join(wanted or under)}"] * bool(wanted or under)
     records = children(values, wanted[len(under) :], outer, reading, expected or NO_CONTRACT) if wanted else values()
     reading.chunks = _chunks(records, reading, expected)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.errors import UserError
+from rowledger.findings import FileFinding
 from rowledger.readers.short_rows import ShortRows
 
 KEPT_TITLES = 10
@@ -50,11 +51,9 @@ class Reading:
     """Each source column's name, with its header as written."""
     repeated: dict[str, str] = field(default_factory=dict)
     detected: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    lasting_warnings: list[str] = field(default_factory=list)
-    """Those that may bear on the figures. The batch keeps them, for the build and `status`."""
-    doubts: list[str] = field(default_factory=list)
-    """What was guessed for want of a contract, each with the flag that settles it."""
+    findings: list[FileFinding] = field(default_factory=list)
+    doubted_lines: dict[int, str] = field(default_factory=dict)
+    """The lines that are to be quarantined, each with its mark."""
     delimiter: str | None = None
     sheet: str | None = None
     next_page: str | None = None
@@ -78,7 +77,12 @@ class Reading:
 
     def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
         """Return the whole file again with its short rows as records, or None if it shows none to be."""
-        return self.short_rows.mended(chunks, self.lasting_warnings) if self.short_rows else None
+        return self.short_rows.mended(chunks, self.doubted_lines) if self.short_rows else None
+
+    def note(self, *choices: str) -> None:
+        """Keep what was chosen among several readings, once."""
+        found = (FileFinding("file_reading", choice) for choice in choices)
+        self.findings += [finding for finding in found if finding not in self.findings]
 
 
 def text_table(

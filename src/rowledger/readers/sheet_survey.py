@@ -36,7 +36,7 @@ class Survey:
     """Cells that show zeros in front, or more than two decimals."""
     merged: list[Merged] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
-    uncalculated: set[int] = field(default_factory=set)
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)
 
     def reach(self, row: int, column: int) -> None:
         self.rows, self.columns = max(self.rows, row), max(self.columns, column + 1)
@@ -55,7 +55,7 @@ class Survey:
 
     def take_uncalculated(self, row: int, column: int, formula: str) -> None:
         self.values[row][column] = f"={formula}"
-        self.uncalculated.add(row)
+        self.uncalculated.add((row, column))
 
 
 @cache

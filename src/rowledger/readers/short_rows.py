@@ -11,7 +11,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.wording import listed
+from rowledger.contracts.reasons import SHORT_LINE
 
 _USUAL_SHARE = 0.1
 _USUAL_RUN = 8
@@ -50,8 +50,8 @@ class ShortRows:
             self._runs.append(len(self._run_lengths) - 1)
             self._lack_cents.append(_lacks_cents(cells[-1]))
 
-    def mended(self, chunks: Callable[[], Iterable[pa.Table]], warnings: list[str]) -> Iterator[pa.Table] | None:
-        """A line that ends where few others do may have been cut off: it stays malformed, or `warnings` names it."""
+    def mended(self, chunks: Callable[[], Iterable[pa.Table]], doubted: dict[int, str]) -> Iterator[pa.Table] | None:
+        """A line that ends where few others do may have been cut off: it stays malformed, or is `doubted`."""
         if not (widths := {width for width, lines in Counter(self._widths).items() if lines > 1}):
             return None
         cents = {width: _cents_of(self.names[width - 1], chunks()) for width in widths if width <= len(self.names)}
@@ -63,19 +63,12 @@ class ShortRows:
         enough = max(usual, min(_USUAL_RUN, self.deliveries / 2))
         many_are_short = counts.total() >= usual
         records: list[int] = []
-        doubtful: list[int] = []
         for line, width, run, unlike in zip(self._lines, self._widths, self._runs, odd, strict=True):
             is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, is_common=width in common))
             if is_habit and unlike != "always":
                 records.append(line)
                 if unlike or counts[width] + empty_after[width] < enough:
-                    doubtful.append(line)
-        if doubtful:
-            named = f"{'lines' if doubtful[1:] else 'line'} {listed(list(map(str, doubtful)))}"
-            warnings.append(
-                f"short lines are taken as records, but some end unlike most others: {named}. "
-                "Check that those were not cut off. If they were, replace the file with a whole one."
-            )
+                    doubted[line] = SHORT_LINE
         return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
 
     def _is_like_excel(self, run: int, *, is_common: bool) -> bool:

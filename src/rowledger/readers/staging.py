@@ -8,7 +8,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.contracts.reasons import REPEATED_HEADER, TOTAL_LINE
+from rowledger.contracts.reasons import NO_RECORD_REASONS, POSSIBLE_TOTAL, REPEATED_HEADER, TOTAL_LINE
+from rowledger.findings import FileFinding
 from rowledger.readers.amounts import Numbers
 from rowledger.readers.evidence import DATE_ORDER, DECIMAL_MARK, Evidence, Sighting, verdict
 from rowledger.readers.expected import Expected
@@ -46,7 +47,7 @@ class Staged:
     currencies: dict[str, list[str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
     kinds: dict[int, str] = field(default_factory=dict)
-    """The reason of each line that is no record, though it has a record's cells."""
+    """The mark of each line that is no record, though it has a record's cells, or that is doubted."""
     pages: list[tuple[str, int]] = field(default_factory=list)
     """If several files make the batch, each one's name and the number that is added to its lines."""
 
@@ -58,6 +59,13 @@ class Staged:
     @property
     def date_order(self) -> str | None:
         return "unclear" if self.year_first else verdict(self.date_orders)
+
+    @property
+    def records(self) -> int:
+        return self.deliveries - sum(kind in NO_RECORD_REASONS for kind in self.kinds.values())
+
+    def lines_marked(self, kind: str) -> list[int]:
+        return sorted(line for line, mark in self.kinds.items() if mark == kind)
 
     def chunks(self) -> Iterator[pa.Table]:
         lines, kinds = pa.array(self.kinds, pa.int64()), pa.array(self.kinds.values(), pa.string())
@@ -122,21 +130,20 @@ class _Pass:
         staged, reading, keys = self.staged, self.staged.reading, self._expected.keys
         staged.decimal_marks, staged.date_orders = self._marks.shown, self._orders.shown
         staged.currencies = {name: signs for name, signs in self.numbers.currencies.items() if signs}
-        reading.lasting_warnings += self.numbers.warnings(reading.columns)
         if example := self._years.example:
             staged.year_first = example if self._years.may_come_first else None
             if keys.date_order and self._years.lean * (-1 if keys.date_order == "ymd" else 1) > 1:
-                reading.lasting_warnings.append(
+                message = (
                     f"the contract's date_order is '{keys.date_order}', but that spreads dates such as {example.value} "
-                    f"on line {example.line} over many years. Check at which end the year stands."
+                    f"on line {example.line} over many years."
                 )
+                reading.findings.append(FileFinding("year_order", message, {"date_order": keys.date_order}))
         shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
         mark = shown or keys.decimal_mark or ("," if reading.delimiter == ";" else ".")
         if self._totals and self._near:
             staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
             shapes = {total.line: self._totals.shape_of(total.line) for total in staged.totals}
-            reading.lasting_warnings += self._near.warnings(staged.chunks(), shapes, mark)
-        staged.kinds = {total.line: TOTAL_LINE for total in staged.totals} | dict.fromkeys(
-            self._headers, REPEATED_HEADER
-        )
+            reading.doubted_lines |= dict.fromkeys(self._near.lines(staged.chunks, shapes, mark), POSSIBLE_TOTAL)
+        staged.kinds = reading.doubted_lines | {total.line: TOTAL_LINE for total in staged.totals}
+        staged.kinds |= dict.fromkeys(self._headers, REPEATED_HEADER)
         return staged

@@ -129,8 +129,9 @@ class Roles:
             cells, amounts = self._cells(row)
             labels = [text for text in cells.values() if _is_label(text)]
             balance = any(map(_IS_BALANCE.fullmatch, labels))
+            bare = any(map(_IS_BARE_LABEL.fullmatch, labels))
             if amounts:
-                yield row["_line"], Shape(amounts, bool(labels), False, sure=False, balance=balance, exact_only=True)
+                yield row["_line"], Shape(amounts, bool(labels), bare, sure=False, balance=balance, exact_only=True)
 
     def _cells(self, row: dict[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
         """The cells that hold something, and the amounts among them."""

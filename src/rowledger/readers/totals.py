@@ -1,5 +1,6 @@
 """Finding a file's own totals, and holding its lines against them."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from rowledger.readers.total_shapes import Roles, Shape
 from rowledger.wording import number
 
 _CLOSE = Decimal("0.01")
+_AFTER_ALL_LINES = 10**12
 _LEVELS = 5
 """How many totals back a total that is not exact is looked for."""
 _MOST_UNLABELLED = 50_000
@@ -40,8 +42,34 @@ class Total(NamedTuple):
     plain: bool
     """Whether its label leaves no doubt."""
     checked: bool
-    difference: str | None
-    """In words, if the lines do not add up to it."""
+    columns: set[str]
+    """Those in which it states a sum."""
+    misses: list["Miss"]
+
+
+class Miss(NamedTuple):
+    """A figure of a total that its lines do not add up to."""
+
+    column: str
+    says: str
+    total: Decimal
+    summed: Decimal
+    rounding: Decimal
+    """How far apart the two may be."""
+    first_line: int
+    last_line: int
+
+    @property
+    def message(self) -> str:
+        return f"{self.says}, but the lines add up to {number(self.summed)}."
+
+
+class _Start(NamedTuple):
+    """Where a sum may begin: the top, or below a total. It has the count and the sums above it."""
+
+    counted: int
+    sums: Sums
+    line: int
 
 
 class Totals:
@@ -127,11 +155,10 @@ class _Judging:
     _added: Sums = field(default_factory=lambda: defaultdict(Decimal))
     """Of the suspects that are records after all."""
     _records: int = 0
-    _starts: list[tuple[int, Sums]] = field(default_factory=lambda: [(0, defaultdict(Decimal))])
-    """Where a sum may begin: the top, and below each total. Each has the count and the sums above it."""
+    _starts: list[_Start] = field(default_factory=lambda: [_Start(0, defaultdict(Decimal), 0)])
     _start_sums: set[tuple[str, Decimal]] = field(default_factory=set)
-    _found: list[tuple[Suspect, list[str], Sums]] = field(default_factory=list)
-    """Each total, the columns in which it disagrees, and the nearest sums."""
+    _found: list[tuple[Suspect, list[str], dict[str, _Start]]] = field(default_factory=list)
+    """Each total with all that is above it, the columns in which it disagrees, and where its nearest sums begin."""
     _shaped_records: int = 0
     _summing: int = 0
     _summing_several: bool = False
@@ -153,13 +180,14 @@ class _Judging:
         shape, count = suspect.shape, suspect.counted + self._records
         here = {name: above + self._added[name] for name, above in suspect.above.items()}
         stated = {name: suspect.values[name] for name in self.roles.sums(shape) if name in suspect.values}
-        starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start[0] < count]
+        starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < count]
         starts = starts or self._starts[:1]
-        nearest = {
-            name: min((here[name] - sums[name] for _, sums in starts), key=lambda total: abs(total - value))
+        begins = {
+            name: min(starts, key=lambda start: abs(here[name] - start.sums[name] - value))
             for name, value in stated.items()
         }
-        counts = {count - above for above, _ in starts}
+        nearest = {name: here[name] - start.sums[name] for name, start in begins.items()}
+        counts = {count - start.counted for start in starts}
         unequal = [
             name
             for name, value in stated.items()
@@ -179,12 +207,11 @@ class _Judging:
         else:
             is_total = close and self.trusts_sums
         if is_total:
-            self._found.append(
-                (suspect, [name for name in unequal if stated[name] not in counts or len(stated) == 1], nearest)
-            )
+            unequal = [name for name in unequal if stated[name] not in counts or len(stated) == 1]
+            self._found.append((suspect._replace(above=here, counted=count), unequal, begins))
             self._summing += not (shape.label or is_last)
-            self._summing_several |= close and count - self._starts[-1][0] > 1 and not is_last
-            self._starts.append((count, here))
+            self._summing_several |= close and count - self._starts[-1].counted > 1 and not is_last
+            self._starts.append(_Start(count, here, suspect.line))
             self._start_sums.update(here.items())
         else:
             self._records += 1
@@ -192,19 +219,30 @@ class _Judging:
             for name, value in suspect.values.items():
                 self._added[name] += value
 
-    def _total(self, suspect: Suspect, unequal: list[str], nearest: Sums) -> Total:
-        """A total may also stand above its lines."""
-        shape, values = suspect.shape, suspect.values
-        whole = {name: self.end.above[name] + self._added[name] for name in unequal}
-        found = nearest if suspect.counted else whole
-        differences = [
-            f"line {suspect.line} gives {shape.amounts[name]} as the total of '{self.headers[name] or name}', "
-            f"but the lines add up to {number(found[name])}."
-            for name in unequal
-            if not _agrees(values[name], whole[name])
-        ]
-        checked = bool(nearest) and not shape.balance
-        return Total(suspect.line, shape.plain, checked, differences[0] if differences and checked else None)
+    def _total(self, suspect: Suspect, unequal: list[str], begins: dict[str, _Start]) -> Total:
+        checked = bool(begins) and not suspect.shape.balance
+        misses = (self._miss(suspect, name, begins[name]) for name in unequal if checked)
+        return Total(suspect.line, suspect.shape.plain, checked, set(begins), list(filter(None, misses)))
+
+    def _miss(self, suspect: Suspect, name: str, start: _Start) -> Miss | None:
+        """A total may also stand above its lines, and is then of the whole file."""
+        total, whole = suspect.values[name], self.end.above[name] + self._added[name]
+        summed, count, last_line = suspect.above[name] - start.sums[name], suspect.counted - start.counted, suspect.line
+        if not suspect.counted:
+            summed, count, last_line = whole, self.end.counted + self._records, _AFTER_ALL_LINES
+        written = suspect.shape.amounts[name]
+        rounding = _rounding(written, total, summed, count)
+        if _agrees(total, whole) or abs(total - summed) <= rounding:
+            return None
+        says = f"line {suspect.line} gives {written} as the total of '{self.headers[name] or name}'"
+        return Miss(name, says, total, summed, rounding, start.line + 1, last_line)
+
+
+def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:
+    """Half of the last decimal place for each line, and for the total. Lines of whole numbers are taken as exact."""
+    places = max(0, -int(total.normalize().as_tuple().exponent), 2 * bool(re.search(r"[.,]\d\d(?!\d)", written)))
+    of_lines = max(places, -int(summed.normalize().as_tuple().exponent))
+    return (lines * Decimal(1).scaleb(-of_lines) + Decimal(1).scaleb(-places)) / 2 if of_lines else Decimal(0)
 
 
 def _agrees(total: Decimal, summed: Decimal) -> bool:

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import ParseError
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from rowledger.contracts.reasons import UNCALCULATED
 from rowledger.errors import nearest
 from rowledger.readers import limits
 from rowledger.readers.amounts import is_amount
@@ -24,7 +25,6 @@ from rowledger.readers.sheet_survey import Merged, NumberFormat, Survey
 from rowledger.readers.source import Source, refuse_too_packed
 from rowledger.readers.typed_values import value_text, without_noise
 from rowledger.readers.xlsx_survey import survey_xlsx
-from rowledger.terminal import counted
 
 _CHUNK_CELLS = 200_000
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, LookupError, EOFError, ValueError, RuntimeError)
@@ -57,14 +57,12 @@ def read_workbook(source: Source, flags: Flags, expected: Expected | None) -> Re
         raise Refusal(f"in the sheet '{sheet.name}', {refusal}", refusal.line)
     reading = Reading(sheet=sheet.name, detected=[f"workbook, sheet '{sheet.name}'"])
     if left := [f"'{other.name}'" for other in sheets if other is not sheet and any(row.reach for row in other.head)]:
-        reading.warnings.append(f"only the sheet '{sheet.name}' is read, not {', '.join(left)}.")
+        reading.note(f"only the sheet '{sheet.name}' is read, not {', '.join(left)}.")
     names = take_header(reading, sheet.head, sheet.header, expected, flags)
     start, reading.marked_totals = sheet.header.last_line, sheet.survey.totals
-    if lines := [line for line in sheet.survey.uncalculated - sheet.survey.totals if line > start]:
-        reading.lasting_warnings.append(
-            f"the formulas in {counted(len(lines), 'row')}, from row {min(lines)} on, were never calculated, so they "
-            "have no values. Open the workbook, recalculate it and save it."
-        )
+    read = {place for place, name in enumerate(names) if not expected or expected.listed(name)}
+    for line in sorted({line for line, place in sheet.survey.uncalculated if line > start and place in read}):
+        reading.doubted_lines[line] = UNCALCULATED
     merged = [area for area in sheet.survey.merged if start < area.first_row < area.last_row]
     rows = _filled_down(islice(sheet.rows, start, None), merged, names, expected or NO_CONTRACT)
     reading.chunks = _chunks(rows, names, reading)

@@ -4,17 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+from rowledger.dbt_package_files import package_folder
 from rowledger.errors import UserError
 from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
 from rowledger.yaml_files import read_yaml
 
 PARTS = ("macros", "tests/generic", "contract.schema.json")
-
-
-def _source() -> Path:
-    """The dbt package in the wheel or, in an editable install, the checkout itself."""
-    here = Path(__file__).resolve().parents[1]
-    return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
 
 
 def copy_package(project: Project) -> None:
@@ -25,11 +20,11 @@ def copy_package(project: Project) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for part in PARTS:
-        copy = shutil.copytree if (_source() / part).is_dir() else shutil.copyfile
-        copy(_source() / part, folder / part)
+        copy = shutil.copytree if (package_folder() / part).is_dir() else shutil.copyfile
+        copy(package_folder() / part, folder / part)
     (folder / "src" / "rowledger").mkdir(parents=True)
     shutil.copy(Path(__file__).parents[1] / "lock_message.py", folder / "src" / "rowledger")
-    without_examples = (_source() / PROJECT_FILE).read_text(encoding="utf-8").split("\n# The examples")[0]
+    without_examples = (package_folder() / PROJECT_FILE).read_text(encoding="utf-8").split("\n# The examples")[0]
     (folder / PROJECT_FILE).write_text(without_examples, encoding="utf-8")
 
 

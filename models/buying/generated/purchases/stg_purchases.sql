@@ -35,6 +35,7 @@
     'unknown_vendor_id': "vendor_id is null or _known__vendor_id",
     'missing_bought_on': "_text__bought_on is not null",
     'missing_kg': "_text__kg is not null",
+    'held_price': "not _held__price",
     'several_price': "not _several__price",
     'missing_price': '_found__price',
 }) }}

@@ -43,6 +43,8 @@
     'out_of_range_discount_percent': "discount_percent is null or discount_percent >= 0",
     'missing_instalments': "_text__instalments is not null",
     'out_of_range_instalments': "instalments is null or (instalments >= 1 and instalments <= 3)",
+    'held_customer': "not _held__customer",
+    'held_lines': "not _held__lines",
 }, business_rules={
     'discount_within_tier': "discount_percent <= case customer.tier when 'gold' then 20 when 'silver' then 10 else 5 end",
     'total_matches_lines': "order_total = lines.total",

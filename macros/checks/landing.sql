@@ -1,0 +1,58 @@
+{% macro _find_landed_file_altered(contract, scope) %}
+    {% set held, rows = dict.fromkeys(rowledger._batch_ids(contract.entity)), [] %}
+    {% for file in rowledger._altered_since_taken(contract.entity, rowledger._landed_files(contract.entity) | selectattr('batch_id', 'in', held) | list) %}
+        {% do rows.append({'batch_id': file.batch_id, 'message': file.path ~ ' was altered after it landed. Bronze holds it as it came.'}) %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
+{% macro _find_landed_file_missing(contract, scope) %}
+    {% set present, rows = dict.fromkeys(rowledger._landed_files(contract.entity) | map(attribute='batch_id')), [] %}
+    {% for batch in rowledger._landed_batches(contract.entity) | rejectattr('batch_id', 'in', present) %}
+        {% do rows.append({
+            'batch_id': batch.batch_id, 'message': 'The landed file of batch ' ~ batch.batch_id ~ ' (' ~ batch.source_file ~ ') is missing. Bronze still holds its deliveries.',
+        }) %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
+{% macro _find_no_landing(contract, scope) %}
+    {% do return([{'message': 'No volume is set, so no file is taken.'}] if not contract.source and rowledger._lacks_landing() else none) %}
+{% endmacro %}
+
+
+{# It ends with any later page, an empty one too, which never enters Bronze. #}
+{% macro _find_next_page(contract, scope) %}
+    {% set rows = rowledger._found_by_load(contract.entity, 'next_page') %}
+    {% do return(none) if not rows %}
+    {% set landed = rowledger._landed_files(contract.entity) | map(attribute='batch_id') | select | list + rowledger._batch_ids(contract.entity) %}
+    {% do return(rows | selectattr('batch_id', 'eq', landed | max(case_sensitive=true)) | list or none) %}
+{% endmacro %}
+
+
+{% macro _find_year_order(contract, scope) %}
+    {% do return(rowledger._found_by_load(contract.entity, 'year_order') | selectattr('date_order', 'eq', contract.settings.date_order) | list or none) %}
+{% endmacro %}
+
+
+{#
+    Release 0.2 kept its doubts of a file as sentences, under two keys of the batch's notes. One that names all its
+    lines, as in "lines 4, 7 may be a total", ends when none of them counts undecided.
+#}
+{% macro _find_file_warnings(contract, scope) %}
+    {% set rows = [] %}
+    {% for batch in rowledger._standing_batches(contract.entity) | rejectattr('notes.findings', 'defined') %}
+        {% for sentence in batch.notes.get('file_totals', []) + batch.notes.get('file_warnings', []) %}
+            {% set named = modules.re.search('(?:^|most others: )lines? ((?:\\d+(?:, | and )?)+)(?: may be a total|[.] Check)', sentence) %}
+            {% if not named or rowledger._rows(
+                'select 1 as one from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _batch_id = '" ~ batch.batch_id ~ "' and _line in ("
+                ~ named[1].replace(' and ', ', ') ~ ") and _outcome = 'accepted' and coalesce(_decision, 'undo') = 'undo' limit 1"
+            ) %}
+                {% do rows.append({'batch_id': batch.batch_id, 'message': batch.source_file ~ ': ' ~ sentence}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}

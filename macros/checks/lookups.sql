@@ -1,0 +1,62 @@
+{# A line of a parent's open quarantine that holds the lines which would read it is no further doubt. Any other is. #}
+{% macro _find_lookups_held(contract, scope) %}
+    {% set lookups, result = contract.lookups.values() | selectattr('holds') | list, {'failing_rows': 0, 'first_rows': []} %}
+    {% for lookup in lookups if rowledger._rows(
+        'select 1 as one from ' ~ rowledger._relation('stg_' ~ lookup.to) ~ ' where ' ~ rowledger._has_status(rowledger.contract(lookup.to), 'open') ~ ' limit 1'
+    ) %}
+        {% set found = rowledger._query_result(rowledger._lines_not_looked_up(contract, lookup, scope)) %}
+        {% do result.update({'failing_rows': result.failing_rows + found.failing_rows}) %}
+        {% for row in found.first_rows if result.first_rows | length < 20 %}
+            {% set where = row.source_file ~ (', line ' ~ row.line if row.line else '') %}
+            {% do result.first_rows.append({
+                'parent': lookup.to, 'raw_row_id': row.raw_row_id,
+                'message': 'The lookup ' ~ lookup.name ~ ' goes without ' ~ row.raw_row_id ~ ' of ' ~ lookup.to ~ ' (' ~ where ~ '), which is quarantined as ' ~ row.reason
+                    ~ '. Accepted records may have an old or a short value.',
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(result if lookups else none) %}
+{% endmacro %}
+
+
+{#
+    Those lines, for one lookup. One is of the `days` in the scope unless it starts after them, or all the lines that ask
+    for its `by` values are of other days.
+#}
+{% macro _lines_not_looked_up(contract, lookup, scope) %}
+{% set parent, reason, by = rowledger.contract(lookup.to), "'held_" ~ lookup.name ~ "'", [] %}
+{% set own, theirs = rowledger._names(lookup.by), rowledger._names(lookup.by.values(), 'open_lines') %}
+{% for name in theirs %}
+    {% do by.append(name ~ ' = asking._by_' ~ loop.index) %}
+{% endfor %}
+{% set dated = scope.days and lookup.as_of and not lookup.reads_history and lookup.as_of.at.name in ('business_day', contract.business_day) %}
+with
+open_lines as (
+    select
+        *,
+        raw_row_id in (select raw_row_id from {{ rowledger._held_lines(lookup.to) }} as parent) as _holds
+    from {{ rowledger._relation('stg_' ~ lookup.to) }}
+    where {{ rowledger._has_status(parent, 'open') }} and not {{ rowledger._is_no_record() }}
+),
+asking as (
+    select
+        {% for name in own %}
+        {{ name }} as _by_{{ loop.index }},
+        {% endfor %}
+        bool_or(array_contains(_dq_failed_rules, {{ reason }})) as _has_held,
+        bool_or(_outcome = 'accepted' and array_contains(_dq_warnings, {{ reason }}) and {{ rowledger._within_days(scope) }}) as _has_spared,
+        bool_or({{ rowledger._within_days(scope) }}) as _in_days
+    from {{ rowledger._relation('stg_' ~ contract.entity) }}
+    where _outcome <> 'excluded'
+    {{ 'group by ' ~ own | join(', ') if own }}
+)
+select open_lines.raw_row_id, open_lines._source_file as source_file, open_lines._line as line, open_lines._reason as reason
+from open_lines
+left join asking on {{ by | join(' and ') or 'true' }}
+where
+    not coalesce(open_lines._holds and asking._has_held and not asking._has_spared, false)
+    and coalesce(asking._in_days, true)
+    {% if dated %}
+    and coalesce({{ rowledger._business_day(lookup.as_of['from'], contract.time_zone, contract.day_starts_at) }} <= date '{{ scope.days[1] }}', true)
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,85 @@
+{#
+    Where the last arrival wins: the batches that have the bytes or the lines of an earlier one, and undo what came in
+    between. That lasts while their values stand, and for good where a lookup reads the entity's history.
+#}
+{% macro _find_old_copies(contract, scope) %}
+    {% do return(none) if contract.dedup not in ('arrival', 'extract') %}
+    {% set standing, rows = rowledger._standing_batches(contract.entity), [] %}
+    {% set suspects = rowledger._possible_copies(contract.entity) %}
+    {% do return([]) if not suspects %}
+    {% set sizes, contents = suspects.values() | map('first') | map(attribute='notes.deliveries') | list, {} %}
+    {% set sql %}
+select
+    _batch_id,
+    {{ rowledger._sum_of_hashes(rowledger._content_hash(contract)) }} as content,
+    count(case when _contends and coalesce(_reason, 'deleted') = 'deleted' then 1 end) as deciding,
+    count(case when _contends and _reason = 'superseded' then 1 end) as superseded
+from {{ rowledger._relation('stg_' ~ contract.entity) }}
+where _batch_id in ({{ rowledger.literals(rowledger._landed_batches(contract.entity) | selectattr('notes.deliveries', 'in', sizes) | map(attribute='batch_id') | list) }})
+group by _batch_id
+    {% endset %}
+    {% for row in rowledger._rows(sql) %}
+        {% do contents.update({row['_batch_id']: row}) %}
+    {% endfor %}
+    {% for batch in standing %}
+        {% set own = contents.get(batch.batch_id) %}
+        {% set originals = [] %}
+        {% for earlier in suspects.get(batch.batch_id, []) if earlier.notes.content_id == batch.notes.content_id or contents[earlier.batch_id].content == own.content %}
+            {% do originals.append(earlier) %}
+        {% endfor %}
+        {% if originals and contract.full_extract %}
+            {% set alike = contents.values() | selectattr('content', 'eq', own.content) | map(attribute='_batch_id') | list + originals | map(attribute='batch_id') | list %}
+            {% set still_stands = not standing[loop.index:] | rejectattr('batch_id', 'in', alike) | list %}
+            {% set undoes = not loop.first and loop.previtem.batch_id not in alike and (still_stands or contract.history_is_read) %}
+        {% else %}
+            {% set undoes = originals and (own.deciding or (own.superseded and contract.history_is_read)) %}
+        {% endif %}
+        {% do rows.append({
+            'batch_id': batch.batch_id,
+            'message': batch.source_file ~ ' has the same ' ~ rowledger._counted(batch.notes.deliveries, 'line') ~ ' as ' ~ originals[-1].source_file
+                ~ ', and undoes changes that came between the two' ~ rowledger._undone_example(contract, batch) ~ '.',
+        }) if undoes %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{#
+    For each batch, the earlier ones of its size that it may be a copy of. A source may change back, so a file is no copy
+    of one that counts and has its name, nor of one that lacks a date which its own name has. A replacement is meant.
+#}
+{% macro _possible_copies(entity) %}
+    {% set replaced = rowledger._batch_decisions(entity) | selectattr('replaced_by') | list %}
+    {% set withdrawn, by_size, suspects = rowledger._withdrawn_batches(entity), {}, {} %}
+    {% set replaced_ids, replacing = replaced | map(attribute='batch_id') | list, replaced | map(attribute='replaced_by') | list %}
+    {% for batch in rowledger._landed_batches(entity) if batch.batch_id not in withdrawn or batch.batch_id in replaced_ids %}
+        {% set earlier = by_size.setdefault(batch.notes.get('deliveries'), []) %}
+        {% set dates = modules.re.findall(rowledger._date_in_a_name(), batch.source_file) %}
+        {% set like_named = earlier | selectattr('dates', 'eq', dates) | list if dates else earlier %}
+        {% set originals = like_named | selectattr('is_replaced') | list + like_named | rejectattr('is_replaced') | rejectattr('source_file', 'eq', batch.source_file) | list %}
+        {% do suspects.update({batch.batch_id: originals}) if originals and batch.batch_id not in withdrawn + replacing %}
+        {% do earlier.append(dict(batch, dates=dates, is_replaced=batch.batch_id in withdrawn)) %}
+    {% endfor %}
+    {% do return(suspects) %}
+{% endmacro %}
+
+
+{# 2025-03, 20250314, 2025_03_14 or 14.03.2025. #}
+{% macro _date_in_a_name() %}
+    {% do return('(?<!\\d)(?:\\d\\d?[-_.]\\d\\d?[-_.]20\\d\\d|20\\d\\d[-_.]?[01]\\d(?:[-_.]?[0-3]\\d)?)') %}
+{% endmacro %}
+
+
+{# Words on one value that a batch has put back, as in ", such as price 0.20 for 0.30", or none. #}
+{% macro _undone_example(contract, batch) %}
+    {% set staging, changes = rowledger._relation('stg_' ~ contract.entity), [] %}
+    {% for name in contract.content if name not in contract.key %}
+        {% set back, undone = rowledger._names([name], 'put_back')[0], rowledger._names([name], 'undone')[0] %}
+        {% do changes.append('when ' ~ back ~ ' <> ' ~ undone ~ ' then ' ~ rowledger.literal(name ~ ' ') ~ ' || cast(' ~ back ~ " as string) || ' for ' || cast(" ~ undone ~ ' as string)') %}
+    {% endfor %}
+    {% set found = rowledger._rows(
+        'select min(case ' ~ changes | join(' ') ~ ' end) as example from ' ~ staging ~ ' as put_back inner join ' ~ staging
+        ~ " as undone on undone._related_raw_row_id = put_back.raw_row_id where undone._reason = 'superseded' and put_back._batch_id = '" ~ batch.batch_id ~ "'"
+    )[0].example if changes %}
+    {% do return(', such as ' ~ found[:120] if found else '') %}
+{% endmacro %}

@@ -1,0 +1,60 @@
+{#
+    The loader notes each repair that it could not carry over, with the `heirs`: the new lines that may be the repaired
+    one. It is open until one of them is decided, or has the repaired values.
+#}
+{% macro _find_dropped_repair(contract, scope) %}
+    {% set noted, pairs, same = rowledger._found_by_load(contract.entity, 'dropped_repair'), [], [] %}
+    {% do return(none) if not noted %}
+    {% for row in noted %}
+        {% set place = loop.index0 %}
+        {% for heir in row.heirs %}
+            {% do pairs.append('(' ~ [place, rowledger.literals([row.repaired, heir, ' ' ~ row.columns | join(' ') ~ ' '])] | join(', ') ~ ')') %}
+        {% endfor %}
+    {% endfor %}
+    {% for column in contract.columns if noted | selectattr('columns') | map(attribute='columns') | sum(start=[]) | select('in', [column.name] + column.former_names) | list %}
+        {% set named = [] %}
+        {% for name in [column.name] + column.former_names %}
+            {% do named.append('instr(repaired_columns, ' ~ rowledger.literal(' ' ~ name ~ ' ') ~ ') = 0') %}
+        {% endfor %}
+        {% do same.append('(' ~ named | join(' and ') ~ ' or (' ~ rowledger._alike([column.name], 'repaired', 'heir') ~ '))') %}
+    {% endfor %}
+    {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
+    {% set sql %}
+select distinct place
+from (values {{ pairs | join(', ') }}) as noted (place, repaired_id, heir_id, repaired_columns)
+inner join {{ staging }} as heir on noted.heir_id = heir.raw_row_id
+left join {{ staging }} as repaired on noted.repaired_id = repaired.raw_row_id
+where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id is not null'] + same) | join(' and ') }})
+    {% endset %}
+    {% set settled, rows = rowledger._rows(sql) | map(attribute='place') | map('int') | list, [] %}
+    {% for row in noted %}
+        {% do rows.append({'batch_id': row.batch_id, 'raw_row_id': row.heirs[0], 'message': row.message}) if loop.index0 not in settled %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{# A decision on a line, or an undo of its batch, overrules the withdrawal that a replacement made. #}
+{% macro _find_replaced_lines(contract, scope) %}
+    {% set decided, successors, rows = rowledger._batch_decisions(contract.entity), {}, [] %}
+    {% for batch in decided | selectattr('replaced_by') %}
+        {% do successors.update({batch.batch_id: batch.replaced_by}) %}
+    {% endfor %}
+    {% do return(none) if not successors %}
+    {% for found in rowledger._rows(
+        'select _batch_id, min(_source_file) as source_file, count(*) as records, min(raw_row_id) as example, max(raw_row_id) as last_one from '
+        ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and _batch_id in (" ~ rowledger.literals(successors | list) ~ ') group by _batch_id order by 1'
+    ) %}
+        {% set chain = [successors[found['_batch_id']]] %}
+        {% for _ in successors if chain[-1] in successors %}
+            {% do chain.append(successors[chain[-1]]) %}
+        {% endfor %}
+        {% for successor in (rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chain) | list)[-1:] %}
+            {% do rows.append({
+                'batch_id': successor.batch_id, 'earlier_batch_id': found['_batch_id'], 'evidence': local_md5([found.records | int, found.example, found.last_one] | join(' '))[:8],
+                'message': successor.source_file ~ ' replaces ' ~ found.source_file ~ ', which still has ' ~ rowledger._counted(found.records, 'accepted line') ~ ', such as ' ~ found.example ~ '.',
+            }) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}

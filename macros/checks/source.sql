@@ -1,0 +1,121 @@
+{# Whether the rows of a contract's `from` can be held against Bronze. A full extract follows its changes by itself. #}
+{% macro _copies_rows(contract) %}
+    {% do return(contract.source and not contract.full_extract and rowledger._is_there(contract.source.node)) %}
+{% endmacro %}
+
+
+{#
+    The rows with a value of their content that is neither the text in Bronze nor what the delivery has now. So a repair
+    to the new value ends it, and 100.0 for 100 is no change.
+#}
+{% macro _find_source_changed(contract, scope) %}
+    {% set source = rowledger._source_intake(contract, check=false) if rowledger._copies_rows(contract) %}
+    {% do return(none) if not source or 'raw_row_id' not in source.texts %}
+    {% set columns, differs, told = [], [], [] %}
+    {% for column in rowledger._fed_columns(contract) if column.name in contract.content and column.headers | select('in', source.headers) | list %}
+        {% do columns.append(dict(column, now=rowledger._as_it_came(dict(column, headers=column.headers | select('in', source.headers) | list), 'identified'))) %}
+        {% do differs.append('(' ~ columns[-1].now ~ ' is distinct from ' ~ rowledger._as_it_came(column) ~ ')') %}
+        {% set now, staged = rowledger._names([column.name], 'changed_typed')[0], rowledger._names([column.name], 'staged')[0] %}
+        {% set text = rowledger._helper('text', column) %}
+        {% do told.append(
+            'case when _differs_' ~ loop.index ~ ' and ((' ~ now ~ ' is distinct from ' ~ staged ~ ') or (' ~ now ~ ' is null and ' ~ text ~ " is not null and staged._outcome = 'accepted')) then "
+            ~ rowledger.literal(column.name ~ ' is now ') ~ ' || coalesce(' ~ text ~ ", 'empty') || ' and was ' || coalesce(cast(" ~ staged ~ " as string), 'empty') end"
+        ) %}
+    {% endfor %}
+    {% do return(none) if not columns %}
+    {% set changed %}
+{{ rowledger._source_steps(source) }}
+changed as (
+    select
+        identified.raw_row_id,
+        {% for column in columns %}
+        {{ column.now }} as {{ rowledger._helper('raw', column) }},
+        {{ differs[loop.index0] }} as _differs_{{ loop.index }},
+        {% endfor %}
+        bronze._decimal_mark, bronze._date_order, bronze._format,
+        {{ rowledger.literal(',' ~ source.numeric | join(',') ~ ',') }} as _native
+    from identified
+    inner join {{ rowledger._relation('bronze_' ~ contract.entity) }} as bronze on identified.raw_row_id = bronze.raw_row_id
+    where {{ differs | join(' or ') }}
+),
+    {% endset %}
+    {% do return([]) if not rowledger._rows('with' ~ changed ~ 'first_one as (select raw_row_id from changed limit 1) select * from first_one') %}
+    {% set steps %}
+{{ changed }}
+{{ rowledger._typing_steps(columns, contract.settings, 'changed', 'changed_') }}
+suspects as (
+    select staged.raw_row_id, staged._batch_id{{ ', staged.business_day' if contract.business_day }}, concat_ws(', ', {{ told | join(', ') }}) as detail
+    from changed_typed
+    inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged on changed_typed.raw_row_id = staged.raw_row_id
+    where staged._reason is distinct from 'withdrawn'
+),
+    {% endset %}
+    {% do return(rowledger._source_rows_by_batch(contract, steps, source.name ~ ' has changed')) %}
+{% endmacro %}
+
+
+{# An accepted row that has gone is not missed while a copy of it is still there. #}
+{% macro _find_source_gone(contract, scope) %}
+    {% do return(none) if not rowledger._copies_rows(contract) %}
+    {% set source, staging = rowledger._source_intake(contract, check=false), rowledger._relation('stg_' ~ contract.entity) %}
+    {% set values = [] %}
+    {% for name in contract.content[:6] %}
+        {% do values.append(rowledger.literal(name ~ ' ') ~ ' || cast(' ~ adapter.quote(name) ~ ' as string)') %}
+    {% endfor %}
+    {% set steps %}
+{{ rowledger._source_steps(source) }}
+present as (
+    select case when staged._reason = 'exact_replay' then staged._related_raw_row_id else staged.raw_row_id end as present_id
+    from {{ staging }} as staged
+    inner join identified on staged.raw_row_id = identified.raw_row_id
+),
+suspects as (
+    select raw_row_id, _batch_id{{ ', business_day' if contract.business_day }}, concat_ws(', ', {{ values | join(', ') }}) as detail
+    from {{ staging }} as _staged
+    where
+        _outcome = 'accepted'
+        and raw_row_id in (select raw_row_id from {{ rowledger._relation('bronze_' ~ contract.entity) }} where _content_id is null)
+        and not exists (select 1 from present where present.present_id = _staged.raw_row_id)
+),
+    {% endset %}
+    {% do return(rowledger._source_rows_by_batch(contract, steps, source.name ~ (' has lost' if 'raw_row_id' in source.texts else ' has changed or lost'))) %}
+{% endmacro %}
+
+
+{# From `steps` that end in `suspects`, each with a `detail`: a row for each batch. What a close of an earlier release signed is spared. #}
+{% macro _source_rows_by_batch(contract, steps, what) %}
+    {% set spares, rows = rowledger._has_earlier_close(contract.entity), [] %}
+    {% set sql %}
+with
+{{ rowledger._decisions_step(contract.entity) ~ rowledger._period_steps() if spares }}
+{{ steps }}
+by_batch as (
+    select
+        suspects._batch_id, count(*) as row_count, min(raw_row_id) as example, min_by(detail, raw_row_id) as detail,
+        {{ rowledger._sum_of_hashes(rowledger._from_hex('substr(' ~ rowledger._digest(['raw_row_id', 'detail']) ~ ', 1, 15)')) }} as evidence
+    from suspects
+    {{ rowledger._join_periods('suspects') if spares }}
+    where detail <> ''{{ ' and not ' ~ rowledger._is_signed_earlier() if spares }}
+    group by suspects._batch_id
+)
+select * from by_batch order by 1
+    {% endset %}
+    {% for found in rowledger._rows(rowledger._in_parts(rowledger._tidy(sql), api.Relation.create(identifier='source_of_' ~ contract.entity)).sql) %}
+        {% do rows.append({
+            'batch_id': found['_batch_id'], 'raw_row_id': found.example, 'evidence': found.evidence,
+            'message': what ~ ' ' ~ found.row_count ~ ' of its rows since Bronze copied them, such as ' ~ found.example ~ ' (' ~ found.detail[:300] ~ ').',
+        }) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{# With `within`, a table that has lost all the rows of a plant no longer speaks for it, and they stay. #}
+{% macro _find_scope_gone(contract, scope) %}
+    {% set extracts = rowledger._speaking_extracts(contract) if contract.full_extract and contract.full_extract.within %}
+    {% do return(none) if not (extracts and rowledger._is_there(contract.source.node)) %}
+    {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
+    {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) %}
+    {% set message = count ~ ' of its rows are gone from the source and still count, since it has no row left with their ' ~ contract.full_extract.within | join(' and ') ~ '.' %}
+    {% do return([{'message': message}] if count else []) %}
+{% endmacro %}

@@ -1,0 +1,38 @@
+{# The decisions on whole batches, in order: {batch_id, decision, reason, details, replaced_by}. #}
+{% macro _batch_decision_rows(entity) %}
+    {% set memory, digest = rowledger._noted('batch_decisions'), rowledger._decided(entity).batches %}
+    {% if digest and (entity, digest) not in memory %}
+        {% set sql %}
+with
+{{ rowledger._decisions_step(entity) }}
+on_batches as (
+    select * from decisions where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
+)
+select batch_id, decision, reason, details, {{ rowledger._json_text('details', 'replaced_by') }} as replaced_by from on_batches order by instant
+        {% endset %}
+        {% do memory.update({(entity, digest): rowledger._rows(sql)}) %}
+    {% endif %}
+    {% do return(memory.get((entity, digest), [])) %}
+{% endmacro %}
+
+
+{# The standing decision on each batch that has one, by id: {batch_id, decision, replaced_by}. #}
+{% macro _batch_decisions(entity) %}
+    {% set standing = {} %}
+    {% for row in rowledger._batch_decision_rows(entity) if row.batch_id %}
+        {% set replaced_by = row.replaced_by or standing.get(row.batch_id, {}).get('replaced_by') %}
+        {% do standing.update({row.batch_id: {'batch_id': row.batch_id, 'decision': row.decision, 'replaced_by': replaced_by} }) %}
+    {% endfor %}
+    {% do return(standing.values() | sort(attribute='batch_id', case_sensitive=true)) %}
+{% endmacro %}
+
+
+{% macro _withdrawn_batches(entity) %}
+    {% do return(rowledger._batch_decisions(entity) | selectattr('decision', 'eq', 'withdraw') | map(attribute='batch_id') | list) %}
+{% endmacro %}
+
+
+{# The landed batches in Bronze that are not withdrawn. #}
+{% macro _standing_batches(entity) %}
+    {% do return(rowledger._landed_batches(entity) | rejectattr('batch_id', 'in', rowledger._withdrawn_batches(entity)) | list) %}
+{% endmacro %}

@@ -1,0 +1,469 @@
+{#
+    Every finding that rowledger knows. Python reads the YAML below too, and docs/findings.md is written from it.
+
+    level     hold, review or note
+    about     one of the kinds, which say how it may end and whether `preview` asks for it
+    means     one sentence. It is the message where the finding's rows have none of their own
+    cure      a line for each way out. ENTITY, and the capitals of `placeholders`, are filled in from the first row
+    by        who finds it. Left out: the macro `_find_<name>(contract, scope)`
+              load      the loader, which writes it into the batch's notes. A `_find_<name>` may judge those further
+              command   `find_<name>` in inspection/findings.py, where SQL cannot tell
+              status    inspection/freshness.py
+    each      report or match, if there is one for each, named as in grain_balance:daily
+    tested    it has a dbt test of its own
+    answers   balance or complete: the question of `status` that it answers with No
+    new       it was no hold in release 0.2, so it spares the batches that a close of that release saw
+#}
+{% macro _catalogue_text() %}
+{% set catalogue %}
+kinds:
+  tables: {title: The proof}
+  figures: {title: The figures, previewed: true}
+  batch: {title: A batch, previewed: true, accept: true, acknowledge: true, allow: true}
+  source: {title: A source table, previewed: true, accept: true, acknowledge: true, allow: true}
+  values: {title: The values, previewed: true, acknowledge: true, allow: true}
+  completeness: {title: Completeness, acknowledge: true}
+  decisions: {title: The decisions, acknowledge: true}
+  match: {title: A match, acknowledge: true}
+  landing: {title: The landing folder}
+  build: {title: The last build}
+  pending: {title: What waits}
+
+placeholders: {BATCH: batch_id, EARLIER: earlier_batch_id, ID: raw_row_id, PARENT: parent}
+
+findings:
+  up_to_date:
+    level: hold
+    about: tables
+    answers: balance
+    means: A table lags behind Bronze, the contract, the decisions or a parent.
+    cure: ["Run: dbt build"]
+  batches_whole:
+    level: hold
+    about: tables
+    answers: balance
+    means: Bronze holds more, fewer or other lines of a batch than arrived.
+    cure: ["Drop bronze_ENTITY, so that the next build takes the landed batches again."]
+  bronze_unchanged:
+    level: hold
+    about: tables
+    answers: balance
+    means: A row of Bronze was changed, added or removed outside dbt.
+    cure: ["Restore bronze_ENTITY, or drop it so that the next build takes the landed batches again."]
+  exactly_one_outcome:
+    level: hold
+    about: tables
+    answers: balance
+    tested: true
+    means: An id is lost, doubled, unknown, reused or NULL.
+    cure: &rebuild ["A table was changed outside dbt. Make it again from Bronze: dbt build --full-refresh"]
+  row_count_balance:
+    level: hold
+    about: tables
+    answers: balance
+    tested: true
+    means: The counts of the outcomes do not add up to Bronze.
+    cure: *rebuild
+  values_unchanged:
+    level: hold
+    about: tables
+    answers: balance
+    tested: true
+    means: A value in Silver is not the typed one.
+    cure: *rebuild
+  outcomes_follow_rules:
+    level: hold
+    about: tables
+    answers: balance
+    tested: true
+    means: An outcome, a reason or a value is not what the contract gives.
+    cure: *rebuild
+  ledger_agrees:
+    level: hold
+    about: tables
+    answers: balance
+    means: A last attempt in the ledger is not the present outcome.
+    cure: ["Restore any row of it that was changed. To add the attempts that it lacks: dbt build --full-refresh"]
+  grain_balance:
+    level: hold
+    about: tables
+    answers: balance
+    tested: true
+    each: report
+    means: A line of Gold is missing, extra, split or unequal.
+    cure: *rebuild
+  published_changed:
+    level: hold
+    about: tables
+    answers: balance
+    by: command
+    means: A published report was changed outside dbt.
+    cure: ["To publish it again: dbt build"]
+
+  measures_worked_out:
+    level: hold
+    about: figures
+    means: A measure overflows or divides by zero on an accepted record, or Gold holds infinity or NaN.
+    cure: ["Add a rule that quarantines these records, or repair or withdraw them."]
+  decisions_apply:
+    level: hold
+    about: figures
+    means: A line is accepted by a decision, but lacks its key or has a value that does not fit its type.
+    cure: ["Repair or waive it, or take the decision back: rowledger undo ENTITY ID"]
+  closed_days_unchanged:
+    level: hold
+    about: figures
+    means: The figures of a closed day have changed.
+    cure: ["Undo the cause, reopen the days, or sign the change: rowledger close ENTITY FROM TO --restate"]
+  parents_pass:
+    level: hold
+    about: figures
+    means: It reads the Silver of an entity that is held.
+    cure: ["Cure that one. To see why it is held: rowledger status PARENT"]
+
+  hold_above:
+    level: hold
+    about: batch
+    means: More of a batch is in open quarantine than the contract's `hold_above`.
+    cure:
+      - "Repair or waive its lines. To see them: rowledger quarantine ENTITY"
+      - &withdraw "If the file was sent in error: rowledger withdraw ENTITY --batch BATCH"
+  mass_removal:
+    level: hold
+    about: batch
+    means: A full extract removes more keys than its `hold_above`.
+    cure:
+      - "If it is not whole: rowledger withdraw ENTITY --batch BATCH"
+      - &accept "If it is right as it is: rowledger accept ENTITY --batch BATCH"
+  repeated_lines:
+    level: hold
+    about: batch
+    new: true
+    means: The contract has no key and no `replays`, and a file repeats accepted lines of an earlier file.
+    cure:
+      - "If it corrects the earlier file: rowledger withdraw ENTITY --batch EARLIER"
+      - "If the lines really happened twice: rowledger accept ENTITY --batch BATCH"
+      - "If the files overlap, give the contract a key or `replays: line`."
+  old_copies:
+    level: hold
+    about: batch
+    new: true
+    means: The last arrival wins, and a copy of an earlier file under another name undoes later changes.
+    cure:
+      - "If it is only a copy: rowledger withdraw ENTITY --batch BATCH"
+      - "If the source really changed back: rowledger accept ENTITY --batch BATCH"
+  file_totals:
+    level: hold
+    about: batch
+    by: load
+    answers: complete
+    means: The lines of a file miss its own total, by more than rounding and its quarantined lines explain.
+    cure:
+      - &replace "Have the file sent again: rowledger load ENTITY FILE --replaces BATCH"
+      - "If the total is what is wrong: rowledger accept ENTITY --batch BATCH"
+  missing_pages:
+    level: hold
+    about: batch
+    by: load
+    answers: complete
+    means: The pages of an API hold fewer records than they say, report an error, or are only a part of a full extract.
+    cure: ["Fetch all the pages: rowledger load ENTITY FILES --one-batch --replaces BATCH", *accept]
+  one_unit:
+    level: hold
+    about: batch
+    new: true
+    means: A number column has amounts in two currencies, or its header changes its unit, as from `VAT` to `VAT %`.
+    cure:
+      - "Have it sent in one unit: rowledger load ENTITY FILE --replaces BATCH"
+      - *accept
+      - "If another column keeps the currencies apart, add `allow: [one_unit]` to the contract."
+  absent_column:
+    level: hold
+    about: batch
+    by: load
+    means: A file lacks a column that a measure or a match read when it landed.
+    cure: ["If the column has another header there, add that under its `aliases`.", *replace, *accept]
+  year_order:
+    level: hold
+    about: batch
+    by: load
+    means: The contract's `date_order` spreads a file's dates, such as `25-03-14`, over many years.
+    cure: ["If the year stands at the other end, correct `date_order` in the contract.", *accept]
+  dropped_repair:
+    level: hold
+    about: batch
+    by: load
+    means: A replacement changes a repaired line, and does not bring the repaired values.
+    cure:
+      - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE"
+      - "If the new file is right: rowledger accept ENTITY --batch BATCH"
+  replaced_lines:
+    level: hold
+    about: batch
+    new: true
+    means: A decision has brought back lines of a replaced file, and they count beside its replacement.
+    cure:
+      - "To leave them out: rowledger withdraw ENTITY --batch EARLIER"
+      - "If the new file lacks them: rowledger accept ENTITY --batch BATCH"
+  file_warnings:
+    level: hold
+    about: batch
+    new: true
+    means: Release 0.2 landed a file with a warning, such as a line that may be a total.
+    cure: ["To have it read anew: rowledger load ENTITY FILE --again --replaces BATCH", *accept]
+  older_batches:
+    level: review
+    about: batch
+    means: A batch that a close of an earlier release saw would be held today, and has lines of open days.
+    cure: [*withdraw, *accept]
+  next_page:
+    level: review
+    about: batch
+    by: load
+    answers: complete
+    means: The last page that was loaded points to a next one.
+    cure: ["Fetch the other pages, and load them too."]
+  removal_waits:
+    level: review
+    about: batch
+    means: A full extract has an open line whose key cannot be read, and so removes nothing.
+    cure: ["Repair or waive that line. To see it: rowledger explain ENTITY ID"]
+  repeated_batch:
+    level: note
+    about: batch
+    answers: complete
+    means: A batch wholly repeats an earlier one, and counts once.
+    cure: ["If another file was meant, load that one."]
+  file_reading:
+    level: note
+    about: batch
+    by: load
+    means: The loader chose an encoding, a sheet or one of two headers, or found parents with no records under them.
+    cure: ["If that is not what you meant, load it with the right flag and --again --replaces BATCH"]
+  new_column:
+    level: note
+    about: batch
+    means: A file brings a column that the contract does not list. It stays in Bronze.
+    cure: ["To use it, add it to the contract."]
+  unfed_column:
+    level: note
+    about: batch
+    means: A file lacks a column that the contract lists.
+    cure: ["If the column has another header there, add that under its `aliases`."]
+
+  source_changed:
+    level: hold
+    about: source
+    means: A row of `from` has other values than Bronze copied under its id.
+    cure:
+      - "To take the new value: rowledger repair ENTITY ID COLUMN=VALUE"
+      - "To keep the old one: rowledger accept ENTITY --batch BATCH"
+      - "For a table that is updated in place, give the contract a key and `full_extract`."
+  source_gone:
+    level: hold
+    about: source
+    means: An accepted row has gone from `from`. With no `raw_row_id`, so has one that was changed.
+    cure:
+      - "If it is to count no more: rowledger withdraw ENTITY ID"
+      - "If it still counts: rowledger accept ENTITY --batch BATCH"
+      - "If the source drops old rows, add `allow: [source_gone]` to the contract."
+  scope_gone:
+    level: review
+    about: values
+    means: A table that is a full extract has no row left for a value of `within`, so those rows still count.
+    cure: ["If the table is the whole list, take `within` out of the contract."]
+
+  reports_have_values:
+    level: review
+    about: values
+    means: Accepted records have no value for a measure or for a column of the grain.
+    cure:
+      - "Repair them, or make the column required."
+      - "If it may be empty, add `allow: [reports_have_values]` to the contract."
+  lookups_held:
+    level: review
+    about: values
+    means: A lookup goes without a line that is in its parent's open quarantine, and accepted records may be wrong for it.
+    cure: ["Repair, accept or waive that line. To see it: rowledger explain PARENT ID"]
+  look_alikes:
+    level: review
+    about: values
+    by: command
+    means: Values of a key or a grain differ only by case, spacing, punctuation or how an accent is encoded.
+    cure: ["Repair them, or group by a derived column such as `upper(site)`."]
+  ambiguous_values:
+    level: note
+    about: values
+    means: Values read two ways, and are quarantined.
+    cure: ["Set `date_order` or `decimal_mark` in the contract, or repair the values."]
+
+  source_balance:
+    level: review
+    about: completeness
+    answers: complete
+    means: What arrived differs from the source's control totals.
+    cure:
+      - "Load what is missing, withdraw what the source does not count, or mend the totals."
+      - "A waived line with no business day counts in no period until its day is repaired."
+  totals_unusable:
+    level: review
+    about: completeness
+    means: The control totals cannot be compared.
+    cure: ["Mend the totals or the contract, and build again."]
+  expected_periods:
+    level: review
+    about: completeness
+    answers: complete
+    means: A day, weekday, week or month of `expect_every` has no delivery.
+    cure: ["Load its file. If nothing happened then, close with --allow-gaps."]
+  feed_overdue:
+    level: review
+    about: completeness
+    answers: complete
+    means: The period after the last delivery is over, and so are its `late_days`.
+    cure: ["Load what is due. If nothing more will come, set `close.ended` in the contract."]
+
+  decisions_lost:
+    level: review
+    about: decisions
+    means: The decisions file has fewer decisions than were built before.
+    cure: ["If that is not meant, restore the file from git and build again."]
+  decided_elsewhere:
+    level: note
+    about: decisions
+    means: Decisions name a batch, a source row or an entity that this target does not have, and have no effect here.
+    cure: ["If that is not meant, restore the landed file, the row or the contract."]
+  decisions_not_carried:
+    level: note
+    about: decisions
+    by: load
+    means: A replacement changes a line that was waived, accepted or withdrawn. It is routed as the new file gives it.
+    cure: ["Where the decision still applies, make it again on the new line."]
+
+  match_balance:
+    level: hold
+    about: match
+    each: match
+    means: A record of a match has no row or two, a pair breaks its terms, or the differences do not add up to the gap.
+    cure: ["The match was changed outside dbt. Make it again: dbt build"]
+  match_decisions:
+    level: review
+    about: match
+    each: match
+    means: A decision on a match has lapsed, or a pair that a close kept has changed.
+    cure: ["Decide again or undo it. For a closed day, restate it."]
+
+  landed_file_altered:
+    level: note
+    about: landing
+    means: A landed file was altered after Bronze took it. Bronze holds it as it came.
+    cure: &restore ["Restore the file from a backup."]
+  landed_file_missing:
+    level: note
+    about: landing
+    means: A landed file has gone since Bronze took it. Bronze still holds its lines.
+    cure: *restore
+  no_landing:
+    level: note
+    about: landing
+    means: The target is Databricks and no volume is set, so no file is taken.
+    cure: ["Set the variable rowledger_landing, or DBT_ROWLEDGER_LANDING, to `/Volumes/<catalog>/<schema>/<volume>`."]
+
+  built_whole:
+    level: hold
+    about: build
+    means: A model or a test of the entity failed or was skipped before the gate.
+    cure: &see_dbt ["Cure what dbt reports for them, and build again."]
+  after_publishing:
+    level: note
+    about: build
+    means: A snapshot or a test failed after a report had passed the gate.
+    cure: *see_dbt
+  nothing_waiting:
+    level: review
+    about: build
+    means: A selection left out batches, source rows or a report. The build says so beside its verdict.
+    cure: &build ["Run: dbt build"]
+
+  awaiting_approval:
+    level: review
+    about: pending
+    means: A decision waits for a second person.
+    cure: ["An approver runs: rowledger approve ENTITY --by NAME"]
+  not_synced:
+    level: review
+    about: pending
+    by: status
+    means: The contract has no models yet.
+    cure: ["Run: rowledger sync && dbt build"]
+  never_built:
+    level: review
+    about: pending
+    by: status
+    means: No build has reached a verdict yet.
+    cure: *build
+  batches_landed:
+    level: review
+    about: pending
+    by: status
+    means: Landed batches are not in Bronze.
+    cure: *build
+  source_ahead:
+    level: review
+    about: pending
+    by: status
+    means: The relation under `from` has rows that are not in Bronze. A seed counts once dbt has loaded it.
+    cure: *build
+  decisions_recorded:
+    level: review
+    about: pending
+    by: status
+    means: The decisions file differs from the one in the warehouse.
+    cure: *build
+  contract_changed:
+    level: review
+    about: pending
+    by: status
+    means: The contract has changed, and the tables are behind it.
+    cure: *build
+  tables_behind:
+    level: review
+    about: pending
+    by: status
+    means: The tables have fallen behind Bronze or the decisions since the last verdict.
+    cure: *build
+  no_verdict:
+    level: review
+    about: pending
+    by: status
+    means: A later build changed its tables and reached no verdict.
+    cure: *build
+  parents_stale:
+    level: review
+    about: pending
+    by: status
+    means: An entity that this one reads is out of date.
+    cure: *build
+{% endset %}
+{% do return(catalogue) %}
+{% endmacro %}
+
+
+{# The catalogue, with what each finding's kind says added to its entry. It is parsed once for each invocation. #}
+{% macro _catalogue() %}
+    {% set kept = graph.setdefault('rowledger_catalogue', {}) %}
+    {% if 'findings' not in kept %}
+        {% set parsed, entries = fromyaml(rowledger._catalogue_text()), {} %}
+        {% for name, entry in parsed.findings.items() %}
+            {% do entries.update({name: dict(parsed.kinds[entry.about], **entry)}) %}
+        {% endfor %}
+        {% do kept.update({'placeholders': parsed.placeholders, 'findings': entries}) %}
+    {% endif %}
+    {% do return(kept) %}
+{% endmacro %}
+
+
+{# The entry of a finding, by a name such as one_unit or grain_balance:daily. #}
+{% macro _entry(name) %}
+    {% do return(rowledger._catalogue().findings[name.partition(':')[0]]) %}
+{% endmacro %}

@@ -1,0 +1,110 @@
+{#
+    An entity's findings in the catalogue's order, those with no failing row too. The `scope` may hold:
+        levels     only those that the catalogue gives one of these levels
+        skip       names to leave out
+        days       (first, last): only what bears on these business days, as `close` asks
+        preview    by entity, the stored staging table for which another stands in. Only previewed kinds are asked
+        quick      take fingerprints that agree for proof, as a build does
+#}
+{% macro _findings(entity, scope={}) %}
+    {% set findings = [] %}
+    {% for name in rowledger._finding_names(entity, scope) %}
+        {% set finding = rowledger._finding(entity, name, scope) %}
+        {% do findings.append(finding) if finding %}
+    {% endfor %}
+    {% do return(findings) %}
+{% endmacro %}
+
+
+{# The names of those that macros find of the entity itself. Its matches have findings of their own. #}
+{% macro _finding_names(entity, scope={}) %}
+    {% set names = [] %}
+    {% for name, entry in rowledger._catalogue().findings.items() if entry.get('by', 'load') == 'load' and entry.about != 'match' %}
+        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) %}
+        {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if wanted and name not in scope.get('skip', []) %}
+            {% do names.append(name ~ ':' ~ part if part else name) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(names) %}
+{% endmacro %}
+
+
+{# The open findings that make an entity's verdict HOLD; none for a PASS. Tables that are behind are asked nothing else. #}
+{% macro _holds(entity, scope={}) %}
+    {% set behind = none if 'preview' in scope else rowledger._finding(entity, 'up_to_date') %}
+    {% if behind and behind.failing_rows %}
+        {% do return([behind]) %}
+    {% endif %}
+    {% do return(rowledger._findings(entity, dict(scope, levels=['hold'])) | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list) %}
+{% endmacro %}
+
+
+{#
+    One finding, or none if it does not apply to this contract. It is worked out once for each invocation, so that its
+    test, the gate and the run record agree. One that can spare a later build some work also has the `states` to record.
+#}
+{% macro _finding(entity, name, scope={}) %}
+    {% set known = {} if scope.days else rowledger._known_findings(entity, name) %}
+    {% if name in known %}
+        {% do return(known[name]) %}
+    {% endif %}
+    {% set found = rowledger._find(entity, name, scope) %}
+    {% set finding = none if found is none else rowledger._open_finding(entity, name, found, scope) %}
+    {# A parent may be asked whether it is up to date before the last of its tables is built. #}
+    {% do known.update({name: finding}) if not (name == 'up_to_date' and finding.failing_rows) %}
+    {% do return(finding) %}
+{% endmacro %}
+
+
+{% macro _known_findings(entity, name) %}
+    {% do return(rowledger._results('match:' ~ name.partition(':')[2] if rowledger._entry(name).about == 'match' else entity).findings) %}
+{% endmacro %}
+
+
+{#
+    What a finding's own query gives: rows, SQL for them, or none where it does not apply. The query gets the `part` of
+    a name such as grain_balance:daily in its scope. With `exact` there, one that has a dbt test gives that test's SQL.
+#}
+{% macro _find(entity, name, scope={}) %}
+    {% set kind, _, part = name.partition(':') %}
+    {% if rowledger._entry(kind).by == 'load' and ('_find_' ~ kind) not in rowledger %}
+        {% do return(rowledger._found_by_load(entity, kind) or none) %}
+    {% endif %}
+    {% do return(rowledger['_find_' ~ kind](rowledger.contract(entity), dict(scope, part=part))) %}
+{% endmacro %}
+
+
+{# What a query has found, less what people have settled. A finding that is allowed or acknowledged is a note. #}
+{% macro _open_finding(entity, name, found, scope={}) %}
+    {% set entry, contract = rowledger._entry(name), rowledger.contract(entity) %}
+    {% if entry.accept and entry.level != 'note' %}
+        {% set found = rowledger._open_batch_rows(contract, name, found, scope) %}
+    {% endif %}
+    {% set finding = rowledger._as_finding(entity, name, found) %}
+    {% if name in contract.allow or (finding.level == 'review' and not scope.days and rowledger._is_acknowledged(entity, finding)) %}
+        {% do finding.update({'level': 'note'}) %}
+    {% endif %}
+    {% do return(finding) %}
+{% endmacro %}
+
+
+{# Whether closes that still stand have acknowledged each row of a finding, as it is now. #}
+{% macro _is_acknowledged(entity, finding) %}
+    {% set acknowledged = [] %}
+    {% for close in (rowledger._closed_days(entity).values() if 0 < finding.failing_rows <= finding.first_rows | length else []) %}
+        {% set details = fromjson(close.figures, {}) if 'acknowledged' in close.figures %}
+        {% for one in (details.get('acknowledged', []) if details is mapping else []) if one.name == finding.name %}
+            {% do acknowledged.extend(one.rows) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(acknowledged and not rowledger._row_digests(finding) | reject('in', acknowledged) | list) %}
+{% endmacro %}
+
+
+{% macro _row_digests(finding) %}
+    {% set digests = [] %}
+    {% for row in finding.first_rows %}
+        {% do digests.append(local_md5(rowledger._row_text(row))[:8]) %}
+    {% endfor %}
+    {% do return(digests) %}
+{% endmacro %}

@@ -1,0 +1,33 @@
+{# The expressions that put an entity's deliveries in the order of their arrival. A replacement has the place of the file that it replaces. #}
+{% macro _arrival_keys(entity, table=none) %}
+    {% set arrived_at, batch_id, line, id = rowledger._names(['_arrived_at', '_batch_id', '_line', 'raw_row_id'], table) %}
+    {% set times, places = [], [] %}
+    {% for batch in rowledger._landed_batches(entity) | selectattr('notes.place') %}
+        {% do times.append("when '" ~ batch.batch_id ~ "' then cast('" ~ batch.ranked_at ~ "' as " ~ rowledger.instant_type() ~ ')') %}
+        {% do places.append("when '" ~ batch.batch_id ~ "' then '" ~ batch.place ~ "'") %}
+    {% endfor %}
+    {% if not places %}
+        {% do return([arrived_at, batch_id, line, id]) %}
+    {% endif %}
+    {% set by_batch = 'case ' ~ batch_id ~ ' ' %}
+    {% do return([
+        by_batch ~ times | join(' ') ~ ' else ' ~ arrived_at ~ ' end', by_batch ~ places | join(' ') ~ ' else ' ~ batch_id ~ ' end', batch_id, line, id,
+    ]) %}
+{% endmacro %}
+
+
+{% macro _arrival_order(entity, direction='') %}
+    {% do return(rowledger._arrival_keys(entity) | join(direction ~ ', ') ~ direction) %}
+{% endmacro %}
+
+
+{# SQL that is true if the row of one table arrived after that of another. A column that is named `first` outranks arrival. #}
+{% macro _arrives_after(entity, later, earlier, first=[]) %}
+    {% set cases = [] %}
+    {% for one, other in zip(
+        rowledger._names(first, later) + rowledger._arrival_keys(entity, later), rowledger._names(first, earlier) + rowledger._arrival_keys(entity, earlier)
+    ) %}
+        {% do cases.append('when ' ~ one ~ ' <> ' ~ other ~ ' then ' ~ one ~ ' > ' ~ other) %}
+    {% endfor %}
+    {% do return('case ' ~ cases | join(' ') ~ ' end') %}
+{% endmacro %}

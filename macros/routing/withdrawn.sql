@@ -1,0 +1,73 @@
+{#
+    Ends in `withdrawn_contents`: for each content, the first delivery with it that is withdrawn by its id. Under
+    `replays: line` identical lines are counted, so a batch with two withdrawn copies holds two of each later batch.
+#}
+{% macro _withdrawn_steps(contract) %}
+{% set same = '_withdrawn_content' ~ (', _withdrawn_copy' if contract.dedup == 'line' else '') %}
+-- The deliveries that are withdrawn by their id, with their content as it came.
+withdrawn_by_id as (
+    select
+        _arrived_at, _batch_id, _line, raw_row_id, _withdrawal_at,
+        {{ rowledger._content_hash(contract) }} as _withdrawn_hash,
+        {{ rowledger._nth_in_batch(contract) ~ ' as _withdrawn_copy,' if contract.dedup == 'line' }}
+        {{ rowledger._content_digest(contract) }} as _withdrawn_content
+    from unrepaired_typed
+    inner join (select raw_row_id as _id, instant as _withdrawal_at from decided where decision = 'withdraw') as withdrawals on raw_row_id = _id
+),
+-- The first of each content.
+withdrawn_contents as (
+    select *
+    from (
+        select
+            *,
+            max(_withdrawal_at) over (partition by {{ same }}) as _withdrawn_at,
+            row_number() over (partition by {{ same }} order by {{ rowledger._arrival_order(contract.entity) }}) as _turn
+        from withdrawn_by_id
+    ) as alike
+    where _turn = 1
+),
+{% endmacro %}
+
+
+{% macro _nth_in_batch(contract) %}
+    {% do return('row_number() over (partition by _batch_id, ' ~ rowledger._content_digest(contract) ~ ' order by _line, raw_row_id)') %}
+{% endmacro %}
+
+
+{#
+    Gives each delivery its `_withdrawn_before`: the id of an earlier, withdrawn one with its content. With no key,
+    identical lines of one file are separate records, so withdrawing one says nothing of the others.
+#}
+{% macro _resent_steps(run) %}
+{% set contract, digest = run.contract, rowledger._content_digest(run.contract) %}
+{% set wanted = rowledger._content_hash(contract) ~ ' in (select _withdrawn_hash from withdrawn_contents)' if rowledger._rereads_freely() else 'true' %}
+-- The content of each delivery that may repeat a withdrawn one.
+contents as (
+    select
+        *,
+        {{ rowledger._nth_in_batch(contract) ~ ' as _nth_copy,' if contract.dedup == 'line' }}
+        case when {{ wanted }} then {{ digest }} end as _own_content
+    from {{ rowledger._after(run, 'resent') }}
+),
+-- The withdrawn delivery that it repeats, unless someone has accepted or repaired this one.
+resent as (
+    select
+        contents.*,
+        withdrawn._withdrawn_at,
+        case
+            when
+                coalesce(contents._decision, '') not in ('accept', 'repair')
+                {{ 'and contents._batch_id <> withdrawn._batch_id' if not contract.key }}
+                and {{ rowledger._arrives_after(contract.entity, 'contents', 'withdrawn') }}
+                then withdrawn.raw_row_id
+        end as _withdrawn_before
+    from contents
+    left join withdrawn_contents as withdrawn on _own_content = _withdrawn_content{{ ' and _nth_copy = _withdrawn_copy' if contract.dedup == 'line' }}
+),
+{% endmacro %}
+
+
+{# The same as a rule. A close of an earlier release has signed such a copy, unless the withdrawal came after it. #}
+{% macro _withdrawal_rule() %}
+    {% do return({'name': 'withdrawn_before', 'sql': '_withdrawn_before is null', 'binds_deletions': true, 'spares': '(_signed_earlier and _withdrawn_at < _closed_at)'}) %}
+{% endmacro %}

@@ -1,0 +1,43 @@
+"""What an entity's amounts need. An amount is a measure of a report, or one side of a match."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from rowledger.contracts.expressions import Expression, Kind, blank_for
+from rowledger.contracts.holes import call
+from rowledger.contracts.sql_text import name as quoted
+
+
+@dataclass
+class Amounts:
+    derived: Mapping[str, Expression]
+    kinds: Mapping[str, Kind]
+    measures: list[Expression]
+    of_matches: list[Expression] = field(default_factory=list)
+
+    @property
+    def reads(self) -> list[str]:
+        return [column for amount in (*self.measures, *self.of_matches) for column in amount.reads]
+
+    def emptied_by(self, lookup: str, offers: Collection[str]) -> dict[str, str]:
+        """For each derived column that needs a lookup: SQL that is true where it is NULL if that finds nothing."""
+        blanks = {f"_{lookup}__{column}": "true" for column in offers}
+        for name, sql in self.derived.items():
+            if blank := blank_for(sql, blanks, self.kinds, of_rows=True):
+                blanks[name] = f"{quoted(name)} is null" if blank == "true" else f"({quoted(name)} is null and {blank})"
+        return {name: blank for name, blank in blanks.items() if name in self.derived}
+
+    def needing(self, lookup: str, offers: Collection[str]) -> dict[str, str]:
+        """The same for each amount, by its SQL as written."""
+        blanks = self.emptied_by(lookup, offers)
+        found = {one.written: blank_for(one, blanks, self.kinds, of_rows=False) for one in self.measures}
+        for one in self.of_matches:
+            blank = blank_for(one, blanks, self.kinds, of_rows=True)
+            found[one.written] = blank and f"({blank} and ({one.sql}) is null)"
+        return {written: blank for written, blank in found.items() if blank}
+
+
+def none_is_blank(blanks: Collection[str]) -> str:
+    """It is asked of invalid lines too, whose values may make a function fail."""
+    any_blank = " or ".join(dict.fromkeys(blanks))
+    return f"{call('rowledger._per_engine', f'try({any_blank})', f'({any_blank})')} is not true"

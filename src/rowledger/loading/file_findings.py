@@ -1,0 +1,133 @@
+"""What the loader finds of a whole batch, given its contract, and how it says so."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.contracts.contract import Contract
+from rowledger.contracts.files import find_written
+from rowledger.contracts.variables import Variables
+from rowledger.errors import UserError
+from rowledger.findings import FileFinding, Finding, open_ones
+from rowledger.loading.summary import sightings
+from rowledger.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.project import Project
+from rowledger.readers.amounts import NUMBERS
+from rowledger.readers.expected import Expected
+from rowledger.readers.staging import Staged
+from rowledger.terminal import say_aside
+
+_MOST_MISSES, _MOST_SHOWN = 500, 5
+
+
+def of_batch(project: Project, contract: Contract, whole: Staged, pages: Sequence[Staged]) -> Iterator[FileFinding]:
+    """Those that the batch keeps. `pages` are the files that make it."""
+    expected = Expected.of(contract)
+    yield from islice(_missed_totals(whole, expected), _MOST_MISSES)
+    yield from _absent_columns(project, expected, whole, pages)
+    if (link := whole.reading.next_page) and contract.keys.full_extract:
+        message = (
+            f"it points to a next page ({link}), but counts as the whole list, so it removes the other pages' keys."
+        )
+        yield FileFinding("missing_pages", message)
+    elif link:
+        yield FileFinding("next_page", f"this page points to a next one ({link}), and it is the last that was loaded.")
+
+
+def tell(contract: Contract, staged: Staged, batch_id: str, *, is_last: bool) -> None:
+    """Say what the batch keeps, and what its first lines show of the findings that are worked out later."""
+    expected = Expected.of(contract)
+    found = [one for one in staged.reading.findings if is_last or one.name != "next_page"]
+    found += [FileFinding("ambiguous_values", message) for message in _two_ways(staged, expected)]
+    found += [FileFinding("look_alikes", message) for message in _look_alikes(staged, expected)]
+    print_findings(contract, staged.source_file, batch_id, found)
+
+
+def print_findings(contract: Contract, source_file: str, batch_id: str, found: Iterable[FileFinding]) -> None:
+    by_name: dict[str, list[FileFinding]] = {}
+    for one in found:
+        by_name.setdefault(one.name, []).append(one)
+    findings = []
+    for name, own in by_name.items():
+        lines = [f"{source_file}: {one.message}" for one in own[:_MOST_SHOWN]]
+        lines += [f"and {len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
+        words = {"ENTITY": contract.entity, "BATCH": batch_id, "ID": str(own[0].facts.get("raw_row_id", "ID"))}
+        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.keys.allow, **words))
+    for finding in open_ones(findings):
+        say_aside(f"{finding.level}: {finding.text}")
+
+
+def _missed_totals(staged: Staged, expected: Expected) -> Iterator[FileFinding]:
+    """A column that the contract does not add up, such as an average, is asked only if the contract has no other."""
+    numbers = {name for name in staged.reading.columns if expected.type_of(name) in NUMBERS}
+    for total in staged.totals:
+        for miss in (miss for miss in total.misses if miss.column in numbers or not numbers & total.columns):
+            amounts = {name: f"{getattr(miss, name):f}" for name in ("total", "summed", "rounding")}
+            lines = {"line": total.line, "first_line": miss.first_line, "last_line": miss.last_line}
+            message = f"{miss.message} That holds the next build, unless its quarantined lines explain it."
+            yield FileFinding("file_totals", message, {"header": miss.column, "says": miss.says, **amounts, **lines})
+
+
+def _absent_columns(
+    project: Project, expected: Expected, whole: Staged, pages: Sequence[Staged]
+) -> Iterator[FileFinding]:
+    """Only a page with a header can lack what another page has: JSON leaves out what is empty."""
+    parts = [part for part in (pages if whole.reading.is_laid_out else [whole]) if part.deliveries]
+    lacking = {
+        column: part
+        for part in reversed(parts)
+        for column in expected.options.keys() - expected.found_in(part.reading.columns)
+    }
+    for column in filter(lacking.__contains__, _measured(project, expected) if lacking else []):
+        part = lacking[column]
+        message = f"{part.source_file if pages[1:] else 'it'} lacks the column {column}, which a figure reads."
+        yield FileFinding("absent_column", message, {"column": column, "headers": list(part.reading.columns)})
+
+
+def _measured(project: Project, expected: Expected) -> list[str]:
+    """The compiler is slow to load, and a mistake in another contract must not stop a load."""
+    from rowledger.contracts.entities import compile_entities
+
+    try:
+        return compile_entities(find_written(project), Variables(project))[expected.entity].measured
+    except UserError:
+        return list(expected.options)
+
+
+def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
+    for setting, shown in (("decimal_mark", staged.decimal_marks), ("date_order", staged.date_orders)):
+        own = getattr(expected.keys, setting)
+        if setting == "date_order" and (staged.year_first or own == "ymd"):
+            if staged.year_first and not own:
+                yield (
+                    f"{staged.year_first.value} on line {staged.year_first.line} may have its year first or last, so "
+                    "such dates will be quarantined. Set date_order to ymd, dmy or mdy."
+                )
+        elif own and shown and str(own) not in shown:
+            yield (
+                f"the contract's {setting} is '{own}', but the file shows {sightings(shown)}. Such values, and those "
+                f"that read both ways, will be quarantined. To read each file as it shows, take {setting} out."
+            )
+        elif not own and len(shown) > 1:
+            yield f"the file shows {sightings(shown)}. To settle values that read both ways, set {setting}."
+
+
+def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
+    """Compare the values of the first lines. `status` compares those of all batches."""
+    watched, rows = watched_columns(expected.keys), 0
+    values: dict[str, list[pa.Array]] = {
+        name: [] for name in staged.reading.columns if expected.listed(name) in watched
+    }
+    for chunk in staged.chunks() if values else ():
+        for name in values.keys() & set(chunk.column_names):
+            values[name].append(pc.unique(chunk[name][: MOST_VALUES - rows]).drop_null())
+        if (rows := rows + len(chunk)) >= MOST_VALUES:
+            break
+    for name, parts in values.items():
+        column, different = expected.listed(name) or name, pc.unique(pa.chunked_array(parts, pa.string()))
+        rests = pc.replace_substring_regex(pc.utf8_lower(different), LEFT_OUT, "")
+        may_have_some = pc.count_distinct(rests).as_py() < len(different) <= (watched[column] or MOST_VALUES)
+        if may_have_some and (told := look_alike_message(column, different.to_pylist())):
+            yield told
