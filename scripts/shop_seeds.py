@@ -126,9 +126,9 @@ class Shop:
             untouched.remove(order)
             return order
 
-        def line_of(order: Delivery) -> Delivery:
-            """An order that loses a line no longer adds up."""
-            order.spoil("total_matches_lines")
+        def line_of(order: Delivery, reason: str = "held_lines") -> Delivery:
+            """An order waits for its quarantined line. If that names another order, it no longer adds up."""
+            order.spoil(reason)
             return self._lines[order.values["order_id"]][0]
 
         for day in (0, 2):
@@ -136,7 +136,7 @@ class Shop:
             order = order_of(day)
             too_high = HIGHEST_DISCOUNT[self._tiers[order.values["customer_id"]]] + 1
             order.spoil("discount_within_tier", discount_percent=str(too_high))
-            line_of(order_of(day)).spoil("unknown_order_id", order_id=f"O900{day}")
+            line_of(order_of(day), "total_matches_lines").spoil("unknown_order_id", order_id=f"O900{day}")
         order = order_of(1)
         order.spoil("total_matches_lines", order_total=str(Decimal(order.values["order_total"]) + Decimal("0.01")))
         for day in (1, 2, 2):

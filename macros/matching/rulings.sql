@@ -180,8 +180,7 @@ excused as (
 
 
 {# The decisions that no longer hold, and the closed pairs that have changed. One on records that are all gone, or now agree, is of no matter. #}
-{% macro _find_match_decisions(contract, scope) %}
-    {% set match, matched = rowledger._match_terms(contract.entity, scope.part), rowledger._relation('match_' ~ scope.part) %}
+{% macro _lapsed_decisions(match, matched, scope={}) %}
     {% set sql %}
 with
 {{ rowledger._records_step(match, held=false) }}
@@ -250,4 +249,9 @@ select * from judged where problem is not null order by decided_at limit 20
     {% if lines %}
         {% do exceptions.raise_compiler_error(rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')) %}
     {% endif %}
+{% endmacro %}
+
+
+{% macro _find_match_decisions(contract, scope) %}
+    {% do return(rowledger._lapsed_decisions(rowledger._match_terms(contract.entity, scope.part), rowledger._relation('match_' ~ scope.part), scope)) %}
 {% endmacro %}

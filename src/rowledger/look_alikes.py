@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from rowledger.contracts.keys import Keys
 from rowledger.wording import clipped
 
 FEW_VALUES = 1_000
@@ -17,10 +16,8 @@ _MOST_SHOWN = 3
 _AT_THE_ENDS = re.compile(r"^[.,;:!?'\"]+|[.,;:!?'\"]+$")
 
 
-def watched_columns(keys: Keys) -> dict[str, int | None]:
-    """Return the text columns of the key and the grains. With neither, all that have no more than so many values."""
-    named = [*keys.key, *(name for report in keys.reports.values() for name in report.grain)]
-    texts = [name for name, column in keys.columns.items() if column.type.name == "text"]
+def watched_columns(texts: Iterable[str], named: Sequence[str]) -> dict[str, int | None]:
+    """Of the text columns, those that the key and the grains name. With neither, all that have few values."""
     return {name: None if named else FEW_VALUES for name in texts if name in named or not named}
 
 

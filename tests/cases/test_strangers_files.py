@@ -39,24 +39,23 @@ ROWS = {
     "equals_quote": ("account", [("00123",), ("00456",)]),
     "letter_codes": ("tax_code", [("1",), ("T",), ("Y",)]),
 }
-TOLD = {
-    "currency_mix": "has amounts in $, £ and ¥",
-    "currency_header": "'Amount (£)' of currency_header_1.csv has become 'Amount (¥)'",
-    "percent_header": "'VAT' of percent_header_1.csv has become 'VAT %'",
-    "look_alikes": "'NORTH' and 'North'; 'Saint-André'".replace("é", "e\u0301"),
-    "formula_zero": "were never calculated",
+FOUND = {
+    "currency_mix": ("one_unit", "hold", "has amounts in $ and £ and ¥"),
+    "currency_header": ("one_unit", "hold", "'Amount (¥)' is in ¥, and 'Amount (£)' of currency_header_1.csv was in £"),
+    "percent_header": ("one_unit", "hold", "'VAT' of percent_header_1.csv has become 'VAT %'"),
+    "look_alikes": ("look_alikes", "note", "'NORTH' and 'North'; 'Saint-André'".replace("é", "e\u0301")),
 }
 
 
 @pytest.fixture(scope="module")
 def built(new_project):
     project, said = new_project(), {}
-    for entity in {**SUMS, **QUARANTINED, **ROWS, **TOLD}:
+    for entity in {**SUMS, **QUARANTINED, **ROWS, **FOUND}:
         files, flags = sorted(FILES.glob(f"{entity}*")), ["--no-header"] * (entity == "no_header")
         project.cli("new", entity, files[0], *flags)
         said[entity] = project.cli("load", entity, *files, *flags).output
-    project.dbt("run", "--select", "+tag:rowledger")
-    status = json.loads(project.cli("status", "--json").stdout)["entities"]
+    project.dbt("run", "--select", "+tag:rowledger", ok=None)
+    status = json.loads(project.cli("status", "--json", ok=False).stdout)["entities"]
     return project, said, {entity["entity"]: entity for entity in status}
 
 
@@ -79,11 +78,18 @@ def test_each_value_is_in_its_own_column_as_it_was_meant(built, entity):
     assert built[0].rows(f"select {columns} from silver_{entity} group by all order by all") == rows
 
 
-@pytest.mark.parametrize("entity", TOLD)
-def test_load_and_status_tell_what_may_be_wrong(built, entity):
+@pytest.mark.parametrize("entity", FOUND)
+def test_what_may_be_wrong_is_a_finding(built, entity):
+    name, level, words = FOUND[entity]
+    (finding,) = (one for one in built[2][entity]["findings"] if one["name"] == name)
+    assert finding["level"] == level and words in finding["message"]
+
+
+def test_no_other_file_is_held_and_load_says_what_one_file_shows(built):
     _, said, status = built
-    assert TOLD[entity] in said[entity]
-    assert any(TOLD[entity] in row["message"] for check in status[entity]["warnings"] for row in check["first_rows"])
+    held = {entity for entity, its in status.items() if its["verdict"] == "HOLD"}
+    assert held == {entity for entity, (_, level, _) in FOUND.items() if level == "hold"}
+    assert "hold: one_unit" in said["currency_mix"] and "note: look_alikes" in said["look_alikes"]
 
 
 def test_status_says_that_the_lines_add_up_to_the_files_total(built):

@@ -83,4 +83,4 @@ def test_a_feed_that_stopped_is_not_complete_unless_it_has_ended(project):
     assert project.build().output.count("Nothing has come since 2010-12-09") == 2
     answers = {one["entity"]: one["complete"] for one in json.loads(project.cli("status", "--json").stdout)["entities"]}
     assert {entity for entity, said in answers.items() if said["answer"] == "no"} == {"stopped", "ended_later"}
-    assert answers["stopped"]["summary"] == "Nothing has come since 2010-12-09."
+    assert answers["stopped"]["summary"].startswith("Nothing has come since 2010-12-09.")

@@ -38,7 +38,7 @@ def test_an_empty_list_is_held_until_it_is_accepted_and_explain_names_it(project
     with previewed(project, {entity: {f"{entity}_owed": ([], ["owed"])} for entity in ("vendors", "plants")}) as said:
         output = project.build(ok=False).output
     assert said["vendors"]["held_by"] == said["plants"]["held_by"] == ["mass_removal"]
-    assert "source_file=empty.csv  removes=3  of_keys=3" in output and "removes=2  of_keys=3" in output
+    assert "empty.csv removes 3 of 3 keys" in output and "removes 2 of 3 keys" in output
     assert project.value("select owed from published_vendors_owed") == 7
 
     project.cli("accept", "vendors", "--batch", "empty.csv", "--note", "All were paid")
@@ -106,7 +106,7 @@ def test_a_table_that_is_updated_in_place_is_followed(project):
 
     if project.engine == "duckdb":
         holds()
-        assert "removes=4  of_keys=4" in project.build(ok=False).output
+        assert "removes 4 of 4 keys" in project.build(ok=False).output
         batch = project.value("select max(_batch_id) from bronze_vendors")
         project.cli("withdraw", "vendors", "--batch", batch, "--note", "The copy failed")
         holds(a, b, c, "'D', 'P1', '8'", "'E', 'P1', '16'")
@@ -140,7 +140,7 @@ def test_a_removal_or_a_backdated_price_that_changes_a_closed_day_is_held(projec
     project.load("prices", "day,price\n2025-10-20,6\n")
     project.load("orders", "id,day\nB,2025-10-28\nC,2025-10-28\n")
     output = project.build(ok=False).output
-    assert "tickets: failed: closed_days_unchanged" in output and "orders: failed: closed_days_unchanged" in output
+    assert "tickets: hold: closed_days_unchanged" in output and "orders: hold: closed_days_unchanged" in output
 
 
 def test_the_example_prices_each_purchase_on_its_day_and_follows_its_vendor_list(example):

@@ -94,7 +94,7 @@ def test_each_step_of_the_companies_though_they_were_loaded_out_of_order(built):
 
 def test_a_bare_header_is_held_and_removes_nothing_that_is_published(built):
     output, published = built.held
-    assert "source_file=04_2024-10-21.csv  removes=277  of_keys=277" in output
+    assert "04_2024-10-21.csv removes 277 of 277 keys" in output
     assert published == built.value("select codes from published_codes") == 277
 
 

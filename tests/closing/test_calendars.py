@@ -31,7 +31,8 @@ def test_a_fiscal_period_is_closed_by_name_and_a_replacement_waits_whole(project
     project.cli("approve", "loads", "--by", "Carla")
     project.write("seeds/calendar.csv", CALENDAR + "FY25-P03,2025-02-24,2025-03-30\n")
     project.load("loads", "Date,Rows,KG,Comment\n26/01/2025,1,6,checked\n27/01/2025,1,8,\nTotal,2,14,\n", "--totals")
-    assert "source_balance: 2 rows" in project.build().output
+    project.build()
+    assert project.value("select failing_rows from rowledger_checks where check_name = 'source_balance'") == 2
     assert "Did you mean 'FY25-P01'?" in project.cli("close", "loads", "FY25-P1", *SIGNED, ok=False).output
     assert "loads FY25-P01 is closed: 28 days, 1 record." in project.cli("close", "loads", "FY25-P01", *SIGNED).output
     project.build()

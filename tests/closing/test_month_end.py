@@ -106,7 +106,7 @@ def test_the_bridge_goes_from_the_sources_total_to_the_published_figure(month):
         "1 quarantined line of its files has no business day, and so no place above: tickets 1, kg 800.0"
         in month.said["close"]
     )
-    assert "The control totals do not match" in month.said["short"]
+    assert "To review: source_balance" in month.said["short"]
     assert "Published 4 35,310.5" in " ".join(month.said["close"].split())
     assert month.rows("select business_period, _period_status from published_monthly order by 1") == [
         ("2025-03", "closed"),

@@ -99,7 +99,7 @@ def test_rows_of_a_source_are_copied_once_and_those_that_cannot_be_told_apart_ar
         "alter table plain add column note string",
         "insert into plain values (1.125, null)",
     )
-    assert "feed has changed 1 of its rows, such as r2" in project.build().output
+    assert "such as r2 (kg is now 7 and was 6.000)" in project.build(ok=False).output
     assert project.rows("select raw_row_id, kg from silver_named order by 1") == [("r1", 5), ("r2", 6)]
     assert project.column("select kg from silver_unnamed") == [Decimal("1.125")] * 3
 

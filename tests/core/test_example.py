@@ -156,7 +156,8 @@ def test_a_changed_bronze_is_held_even_after_a_full_refresh(built):
     output = project.build("--select", RECEIPTS, "--full-refresh", ok=False).output
     assert "changed=net_weight_kg" in output and "raw_row_id=b99" in output
     assert (
-        project.value("select held_by from rowledger_runs where verdict = 'HOLD'") == "bronze_unchanged ledger_agrees"
+        project.value("select held_by from rowledger_runs where verdict = 'HOLD'")
+        == "bronze_unchanged ledger_agrees source_changed"
     )
     assert published(project) == AS_BUILT
 

@@ -1,16 +1,13 @@
 """A project, warehouse, landing folder and decisions that the first release made open whole with the present code."""
 
-import io
-import subprocess
-import sys
-import tarfile
+import re
 from collections import Counter
 from datetime import date
 from decimal import Decimal
 
 import pytest
-from support.commands import plain_environment
 from support.project import REPOSITORY, Project
+from support.releases import Released, unpacked
 
 RELEASE = "a269e37"
 ENTITIES = ("plants", "loads")
@@ -40,39 +37,9 @@ FIGURES = "select business_day, tickets, weight, fees, _period_status from publi
 AS_RELEASED = [(CLOSED, 4, Decimal("6330.5"), Decimal("12721"), "closed"), (OPEN, 2, 117, 241, "open")]
 
 
-class Released(Project):
-    """A project whose commands are those of the release. Its `init` copies the release's macros in."""
-
-    def __init__(self, root, source):
-        super().__init__(root)
-        self.env = {"ROWLEDGER_NO_SYNC": "1"}
-        self.source = source
-
-    def cli(self, *args, **_):
-        variables = plain_environment() | self.env | {"PYTHONPATH": str(self.source / "src")}
-        command = [sys.executable, "-m", "rowledger", *map(str, args)]
-        result = subprocess.run(command, cwd=self.root, env=variables, capture_output=True, text=True, check=False)
-        assert result.returncode == 0, result.stdout + result.stderr
-
-    def decide(self, decision, *words, note="Checked on paper"):
-        self.cli(decision, "loads", *words, "--by", "Ines", "--note", note)
-
-    def id_of(self, ticket):
-        return self.value(f"select raw_row_id from quarantine_loads where ticket = '{ticket}'")
-
-
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    try:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=True).stdout
-    except (FileNotFoundError, subprocess.CalledProcessError):
-        pytest.skip(f"git, or the commit {RELEASE}, is not here")
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    # The release had no dbt plugin. This hides the installed one from its commands.
-    (folder / "src/dbt_rowledger.py").touch()
-    return folder
+    return unpacked(RELEASE, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +91,7 @@ def upgraded(released, before):
     output = project.build().output
     assert "plants: 2 = 2 accepted + 0 quarantined + 0 excluded  PASS" in output
     assert "loads: 10 = 6 accepted + 1 quarantined + 3 excluded  PASS" in output
-    assert "warning:" not in output
+    assert not re.search(": (hold|review|note): ", output)
     return project
 
 
@@ -232,7 +199,7 @@ def test_copied_rows_keep_their_ids_and_an_old_bronze_keeps_its_headers(release,
 
     project = Project(old.root)
     project.cli("init", ".")
-    assert "warning:" not in project.build().output
+    assert not re.search(": (hold|review|note): ", project.build().output)
     assert {entity: state(project, entity) for entity in as_released} == as_released
 
     (project.root / "warehouse.duckdb").unlink()

@@ -64,7 +64,7 @@ def test_a_refused_close_lists_every_cause(closed):
         "Decisions on orders are recorded but not built",
         "Already closed: 2025-10-02.",
         "The late window has not passed",
-        "The control totals do not match. source_balance: 1 row.",
+        "To review: source_balance",
         "business_day=2025-10-04  source_row_count=9  arrived_row_count=1",
         "2025-10-03 is missing",
         "1 quarantined delivery is still open",

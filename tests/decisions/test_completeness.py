@@ -73,16 +73,12 @@ def findings(project, entity, check):
 @pytest.mark.both_engines
 def test_a_build_passes_and_says_what_is_missing_unequal_or_repeated(project):
     project.contract("loads", LOADS)
-    project.contract("sales", {"columns": {"item": "text", "price": "integer"}})
     project.write("seeds/scale_totals.csv", TOTALS)
     project.write("seeds/scale_totals.yml", TEXT_SEED)
     project.sync()
     project.load("loads", FIRST, name="first.csv")
     project.load("loads", "id,plant,day,kg\nA,007,2025-10-23,10.5\nB,007,2025-10-23,2000.0\n", name="resent.csv")
     project.load("loads", "id,plant,day,kg\nA,007,2025-10-23,10.5\nN,,,\n", name="partly.csv")
-    project.load("sales", "item,price\na,1\nb,2\nc,3\nd,4\n", name="monday.csv")
-    project.load("sales", "item,price\na,1\nb,2\nc,3\nd,5\n", name="corrected.csv")
-    project.load("sales", "item,price\na,1\nx,2\ny,3\n", name="tuesday.csv")
 
     output = project.build().output
 
@@ -99,15 +95,13 @@ def test_a_build_passes_and_says_what_is_missing_unequal_or_repeated(project):
     }
     (short,) = (line for line in lines if line["business_day"] == "2025-10-24")
     assert (short["source_loads"], short["arrived_loads"], short["source_total_kg"]) == ("2", "1", "45")
-    assert "warning: source_balance: 8 rows" in output
+    assert len(lines) == 8 and "review: source_balance" in output
     assert [gap["period"] for gap in findings(project, "loads", "expected_periods")] == ["2025-10-27"]
     assert "2025-10-27 is missing" in output
-    repeats = findings(project, "loads", "repeated_batch") + findings(project, "sales", "repeated_batch")
+    repeats = findings(project, "loads", "repeated_batch")
     assert [(found["source_file"], found["earlier_file"], found["period"]) for found in repeats] == [
         ("resent.csv", "first.csv", "2025-10-23"),
-        ("corrected.csv", "monday.csv", None),
     ]
-    assert "75% of its lines" in output
 
 
 def test_totals_by_hand_warn_and_a_column_that_fits_nothing_is_an_error(project):

@@ -46,7 +46,7 @@ def test_a_change_back_counts_and_carried_decisions_build_though_the_old_batch_n
 
     for lines in (["F,60,\n", *LINES[:5]], [*reversed(LINES[:5]), "F,60,\n"]):
         new = load(lines, "--replaces", "loads.csv", "--by", "Al")
-        assert "PASS" in project.build().output
+        assert "hold: dropped_repair" in project.build(ok=False).output, "F is 60, and was repaired to 6"
         assert project.rows("select id, kg, remark from silver_loads order by id") == accepted
         held = f"select id, _decision, _decided_by from stg_loads where _batch_id = '{new}' and _outcome <> 'accepted'"
         assert sorted(project.rows(held)) == [("B", "waive", "Tom"), ("C", "withdraw", "Tom")]
@@ -54,7 +54,7 @@ def test_a_change_back_counts_and_carried_decisions_build_though_the_old_batch_n
     ids = project.column("select raw_row_id from stg_loads where _reason = 'invalid_kg'")
     told = project.cli("repair", "loads", *ids, f"{old}-7", "kg=1", "--by", "Tom", "--note", "Weighed").output
     assert told.count("repaired (kg='1')") == 46, "every recorded repair is printed"
-    assert re.search(f"may count beside those of the new file.* rowledger withdraw loads {old}-7\n", told)
+    assert re.search(f"no longer withdrawn.* rowledger withdraw loads {old}-7\n", told)
 
 
 def test_an_export_from_before_the_file_was_replaced_cannot_bring_its_lines_back(project):

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from rowledger.contracts.contract import Contract, read_keys
 from rowledger.dashboard.page import render
+from rowledger.findings import Finding, entry
 from rowledger.inspection.freshness import Freshness
 from rowledger.inspection.held_measures import HeldMeasure, HeldMeasures
 from rowledger.inspection.status import status_of
@@ -29,8 +30,8 @@ def measure(**given):
     return HeldMeasure(**found | {"held": 100, "accepted": 300, "both": 400} | given)
 
 
-def check(name, failing=0, severity="error", rows="[]"):
-    return {"check_name": name, "severity": severity, "failing_rows": failing, "first_rows": rows, "cure": "Mend it."}
+def check(name, failing=0, message="It is amiss."):
+    return Finding(name, entry(name).level, failing, [{"message": message}] * failing, message, "Mend it.")
 
 
 def found(*, verdict="PASS", quarantined=2, text="P1", **given):
@@ -47,10 +48,10 @@ def found(*, verdict="PASS", quarantined=2, text="P1", **given):
         "run": {"run_id": "r1", "verdict": verdict, "contract_hash": "c", "finished_at": BUILT, "cutoff": None}
         | counts,
         "time_zone": "UTC",
-        **dict.fromkeys(["behind", "landed", "parents", "fails_now", "past_keeping", "days"], ()),
+        **dict.fromkeys(["behind", "landed", "parents", "past_keeping", "days"], ()),
         **dict.fromkeys(["contract_changed", "written_since", "control_totals", "uncopied", "undated"], 0),
         "files_with_totals": 0,
-        "doubts": {},
+        "compared": "kg by day",
         **{name: [] for name in ("matches", "bridges", "signatures")},
         "routed": True,
         "decisions": [],
@@ -105,6 +106,7 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
 
 def facts(entity):
     freshness = Freshness(**{field.name: entity[field.name] for field in fields(Freshness)})
+    entity = entity | {"findings": {one.name: one for one in entity["checks"]}}
     return StatusFacts(freshness, **{field.name: entity[field.name] for field in fields(StatusFacts)[1:]})
 
 

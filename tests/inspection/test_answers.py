@@ -1,7 +1,5 @@
 """How the warehouse's figures become the three answers."""
 
-import json
-
 import pytest
 from inspection import answers
 from inspection.answers import check, found, measure, printed
@@ -80,20 +78,17 @@ def test_printed_figures_keep_every_digit_and_never_round_a_share_away():
     assert [percent(share) for share in (0, 1e-9, 0.1734, 0.99999, 1)] == ["0%", "<0.1%", "17.3%", ">99.9%", "100%"]
 
 
-TWICE = json.dumps([{"period": "June 2012", "message": "June 2012 came twice: …"}])
-
-
 @pytest.mark.parametrize(
     ("totals", "every", "checks", "answer", "words"),
     [
         (False, None, [], "unknown", "would not show"),
-        (False, None, [check("repeated_batch", 1, "warn", TWICE)], "unknown", "June 2012 came twice."),
+        (False, None, [check("repeated_batch", 1, "June came twice.")], "unknown", "June came twice."),
         (True, None, [], "unknown", "did not get as far"),
-        (True, None, [check("source_balance", 0, "warn")], "yes", "matches"),
-        (True, None, [check("source_balance", 3, "warn")], "no", "3 lines differ"),
-        (True, None, [check("source_balance", 1, "warn", '[{"problem": "no grain"}]')], "unknown", "no grain"),
-        (False, "month", [check("expected_periods", 0, "warn")], "no_gaps", "whole is not known"),
-        (False, "month", [check("expected_periods", 1, "warn", '[{"period": "May"}]')], "no", "May is missing."),
+        (True, None, [check("source_balance")], "yes", "control totals in kg by day"),
+        (True, None, [check("source_balance", 3)], "no", "3 in all"),
+        (True, None, [check("totals_unusable", 1, "no grain")], "unknown", "no grain"),
+        (False, "month", [check("expected_periods")], "no_gaps", "whole is not known"),
+        (False, "month", [check("expected_periods", 1, "May is missing.")], "no", "May is missing."),
     ],
 )
 def test_complete_is_yes_only_when_control_totals_were_checked_and_match(totals, every, checks, answer, words):
@@ -142,9 +137,8 @@ def test_a_contract_with_no_models_is_told_to_sync():
 
 def test_users_text_is_neither_markup_nor_a_terminal_control():
     text = "[bold red]x[/nope] :smile: \x1b[2J\nloads: PASS"
-    rows = json.dumps([{"value": text}])
-    shown = printed(show_status, answers.status({"loads": found(text=text, checks=[check("c", 1, rows=rows)])}))
-    assert shown.count(r"[bold red]x[/nope] :smile: \x1b[2J\nloads: PASS") == 2
+    shown = printed(show_status, answers.status({"loads": found(text=text, checks=[check("one_unit", 1, text)])}))
+    assert shown.count(r"[bold red]x[/nope] :smile: \x1b[2J") == 2 and r"\nloads: PASS" in shown
 
 
 @pytest.mark.parametrize(

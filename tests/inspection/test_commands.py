@@ -154,7 +154,7 @@ def test_status_explain_and_report_tell_of_the_same_plant(plant, status):
 def test_status_lists_open_quarantine_by_owner_then_what_is_past_keeping_and_open_periods(status):
     shown = printed(show_status, status)
     for line in (
-        "Is it complete? No\n2025-10-02 is missing.",
+        "Is it complete? No\n2025-10-02 is missing:",
         "8 deliveries are in open quarantine; 1 is a repeat, not counted again.",
         "What is held back? 41.2% of weight, and 2 rows with no amount",
         "daily weight 210.50 510.50 41.2% 2",
@@ -219,7 +219,7 @@ def test_a_table_changed_by_hand_since_the_pass_is_a_hold_which_still_gets_its_r
     project = plant.copy()
     project.execute("update gold_daily set weight = weight + 1")
     status = as_json(project, "status", ok=False)
-    (failed,) = status["entities"][0]["balance"]["failed_checks"]
+    failed, _published = status["entities"][0]["balance"]["failed_checks"]
     assert (status["verdict"], failed["name"], failed["failing_rows"]) == ("HOLD", "grain_balance:daily", 2)
     assert "dbt build --full-refresh" in printed(show_status, status)
     assert "HOLD" in project.cli("report", "-o", "out/held.html").stdout

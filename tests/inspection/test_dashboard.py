@@ -1,14 +1,14 @@
 """The dashboard's page, as text and in a real browser."""
 
 import base64
-import json
 import shutil
 
 import pytest
-from inspection.answers import check, found, page, with_lists
+from inspection.answers import found, page, with_lists
 from playwright.sync_api import expect, sync_playwright
 
 from rowledger.dashboard.page import MOST_BYTES
+from rowledger.findings import Finding
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 HOSTILE = "</script><img src=x onerror=alert(1)><b>&amp;%{x}"
@@ -53,7 +53,7 @@ def tooltip(tab, chart):
 
 
 def test_users_text_stays_text_and_figures_stay_exact_in_tables_and_tooltips(visit):
-    checks = [check("values_unchanged", 30, rows=json.dumps([{HOSTILE: HOSTILE}]))]
+    checks = [Finding("values_unchanged", "hold", 30, [{HOSTILE: HOSTILE}], HOSTILE, HOSTILE)]
     tab = visit(
         page({"loads": with_lists(found(verdict="HOLD", text=HOSTILE, checks=checks), text=HOSTILE, amount=EXACT)})
     )

@@ -35,6 +35,13 @@ class Batch:
     def __getitem__(self, column):
         return self.table[column].to_pylist()
 
+    def found(self, name):
+        return [one["message"] for one in self.notes["findings"] if one["name"] == name]
+
+    def marked(self, kind):
+        kinds = self["_line_kind"] if "_line_kind" in self.table.column_names else []
+        return [line for line, mark in zip(self["_line"], kinds, strict=False) if mark == kind]
+
     @property
     def deliveries(self):
         return by_line(self.table, self.notes["columns"])

@@ -93,14 +93,14 @@ def test_pages_land_as_one_batch_and_a_last_page_that_points_on_is_told(desk):
     ("given", "told"),
     [("1", [True]), ("1 2", [True, False]), ("1 2 --one-batch", [False]), ("2 1 --one-batch", [False])],
 )
-def test_a_full_extract_that_points_to_a_next_page_gets_a_lasting_warning(desk, given, told):
+def test_a_full_extract_that_points_to_a_next_page_is_held(desk, given, told):
     desk.contract({"id": "text", "kg": "integer"}, key=["id"], full_extract=True)
     pages = {
         "1": desk.write("1.json", json.dumps({"value": RECORDS, "@odata.nextLink": "more"})),
         "2": desk.write("2.json", json.dumps({"value": [{"id": "C", "kg": 3}]})),
     }
     said = desk.run("load", "loads", *(pages.get(word, word) for word in given.split()))
-    assert ["using --one-batch" in " ".join(batch.notes["file_warnings"]) for batch in desk.batches()] == told
+    assert [bool(batch.found("missing_pages")) for batch in desk.batches()] == told
     assert "load them too" not in said
 
 

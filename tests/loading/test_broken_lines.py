@@ -190,23 +190,22 @@ def test_a_few_whole_lines_with_empty_last_cells_do_not_vouch_for_torn_ones(desk
 def test_a_run_of_short_lines_does_not_vouch_for_a_lone_one_elsewhere(desk):
     batch = load_taxed(desk, [BARE] * 9 + [TORN] + [BARE] * 200 + ["B,311.1"] * 16 + [BARE])
     assert batch["amount"] == ["311.1"] * 9 + [None] + ["311.1"] * 217
-    assert batch.notes["file_warnings"] == []
+    assert batch.marked("short_line") == []
 
 
 @pytest.mark.parametrize(
     ("lines", "named"),
     [
-        ([FULL] * 303 + ["B,311.1"] * 16 + [FULL], "lines 305, 306, 307, 308, 309 and 11 more"),
-        (["A,12.25,1,ok", "B,7.25", "C,12", "B,3.75"], "line 4"),
-        ([FULL] * 191 + ["B,311.1"] * 3, "lines 193, 194 and 195"),
-        ([FULL, "A,311.1,62.22"] * 20 + [TORN, FULL, TORN], "lines 42 and 44"),
-        ([FULL] * 8 + ["B,311.1"] + [FULL] * 7 + ["B,311.1"], "lines 10 and 18"),
+        ([FULL] * 303 + ["B,311.1"] * 16 + [FULL], list(range(305, 321))),
+        (["A,12.25,1,ok", "B,7.25", "C,12", "B,3.75"], [4]),
+        ([FULL] * 191 + ["B,311.1"] * 3, [193, 194, 195]),
+        ([FULL, "A,311.1,62.22"] * 20 + [TORN, FULL, TORN], [42, 44]),
+        ([FULL] * 8 + ["B,311.1"] + [FULL] * 7 + ["B,311.1"], [10, 18]),
     ],
 )
-def test_short_lines_that_end_where_few_others_do_are_named_in_a_lasting_warning(desk, lines, named):
+def test_short_lines_that_end_where_few_others_do_are_doubted(desk, lines, named):
     batch = load_taxed(desk, lines)
-    (warning,) = batch.notes["file_warnings"]
-    assert (batch.notes["malformed"], f"most others: {named}." in warning) == (0, True)
+    assert (batch.notes["malformed"], batch.marked("short_line")) == (0, named)
 
 
 @pytest.mark.parametrize("end", [[], [SHORT] * 3 + ["Total,,404.00"]])

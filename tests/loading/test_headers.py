@@ -147,8 +147,11 @@ def test_a_header_cannot_change_its_unit_within_a_batch(desk, first, second):
 
 def test_a_page_that_lacks_a_column_of_the_others_is_named(desk):
     files = desk.write("1.csv", "id,name,kg\nA,pin,3\n"), desk.write("2.csv", "id,name\nB,nut\n")
-    assert "2.csv lacks kg" in desk.run("load", "loads", *files, "--one-batch")
-    assert [told.split(",")[0] for told in desk.batches()[0].notes["file_warnings"]] == ["2.csv lacks kg"]
+    desk.contract(
+        {"id": "text", "name": "text", "kg": "integer"}, reports={"all": {"grain": [], "measures": {"t": "sum(kg)"}}}
+    )
+    assert "hold: absent_column" in desk.run("load", "loads", *files, "--one-batch")
+    assert desk.batches()[0].found("absent_column") == ["2.csv lacks the column kg, which a figure reads."]
 
 
 @pytest.mark.parametrize("first", ['"VAT €": 3', '"VAT €": 3, "VAT %": 10'])

@@ -30,7 +30,7 @@ def test_a_batch_has_the_stored_format(desk):
     assert md5 == hashlib.md5(batch.path.read_bytes()).hexdigest()
     assert re.fullmatch("[0-9a-f]{32}", batch.notes["content_id"])
     both = {
-        "_format": 2,
+        "_format": 3,
         "_batch_id": batch_id,
         "_source_file": "in.csv",
         "_arrived_at": datetime(2025, 10, 28, 4, 30, tzinfo=UTC),

@@ -2,7 +2,7 @@
 
 import json
 import signal
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 from loading.desk import COLUMNS, workbook
@@ -90,11 +90,11 @@ def test_standing_decisions_follow_their_lines_through_two_replacements(desk):
     new = land(desk, lines, "--replaces", "in.csv", "--by", "Al", header=header)
     assert decided(desk, new) == expected
     assert f"{old}-2 is now {new}-8: repair kg='1', name='peg' by Tom, Ines (Ines checked)" in desk.said
-    assert f"{old}-6: repair kg='5' by Tom (Tom checked): the line is changed or gone." in desk.said
+    assert f"{old}-6: repair kg='5' by Tom (Tom checked) is not carried over: the line is changed or gone." in desk.said
     assert f"To let it count: rowledger undo loads {new}-7" in desk.said
 
     last = land(desk, lines + "1,H,new,\n", "--replaces", "in.csv", header=header)
-    assert (decided(desk, last), "not carried over" in desk.said) == (expected, False)
+    assert (decided(desk, last), len(desk.batches()[-1].found("dropped_repair"))) == (expected, 1), "E is still open"
     made = standing.on_deliveries(rows(desk))
     assert [(row["decided_by"], row["note"]) for row in made[f"{last}-8"]] == [
         (row["decided_by"], f"{row['note']} (carried over from {old}-2, {row['decided_at']})")
@@ -175,8 +175,11 @@ def test_a_withdrawn_line_that_comes_back_after_a_file_without_it_is_listed(desk
     first = land(desk, "A,pin,1\nB,nut,2\n")
     decide(desk, "withdraw", f"{first}-3")
     second = land(desk, "A,pin,1\n", "--replaces", first)
-    last = land(desk, "A,pin,1\nB,nut,2\n", "--replaces", second)
-    assert f"{first}-3: withdraw by Tom (Tom checked): it did not stand in batch {second}. See {last}-3." in desk.said
+    land(desk, "A,pin,1\nB,nut,2\n", "--replaces", second)
+    assert (
+        f"{first}-3: withdraw by Tom (Tom checked) is not carried over: it did not stand in batch {second}."
+        in desk.said
+    )
 
 
 def test_the_decisions_on_a_damaged_batch_are_listed(desk):
@@ -184,7 +187,7 @@ def test_the_decisions_on_a_damaged_batch_are_listed(desk):
     decide(desk, "waive", f"{old}-2")
     desk.landed()[0].write_bytes(b"damaged")
     land(desk, "A,pin,1\n", "--replaces", old)
-    assert f"{old}-2: waive by Tom (Tom checked): its landed file is damaged." in desk.said
+    assert f"{old}-2: waive by Tom (Tom checked) is not carried over: its landed file is damaged." in desk.said
 
 
 @pytest.mark.parametrize("moment", ["seed.write_whole", "landing.Folder.put", "loader.summary"])
@@ -216,49 +219,11 @@ def test_replacing_a_batch_that_a_close_has_seen_warns_while_a_day_is_closed(des
     assert (f"a close has seen batch {batch}" in desk.said) == warned
 
 
-def test_a_replacement_that_would_undo_later_corrections_says_how_to_keep_them(desk):
-    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
-    land(desk, "A,pin,1\n", name="monday.csv")
-    land(desk, "A,pin,2\n", name="tuesday.csv")
-    land(desk, "A,pin,3\n", "--replaces", "tuesday.csv", name="tuesday.csv")
-    assert "old order" not in desk.said
-    land(desk, "A,pin,1\nB,nut,5\n", "--replaces", "monday.csv", name="monday.csv")
-    assert "wins over the later batch" in desk.said
-    land(desk, "A,pin,1\nB,nut,5\n", *desk.said.split("again with:")[1].split(), name="monday.csv")
-    assert "old order" not in desk.said
-    assert desk.batches()[-1]["_arrived_at"][0] == desk.batches()[0]["_arrived_at"][0]
-    assert counting(desk) == ["3", "1"]
-
-
-@pytest.mark.parametrize(("day", "warned"), [("01", False), ("02", False), ("03", True), ("04", True)])
-def test_a_replacement_with_a_time_of_its_own_is_warned_of_if_that_is_past_a_correction(desk, day, warned):
-    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
-    land(desk, "A,pin,1\n", "--arrived-at", "2025-10-01T08:00:00Z", name="first.csv")
-    land(desk, "A,pin,2\n", "--arrived-at", "2025-10-03T08:00:00Z", name="third.csv")
-    land(desk, "A,pin,5\n", "--replaces", "first.csv", "--arrived-at", f"2025-10-{day}T08:00:00Z", name="first.csv")
-    assert ("wins over the later batch" in desk.said) == warned
-
-
-def by_arrival(desk, *times):
-    desk.contract(COLUMNS, key=["id"], on_change="latest", sequence_by="arrival")
-    return [land(desk, f"A,pin,{n}\n", "--arrived-at", time, name=f"{n}.csv") for n, time in enumerate(times)]
-
-
-def test_a_replacement_is_warned_of_when_it_passes_a_batch_with_the_same_time_and_the_cure_works(desk):
-    first, second = by_arrival(desk, "2025-10-06", "2025-10-06")
-    land(desk, "A,pin,7\n", "--replaces", first, "--arrived-at", "2025-10-06")
-    assert f"wins over the later batch {second}" in desk.said and f"the file of batch {second} again" in desk.said
-    land(desk, "A,pin,1\n", *desk.said.split("again with:")[1].split(), name="1.csv")
-    assert ("old order" in desk.said, counting(desk)) == (False, ["7", "1"])
-
-
-def test_a_second_replacement_is_held_against_the_place_of_the_original(desk):
-    first, second = by_arrival(desk, "2025-10-06", "2025-10-07")
-    land(desk, "A,pin,8\n", "--replaces", land(desk, "A,pin,7\n", "--replaces", first))
-    assert f"wins over the later batch {second}" in desk.said and "--arrived-at 2025-10-06T00:00" in desk.said
-
-
-def test_a_replacement_that_is_dated_before_an_earlier_batch_is_warned_of(desk):
-    first, second = by_arrival(desk, "2025-10-06T08:00:00Z", "2025-10-07")
-    land(desk, "A,pin,7\n", "--replaces", second, "--arrived-at", "2025-10-06")
-    assert f"loses to the earlier batch {first}" in desk.said and "--arrived-at 2025-10-07T00:00" in desk.said
+@pytest.mark.parametrize("flags", [(), ("--arrived-at", "2025-10-09T00:00:00Z")])
+def test_a_second_replacement_has_the_place_of_the_original_and_its_own_arrival(desk, flags):
+    first = land(desk, "A,pin,1\n", "--arrived-at", "2025-10-06T00:00:00Z", name="monday.csv")
+    land(desk, "A,pin,2\n", "--arrived-at", "2025-10-07T00:00:00Z", name="tuesday.csv")
+    land(desk, "A,pin,8\n", "--replaces", land(desk, "A,pin,7\n", "--replaces", first), *flags)
+    original, later, _, last = desk.batches()
+    assert (last.notes["place"], datetime.fromisoformat(last.notes["ranked_at"])) == (first, original["_arrived_at"][0])
+    assert last["_arrived_at"][0] > later["_arrived_at"][0]

@@ -9,8 +9,8 @@ def totals(desk, lines, header="day,name,kg", columns=None, **keys):
     desk.contract(columns or {name: types.get(name, "text") for name in header.replace(";", ",").split(",")}, **keys)
     batch = desk.load("\n".join([header, *lines]))
     kinds = batch["_line_kind"] if "_line_kind" in batch.table.column_names else []
-    assert bool(batch.notes["file_totals"]) == ("but the lines add up to" in desk.said)
-    return [place for place, kind in enumerate(kinds) if kind == "total_line"], not batch.notes["file_totals"]
+    assert bool(batch.found("file_totals")) == ("but the lines add up to" in desk.said)
+    return [place for place, kind in enumerate(kinds) if kind == "total_line"], not batch.found("file_totals")
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_total_is_known_by_its_shape_and_its_label_or_sum(desk, lines, places)
     assert totals(desk, lines) == (places, True)
 
 
-@pytest.mark.parametrize("last", [",Total,160.25", ",,160.25", ",Total,150.26"])
+@pytest.mark.parametrize("last", [",Total,160.25", ",,160.25", ",Total,150.27"])
 def test_lines_that_do_not_add_up_to_the_total_are_told(desk, last):
     assert totals(desk, [A, B, last]) == ([2], False)
     assert f"line 4 gives {last[-6:]} as the total of 'kg', but the lines add up to 150.25" in desk.said
@@ -65,22 +65,21 @@ def test_a_key_is_never_a_total_and_only_sums_are_compared(desk, header, lines, 
 
 
 @pytest.mark.parametrize(
-    ("lines", "told"),
+    ("lines", "doubted"),
     [
-        ([A, B, "2025-03-16,Total,150.25"], "line 4"),
-        ([A, B, ",All suppliers,150.25"], None),
-        ([A, B, C, ",All suppliers,160.25"], "line 5"),
-        ([A, B, "2025-03-15,Subtotal,150.25", B, C, "2025-03-16,Subtotal,60.25", ",Total,210.50"], "lines 4, 7"),
-        (["2025-03-13,Opening balance,900", A, B], "line 2"),
-        ([A] * 100_000 + ["2025-03-14,Total,10000000"], "line 100002"),
-        ([A, B, "2025-03-16,Total Gas Ltd,7.00", "2025-03-16,Opening Balance Equity,7.00"], None),
-        ([A, B, ",Total,150.25"], None),
+        ([A, B, "2025-03-16,Total,150.25"], [4]),
+        ([A, B, ",All suppliers,150.25"], []),
+        ([A, B, C, ",All suppliers,160.25"], [5]),
+        ([A, B, "2025-03-15,Subtotal,150.25", B, C, "2025-03-16,Subtotal,60.25", ",Total,210.50"], [4, 7]),
+        (["2025-03-13,Opening balance,900", A, B], [2]),
+        ([A] * 100_000 + ["2025-03-14,Total,10000000"], [100002]),
+        ([A, B, "2025-03-16,Total Gas Ltd,7.00", "2025-03-16,Opening Balance Equity,7.00"], []),
+        ([A, B, ",Total,150.25"], []),
     ],
 )
-def test_a_record_that_looks_like_a_total_is_told(desk, lines, told):
+def test_a_record_that_looks_like_a_total_is_doubted(desk, lines, doubted):
     desk.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
-    warnings = desk.load("\n".join(["day,name,kg", *lines])).notes["file_warnings"]
-    assert [warning.split(" may be a total")[0] for warning in warnings] == [told] * bool(told)
+    assert desk.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
 
 
 @pytest.mark.parametrize(

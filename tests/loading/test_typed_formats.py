@@ -61,7 +61,7 @@ def test_a_cell_merged_downwards_fills_its_rows_but_an_amount_counts_once(desk):
 
 def test_a_sum_of_its_own_column_marks_a_total_even_if_it_was_never_calculated(desk):
     batch = desk.load(workbook(Loads=[HEADER, ["a", "pin", 5], ["b", "nut", 6], ["May", "all", "=SUM(C2:C3)"]]))
-    assert (batch["_line_kind"], batch.notes["file_warnings"]) == ([None, None, "total_line"], [])
+    assert (batch["_line_kind"], batch.notes["findings"]) == ([None, None, "total_line"], [])
 
 
 @pytest.mark.parametrize("suffix", ["xls", "ods"])

@@ -50,14 +50,14 @@ def test_every_batch_is_listed_with_the_loaders_count_an_empty_one_too(built):
 
 
 @pytest.mark.both_engines
-def test_an_edited_seed_is_not_rounded_to_its_first_types_and_a_row_that_left_a_source_is_told(built):
+def test_an_edited_seed_is_not_rounded_to_its_first_types_and_a_row_that_left_a_source_is_held(built):
     project = built.copy()
     project.write("seeds/totals.csv", "business_day,kg\n2025-10-27,3300.49\n")
     project.write("seeds/feed.csv", "raw_row_id,note,kg\na,x,1\nc,z,2.5\n")
     assert "seeds/totals.csv has changed since it was loaded" in project.cli(*CLOSE, ok=False).output
-    output = project.build().output
+    output = project.build(ok=False).output
     assert "source_kg=3300.49" in output and "problem=unequal" in output
-    assert "feed has lost 1 of its rows, such as b" in output
+    assert "feeds: hold: source_gone: feed has lost 1 of its rows since Bronze copied them, such as b" in output
     assert project.value("select kg from silver_feeds where raw_row_id = 'c'") == Decimal("2.5")
     assert project.value("select sum(deliveries) from rowledger_batches where entity = 'feeds'") == 3
 
@@ -101,7 +101,7 @@ def test_an_intake_that_drops_or_doubles_a_row_is_a_hold_until_bronze_is_taken_a
     assert "Bronze took 0 of the 1 new rows of the source" in output
     assert "Bronze holds 1 deliveries, and rowledger load counted 2" in output
     assert "Bronze does not hold the lines of its landed file" in output
-    assert "failed: batches_whole" in project.dbt("run", ok=False).output
+    assert "hold: batches_whole" in project.dbt("run", ok=False).output
     assert project.value("select sum(kg) from published_daily") == 3300
     project.execute("drop table bronze_loads")
     project.build()

@@ -92,7 +92,7 @@ def test_a_failure_after_publishing_is_no_hold_and_loses_neither_the_record_nor_
     assert project.value("select count(*) from rowledger_batches") == 2
     project.write("dbt_project.yml", settings + "on-run-end: select 1\nsnapshots: {+post-hook: select * from none}\n")
     output = project.build(ok=False).output
-    assert PASSED in output and "warning: after_publishing" in output
+    assert PASSED in output and "note: after_publishing" in output
     assert verdicts(project) == ["PASS"] * 3
 
 
@@ -101,5 +101,5 @@ def test_a_build_asks_the_rules_again_of_what_it_accepted(built):
     steps = "packages/rowledger/macros/routing/tagged.sql"
     project.write(steps, project.read(steps).replace("~ ' is not true'] %}", "~ ' is null'] %}"))
     project.load("loads", "seen,kg\n2025-10-27T23:30:00Z,-5\n")
-    assert "failed: outcomes_follow_rules" in project.dbt("run", ok=False).output
+    assert "hold: outcomes_follow_rules" in project.dbt("run", ok=False).output
     assert project.value("select kg from published_totals") == 1

@@ -26,7 +26,7 @@ COLUMNS = {
     "exported": Column("integer"),
 }
 KEY = ("stream", "part")
-SAID_APART = ("columns", "lookups", "dated_lookups", "within", "replays")
+SAID_APART = ("columns", "lookups", "dated_lookups", "needs", "within", "replays")
 GRAIN = ["stream", "sold_on", "kind"]
 GONE = Sql("kind = 'gone'", lambda row: row["kind"] == "gone")
 
@@ -101,6 +101,8 @@ def written(entity, contract):
         keys.setdefault("lookups", {})[name] = written_as_of(lookup)
     if contract.within is not None:
         keys["full_extract"] = {"within": list(contract.within), "hold_above": 1}
+    # The streams send files again under other names on purpose, to see how their lines are routed.
+    keys["allow"] = ["old_copies"]
     return keys | {"reports": {entity: {"grain": grain(contract), "measures": {"n": "count(*)", "total": "sum(kg)"}}}}
 
 

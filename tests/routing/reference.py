@@ -39,6 +39,29 @@ class AsOf:
     max_age_days: int | None = None
     required: bool = False
 
+    def is_held(self, parent, own, at):
+        """Whether a line of the parent's quarantine would be in force, were it accepted."""
+        if own is None or at is None:
+            return False
+        for row in (row for row in parent.held_lines() if row.values[self.by] == own):
+            if self.start:
+                accepted = (other.values for other in silver(parent.rows) if other.values[self.by] == own)
+                starts = [values[self.start] for values in accepted if values[self.start]]
+                if not row.values[self.start] or self._of([row.values], starts, at):
+                    return True
+            elif (row.delivery.ranked_at if isinstance(at, datetime) else row.delivery.ranked_at.date()) <= at:
+                return True
+        return False
+
+    def _of(self, rows, starts, at):
+        """Those of the rows that are in force. With no end, a row lasts until the next of the `starts`."""
+        rows = [row for row in rows if row[self.start] and row[self.start] <= at]
+        if end := self.until or self.through:
+            rows = [row for row in rows if not row[end] or at < row[end] or (self.through and at == row[end])]
+        else:
+            rows = [row for row in rows if not any(row[self.start] < start <= at for start in starts)]
+        return [row for row in rows if self.max_age_days is None or (at - row[self.start]).days <= self.max_age_days]
+
     def in_force(self, parent, own, at):
         if own is None or at is None:
             return []
@@ -47,12 +70,7 @@ class AsOf:
             day = (lambda moment: moment) if isinstance(at, datetime) else datetime.date
             return [values for values, start, end in versions if day(start) <= at and not (end and day(end) <= at)]
         rows = [row.values for row in silver(parent.rows) if row.values[self.by] == own]
-        rows = [row for row in rows if row[self.start] and row[self.start] <= at]
-        if end := self.until or self.through:
-            rows = [row for row in rows if not row[end] or at < row[end] or (self.through and at == row[end])]
-        else:
-            rows = [row for row in rows if row[self.start] == max(other[self.start] for other in rows)]
-        return [row for row in rows if self.max_age_days is None or (at - row[self.start]).days <= self.max_age_days]
+        return self._of(rows, [row[self.start] for row in rows if row[self.start]], at)
 
 
 @dataclass(frozen=True)
@@ -68,6 +86,8 @@ class Contract:
     """name: (entity, own column, its column, a function of the Silver rows that match)"""
     dated_lookups: dict = field(default_factory=dict)
     """name: AsOf"""
+    needs: dict = field(default_factory=dict)
+    """lookup: a function of the row that says whether an amount is empty if that lookup finds nothing"""
     within: tuple | None = None
     """For a full extract, the columns that say what it speaks for."""
     derived: dict = field(default_factory=dict)
@@ -91,6 +111,16 @@ class Delivery:
     texts: dict
     unreadable: str | None = None
     """The text of a line that could not be read as a record."""
+    stands_for: "Delivery | None" = None
+    """In a replacement, a delivery of the first file that it replaces."""
+
+    @property
+    def ranked_at(self):
+        return (self.stands_for or self).arrived_at
+
+    @property
+    def arrival(self):
+        return self.ranked_at, (self.stands_for or self).batch, self.batch, self.line, self.id
 
 
 @dataclass
@@ -119,6 +149,10 @@ class Row:
     related: str | None = None
     contends: bool = False
     replaced: bool = False
+    held_by: list = field(default_factory=list)
+    """The lookups whose row is in quarantine."""
+    found_nothing: list = field(default_factory=list)
+    resent: bool = False
 
     @property
     def status(self):
@@ -130,7 +164,7 @@ class Row:
 
     @property
     def arrival(self):
-        return self.delivery.arrived_at, self.delivery.batch, self.delivery.line, self.id
+        return self.delivery.arrival
 
     @property
     def forced(self):
@@ -180,6 +214,7 @@ class Routing:
         self.closed, self.seen = {}, {}
         self.rows = sorted(self._apply(deliveries, decisions), key=lambda row: row.arrival)
         self._read_parents(parents or {})
+        self._find_resent()
         for row in self.rows:
             self._screen(row)
         self._follow_decided_repeats()
@@ -187,7 +222,7 @@ class Routing:
             if row.outcome is None and row.failed:
                 row.end("quarantined", row.failed[0])
             row.contends = row.outcome is None
-        self._versions = None
+        self._versions = self._held_lines = None
         self._decide()
 
     def _decide(self):
@@ -213,7 +248,7 @@ class Routing:
         if self._versions is None:
             changes = [row for row in self.rows if row.contends and row.reason in (None, "superseded", "deleted")]
             self._versions = [
-                (row, row.delivery.arrived_at, after and after.delivery.arrived_at)
+                (row, row.delivery.ranked_at, after and after.delivery.ranked_at)
                 for record in self._records(changes)
                 for row, after in pairwise([*record, None])
                 if not row.deletes
@@ -240,11 +275,43 @@ class Routing:
                 ruling.decision, ruling.at, ruling.reasons = made.decision, at, tuple((made.reason or "").split())
                 ruling.repairs |= made.details or {}
                 ruling.settles |= made.decision in ("waive", "accept") or bool(made.reason)
+        self.withdrawn_ids = {id for id, ruling in rulings.items() if ruling.decision == "withdraw"}
         for delivery in deliveries:
             ruling = rulings[delivery.id]
             if withdrawn.get(delivery.batch, -1) > ruling.at:
                 ruling = Ruling("withdraw", withdrawn[delivery.batch], repairs=ruling.repairs)
             yield Row(delivery, ruling)
+
+    def _find_resent(self):
+        """A line with the content of an earlier one that is withdrawn by its id. `replays: line` counts the copies."""
+
+        def numbered(rows, repairs):
+            copies = Counter()
+            for row in rows:
+                content = row.delivery.unreadable if not (repairs and row.ruling.repairs) else None
+                content = content or self._content(row.delivery.texts | (row.ruling.repairs if repairs else {}))
+                copies[row.delivery.batch, content] += not self.contract.key and self.contract.replays == "line"
+                yield (content, copies[row.delivery.batch, content]), row
+
+        withdrawn = dict(reversed(list(numbered([row for row in self.rows if row.id in self.withdrawn_ids], False))))
+        for content, row in numbered(self.rows, True):
+            first = withdrawn.get(content)
+            if first and first.arrival < row.arrival and row.ruling.decision not in ("accept", "repair"):
+                row.resent = bool(self.contract.key) or first.delivery.batch != row.delivery.batch
+
+    def held_lines(self):
+        """The open lines of the quarantine that a lookup would find: those whose key has no accepted version."""
+
+        def key(row):
+            return tuple(row.values[name] for name in self.contract.key)
+
+        if self._held_lines is None:
+            kept = {key(row) for row in silver(self.rows) if self.contract.key}
+            rows = (row for row in self.rows if row.outcome == "quarantined" and row.status == "open")
+            self._held_lines = [
+                row for row in rows if row.reason != "malformed_row" and not row.deletes and key(row) not in kept
+            ]
+        return self._held_lines
 
     # Steps 1 to 3: what one delivery shows by itself
 
@@ -271,12 +338,17 @@ class Routing:
         texts = row.delivery.texts | ruling.repairs
         read = {name: typed(texts.get(name), column.type) for name, column in contract.columns.items()}
         values |= {name: None if value is UNFIT else value for name, value in read.items()}
-        for name, (_, own, _, summarise) in contract.lookups.items():
-            values[name] = summarise([] if values[own] is None else self.matches[name].get(values[own], []))
+        for name, (entity, own, its, summarise) in contract.lookups.items():
+            found = [] if values[own] is None else self.matches[name].get(values[own], [])
+            held = [other.values[its] for other in self.parents[entity].held_lines() if values[own] is not None]
+            values[name] = summarise(found)
+            row.held_by += [name] * (values[own] in held)
+            row.found_nothing += [name] * (not found)
         for name, lookup in contract.dated_lookups.items():
             at = row.delivery.arrived_at if lookup.at == "_arrived_at" else values[lookup.at]
             read[name] = found = lookup.in_force(self.parents[lookup.to], values[lookup.by], at)
             values[name] = found[0][lookup.reads] if len(found) == 1 else None
+            row.held_by += [name] * lookup.is_held(self.parents[lookup.to], values[lookup.by], at)
         for name, derive in contract.derived.items():
             read[name] = worked_out(derive, values, UNFIT)
             values[name] = None if read[name] is UNFIT else read[name]
@@ -288,6 +360,7 @@ class Routing:
         else:
             self._validate(row, read)
             skipped = next((name for name, meets in contract.exclude.items() if meets(values)), None)
+        row.failed += ["withdrawn_before"] * row.resent
         if ruling.decision == "withdraw":
             row.end("excluded", "withdrawn")
         elif ruling.decision == "waive":
@@ -311,8 +384,14 @@ class Routing:
         names = [name for name in contract.columns if not row.deletes or name in contract.identifying]
         row.failed = standing(fault for name in names for fault in self._column_faults(name, read[name]))
         if not row.deletes:
-            dated = contract.dated_lookups
+            dated, held = contract.dated_lookups, [f"held_{name}" for name in row.held_by]
+            if self._closed_at(row) < inf and self._seen_by(row, self._closed_at(row)):
+                overruled += held
+            else:
+                row.failed += standing(held)
             row.failed += standing(f"several_{name}" for name in dated if len(read[name]) > 1)
+            needed = [name for name in row.found_nothing if name in contract.needs and contract.needs[name](row.values)]
+            row.failed += standing(f"missing_{name}" for name in needed)
             row.failed += standing(f"missing_{name}" for name in dated if dated[name].required and not read[name])
             row.failed += [f"invalid_{name}" for name in contract.derived if read[name] is UNFIT]
             row.failed += standing(failing(contract.rules))

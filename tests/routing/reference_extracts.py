@@ -122,7 +122,7 @@ class ExtractRouting(Routing):
     def _end(self, version, extract, reason, successor=None):
         version.end("excluded" if reason else "accepted", reason, successor)
         if not version.deletes:
-            self._versions.append((version, version.delivery.arrived_at, extract and extract.arrived_at))
+            self._versions.append((version, version.delivery.ranked_at, extract and extract.arrived_at))
 
 
 def flat(decisions):

@@ -41,7 +41,7 @@ def plants(new_project):
 def test_a_batch_above_the_limit_holds_its_entity_and_the_child_until_it_is_waived(plants):
     plants.load("plants", "id,size\nE,2\nF,0\n")
     output = plants.build(ok=False).output
-    assert "plants: failed: hold_above" in output and "loads: failed: parents_pass" in output
+    assert "plants: hold: hold_above" in output and "loads: hold: parents_pass" in output
     assert verdicts(plants) == {"plants": "HOLD", "loads": "HOLD"}
     assert plants.value("select n from published_loads") == 1
 

@@ -38,9 +38,10 @@ def test_just_the_planted_faults_are_found(built, entity):
 
 @pytest.mark.both_engines
 def test_an_order_that_fails_only_a_business_rule_is_in_the_valid_half(built):
-    orphans = [order.raw_row_id for order in SHOP.entities["orders"] if order.failed == ["unknown_customer_id"]]
-    assert built[0].column("select raw_row_id from bronze_orders_quarantine order by raw_row_id") == orphans
-    assert built[0].value("select count(*) from bronze_orders_valid") == len(SHOP.entities["orders"]) - len(orphans)
+    structural = {"unknown_customer_id", "held_lines"}
+    invalid = [order.raw_row_id for order in SHOP.entities["orders"] if structural & set(order.failed)]
+    assert built[0].column("select raw_row_id from bronze_orders_quarantine order by raw_row_id") == invalid
+    assert built[0].value("select count(*) from bronze_orders_valid") == len(SHOP.entities["orders"]) - len(invalid)
 
 
 @pytest.mark.both_engines

@@ -50,9 +50,15 @@ def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_
     project.dbt("test")
 
     always = {None, "withdrawn", "malformed_row", "test_ticket", "invalid_kg", "has_weight", "not_thirty"}
-    always |= {"exact_replay", "period_closed"}
+    always |= {"exact_replay", "period_closed", "withdrawn_before"}
     assert trial.reasons_met["tickets"] >= always | {"missing_part", "key_conflict", "superseded"}
     assert trial.reasons_met["versions"] >= always | {"missing_version", "key_conflict", "superseded", "deleted"}
     assert trial.reasons_met["levels"] >= always | {"superseded", "deleted"}
     assert trial.reasons_met["sales"] & trial.reasons_met["postings"] >= always
-    assert trial.reasons_met["invoices"] >= {"unknown_owner", "unknown_payer", "within_limit"}
+    assert trial.reasons_met["invoices"] >= {
+        "unknown_owner",
+        "unknown_payer",
+        "within_limit",
+        "held_limit",
+        "held_group",
+    }

@@ -16,7 +16,7 @@ def test_a_total_is_quarantined_or_excluded_until_it_is_accepted_or_repaired(pro
     project.contract("skipped", {"columns": COLUMNS, "total_lines": "exclude"})
     for entity in ("held", "skipped"):
         project.load(entity, LINES + "A,0\n", name="may.csv")
-    output = project.build().output
+    output = project.build(ok=False).output
     assert "file_totals: may.csv: line 8 gives 14 as the total of 'kg', but the lines add up to 13." in output
     assert project.rows(REASONS.format("held"))[:5] == [
         (4, "quarantined", "total_line"),
@@ -31,14 +31,15 @@ def test_a_total_is_quarantined_or_excluded_until_it_is_accepted_or_repaired(pro
         "total_line",
         "total_line",
     ]
-    (status,) = json.loads(project.cli("status", "skipped", "--json").stdout)["entities"]
+    (status,) = json.loads(project.cli("status", "skipped", "--json", ok=False).stdout)["entities"]
     assert status["complete"]["answer"] == "no"
-    assert [check["name"] for check in status["warnings"]] == ["look_alikes"]
+    assert {one["name"]: one["level"] for one in status["findings"]} == {"file_totals": "hold", "look_alikes": "note"}
 
     batch = project.value("select batch_id from rowledger_batches where entity = 'skipped'")
     project.cli("accept", "skipped", f"{batch}-4", "--note", "A firm of that name")
     project.cli("repair", "skipped", f"{batch}-7", "name=d", "--note", "Mistyped")
+    project.cli("accept", "skipped", "--batch", batch, "--note", "The total is wrong")
     project.build("--select", "rowledger_decisions", "stg_skipped+")
     assert project.column("select name from silver_skipped order by kg, name") == ["A", "c", "d", "a", "b", "Subtotal"]
     (status,) = json.loads(project.cli("status", "skipped", "--json").stdout)["entities"]
-    assert status["complete"]["answer"] == "unknown", "the file's total says nothing of lines that were repaired"
+    assert status["complete"]["answer"] == "unknown" and "add up" not in status["complete"]["summary"]

@@ -14,6 +14,7 @@ from rowledger.decisions.seed import Decision, record
 from rowledger.project import Project
 
 FIRST_ARRIVAL = datetime(2025, 11, 1, tzinfo=UTC)
+VERSION = {"version": 3}
 
 
 class Trial:
@@ -104,9 +105,9 @@ class Trial:
                     made.batch_id for together in self.decisions[entity] for made in together if made.decision == "saw"
                 }
                 for day in days:
-                    yield Decision(entity, "close", business_day=date.fromisoformat(day), details={"rows": 0})
+                    yield Decision(entity, "close", business_day=date.fromisoformat(day), details={"rows": 0} | VERSION)
                 for batch in sorted(set(self.batch_ids[entity].values()) - seen):
-                    yield Decision(entity, "saw", batch_id=batch)
+                    yield Decision(entity, "saw", batch_id=batch, details=VERSION)
 
         self._record(closing)
 

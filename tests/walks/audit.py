@@ -117,10 +117,10 @@ class Audit:
             "sales": Verdict("HOLD" if holds else "PASS", books.counts("sales")),
         }, f"The files give sales the counts {books.counts('sales')}, held by {holds or 'nothing'}."
         assert bool(result.code) == bool(holds)
-        assert set(re.findall(r"sales: failed: (\w+)", result.output)) == holds
+        assert set(re.findall(r"sales: hold: (\w+)", result.output)) == holds
         if not holds:
             unlike = books.days_unlike_totals()
-            warned = "sales: warning: source_balance" in result.output
+            warned = "sales: review: source_balance" in result.output
             assert warned == bool(unlike), f"The control totals differ on {unlike or 'no day'}."
 
     def _batches_in_bronze(self):

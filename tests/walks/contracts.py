@@ -20,6 +20,8 @@ EDITS = {
     "whole_lists": (None, (), ("depot",)),
 }
 """The values that each term may take. A project starts with the first."""
+ALLOW = {"allow": ["dropped_repair", "replaced_lines", "old_copies"]}
+"""This user's files are drawn at random, and none is a slip. slips.py has the user whose are."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Entity:
                 for name, report in self.reports.items()
             },
         }
-        return {name: value for name, value in keys.items() if value} | self.other_keys
+        return {name: value for name, value in keys.items() if value} | self.other_keys | ALLOW
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ class Terms:
                 ),
             },
             dated_lookups={"quoted": AsOf("prices", "product", "_arrived_at", "price")},
+            needs={"listed": lambda row: row["amount"] is None},
             derived={
                 "quote": Sql("quoted.price", lambda row: row["quoted"]),
                 "sold_in": Sql("cast(date_trunc('month', sold_on) as date)", lambda row: row["sold_on"].replace(day=1)),
@@ -156,6 +159,7 @@ class Terms:
             "held": {
                 "to": "prices",
                 "by": {"depot": "depot"},
+                "required": False,
                 "measures": {"credit": "sum(credit)", "crates": "sum(crates)"},
             },
         }

@@ -36,14 +36,17 @@ class Batch:
 
 def batches(root, entity):
     """The landed batches, in the order in which they were loaded."""
-    found = []
+    found, recorded = {}, [made for together in decisions(root, entity) for made in together]
+    replaces = {(made.details or {}).get("replaced_by"): made.batch_id for made in recorded}
     for file in sorted((root / "landing" / entity).glob("*.parquet")):
         rows = pq.read_table(file).to_pylist()
-        found.append(Batch(rows[0]["_batch_id"], rows[0]["_source_file"], [_delivery(row) for row in rows]))
-    return found
+        id, name = rows[0]["_batch_id"], rows[0]["_source_file"]
+        old = found[replaces[id]].deliveries[0] if id in replaces else None
+        found[id] = Batch(id, name, [_delivery(row, old and (old.stands_for or old)) for row in rows])
+    return list(found.values())
 
 
-def _delivery(row):
+def _delivery(row, stands_for):
     return Delivery(
         id=f"{row['_batch_id']}-{row['_line']}",
         batch=row["_batch_id"],
@@ -51,6 +54,7 @@ def _delivery(row):
         line=row["_line"],
         file_bytes=row["_content_id"],
         texts={name: text or "" for name, text in row.items() if not name.startswith("_")},
+        stands_for=stands_for,
     )
 
 

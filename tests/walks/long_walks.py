@@ -1,9 +1,11 @@
 """Many long walks. pytest takes this file only when it is named, as by `make test-long SEEDS=1-40 STEPS=80`."""
 
 import os
+from random import Random
 
 import pytest
 
+from walks.slips import SLIPS, Plant
 from walks.walk import take_any_step, walking
 
 FIRST, _, LAST = os.environ.get("SEEDS", "1-20").partition("-")
@@ -16,3 +18,11 @@ def test_every_pass_of_a_long_walk_is_what_the_files_give(project, seed):
         for _ in range(STEPS):
             take_any_step(user)
         user.build()
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+def test_every_pass_through_slips_in_any_order_is_the_true_figure(project, seed):
+    random = Random(seed)
+    plant = Plant(project, random)
+    for _ in range(STEPS // 6):
+        plant.make({entity: random.choice(slips) for entity, slips in SLIPS.items()})

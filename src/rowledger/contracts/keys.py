@@ -173,6 +173,15 @@ class Keys(RowExpressions):
             raise Mistake(f"unknown time zone '{zone}'. {nearest} Write an IANA name, such as America/Chicago.")
         return zone
 
+    @property
+    def identifying_or_grouping(self) -> list[str]:
+        return [*self.key, *(name for report in self.reports.values() for name in report.grain)]
+
+    @property
+    def only_notes(self) -> list[str]:
+        """The findings that are allowed. With no key and no grain, no figure depends on values that look alike."""
+        return self.allow + ["look_alikes"] * (not self.identifying_or_grouping)
+
     @field_validator("allow")
     @classmethod
     def _may_be_allowed(cls, names: list[str]) -> list[str]:

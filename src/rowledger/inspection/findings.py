@@ -5,7 +5,7 @@ from typing import Any
 
 from rowledger.findings import Finding, Level, entry
 from rowledger.inspection.published import changed_by_hand
-from rowledger.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message
+from rowledger.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json
 
@@ -29,10 +29,11 @@ def find_published_changed(warehouse: Warehouse, contract: Json, scope: Json) ->
 
 
 def find_look_alikes(warehouse: Warehouse, contract: Json, scope: Json) -> list[str | None]:
-    """In the text columns of the key and the grains. With days, only where one of the spellings is of those days."""
+    """With days, only where one of the spellings is of those days."""
     named = [*contract["key"], *(name for report in contract["reports"].values() for name in report["grain"])]
     staging, messages = warehouse.relation(f"stg_{contract['entity']}"), []
-    for column in (one["name"] for one in contract["columns"] if one["type"] == "text" and one["name"] in named):
+    texts = [one["name"] for one in contract["columns"] if one["type"] == "text"]
+    for column, most in watched_columns(texts, named).items():
         rows = warehouse.rows(f"""
             with different as (
                 select {warehouse.quote(column)} as spelt, bool_or({warehouse.call("_within_days", scope)}) as is_asked
@@ -40,6 +41,7 @@ def find_look_alikes(warehouse: Warehouse, contract: Json, scope: Json) -> list[
             ),
             folded as (
                 select *, {warehouse.call("_replaced", "lower(spelt)", LEFT_OUT, "")} as rest from different
+                {f"where (select count(*) from different) <= {most}" if most else ""}
             )
             select spelt from folded
             where rest in (select rest from folded group by rest having count(*) > 1 and bool_or(is_asked))

@@ -18,6 +18,7 @@ from rowledger.readers.amounts import NUMBERS
 from rowledger.readers.expected import Expected
 from rowledger.readers.staging import Staged
 from rowledger.terminal import say_aside
+from rowledger.wording import listed
 
 _MOST_MISSES, _MOST_SHOWN = 500, 5
 
@@ -40,6 +41,11 @@ def tell(contract: Contract, staged: Staged, batch_id: str, *, is_last: bool) ->
     """Say what the batch keeps, and what its first lines show of the findings that are worked out later."""
     expected = Expected.of(contract)
     found = [one for one in staged.reading.findings if is_last or one.name != "next_page"]
+    found += [
+        FileFinding("one_unit", f"'{staged.reading.columns[name]}' has amounts in {listed(signs)}.")
+        for name, signs in staged.currencies.items()
+        if signs[1:] and expected.type_of(name) in NUMBERS
+    ]
     found += [FileFinding("ambiguous_values", message) for message in _two_ways(staged, expected)]
     found += [FileFinding("look_alikes", message) for message in _look_alikes(staged, expected)]
     print_findings(contract, staged.source_file, batch_id, found)
@@ -54,7 +60,7 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
         lines = [f"{source_file}: {one.message}" for one in own[:_MOST_SHOWN]]
         lines += [f"and {len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
         words = {"ENTITY": contract.entity, "BATCH": batch_id, "ID": str(own[0].facts.get("raw_row_id", "ID"))}
-        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.keys.allow, **words))
+        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.keys.only_notes, **words))
     for finding in open_ones(findings):
         say_aside(f"{finding.level}: {finding.text}")
 
@@ -116,7 +122,8 @@ def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
 
 def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
     """Compare the values of the first lines. `status` compares those of all batches."""
-    watched, rows = watched_columns(expected.keys), 0
+    texts = [name for name, column in expected.keys.columns.items() if column.type.name == "text"]
+    watched, rows = watched_columns(texts, expected.keys.identifying_or_grouping), 0
     values: dict[str, list[pa.Array]] = {
         name: [] for name in staged.reading.columns if expected.listed(name) in watched
     }

@@ -1,0 +1,98 @@
+"""Each hold beside the case that looks like it and is none, and the ways in which it ends."""
+
+import json
+import re
+from decimal import Decimal
+
+import pytest
+
+pytestmark = pytest.mark.both_engines
+
+SIGNED = ("--by", "Ines", "--note", "Checked")
+COLUMNS = {"id": "text", "what": "text", "amount": "decimal(9,2)"}
+HEADER = "id,what,amount\n"
+A, B, C = "A,ash,1000\n", "B,oak,5000\n", "C,elm,100\n"
+LATEST = {"key": ["id"], "on_change": "latest", "sequence_by": "arrival"}
+# entity: (further keys, its files, the hold, its total once that is accepted)
+CASES = {
+    "overlap": ({}, {"a.csv": A + B, "b.csv": A + B + C}, "repeated_lines", 12_100),
+    "same_bytes": ({}, {"a.csv": A + B, "b.csv": A + B}, None, 6_000),
+    "by_line": ({"replays": "line"}, {"a.csv": A + B, "b.csv": A + B + C}, None, 6_100),
+    "by_batch": ({"replays": "batch"}, {"a.csv": A + B, "b.csv": A + C}, None, 7_100),
+    "copied": (LATEST, {"p.csv": A, "q.csv": "A,ash,3000\n", "p (1).csv": A}, "old_copies", 1_000),
+    "harmless_copy": (LATEST, {"p.csv": A, "q.csv": B, "p (1).csv": A}, None, 6_000),
+    "missed": ({}, {"a.csv": A + C + ",Total,6100\n"}, "file_totals", 1_100),
+    "explained": ({}, {"a.csv": A + "B,oak,5OOO\n" + C + ",Total,6100\n"}, None, 1_100),
+    "rounded": ({}, {"a.csv": "A,ash,0.33\nB,oak,0.33\nC,elm,0.33\n,Total,1.00\n"}, None, Decimal("0.99")),
+    "percent": ({}, {"a.csv": A, "b.csv": "id,what,amount %\nB,oak,20\n"}, "one_unit", 1_020),
+    "signs": ({}, {"a.csv": "A,ash,£1\n", "b.csv": "B,oak,$2\n"}, "one_unit", 3),
+    "one_sign": ({}, {"a.csv": "id,what,amount (£)\nA,ash,1\n", "b.csv": "B,oak,£2\nC,elm,3\n"}, None, 6),
+    "allowed": ({"allow": ["one_unit"]}, {"a.csv": "A,ash,£10\nB,oak,$20\n"}, None, 30),
+    "unread_column": ({}, {"a.csv": "id,amount\nA,7\n"}, None, 7),
+}
+
+
+def findings(project):
+    status = json.loads(project.cli("status", "--json", ok=None).stdout)
+    return {one["entity"]: {finding["name"]: finding for finding in one["findings"]} for one in status["entities"]}
+
+
+def holds(found):
+    return [name for name, finding in found.items() if finding["level"] == "hold"]
+
+
+@pytest.fixture(scope="module")
+def slipped(new_project):
+    project, batches = new_project(), {}
+    for entity, (keys, *_) in CASES.items():
+        report = {entity: {"grain": [], "measures": {"total": "sum(amount)"}}}
+        project.contract(entity, {"columns": COLUMNS, "reports": report} | keys)
+    for entity, (_, files, *_) in CASES.items():
+        for name, text in files.items():
+            said = project.load(entity, text if text.startswith("id,") else HEADER + text, name=name).output
+            batches[entity] = re.search(r"as batch (\w+)", said)[1]
+    previewed = json.loads(project.cli("preview", "--json").stdout)["entities"]
+    project.build(ok=False)
+    return project, batches, findings(project), {one["entity"]: one["held_by"] for one in previewed}
+
+
+@pytest.mark.parametrize("entity", CASES)
+def test_only_the_slip_is_held_and_the_preview_said_so(slipped, entity):
+    project, _, found, previewed = slipped
+    *_, hold, total = CASES[entity]
+    assert holds(found[entity]) == previewed[entity] == [hold] * bool(hold)
+    if hold:
+        assert f"published_{entity}" not in project.relations()
+    else:
+        assert project.value(f"select total from published_{entity}") == total
+
+
+def test_a_message_names_the_file_the_amounts_and_the_command(slipped):
+    _, batches, found, _ = slipped
+    for entity, words in {"overlap": ["b.csv", "a.csv", "6,000"], "missed": ["a.csv", "6100", "1,100"]}.items():
+        finding = found[entity][CASES[entity][2]]
+        assert [word for word in words if word not in finding["message"]] == []
+        assert f"rowledger accept {entity} --batch {batches[entity]}" in finding["cure"]
+
+
+def test_what_is_allowed_is_a_note(slipped):
+    assert slipped[2]["allowed"]["one_unit"]["level"] == "note"
+
+
+def test_an_accept_ends_what_it_saw_and_a_repair_must_meet_the_files_total(slipped):
+    project, batches = slipped[0].copy(), slipped[1]
+    held = [entity for entity, case in CASES.items() if case[2]]
+    for entity in held:
+        assert CASES[entity][2] in project.cli("accept", entity, "--batch", batches[entity], *SIGNED).output
+    assert "has no open finding" in project.cli("accept", "rounded", "--batch", "a.csv", *SIGNED, ok=False).output
+    project.cli("repair", "explained", f"{batches['explained']}-3", "amount=500", *SIGNED)
+    project.build(ok=False)
+    verdicts = project.rows("select entity, max_by(coalesce(held_by, ''), finished_at) from rowledger_runs group by 1")
+    assert {entity: by for entity, by in verdicts if by} == {"explained": "file_totals"}
+    for entity in held:
+        assert project.value(f"select total from published_{entity}") == CASES[entity][3]
+
+
+def test_the_proof_cannot_be_allowed(project):
+    project.contract("loads", {"columns": COLUMNS, "allow": ["grain_balance"]})
+    assert "grain_balance cannot be allowed" in project.sync(ok=False).output
