@@ -1,7 +1,8 @@
 {#
     The loader notes each total that a file's lines missed as they came, with the lines that it is about. Here they are
     added up again with their repairs. The total holds if it is their sum, with or without the lines that do not count,
-    or if a line whose amount is in doubt is set aside and could make up the difference.
+    or if a line whose amount is in doubt is set aside and could make up the difference. A line that only may be a total is one
+    when someone waives or withdraws it.
 #}
 {% macro _find_file_totals(contract, scope) %}
     {% set noted, rows = rowledger._found_by_load(contract.entity, 'file_totals'), [] %}
@@ -30,14 +31,14 @@
 {% endfor %}
 with
 stated as (
-    select place, batch_id, total_line, first_line, last_line,
+    select place, batch_id, total_line, first_line, last_line, is_sure,
         cast(total as {{ exact }}) as total, cast(as_loaded as {{ exact }}) as as_loaded, cast(rounding as {{ exact }}) as rounding
     from (
         values
             {% for total in totals %}
-            ({{ loop.index0 }}, '{{ total.batch_id }}', {{ total.line }}, {{ total.first_line }}, {{ total.last_line }}, '{{ total.total }}', '{{ total.summed }}', '{{ total.rounding }}'){{ ',' if not loop.last }}
+            ({{ loop.index0 }}, '{{ total.batch_id }}', {{ total.line }}, {{ total.first_line }}, {{ total.last_line }}, {{ total.is_sure | lower }}, '{{ total.total }}', '{{ total.summed }}', '{{ total.rounding }}'){{ ',' if not loop.last }}
             {% endfor %}
-    ) as noted (place, batch_id, total_line, first_line, last_line, total, as_loaded, rounding)
+    ) as noted (place, batch_id, total_line, first_line, last_line, is_sure, total, as_loaded, rounding)
 ),
 file_lines as (
     select
@@ -62,7 +63,7 @@ summed as (
         {{ 'coalesce(sum(case when is_record and not in_doubt then amount end), 0)' if column else 'as_loaded' }} as of_sure,
         bool_or(is_record and in_doubt) as has_doubts,
         bool_or(is_record and amount < 0) as has_negatives,
-        bool_or(is_the_total and _decision in ('accept', 'repair')) as is_no_total
+        bool_or(is_the_total and case when _decision in ('accept', 'repair') then true when _decision in ('waive', 'withdraw') then false else not is_sure end) as is_no_total
     from file_lines
     group by place, total, as_loaded, rounding
 )

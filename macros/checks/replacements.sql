@@ -58,3 +58,25 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
+
+
+{% macro _find_replaces_other_days(contract, scope) %}
+    {% set replaced = rowledger._batch_decisions(contract.entity) | selectattr('replaced_by') | selectattr('decision', 'eq', 'withdraw') | list %}
+    {% do return(none) if not replaced or not contract.business_day or contract.full_extract %}
+    {% set days, rows = {}, [] %}
+    {% for batch in rowledger._rows(
+        'select _batch_id as id, min(_source_file) as file, cast(min(business_day) as string) as first_day, cast(max(business_day) as string) as last_day from '
+        ~ rowledger._relation('stg_' ~ contract.entity) ~ ' where business_day is not null group by _batch_id'
+    ) %}
+        {% do days.update({batch.id: batch}) %}
+    {% endfor %}
+    {% set standing = rowledger._standing_batches(contract.entity) | map(attribute='batch_id') | list %}
+    {% for batch in replaced if batch.batch_id in days and batch.replaced_by in days and batch.replaced_by in standing %}
+        {% set old, new = days[batch.batch_id], days[batch.replaced_by] %}
+        {% do rows.append({
+            'batch_id': new.id, 'earlier_batch_id': old.id,
+            'message': new.file ~ ' (' ~ new.first_day ~ ' to ' ~ new.last_day ~ ') replaces ' ~ old.file ~ ' (' ~ old.first_day ~ ' to ' ~ old.last_day ~ ').',
+        }) if new.first_day > old.last_day or new.last_day < old.first_day %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}

@@ -11,7 +11,11 @@
         {% set of_these_days = rowledger._rows(
             'select distinct _batch_id from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ ' where coalesce(' ~ rowledger._within_days(scope) ~ ', true)'
         ) %}
-        {% set rows = rows | selectattr('batch_id', 'in', of_these_days | map(attribute='_batch_id') | list) | list %}
+        {% set ids, kept = of_these_days | map(attribute='_batch_id') | list, [] %}
+        {% for row in rows if row.batch_id in ids or row.earlier_batch_id in ids %}
+            {% do kept.append(row) %}
+        {% endfor %}
+        {% set rows = kept %}
     {% endif %}
     {% do return(rows) %}
 {% endmacro %}

@@ -109,12 +109,12 @@ findings:
     level: hold
     about: figures
     means: A line is accepted by a decision, but lacks its key or has a value that does not fit its type.
-    cure: ["Repair or waive it, or take the decision back: rowledger undo ENTITY ID"]
+    cure: ["Repair or waive it, or take the decision back: rowledger undo ENTITY ID --note WHY"]
   closed_days_unchanged:
     level: hold
     about: figures
     means: The figures of a closed day have changed.
-    cure: ["Undo the cause, reopen the days, or sign the change: rowledger close ENTITY FROM TO --restate"]
+    cure: ["Undo the cause, reopen the days, or sign the change: rowledger close ENTITY FROM TO --restate --note WHY"]
   parents_pass:
     level: hold
     about: figures
@@ -127,31 +127,31 @@ findings:
     means: More of a batch is in open quarantine than the contract's `hold_above`.
     cure:
       - "Repair or waive its lines. To see them: rowledger quarantine ENTITY"
-      - &withdraw "If the file was sent in error: rowledger withdraw ENTITY --batch BATCH"
+      - &withdraw "If the file was sent in error: rowledger withdraw ENTITY --batch BATCH --note WHY"
   mass_removal:
     level: hold
     about: batch
     means: A full extract removes more keys than its `hold_above`.
     cure:
-      - "If it is not whole: rowledger withdraw ENTITY --batch BATCH"
-      - &accept "If it is right as it is: rowledger accept ENTITY --batch BATCH"
+      - "If it is not whole: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - &accept "If it is right as it is: rowledger accept ENTITY --batch BATCH --note WHY"
   repeated_lines:
     level: hold
     about: batch
     new: true
     means: The contract has no key and no `replays`, and a file repeats accepted lines of an earlier file.
     cure:
-      - "If it corrects the earlier file: rowledger withdraw ENTITY --batch EARLIER"
-      - "If the lines really happened twice: rowledger accept ENTITY --batch BATCH"
-      - "If the files overlap, give the contract a key or `replays: line`."
+      - "If it corrects the earlier file: rowledger withdraw ENTITY --batch EARLIER --note WHY"
+      - "If the lines really happened twice: rowledger accept ENTITY --batch BATCH --note WHY"
+      - "If the files overlap, give the contract a key or, if no line ever changes, `replays: line`."
   old_copies:
     level: hold
     about: batch
     new: true
     means: The last arrival wins, and a copy of an earlier file under another name undoes later changes.
     cure:
-      - "If it is only a copy: rowledger withdraw ENTITY --batch BATCH"
-      - "If the source really changed back: rowledger accept ENTITY --batch BATCH"
+      - "If it is only a copy: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - "If the source really changed back: rowledger accept ENTITY --batch BATCH --note WHY"
   file_totals:
     level: hold
     about: batch
@@ -160,7 +160,7 @@ findings:
     means: The lines of a file miss its own total, by more than rounding and its quarantined lines explain.
     cure:
       - &replace "Have the file sent again: rowledger load ENTITY FILE --replaces BATCH"
-      - "If the total is what is wrong: rowledger accept ENTITY --batch BATCH"
+      - "If the total is what is wrong: rowledger accept ENTITY --batch BATCH --note WHY"
   missing_pages:
     level: hold
     about: batch
@@ -181,7 +181,7 @@ findings:
     level: hold
     about: batch
     by: load
-    means: A file lacks a column that a measure or a match read when it landed.
+    means: A file lacks a column that an amount, `exclude` or `delete_when` read when it landed.
     cure: ["If the column has another header there, add that under its `aliases`.", *replace, *accept]
   year_order:
     level: hold
@@ -195,16 +195,16 @@ findings:
     by: load
     means: A replacement changes a repaired line, and does not bring the repaired values.
     cure:
-      - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE"
-      - "If the new file is right: rowledger accept ENTITY --batch BATCH"
+      - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
+      - "If the new file is right: rowledger accept ENTITY --batch BATCH --note WHY"
   replaced_lines:
     level: hold
     about: batch
     new: true
     means: A decision has brought back lines of a replaced file, and they count beside its replacement.
     cure:
-      - "To leave them out: rowledger withdraw ENTITY --batch EARLIER"
-      - "If the new file lacks them: rowledger accept ENTITY --batch BATCH"
+      - "To leave them out: rowledger withdraw ENTITY --batch EARLIER --note WHY"
+      - "If the new file lacks them: rowledger accept ENTITY --batch BATCH --note WHY"
   file_warnings:
     level: hold
     about: batch
@@ -216,6 +216,14 @@ findings:
     about: batch
     means: A batch that a close of an earlier release saw would be held today, and has lines of open days.
     cure: [*withdraw, *accept]
+  replaces_other_days:
+    level: review
+    about: batch
+    means: A replacement has none of the business days of the file that it replaces, so those days have lost their lines.
+    cure:
+      - "If it replaces the wrong file, first run: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - "Then bring that file back: rowledger undo ENTITY --batch EARLIER --note WHY"
+      - *accept
   next_page:
     level: review
     about: batch
@@ -256,16 +264,16 @@ findings:
     about: source
     means: A row of `from` has other values than Bronze copied under its id.
     cure:
-      - "To take the new value: rowledger repair ENTITY ID COLUMN=VALUE"
-      - "To keep the old one: rowledger accept ENTITY --batch BATCH"
+      - "To take the new value: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
+      - "To keep the old one: rowledger accept ENTITY --batch BATCH --note WHY"
       - "For a table that is updated in place, give the contract a key and `full_extract`."
   source_gone:
     level: hold
     about: source
     means: An accepted row has gone from `from`. With no `raw_row_id`, so has one that was changed.
     cure:
-      - "If it is to count no more: rowledger withdraw ENTITY ID"
-      - "If it still counts: rowledger accept ENTITY --batch BATCH"
+      - "If it is to count no more: rowledger withdraw ENTITY ID --note WHY"
+      - "If it still counts: rowledger accept ENTITY --batch BATCH --note WHY"
       - "If the source drops old rows, add `allow: [source_gone]` to the contract."
   scope_gone:
     level: review
@@ -289,7 +297,7 @@ findings:
     level: review
     about: values
     by: command
-    means: Values of a key or a grain differ only by case, spacing, punctuation or how an accent is encoded.
+    means: Values of a key or a grain differ only by case, spacing, punctuation, leading zeros or how an accent is encoded.
     cure: ["Repair them, or group by a derived column such as `upper(site)`."]
   ambiguous_values:
     level: note

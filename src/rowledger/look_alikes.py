@@ -10,7 +10,7 @@ from rowledger.wording import clipped
 FEW_VALUES = 1_000
 MOST_VALUES = 100_000
 """How many different values of a column are compared."""
-LEFT_OUT = r"[a-z]?\p{M}+|[^!-~]|[.,;:!?'\x22]"
+LEFT_OUT = r"^0+|[a-z]?\p{M}+|[^!-~]|[.,;:!?'\x22]"
 """Without this, in lower case, all values that look alike are the same, and a few that do not."""
 _MOST_SHOWN = 3
 _AT_THE_ENDS = re.compile(r"^[.,;:!?'\"]+|[.,;:!?'\"]+$")
@@ -31,14 +31,15 @@ def look_alike_message(column: str, values: Iterable[str]) -> str | None:
     shown = [_told(group) for group in sorted(alike)[:_MOST_SHOWN]]
     more = f"; and {len(alike) - len(shown):,} more" * (len(alike) > len(shown))
     return (
-        f"values of {column} differ only by case, spacing, punctuation or how an accent is encoded, and count as "
-        f"different: {'; '.join(shown)}{more}."
+        f"values of {column} differ only by case, spacing, punctuation, leading zeros or how an accent is encoded, "
+        f"and count as different: {'; '.join(shown)}{more}."
     )
 
 
 def _folded(value: str) -> str:
     plain = value if value.isascii() else unicodedata.normalize("NFKC", value)
-    return _AT_THE_ENDS.sub("", "".join(plain.casefold().split()))
+    folded = _AT_THE_ENDS.sub("", "".join(plain.casefold().split()))
+    return folded.lstrip("0") if folded.isdecimal() else folded
 
 
 def _told(group: list[str]) -> str:

@@ -28,6 +28,8 @@ CASES = {
     "signs": ({}, {"a.csv": "A,ash,£1\n", "b.csv": "B,oak,$2\n"}, "one_unit", 3),
     "one_sign": ({}, {"a.csv": "id,what,amount (£)\nA,ash,1\n", "b.csv": "B,oak,£2\nC,elm,3\n"}, None, 6),
     "allowed": ({"allow": ["one_unit"]}, {"a.csv": "A,ash,£10\nB,oak,$20\n"}, None, 30),
+    "renamed": ({"exclude": {"void": "what = 'VOID'"}}, {"a.csv": "id,state,amount\nA,VOID,7\n"}, "absent_column", 7),
+    "dated": ({}, {"a.csv": A + C + "Z,Total,6100\n"}, None, 1_100),
     "unread_column": ({}, {"a.csv": "id,amount\nA,7\n"}, None, 7),
 }
 
@@ -79,16 +81,17 @@ def test_what_is_allowed_is_a_note(slipped):
     assert slipped[2]["allowed"]["one_unit"]["level"] == "note"
 
 
-def test_an_accept_ends_what_it_saw_and_a_repair_must_meet_the_files_total(slipped):
+def test_an_accept_ends_what_it_saw_and_a_files_total_is_asked_again_after_a_repair_or_a_waiver(slipped):
     project, batches = slipped[0].copy(), slipped[1]
     held = [entity for entity, case in CASES.items() if case[2]]
     for entity in held:
         assert CASES[entity][2] in project.cli("accept", entity, "--batch", batches[entity], *SIGNED).output
     assert "has no open finding" in project.cli("accept", "rounded", "--batch", "a.csv", *SIGNED, ok=False).output
     project.cli("repair", "explained", f"{batches['explained']}-3", "amount=500", *SIGNED)
+    project.cli("waive", "dated", f"{batches['dated']}-4", *SIGNED)
     project.build(ok=False)
     verdicts = project.rows("select entity, max_by(coalesce(held_by, ''), finished_at) from rowledger_runs group by 1")
-    assert {entity: by for entity, by in verdicts if by} == {"explained": "file_totals"}
+    assert {entity: by for entity, by in verdicts if by} == {"explained": "file_totals", "dated": "file_totals"}
     for entity in held:
         assert project.value(f"select total from published_{entity}") == CASES[entity][3]
 
@@ -96,3 +99,20 @@ def test_an_accept_ends_what_it_saw_and_a_repair_must_meet_the_files_total(slipp
 def test_the_proof_cannot_be_allowed(project):
     project.contract("loads", {"columns": COLUMNS, "allow": ["grain_balance"]})
     assert "grain_balance cannot be allowed" in project.sync(ok=False).output
+
+
+def test_a_parents_file_that_lacks_the_price_is_held_and_a_replacement_of_other_days_is_to_review(project):
+    project.contract("prices", {"key": ["what"], "columns": {"what": "text", "since": "date", "price": "integer"}})
+    priced = {"lookups": {"p": {"to": "prices", "by": {"what": "what"}}}, "derived": {"money": "amount * p.price"}}
+    report = {"reports": {"loads": {"grain": [], "measures": {"total": "sum(money)"}}}}
+    project.contract("loads", {"columns": COLUMNS} | priced | report)
+    project.contract("cash", {"columns": {"day": "date", "amount": "integer"}, "business_day": "day"})
+    project.load("prices", "what,since,rate\nash,2025-01-01,2\n")
+    project.load("loads", HEADER + A)
+    project.load("cash", "day,amount\n2025-01-05,150\n", name="january.csv")
+    project.load("cash", "day,amount\n2025-02-05,17\n", "--replaces", "january.csv", *SIGNED)
+    project.build(ok=False)
+    found = findings(project)
+    assert (holds(found["prices"]), holds(found["loads"])) == (["absent_column"], ["parents_pass"])
+    refused = project.cli("close", "cash", "2025-01", "--source-complete", *SIGNED, ok=False).output
+    assert re.findall(r"To review: (\w+)", refused) == ["replaces_other_days"]

@@ -7,6 +7,6 @@ def test_an_exponent_is_written_out_in_an_amount_but_not_in_an_id_nor_if_it_is_s
 
 def test_only_values_of_the_key_and_the_grain_are_told_to_look_alike(desk):
     desk.contract({"id": "text", "name": "text"}, key=["id"])
-    desk.load("id,name\nA 1,pin\nA1.,PIN\nA-1,nut\nB,nut\n B ,nut\n")
-    assert "count as different: 'A 1' and 'A1.'." in desk.said
+    desk.load("id,name\nA 1,pin\nA1.,PIN\nA-1,nut\nB,nut\n B ,nut\n0101,nut\n101,nut\n")
+    assert "count as different: '0101' and '101'; 'A 1' and 'A1.'." in desk.said
     assert "PIN" not in desk.said

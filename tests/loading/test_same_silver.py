@@ -45,7 +45,7 @@ def saved_files():
 
 @pytest.mark.both_engines
 def test_one_table_saved_in_many_ways_gives_the_same_silver(project):
-    project.contract("sales", {"columns": COLUMNS, "replays": "batch"})
+    project.contract("sales", {"columns": COLUMNS, "replays": "batch", "allow": ["one_unit"]})
     project.sync()
     files = [project.write(f"incoming/{name}", content) for name, content in saved_files().items()]
     project.cli("load", "sales", *files, "--target", project.engine)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rowledger.closing.reviewing import to_review
 from rowledger.contracts.contract import find_contract
 from rowledger.decisions import seed, standing
 from rowledger.decisions.asking import Desk, refuse
@@ -36,6 +37,8 @@ def answer(desk: Desk, decision: str, only: Sequence[str]) -> None:
     refuse(barred if only or len(barred) == len(chosen) else [])
     allowed = [request for request in chosen if request.may_answer(who, decision)]
     done = "Approved" if decision == "approve" else "Rejected"
+    if decision == "approve":
+        refuse([cause for request in allowed for cause in _found_since(desk, request)])
     changed = _changed_days(desk, allowed) if decision == "approve" else []
     replace(desk, note=desk.note.strip() or done).write(
         [
@@ -74,6 +77,21 @@ def _why_not(request: Request, who: str) -> str:
     others = " or ".join(name for name in request.approvers if name.lower() != maker.lower())
     cause = f"{who} made it, and so cannot approve it" if who.lower() == maker.lower() else f"{who} is no approver"
     return f"{_name(request)}: {cause}. Ask {others}."
+
+
+def _found_since(desk: Desk, request: Request) -> list[str]:
+    """A finding that turns up while a close waits is one that its signer never saw."""
+    if not (closes := [row for row in request.decisions if row["decision"] == "close"]):
+        return []
+    acknowledged = details_of(closes[0]).get("acknowledged", [])
+    seen = {(one["entity"], one["name"], row) for one in acknowledged for row in one["rows"]}
+    days = sorted(row["business_day"] for row in closes)
+    return [
+        f"{_name(request)}: since it was asked for, {entity} has {finding.text}\n"
+        f"    Cure that, or have the days closed anew after: rowledger approve {desk.entity} {_name(request)} --reject"
+        for entity, finding in to_review(desk.warehouse, desk.warehouse.contract(desk.entity), days)
+        if {(entity, finding.name, row) for row in desk.warehouse.call("_row_digests", finding.as_json())} - seen
+    ]
 
 
 def _changed_days(desk: Desk, approved: Sequence[Request]) -> list[str]:

@@ -28,11 +28,9 @@ def review(warehouse: Warehouse, contract: Json, days: list[str], names: Sequenc
     found = Reviewed(
         [f"--acknowledge {name}: that is no finding to review. {nearest(name, known)}" for name in unknown]
     )
-    for entity, finding in _to_review(warehouse, contract, days):
+    for entity, finding in to_review(warehouse, contract, days):
         if {finding.name, finding.entry.name} & set(names):
-            message = clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE)
-            rows = warehouse.call("_row_digests", finding.as_json())
-            found.acknowledged.append({"name": finding.name, "entity": entity, "message": message, "rows": rows})
+            found.acknowledged.append(_as_recorded(warehouse, entity, finding))
         else:
             whose = "" if entity == contract["entity"] else f" in {entity}, which it reads"
             found.causes.append(
@@ -41,7 +39,13 @@ def review(warehouse: Warehouse, contract: Json, days: list[str], names: Sequenc
     return found
 
 
-def _to_review(warehouse: Warehouse, contract: Json, days: list[str]) -> Iterator[tuple[str, Finding]]:
+def _as_recorded(warehouse: Warehouse, entity: str, finding: Finding) -> Json:
+    message = clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE)
+    rows = warehouse.call("_row_digests", finding.as_json())
+    return {"name": finding.name, "entity": entity, "message": message, "rows": rows}
+
+
+def to_review(warehouse: Warehouse, contract: Json, days: list[str]) -> Iterator[tuple[str, Finding]]:
     """Of these days. Every finding of a parent that has no days may bear on them."""
     entity, span = contract["entity"], (days[0], days[-1])
     for member in dict.fromkeys([entity, *contract["silver_ancestors"], *contract["bronze_parents"]]):

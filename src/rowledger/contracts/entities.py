@@ -84,6 +84,7 @@ class Entity:
         self.row_expressions = self._row_expressions()
         self.limits = self._limits()
         self.matches: dict[str, dict[str, Any]] = {}
+        self.needed_by_others: list[str] = []
         self.structural: list[Rule] = []
         self.reasons: list[str] = []
 
@@ -113,9 +114,20 @@ class Entity:
         return self.amounts.needing(name, lookup.offers) if lookup.required is None else {}
 
     @property
+    def _needed(self) -> list[str]:
+        deciding = filter(None, [*self.exclude.values(), self.delete_when])
+        return [*self.amounts.reads, *(column for sql in deciding for column in sql.reads), *self.needed_by_others]
+
+    def tell_parents(self, entities: Mapping[str, "Entity"]) -> None:
+        """Of the columns that its amounts look up. This comes after its own children have told it."""
+        for derived in (self.derived[name] for name in self.sources_of(self._needed) if name in self.derived):
+            for lookup, column in ((self.lookups[name], column) for name, column in derived.looked_up):
+                entities[lookup.to].needed_by_others += lookup.measures[column].reads if lookup.measures else [column]
+
+    @property
     def measured(self) -> list[str]:
-        """The columns of the file that a measure or a match reads."""
-        read = self.sources_of(self.amounts.reads)
+        """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
+        read = self.sources_of(self._needed)
         return [name for name in self.keys.columns if name in read]
 
     @property
@@ -366,6 +378,8 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
     for entity in entities.values():
         with entity.written.placing_mistakes():
             entity.compile_matches(entities)
+    for entity in reversed(entities.values()):
+        entity.tell_parents(entities)
     for entity in entities.values():
         with entity.written.placing_mistakes():
             entity.compile_rules()

@@ -89,7 +89,7 @@ def _accept(desk: Desk, batches: Sequence[Batch], open_rows: list[Json] | None) 
         elif accepts:
             told.append(f"{batch} is accepted already.")
         else:
-            refuse([f"{batch} has no open finding. To let in lines that are quarantined, name them by their ids."])
+            refuse([f"{batch} has no open finding as the tables stand. To let in quarantined lines, name their ids."])
     desk.record(decisions, told)
 
 

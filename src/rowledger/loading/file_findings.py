@@ -68,12 +68,14 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
 def _missed_totals(staged: Staged, expected: Expected) -> Iterator[FileFinding]:
     """A column that the contract does not add up, such as an average, is asked only if the contract has no other."""
     numbers = {name for name in staged.reading.columns if expected.type_of(name) in NUMBERS}
-    for total in staged.totals:
+    for total, is_sure in [*((one, True) for one in staged.totals), *((one, False) for one in staged.possible_totals)]:
         for miss in (miss for miss in total.misses if miss.column in numbers or not numbers & total.columns):
             amounts = {name: f"{getattr(miss, name):f}" for name in ("total", "summed", "rounding")}
             lines = {"line": total.line, "first_line": miss.first_line, "last_line": miss.last_line}
-            message = f"{miss.message} That holds the next build, unless its quarantined lines explain it."
-            yield FileFinding("file_totals", message, {"header": miss.column, "says": miss.says, **amounts, **lines})
+            when = "the next build" if is_sure else "the build once that line is waived"
+            message = f"{miss.message} That holds {when}, unless its quarantined lines explain it."
+            facts = {"header": miss.column, "says": miss.says, "is_sure": is_sure}
+            yield FileFinding("file_totals", message, facts | amounts | lines)
 
 
 def _absent_columns(

@@ -37,6 +37,7 @@ def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
             whole.currencies[name] = list(dict.fromkeys([*whole.currencies.get(name, []), *signs]))
         whole.kinds |= {line + before: kind for line, kind in page.kinds.items()}
         whole.totals += [_counted_on(total, page, before) for total in page.totals]
+        whole.possible_totals += [_counted_on(total, page, before) for total in page.possible_totals]
     found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
     if found < (stated := stated or first.reading.all_records):
         message = f"the pages hold {found:,} records, and the API says that there are {stated:,}."

@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 import pyarrow as pa
 
 from rowledger.readers.total_shapes import Roles, Shape
-from rowledger.readers.totals import Sums, summed
+from rowledger.readers.totals import Start, Sums, Total, miss_of, summed
 
 _FIRST_LINES, _LAST_LINES = 20_000, 100
 """Subtotals come early if they come at all, and a grand total comes last. If one is found there, all lines are read."""
@@ -20,38 +20,62 @@ class NearTotals:
     def take(self, chunk: pa.Table) -> None:
         self._last = chunk
 
-    def lines(self, chunks: Callable[[], Iterable[pa.Table]], totals: Mapping[int, Shape], mark: str) -> list[int]:
+    def find(
+        self,
+        chunks: Callable[[], Iterable[pa.Table]],
+        totals: Mapping[int, Shape],
+        mark: str,
+        headers: Mapping[str, str],
+    ) -> list[Total]:
         """Once one line that says only `Total` is a sum, so may all the others be, with a line lost above them."""
         shapes = dict(self._roles.near_shapes(self._first))
         is_long = self._last["_line"][-1] != self._first["_line"][-1]
         if is_long:
             shapes |= dict(self._roles.near_shapes(self._last.slice(max(0, len(self._last) - _LAST_LINES))))
+        if not shapes.keys() - totals:
+            return []
         with localcontext(prec=60):
-            lines = list(self._sums(chunks(), {**shapes, **totals}, totals, mark)) if shapes.keys() - totals else []
-            if lines and is_long:
+            found = list(self._judged(chunks(), {**shapes, **totals}, totals, mark, headers))
+            if found and is_long:
                 shapes = {line: shape for chunk in chunks() for line, shape in self._roles.near_shapes(chunk)}
-                lines = list(self._sums(chunks(), {**shapes, **totals}, totals, mark))
-        alike = any(shapes[line].plain for line in lines)
-        return sorted({*lines, *(line for line, shape in shapes.items() if alike and shape.plain)} - totals.keys())
+                found = list(self._judged(chunks(), {**shapes, **totals}, totals, mark, headers))
+        alike, known = any(one.plain and not one.misses for one in found), {*totals, *(one.line for one in found)}
+        others = (line for line, shape in shapes.items() if alike and shape.plain and line not in known)
+        return found + [Total(line, True, False, set(), []) for line in others]
 
-    def _sums(
-        self, chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], totals: Mapping[int, Shape], mark: str
-    ) -> Iterator[int]:
-        """A balance needs no sum. Any other must be the sum of the lines above it, from the top or the last total."""
+    def _judged(
+        self,
+        chunks: Iterable[pa.Table],
+        shapes: Mapping[int, Shape],
+        totals: Mapping[int, Shape],
+        mark: str,
+        headers: Mapping[str, str],
+    ) -> Iterator[Total]:
+        """A balance, the sum of the lines above from the top or the last total, or a bare `Total` that may miss that.
+
+        One may miss it if it ends the file, or is more than several lines above it together.
+        """
         added: Sums = defaultdict(Decimal)
         records = 0
-        starts: list[tuple[int, Sums]] = [(0, defaultdict(Decimal))]
+        starts = [Start(0, defaultdict(Decimal), 0)]
         for suspect in summed(chunks, shapes, mark, self._roles.amounts)[0]:
-            count, here = suspect.counted + records, {name: to + added[name] for name, to in suspect.above.items()}
-            stated = {name: value for name in self._roles.sums(suspect.shape) if (value := suspect.values.get(name))}
-            least = 1 if suspect.shape.plain else 2 if suspect.shape.label else 3
-            is_sum = any(
-                count - before >= least and any(here[name] - sums[name] == value for name, value in stated.items())
-                for before, sums in (starts[0], starts[-1])
+            shape, count = suspect.shape, suspect.counted + records
+            here = defaultdict(Decimal, {name: to + added[name] for name, to in suspect.above.items()})
+            stated = {name: value for name in self._roles.sums(shape) if (value := suspect.values.get(name))}
+            least = 1 if shape.plain else 2 if shape.label else 3
+            begins = [start for start in (starts[0], starts[-1]) if count - start.counted >= least]
+            is_sum = any(here[name] - start.sums[name] == stated[name] for start in begins for name in stated)
+            exceeds = count - starts[-1].counted > 1 and all(
+                value > abs(here[name] - starts[-1].sums[name]) for name, value in stated.items()
             )
-            if suspect.line in totals or is_sum or suspect.shape.balance:
-                starts.append((count, here))
-                yield from [suspect.line] * (suspect.line not in totals)
+            is_last = suspect.line == self._last["_line"][-1].as_py()
+            may_miss = bool(shape.plain and begins and stated and (exceeds or is_last)) and not is_sum
+            if suspect.line in totals or is_sum or shape.balance or may_miss:
+                whole = suspect._replace(above=here, counted=count)
+                missed = [miss_of(whole, name, begins[-1], headers) for name in stated] if may_miss else []
+                if suspect.line not in totals:
+                    yield Total(suspect.line, shape.plain, False, set(stated), list(filter(None, missed)))
+                starts.append(Start(count, here, suspect.line))
             else:
                 records += 1
                 for name, value in suspect.values.items():

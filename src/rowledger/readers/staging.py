@@ -46,6 +46,7 @@ class Staged:
     """A date like 25-03-14, if the file's dates may well have their year first."""
     currencies: dict[str, list[str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
+    possible_totals: list[Total] = field(default_factory=list)
     kinds: dict[int, str] = field(default_factory=dict)
     """The mark of each line that is no record, though it has a record's cells, or that is doubted."""
     pages: list[tuple[str, int]] = field(default_factory=list)
@@ -143,7 +144,8 @@ class _Pass:
         if self._totals and self._near:
             staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
             shapes = {total.line: self._totals.shape_of(total.line) for total in staged.totals}
-            reading.doubted_lines |= dict.fromkeys(self._near.lines(staged.chunks, shapes, mark), POSSIBLE_TOTAL)
+            staged.possible_totals = self._near.find(staged.chunks, shapes, mark, reading.columns)
+            reading.doubted_lines |= {total.line: POSSIBLE_TOTAL for total in staged.possible_totals}
         staged.kinds = reading.doubted_lines | {total.line: TOTAL_LINE for total in staged.totals}
         staged.kinds |= dict.fromkeys(self._headers, REPEATED_HEADER)
         return staged

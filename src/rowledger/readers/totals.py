@@ -64,7 +64,7 @@ class Miss(NamedTuple):
         return f"{self.says}, but the lines add up to {number(self.summed)}."
 
 
-class _Start(NamedTuple):
+class Start(NamedTuple):
     """Where a sum may begin: the top, or below a total. It has the count and the sums above it."""
 
     counted: int
@@ -155,9 +155,9 @@ class _Judging:
     _added: Sums = field(default_factory=lambda: defaultdict(Decimal))
     """Of the suspects that are records after all."""
     _records: int = 0
-    _starts: list[_Start] = field(default_factory=lambda: [_Start(0, defaultdict(Decimal), 0)])
+    _starts: list[Start] = field(default_factory=lambda: [Start(0, defaultdict(Decimal), 0)])
     _start_sums: set[tuple[str, Decimal]] = field(default_factory=set)
-    _found: list[tuple[Suspect, list[str], dict[str, _Start]]] = field(default_factory=list)
+    _found: list[tuple[Suspect, list[str], dict[str, Start]]] = field(default_factory=list)
     """Each total with all that is above it, the columns in which it disagrees, and where its nearest sums begin."""
     _shaped_records: int = 0
     _summing: int = 0
@@ -211,7 +211,7 @@ class _Judging:
             self._found.append((suspect._replace(above=here, counted=count), unequal, begins))
             self._summing += not (shape.label or is_last)
             self._summing_several |= close and count - self._starts[-1].counted > 1 and not is_last
-            self._starts.append(_Start(count, here, suspect.line))
+            self._starts.append(Start(count, here, suspect.line))
             self._start_sums.update(here.items())
         else:
             self._records += 1
@@ -219,23 +219,33 @@ class _Judging:
             for name, value in suspect.values.items():
                 self._added[name] += value
 
-    def _total(self, suspect: Suspect, unequal: list[str], begins: dict[str, _Start]) -> Total:
+    def _total(self, suspect: Suspect, unequal: list[str], begins: dict[str, Start]) -> Total:
         checked = bool(begins) and not suspect.shape.balance
         misses = (self._miss(suspect, name, begins[name]) for name in unequal if checked)
         return Total(suspect.line, suspect.shape.plain, checked, set(begins), list(filter(None, misses)))
 
-    def _miss(self, suspect: Suspect, name: str, start: _Start) -> Miss | None:
+    def _miss(self, suspect: Suspect, name: str, start: Start) -> Miss | None:
         """A total may also stand above its lines, and is then of the whole file."""
-        total, whole = suspect.values[name], self.end.above[name] + self._added[name]
-        summed, count, last_line = suspect.above[name] - start.sums[name], suspect.counted - start.counted, suspect.line
-        if not suspect.counted:
-            summed, count, last_line = whole, self.end.counted + self._records, _AFTER_ALL_LINES
-        written = suspect.shape.amounts[name]
-        rounding = _rounding(written, total, summed, count)
-        if _agrees(total, whole) or abs(total - summed) <= rounding:
+        whole = self.end.above[name] + self._added[name]
+        if _agrees(suspect.values[name], whole):
             return None
-        says = f"line {suspect.line} gives {written} as the total of '{self.headers[name] or name}'"
-        return Miss(name, says, total, summed, rounding, start.line + 1, last_line)
+        if suspect.counted:
+            return miss_of(suspect, name, start, self.headers)
+        above_all = suspect._replace(above={name: whole}, counted=self.end.counted + self._records)
+        miss = miss_of(above_all, name, start._replace(counted=0, sums=defaultdict(Decimal)), self.headers)
+        return miss and miss._replace(last_line=_AFTER_ALL_LINES)
+
+
+def miss_of(suspect: Suspect, name: str, start: Start, headers: Mapping[str, str]) -> Miss | None:
+    """How the lines from `start` on miss its figure in one column, if by more than rounding."""
+    total, summed, written = suspect.values[name], suspect.above[name] - start.sums[name], suspect.shape.amounts[name]
+    rounding = _rounding(written, total, summed, suspect.counted - start.counted)
+    says = f"line {suspect.line} gives {written} as the total of '{headers[name] or name}'"
+    return (
+        Miss(name, says, total, summed, rounding, start.line + 1, suspect.line)
+        if abs(total - summed) > rounding
+        else None
+    )
 
 
 def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:

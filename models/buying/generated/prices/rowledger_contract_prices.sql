@@ -68,7 +68,7 @@
         'uncalculated_formula',
         'withdrawn_before',
     ],
-    'measured': [],
+    'measured': ['per_tonne'],
     'optional': [],
     'allow': [],
     'history_is_read': false,

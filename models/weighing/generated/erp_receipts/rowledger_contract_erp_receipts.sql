@@ -124,7 +124,7 @@
         'uncalculated_formula',
         'withdrawn_before',
     ],
-    'measured': ['quantity'],
+    'measured': ['entry_type', 'quantity'],
     'optional': [],
     'allow': [],
     'history_is_read': false,
