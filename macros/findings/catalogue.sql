@@ -12,7 +12,7 @@
     each      report or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
     answers   balance or complete: the question of `status` that it answers with No
-    new       it was no hold in release 0.2, so it spares the batches that a close of that release saw
+    new       it stopped nothing in release 0.2, so it spares the batches that a close of that release saw
 #}
 {% macro _catalogue_text() %}
 {% set catalogue %}
@@ -219,6 +219,7 @@ findings:
   replaces_other_days:
     level: review
     about: batch
+    new: true
     means: A replacement has none of the business days of the file that it replaces, so those days have lost their lines.
     cure:
       - "If it replaces the wrong file, first run: rowledger withdraw ENTITY --batch BATCH --note WHY"
