@@ -11,6 +11,7 @@
               status    inspection/freshness.py
     each      report or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
+    always    it needs no query, so a build that failed or was partial says it too
     answers   balance or complete: the question of `status` that it answers with No
     new       it stopped nothing in release 0.2, so it spares the batches that a close of that release saw
 #}
@@ -375,6 +376,7 @@ findings:
   no_landing:
     level: note
     about: landing
+    always: true
     means: The target is Databricks and no volume is set, so no file is taken.
     cure: ["Set the variable rowledger_landing, or DBT_ROWLEDGER_LANDING, to `/Volumes/<catalog>/<schema>/<volume>`."]
 

@@ -6,6 +6,9 @@
         {% set findings = rowledger._findings_of_build(entity, ended) %}
         {% if findings is none %}
             {% do lines.append(entity ~ ': built in part, so there is no verdict and nothing is published.') %}
+            {% for name in rowledger._finding_names(entity) if rowledger._entry(name).always and rowledger._finding(entity, name) %}
+                {% do told.append(entity ~ ': note: ' ~ rowledger._finding_text(rowledger._finding(entity, name))) %}
+            {% endfor %}
         {% else %}
             {% set open = findings | selectattr('failing_rows') | list %}
             {% set run = rowledger._run_row(entity, open | selectattr('level', 'eq', 'hold') | map(attribute='name') | list) %}
@@ -50,7 +53,7 @@
     {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
-            {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate else rowledger._finding(entity, name)) %}
+            {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate and not rowledger._entry(name).always else rowledger._finding(entity, name)) %}
         {% elif not findings | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list %}
             {# A hold explains why nodes failed, and publishes nothing that could be left out. #}
             {% set found = rowledger._find(entity, name, {'stopped': stopped, 'early': not ended}) %}

@@ -29,6 +29,7 @@ class Entry:
     each: Literal["report", "match"] | None = None
     answers: Literal["balance", "complete"] | None = None
     tested: bool = False
+    always: bool = False
     new: bool = False
     previewed: bool = False
     accept: bool = False

@@ -72,7 +72,7 @@ def test_a_config_that_would_be_ignored_is_refused_and_a_missing_volume_is_told(
         "silver_loads has the config row_filter, tblproperties, liquid_clustered_by, column_mask on the column kg"
         in output
     )
-    assert "no volume is set, so no file is taken" in output
+    assert "note: no_landing" in output
     assert "silver_loads" not in project.relations()
 
 

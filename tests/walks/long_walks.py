@@ -26,3 +26,4 @@ def test_every_pass_through_slips_in_any_order_is_the_true_figure(project, seed)
     plant = Plant(project, random)
     for _ in range(STEPS // 6):
         plant.make({entity: random.choice(slips) for entity, slips in SLIPS.items()})
+        plant.audit({})

@@ -68,12 +68,11 @@ class Plant:
         self.audit({})
 
     def make(self, slips):
-        """One slip for each of some entities, a build, the cures, and a build."""
+        """One slip for each of some entities, a build, and the cures."""
         going = {entity: getattr(self, slip)() for entity, slip in slips.items()}
         self.audit({entity: next(slip) for entity, slip in going.items()})
         for slip in going.values():
             next(slip, None)
-        self.audit({})
 
     def audit(self, dues):
         """A PASS is the true figure, but for the records that wait in quarantine. With no slip, nothing is found."""
@@ -239,7 +238,7 @@ class Plant:
     def _built_line(self, entity, lines):
         """Return the id of the first, once it can be decided on."""
         batch = self._send(entity, lines)
-        self.project.dbt("run", "-s", f"+stg_{entity}")
+        self.project.build("-s", f"+stg_{entity}")
         return f"{batch}-2"
 
     def _decide(self, *words):

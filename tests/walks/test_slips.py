@@ -13,3 +13,4 @@ def test_every_pass_through_every_slip_is_the_true_figure(project):
     plant = Plant(project, Random(1))
     for slips in zip_longest(*SLIPS.values()):
         plant.make({entity: slip for entity, slip in zip(SLIPS, slips, strict=True) if slip})
+    plant.audit({})

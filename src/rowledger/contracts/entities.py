@@ -125,6 +125,11 @@ class Entity:
                 entities[lookup.to].needed_by_others += lookup.measures[column].reads if lookup.measures else [column]
 
     @property
+    def added_up(self) -> set[str]:
+        """The columns that an amount reads, another entity's too."""
+        return self.sources_of([*self.amounts.reads, *self.needed_by_others])
+
+    @property
     def measured(self) -> list[str]:
         """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
         read = self.sources_of(self._needed)

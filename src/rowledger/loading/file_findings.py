@@ -88,20 +88,22 @@ def _absent_columns(
         for part in reversed(parts)
         for column in expected.options.keys() - expected.found_in(part.reading.columns)
     }
-    for column in filter(lacking.__contains__, _measured(project, expected) if lacking else []):
+    for column in filter(lacking.__contains__, _measured(project, expected, whole) if lacking else []):
         part = lacking[column]
         message = f"{part.source_file if pages[1:] else 'it'} lacks the column {column}, which a figure reads."
         yield FileFinding("absent_column", message, {"column": column, "headers": list(part.reading.columns)})
 
 
-def _measured(project: Project, expected: Expected) -> list[str]:
+def _measured(project: Project, expected: Expected, whole: Staged) -> list[str]:
     """The compiler is slow to load, and a mistake in another contract must not stop a load."""
     from rowledger.contracts.entities import compile_entities
 
     try:
-        return compile_entities(find_written(project), Variables(project))[expected.entity].measured
+        entity = compile_entities(find_written(project), Variables(project))[expected.entity]
     except UserError:
         return list(expected.options)
+    # JSON leaves out a flag that is not set, such as `void`.
+    return [name for name in entity.measured if whole.reading.is_laid_out or name in entity.added_up]
 
 
 def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
