@@ -29,6 +29,7 @@ withdrawn_contents as (
 {% endmacro %}
 
 
+{# Unlike `_copy_number`, this counts withdrawn lines together with the others. #}
 {% macro _nth_in_batch(contract) %}
     {% do return('row_number() over (partition by _batch_id, ' ~ rowledger._content_digest(contract) ~ ' order by _line, raw_row_id)') %}
 {% endmacro %}

@@ -37,9 +37,9 @@ def answer(desk: Desk, decision: str, only: Sequence[str]) -> None:
     refuse(barred if only or len(barred) == len(chosen) else [])
     allowed = [request for request in chosen if request.may_answer(who, decision)]
     done = "Approved" if decision == "approve" else "Rejected"
-    if decision == "approve":
-        refuse([cause for request in allowed for cause in _found_since(desk, request)])
-    changed = _changed_days(desk, allowed) if decision == "approve" else []
+    approved = allowed if decision == "approve" else []
+    refuse([cause for request in approved for cause in _found_since(desk, request)])
+    changed = _changed_days(desk, approved)
     replace(desk, note=desk.note.strip() or done).write(
         [
             seed.Decision(
@@ -88,7 +88,8 @@ def _found_since(desk: Desk, request: Request) -> list[str]:
     days = sorted(row["business_day"] for row in closes)
     return [
         f"{_name(request)}: since it was asked for, {entity} has {finding.text}\n"
-        f"    Cure that, or have the days closed anew after: rowledger approve {desk.entity} {_name(request)} --reject"
+        "    Cure that, or reject this close and have it made anew: "
+        f"rowledger approve {desk.entity} {_name(request)} --reject"
         for entity, finding in to_review(desk.warehouse, desk.warehouse.contract(desk.entity), days)
         if {(entity, finding.name, row) for row in desk.warehouse.call("_row_digests", finding.as_json())} - seen
     ]

@@ -115,11 +115,12 @@ class Entity:
 
     @property
     def _needed(self) -> list[str]:
+        """The columns that an amount reads, and those that `exclude` and `delete_when` do."""
         deciding = filter(None, [*self.exclude.values(), self.delete_when])
-        return [*self.amounts.reads, *(column for sql in deciding for column in sql.reads), *self.needed_by_others]
+        return [*self.added_up, *(column for sql in deciding for column in sql.reads)]
 
-    def tell_parents(self, entities: Mapping[str, "Entity"]) -> None:
-        """Of the columns that its amounts look up. This comes after its own children have told it."""
+    def mark_needed_in_parents(self, entities: Mapping[str, "Entity"]) -> None:
+        """If an amount reads `price.per_lb`, a file of prices must have per_lb. Call it on children before parents."""
         for derived in (self.derived[name] for name in self.sources_of(self._needed) if name in self.derived):
             for lookup, column in ((self.lookups[name], column) for name, column in derived.looked_up):
                 entities[lookup.to].needed_by_others += lookup.measures[column].reads if lookup.measures else [column]
@@ -384,7 +385,7 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
         with entity.written.placing_mistakes():
             entity.compile_matches(entities)
     for entity in reversed(entities.values()):
-        entity.tell_parents(entities)
+        entity.mark_needed_in_parents(entities)
     for entity in entities.values():
         with entity.written.placing_mistakes():
             entity.compile_rules()

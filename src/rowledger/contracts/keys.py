@@ -174,13 +174,13 @@ class Keys(RowExpressions):
         return zone
 
     @property
-    def identifying_or_grouping(self) -> list[str]:
+    def key_and_grain_columns(self) -> list[str]:
         return [*self.key, *(name for report in self.reports.values() for name in report.grain)]
 
     @property
     def only_notes(self) -> list[str]:
         """The findings that are allowed. With no key and no grain, no figure depends on values that look alike."""
-        return self.allow + ["look_alikes"] * (not self.identifying_or_grouping)
+        return self.allow + ["look_alikes"] * (not self.key_and_grain_columns)
 
     @field_validator("allow")
     @classmethod

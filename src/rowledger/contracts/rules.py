@@ -28,7 +28,7 @@ class Rule:
     """Whether it reads typed values alone, and so can be asked again of a stored row."""
     partial: bool = False
     spares: str | None = None
-    """SQL that is true of the lines of closed days that it is not asked of: SIGNED or SIGNED_EARLIER."""
+    """SIGNED or SIGNED_EARLIER: such a line is exempt from the rule, so that a signed figure does not change."""
 
 
 def written_rule(name: str, expression: Expression) -> Rule:

@@ -31,7 +31,7 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
     desk.expect_note()
     warehouse, entity = desk.warehouse, desk.entity
     batches = _built_and_landed(warehouse, entity)
-    is_built = entity in warehouse.entities() and warehouse.call("_is_sound_state", entity)
+    is_built = decision == "accept" and entity in warehouse.entities() and warehouse.call("_is_sound_state", entity)
     assume_recorded(warehouse, entity, seed.read(desk.project))
     standing = {row["batch_id"]: row["decision"] for row in warehouse.call("_batch_decisions", entity)}
     new: list[Batch] = []

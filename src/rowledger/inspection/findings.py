@@ -11,7 +11,7 @@ from rowledger.wording import Json
 
 
 def read_findings(warehouse: Warehouse, entity: str, levels: Sequence[Level], **scope: Any) -> list[Finding]:
-    """With those that have no failing row. The macro `_findings` says what the scope may hold."""
+    """Checks that found nothing are included. The macro `_findings` says what the scope may hold."""
     found = warehouse.call("_findings", entity, scope | {"levels": levels})
     for name, find in _FINDERS.items():
         if entry(name).level in levels and (entry(name).previewed or "preview" not in scope):
@@ -29,7 +29,7 @@ def find_published_changed(warehouse: Warehouse, contract: Json, scope: Json) ->
 
 
 def find_look_alikes(warehouse: Warehouse, contract: Json, scope: Json) -> list[str | None]:
-    """With days, only where one of the spellings is of those days."""
+    """If the scope has days, North and NORTH are given only if a record of those days has one of the two."""
     named = [*contract["key"], *(name for report in contract["reports"].values() for name in report["grain"])]
     staging, messages = warehouse.relation(f"stg_{contract['entity']}"), []
     texts = [one["name"] for one in contract["columns"] if one["type"] == "text"]

@@ -127,7 +127,7 @@ def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
 def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
     """Compare the values of the first lines. `status` compares those of all batches."""
     texts = [name for name, column in expected.keys.columns.items() if column.type.name == "text"]
-    watched, rows = watched_columns(texts, expected.keys.identifying_or_grouping), 0
+    watched, rows = watched_columns(texts, expected.keys.key_and_grain_columns), 0
     values: dict[str, list[pa.Array]] = {
         name: [] for name in staged.reading.columns if expected.listed(name) in watched
     }
