@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import changes, evidence, large, matching, small, spellings
+from benchmarks import changes, evidence, large, matching, small, spellings, wide
 
 _PARTS: dict[str, Callable[[Path, int], object]] = {
     "help": lambda scratch, rows: small.help_text(scratch),
@@ -17,6 +17,7 @@ _PARTS: dict[str, Callable[[Path, int], object]] = {
     "files": lambda scratch, rows: small.many_files(scratch),
     "decisions": lambda scratch, rows: small.unbuilt_decisions(scratch),
     "spellings": lambda scratch, rows: spellings.awkward(scratch, rows // 10),
+    "wide": lambda scratch, rows: wide.with_a_decision(scratch),
     "large": large.against_baseline,
     "matching": lambda scratch, rows: matching.by_key(scratch, rows // 10),
     "evidence": lambda scratch, rows: evidence.preview_and_pack(scratch, rows // 10),

@@ -55,6 +55,14 @@ macros:
     description: Gives each failed condition of the gate that has no generic test of its own.
     arguments: [*model, *entity, *reads]
 
+  - name: test_sound_inputs
+    description: In dbt build, gives each hold on a batch or an input, so that dbt skips the models that are made from this Silver.
+    arguments: [*model, *entity, *reads]
+
+  - name: passed
+    description: In a model of your own, stops it from being written while an entity's verdict is HOLD. It gives no SQL.
+    arguments: [*entity]
+
   - name: test_source_balance
     description: Warns of each line of the source's control totals that differs from what arrived.
     arguments:

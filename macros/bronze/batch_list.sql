@@ -16,7 +16,7 @@
     {% set relation, bronze = rowledger._relation('rowledger_batches'), rowledger._relation('bronze_' ~ entity) %}
     {% set subject, files = rowledger._subject(bronze) ~ ':batches', rowledger._landed_files(entity) | selectattr('batch_id') | list %}
     {% set known, listed = rowledger._latest(subject).state, rowledger._listed_batches(entity) %}
-    {% set wanted = {'origin': rowledger._bronze_origin(entity), 'intake': rowledger._last_intake(entity)} %}
+    {% set wanted = {'origin': rowledger._bronze_origin(entity), 'intake': rowledger._last_intake(entity), 'deferred': rowledger._is_deferred(bronze)} %}
     {% if listed and known.get('origin') != wanted.origin %}
         {% do adapter.execute('delete from ' ~ relation ~ " where entity = '" ~ entity ~ "'") %}
         {% do listed.clear() %}
@@ -72,11 +72,4 @@ group by _batch_id
 {% macro _landed_at(batch_id) %}
     {% set start = modules.datetime.datetime(2020, 1, 1, tzinfo=modules.pytz.utc) %}
     {% do return(start + modules.datetime.timedelta(milliseconds=batch_id[1:9] | int(0, 36))) %}
-{% endmacro %}
-
-
-{% macro _list_all_batches(entities) %}
-    {% for entity in entities if 'intake' in rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
-        {% do rowledger._list_batches(entity) %}
-    {% endfor %}
 {% endmacro %}

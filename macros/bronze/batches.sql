@@ -40,7 +40,7 @@
 {% endmacro %}
 
 
-{# The empty batches of a full extract that have been taken, by id. They have no row in Bronze, so its state holds them. #}
+{# The empty batches that have been taken, by id. They have no row in Bronze, so its state holds them. #}
 {% macro _empty_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
     {% do return(rowledger._facts(bronze).get('empty', rowledger._state(bronze).get('empty', {}))) %}
@@ -65,6 +65,12 @@
         {% do facts.update({'batch_ids': found | map(attribute='_batch_id') | select | sort(case_sensitive=true)}) %}
     {% endif %}
     {% do return(facts.batch_ids) %}
+{% endmacro %}
+
+
+{# The same with the empty ones. #}
+{% macro _held_batches(entity) %}
+    {% do return(rowledger._batch_ids(entity) + rowledger._empty_batches(entity) | list) %}
 {% endmacro %}
 
 

@@ -99,7 +99,7 @@ differences as (
 
 {# The same in Bronze's columns, as `copied`. Its batch is named by its time, so that no other target has one of that name. #}
 {% macro _copied_differences(contract, source, headers, extracts) %}
-{% set now = run_started_at or rowledger._now() %}
+{% set now = rowledger._build_start() %}
 {{ rowledger._difference_steps(contract, source, headers, extracts) }}
 -- As one batch.
 copied as (

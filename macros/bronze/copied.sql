@@ -103,7 +103,7 @@ copied as (
         {{ '_given_batch_id' if 'batch_id' in texts else "'at-' || _given_arrived_at" if 'arrived_at' in texts else "'intake-%06d'" | format(intake) }} as _batch_id,
         _source_file,
         cast(_given_line as bigint) as _line,
-        {{ rowledger._instant('_given_arrived_at') | indent(4) if 'arrived_at' in texts else rowledger._instant_literal(run_started_at or rowledger._now()) }} as _arrived_at,
+        {{ rowledger._instant('_given_arrived_at') | indent(4) if 'arrived_at' in texts else rowledger._instant_literal(rowledger._build_start()) }} as _arrived_at,
         {{ rowledger._unfiled_columns(source) }}{{ ',' if headers }}
         {{ rowledger._lines(rowledger._or_null(headers, source.headers)) }}
     from identified as _offered

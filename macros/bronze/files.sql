@@ -1,31 +1,3 @@
-{# An entity's landed files, as {path, name, size, modified, batch_id, md5}. The last two are none for a stray file. #}
-{% macro _landed_files(entity) %}
-    {% set listed = rowledger._noted('landing') %}
-    {% if entity not in listed %}
-        {% do listed.update({entity: []}) %}
-        {% for file in rowledger._list_landing(entity) | sort(attribute='name') if not file.name.startswith('.') %}
-            {% set name = modules.re.fullmatch('(\\w+)\\.([0-9a-f]{32})\\.parquet', file.name) %}
-            {% do listed[entity].append(dict(file, batch_id=name[1] if name else none, md5=name[2] if name else none)) %}
-        {% endfor %}
-    {% endif %}
-    {% do return(listed[entity]) %}
-{% endmacro %}
-
-
-{#
-    Records the newest batch of each entity as a build begins, and Bronze takes no later one. A file that replaces another
-    while the build runs would otherwise be taken without the withdrawal that came with it.
-#}
-{% macro _mark_newest_batches(entities) %}
-    {% set newest = rowledger._latest('landing').state.copy() %}
-    {% for entity in entities %}
-        {% set ids = rowledger._landed_files(entity) | map(attribute='batch_id') | select | sort(case_sensitive=true) %}
-        {% do newest.update({entity: ids[-1]}) if ids %}
-    {% endfor %}
-    {% do rowledger._record('landing', newest) %}
-{% endmacro %}
-
-
 {#
     The landed `files` that Bronze does not hold yet, and a digest of the listing of all that are `verified`. It stops at a new
     one that is not as `rowledger load` wrote it.
@@ -41,7 +13,7 @@
     {% set new = files | rejectattr('batch_id', 'in', held) | selectattr('batch_id', 'le', newest) | list %}
     {% for file in rowledger._altered(new) %}
         {% do exceptions.raise_compiler_error(
-            file.path ~ ' was altered after it landed, so nothing was taken from it. Restore it, or remove it and load its source file again.'
+            file.path ~ ' was altered after it landed, so nothing was taken from it. Restore it, or move it out of that folder and load its source file again.'
         ) %}
     {% endfor %}
     {% set taken = files | selectattr('batch_id', 'in', held) | list %}
@@ -52,12 +24,12 @@
         {% do exceptions.raise_compiler_error(
             file.path ~ ' is a copy of ' ~ twins[0].name ~ ', so nothing was taken. Move it out of that folder.' if twins
             else file.path ~ ' holds ' ~ file.row_count ~ ' deliveries of batch ' ~ file.batch_id ~ ' where rowledger load counted '
-            ~ file.notes.get('deliveries', 'another number') ~ ', so nothing was taken. Restore its name and content, or remove it and load its source file again.'
+            ~ file.notes.get('deliveries', 'another number') ~ ', so nothing was taken. Restore its name and content, or move it out of that folder and load its source file again.'
         ) %}
     {% endfor %}
     {% set filled = new | selectattr('batch_id', 'in', dict.fromkeys(counted | selectattr('row_count') | map(attribute='batch_id'))) | list %}
     {% set empty, cutoff = rowledger._empty_batches(entity).copy(), rowledger._cutoff() %}
-    {% for file in counted if contract.full_extract and not file.row_count %}
+    {% for file in counted if not file.row_count %}
         {% set arrival = modules.datetime.datetime.fromisoformat(file.notes.get('arrived_at') or rowledger._landed_at(file.batch_id).isoformat()) %}
         {% set arrived_at = arrival.astimezone(modules.pytz.utc).strftime('%Y-%m-%dT%H:%M:%S.%fZ') %}
         {% do empty.update({file.batch_id: {
@@ -124,7 +96,7 @@
         {% do return([]) %}
     {% endif %}
     {% set intact = {} %}
-    {% for row in rowledger._rows(rowledger._file_checksums(readable)) if row.path.endswith(row.md5 ~ '.parquet') %}
+    {% for row in rowledger._rows(rowledger._file_checksums(readable)) if '.' ~ row.md5 ~ '.' in row.path %}
         {% do intact.update({modules.re.split('[/\\\\]', row.path)[-1]: true}) %}
     {% endfor %}
     {% do return(readable | rejectattr('name', 'in', intact) | list) %}

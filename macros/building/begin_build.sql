@@ -11,19 +11,25 @@
     {% if entities %}
         {% do rowledger._check_engine() %}
         {% do rowledger._cutoff() %}
+        {% set remembers = rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
         {% for name in rowledger._record_tables() %}
             {% do rowledger._ensure_table(rowledger._relation(name), rowledger._record_columns(name)) %}
         {% endfor %}
+        {% do rowledger._remember_earlier_decisions() if not remembers %}
+        {% do rowledger._build_start() %}
         {% do rowledger._add_new_columns('rowledger_checks') %}
         {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine_locks() %}
         {% for entity in entities %}
             {% do rowledger._landed_files(entity) %}
         {% endfor %}
         {% do rowledger._take_lease() %}
-        {% do rowledger._mark_newest_batches(entities) %}
+        {% do rowledger._note_landing(entities) %}
     {% endif %}
     {% set seeds = rowledger._selected_seeds() %}
     {% if seeds %}
+        {% for seed in seeds | selectattr('config.meta.rowledger_version') %}
+            {% do rowledger._refuse_other_separators(seed) %}
+        {% endfor %}
         {% do rowledger._ensure_table(rowledger._relation('rowledger_progress'), rowledger._progress_columns()) %}
         {% do rowledger._renew_seeds(seeds) %}
     {% endif %}

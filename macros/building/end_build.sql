@@ -3,9 +3,14 @@
     this alone, since dbt skips models after a failed test.
 #}
 {% macro end_build(results) %}
-    {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}
         {% do return('') %}
     {% endif %}
+    {% set statuses = {} %}
+    {% for result in results if result.node.resource_type in ('model', 'snapshot') and not rowledger._is_empty_or_sample_run() %}
+        {% do statuses.update({result.node.unique_id: result.status | string}) %}
+    {% endfor %}
+    {% do rowledger._record_lineage(statuses) if statuses %}
     {% set succeeded = results | selectattr('status', 'eq', 'success') | map(attribute='node.unique_id') | list %}
     {% do rowledger._record_seeds(rowledger._selected_seeds() | selectattr('unique_id', 'in', succeeded)) %}
     {% set selected = rowledger._selected_entities() %}
@@ -74,10 +79,19 @@
     {% set entities = rowledger._selected_entities() if rowledger._end_hook_may_be_skipped() %}
     {% if entities %}
         {% do rowledger._record_seeds(rowledger._selected_seeds()) %}
+        {% do rowledger._record_lineage(dict.fromkeys(selected_resources, 'success')) %}
         {% do rowledger._record_early(entities) %}
         {% do rowledger._list_all_batches(entities) %}
         {% do rowledger._release_lease(invocation_id) %}
     {% endif %}
+{% endmacro %}
+
+
+{# While Bronze lacks batches that it had, their rows of rowledger_batches are the only trace of them. #}
+{% macro _list_all_batches(entities) %}
+    {% for entity in entities if 'intake' in rowledger._state(rowledger._relation('bronze_' ~ entity)) and not rowledger._lost_batches(entity) %}
+        {% do rowledger._list_batches(entity) %}
+    {% endfor %}
 {% endmacro %}
 
 

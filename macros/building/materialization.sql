@@ -14,6 +14,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {% do rowledger._run_hooks_in_transaction(pre_hooks) %}
 
+    {% do rowledger._remember_decisions(*plan.remembers) if plan.remembers %}
     {% if plan.write == 'none' %}
         {% do store_raw_result('main', message='nothing new', code='OK', rows_affected=0) %}
     {% else %}

@@ -19,8 +19,7 @@
         revision     counts the writes. A row carries the one that last changed it, so followers read only those
         intake       the last of Bronze's intakes that it holds
         inputs       digests of the decisions, parents and full extracts that it has taken into account
-        decided      how many decisions of each kind those were, and `decided_before` the same of the write before
-        elsewhere    how many of them name what only another target has, with an example
+        elsewhere    how many of those decisions name what only another target has, with an example
 #}
 {% macro _staged(entity, steps) %}
     {% if rowledger._is_unit_test() %}
@@ -49,16 +48,16 @@
         {% endfor %}
         {% do rowledger._refuse_misspelt_entities() %}
     {% endif %}
+    {% set remembers = [entity, entity, [entity]] if rowledger._decided(entity).values() | select | list else none %}
     {% if not rowledger._building() or rowledger._is_empty_or_sample_run() or not (anew or changed or wanted.intake != stored.intake) %}
-        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none')) %}
+        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', remembers=remembers)) %}
     {% endif %}
 
     {# The ledger could never give up the attempts of a line that Bronze took twice. #}
     {% if rowledger._state(rowledger._relation('bronze_' ~ entity)).get('unlike_files') %}
         {% do rowledger._stop_on_hold(entity, [rowledger._finding(entity, 'batches_whole')]) %}
     {% endif %}
-    {% set wanted = dict(wanted, decided=rowledger._decision_counts(entity), decided_before=stored.get('decided', {})) %}
-    {% if rowledger._decided(entity).values() | select | list and (anew or 'decisions' in changed or 'periods' in changed) %}
+    {% if remembers and (anew or stored.elsewhere or 'decisions' in changed or 'periods' in changed) %}
         {% do wanted.update({'elsewhere': rowledger._refuse_bad_decisions(contract)}) %}
     {% endif %}
     {% for batch in rowledger._standing_batches(entity) | selectattr('intake', 'gt', 0 if anew else stored.intake) | unique(attribute='layout', case_sensitive=true) %}
@@ -72,6 +71,7 @@
         {% do return(rowledger._planned(
             rowledger._routing(contract, steps=steps),
             write='replace',
+            remembers=remembers,
             cluster_by=['_revision', '_key_hash'],
             varied=rowledger._varied_deliveries(entity),
             after=dict(wanted, generation=invocation_id, revision=1),
@@ -82,6 +82,7 @@
     {% do return(rowledger._planned(
         rowledger._routing(contract, dict(since, changed_only=true), steps),
         write='merge',
+        remembers=remembers,
         key=['raw_row_id'],
         within=rowledger._within_reach(contract, since),
         columns=rowledger._staging_columns(contract),

@@ -1,5 +1,5 @@
 {# The tables of an entity that are missing, or lag behind its contract, Bronze, decisions or parents. #}
-{% macro _tables_behind(entity) %}
+{% macro _tables_behind(entity, up_to_silver=false) %}
     {% set contract = rowledger.contract(entity) %}
     {# A build has refused an edited contract already. #}
     {% if not rowledger._building() and rowledger._edited_keys(entity) %}
@@ -15,6 +15,9 @@
     {% if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
         {% do return([contract.calendar.node.name]) %}
     {% endif %}
+    {% for name in rowledger._stale_tables(rowledger._sources(entity)) %}
+        {% do return([name]) %}
+    {% endfor %}
     {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
     {% if not staged or dict(staged, **rowledger._wanted_state(contract)) != staged %}
         {% do return(['stg_' ~ entity]) %}
@@ -24,8 +27,8 @@
         {% do definitions.update({'gold_' ~ report.name: rowledger._gold_definition(report)}) %}
     {% endfor %}
     {% set behind = [] %}
-    {% for name, definition in definitions.items() if rowledger._state(rowledger._relation(name)) != rowledger._following_state(entity, definition) %}
-        {% do behind.append(name) %}
+    {% for name, definition in (definitions.items() | list)[:1 if up_to_silver else none] %}
+        {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._following_state(entity, definition) %}
     {% endfor %}
     {% do return(behind) %}
 {% endmacro %}
@@ -33,16 +36,6 @@
 
 {% macro _find_up_to_date(contract, scope) %}
     {% do return(rowledger._as_rows('behind', rowledger._tables_behind(contract.entity))) %}
-{% endmacro %}
-
-
-{% macro _find_parents_pass(contract, scope) %}
-    {% set rows = [] %}
-    {% for parent in contract.silver_parents %}
-        {% set holds = rowledger._holds(parent, dict(scope, skip=[])) | map(attribute='name') | join(', ') %}
-        {% do rows.append({'parent': parent, 'message': 'It reads ' ~ parent ~ ', which is held by ' ~ holds ~ '.'}) if holds %}
-    {% endfor %}
-    {% do return(rows if contract.silver_parents else none) %}
 {% endmacro %}
 
 

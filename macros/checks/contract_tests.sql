@@ -48,11 +48,31 @@
     {% if rowledger._is_selected_in_part(entity) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% set selects, tested = [], [] %}
+    {% set tested = [] %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.tested %}
         {% do tested.append(name) %}
     {% endfor %}
-    {% for hold in rowledger._holds(entity, {'skip': tested}) %}
+    {% do return(rowledger._holds_as_rows(entity, rowledger._holds(entity, {'skip': tested}))) %}
+{% endmacro %}
+
+
+{# The holds on the batches and inputs of an entity and of those that it is made from. dbt skips all that reads its Silver if there is one. #}
+{% macro _inputs_test(entity) %}
+    {% if not execute or rowledger._is_empty_or_sample_run() or flags.WHICH != 'build' %}
+        {% do return(rowledger._no_rows('worked out in dbt build; gate_conditions gives the same in dbt test')) %}
+    {% endif %}
+    {% do rowledger._work_in_utc() %}
+    {% set holds = [] %}
+    {% for member in [entity] + rowledger._ancestors(entity) if not rowledger._tables_behind(member, up_to_silver=true) %}
+        {% do holds.extend(rowledger._holds_at(member, ['input'])) %}
+    {% endfor %}
+    {% do return(rowledger._holds_as_rows(entity, holds)) %}
+{% endmacro %}
+
+
+{% macro _holds_as_rows(entity, holds) %}
+    {% set selects = [] %}
+    {% for hold in holds %}
         {% do selects.append(
             'select ' ~ rowledger.literal(hold.name) ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ rowledger.literal(rowledger._finding_text(hold)) ~ ' as detail'
         ) %}

@@ -82,7 +82,7 @@
     {% set files, layouts, found = rowledger._landed_files(contract.entity ~ '.totals') | selectattr('batch_id') | list, {}, [] %}
     {% set cutoff = rowledger._cutoff() %}
     {% for file in rowledger._altered(files) %}
-        {% do return([{'mistake': file.path ~ ' was altered after it landed. Restore it, or remove it and load its totals again.'}]) %}
+        {% do return([{'mistake': file.path ~ ' was altered after it landed. Restore it, or move it out of that folder and load its totals again.'}]) %}
     {% endfor %}
     {% set files = rowledger._counted_files(contract.entity, files) %}
     {% set replaced = files | map(attribute='notes') | map(attribute='replaces') | select | list %}

@@ -11,14 +11,43 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {% endmacro %}
 
 
-{# Commands only add to the decisions file, so if it has fewer than the write before the last one had, it was cut or is an older one. #}
+{# A row for each command whose decisions have gone. #}
 {% macro _find_decisions_lost(contract, scope) %}
-    {% set state, rows = rowledger._state(rowledger._relation('stg_' ~ contract.entity)), [] %}
-    {% for kind, count in state.get('decided_before', {}).items() if count > state.decided.get(kind, 0) %}
+    {% set rows = [] %}
+    {% for time, lost in rowledger._lost_decisions(contract) | groupby('decided_at') %}
+        {% set first = (lost | rejectattr('decision', 'in', ['request', 'saw']) | list or lost)[0] %}
+        {% set what = [first.decision, first.raw_row_id or first.business_day or first.batch_id, '(' ~ lost | length ~ ' rows)' if lost | length > 1] | select | join(' ') %}
         {% do rows.append({'message':
-            rowledger._decisions_node().original_file_path ~ ' has lost ' ~ (count - state.decided.get(kind, 0))
-            ~ (' of the rows that close or reopen days. Days that were signed may now be open.' if kind == 'periods' else ' of the decisions on ' ~ kind ~ '.')
+            rowledger._decisions_node().original_file_path ~ ' no longer has what ' ~ first.decided_by ~ ' decided at ' ~ time ~ ', which this target has built: ' ~ what ~ '.'
         }) %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
+{# Each row has the column that the right lines of the cure need. A line of a replaced file is settled with its batch. #}
+{% macro _find_decisions_conflict(contract, scope) %}
+    {% set rows = [] %}
+    {% for subject in rowledger._subjects(contract) %}
+        {% set match = contract.matches.get(subject.partition(':')[2]) %}
+        {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
+            {% set sides, told = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
+            {% set named, batch = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]), sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
+            {% for side in sides %}
+                {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person to reject that' if side.ruled == 'reject'
+                    else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '') %}
+                {% do told.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}
+            {% endfor %}
+            {% set row = {'message': ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named ~ ', ' ~ told | join(', and ') ~ '. Neither knew of the other.'} %}
+            {% if match %}
+                {% do row.update({'match': match.name, 'side': match.entity[named.kind], 'record': named.named}) %}
+            {% elif batch %}
+                {% do row.update({'earlier_batch_id': batch.named, 'raw_row_id': none if batch.ruled == 'replace' else named.named}) %}
+            {% else %}
+                {% do row.update({ {'line': 'raw_row_id', 'batch': 'batch_id', 'day': 'day'}[named.kind]: named.named }) %}
+            {% endif %}
+            {% do rows.append(row) %}
+        {% endfor %}
     {% endfor %}
     {% do return(rows or none) %}
 {% endmacro %}
@@ -32,9 +61,13 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
         {% do messages.append(
             elsewhere.count ~ ' of its decisions name a batch or a source row that this target does not have (such as ' ~ elsewhere.example ~ '), and have no effect here.'
         ) %}
-    {% elif rowledger._decided(entity) and rowledger._decision_counts(entity) and not rowledger._last_intake(entity) %}
+    {% elif not rowledger._last_intake(entity) and rowledger._rows('with' ~ rowledger._decisions_step(entity) ~ 'one as (select decision from decisions limit 1) select * from one') %}
         {% do messages.append('There are decisions but no deliveries. Is the landing folder missing?') %}
     {% endif %}
+    {% for made in rowledger._made_elsewhere(entity).values() | rejectattr('decision', 'eq', 'reopen') | unique(attribute='decision') %}
+        {% set what = 'A close' if made.decision == 'close' else 'The replacement of batch ' ~ made.batch_id if made.replaced_by else 'A decision on batch ' ~ made.batch_id %}
+        {% do messages.append(what ~ ' (' ~ made.decided_at ~ ') rests on batches that this target does not have, and has no effect here.') %}
+    {% endfor %}
     {% for name in (rowledger._unknown_subjects() if entity == rowledger._entities()[0] else []) %}
         {% do messages.append(rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. It is kept, and has no effect.") %}
     {% endfor %}

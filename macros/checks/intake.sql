@@ -18,13 +18,64 @@
     {% for batch_id, problem in faults | dictsort %}
         {% do rows.append({'batch_id': batch_id, 'problem': problem}) %}
     {% endfor %}
+    {% do return(rowledger._with_bronze_if_landed(entity, rows)) %}
+{% endmacro %}
+
+
+{# Gives these rows the `table` that their cure may set aside, if the landed files would give all of Bronze again. #}
+{% macro _with_bronze_if_landed(entity, rows) %}
+    {% if rows and not rowledger.contract(entity).source %}
+        {% set files = rowledger._landed_files(entity) %}
+        {% set whole = files | reject('in', rowledger._altered_since_taken(entity, files)) | map(attribute='batch_id') | list %}
+        {% set bronze = rowledger._relation('bronze_' ~ entity) %}
+        {% set had = rowledger._listed_batches(entity) | list + rowledger._landed_batches(entity) | map(attribute='batch_id') | list %}
+        {% do rows[0].update({'table': bronze.schema ~ '.' ~ bronze.identifier}) if not had | reject('in', whole) | list %}
+    {% endif %}
     {% do return(rows) %}
+{% endmacro %}
+
+
+{#
+    After Bronze was dropped or renamed: the batches of which rowledger_batches lists more lines than the new one holds.
+    A source's rows come again as one intake, so those are counted together. A decision `forget` names the `loss`.
+#}
+{% macro _lost_batches(entity) %}
+    {% set bronze, listing = rowledger._relation('bronze_' ~ entity), rowledger._relation('rowledger_batches') %}
+    {% set listed = rowledger._latest(rowledger._subject(bronze) ~ ':batches').state %}
+    {% set is_same = listed and listed.origin == rowledger._bronze_origin(entity) and rowledger._state(bronze) %}
+    {% do return([]) if is_same or listed.deferred or rowledger._is_deferred(bronze) or not rowledger._exists(listing) %}
+    {% set batch = "case when {0} like 'intake-%' then 'intake' else {0} end" %}
+    {% set sql %}
+select had.batch, source_file, had.deliveries - coalesce(held.deliveries, 0) as lost
+from (
+    select {{ batch.format('batch_id') }} as batch, min(source_file) as source_file, sum(deliveries) as deliveries
+    from {{ listing }} where entity = '{{ entity }}' group by 1
+) as had
+left join (select {{ batch.format('_batch_id') }} as batch, count(*) as deliveries from {{ bronze }} group by 1) as held on had.batch = held.batch
+where had.deliveries > coalesce(held.deliveries, 0)
+order by 1
+    {% endset %}
+    {% set rows = rowledger._rows(sql) if rowledger._listed_batches(entity) else [] %}
+    {% set loss = local_md5(rows | map(attribute='batch') | join(' ') ~ rows | sum(attribute='lost') | int ~ listed.origin)[:12] %}
+    {% do return([]) if not rows or rowledger._rows(
+        'with' ~ rowledger._decisions_step(entity) ~ "let_go as (select decision from decisions where decision = 'forget' and " ~ rowledger._json_text('details', 'loss') ~ " = '" ~ loss ~ "') select * from let_go"
+    ) %}
+    {% set lost = [] %}
+    {% for row in rows %}
+        {% do lost.append({'loss': loss, 'message': 'Bronze was made anew, and lacks ' ~ rowledger._counted(row.lost, 'line') ~ ' of ' ~ row.source_file ~ ' (' ~ row.batch ~ ') that it had.'}) %}
+    {% endfor %}
+    {% do return(lost) %}
+{% endmacro %}
+
+
+{% macro _find_batches_lost(contract, scope) %}
+    {% do return(rowledger._lost_batches(contract.entity) or none) %}
 {% endmacro %}
 
 
 {# In words, what has arrived for an entity, or for one that it reads, and is not in Bronze. #}
 {% macro _left_out(entity) %}
-    {% set phrases, family = [], [entity] + rowledger.contract(entity).silver_ancestors %}
+    {% set phrases, family = [], [entity] + rowledger._ancestors(entity) %}
     {% for member in family | list %}
         {% do family.extend(rowledger.contract(member).bronze_parents) %}
     {% endfor %}

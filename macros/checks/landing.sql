@@ -56,3 +56,31 @@
     {% endfor %}
     {% do return(rows or none) %}
 {% endmacro %}
+
+
+{% macro _find_other_targets(contract, scope) %}
+    {% set others = [] %}
+    {% for folder in [contract.entity, contract.entity ~ '.totals'] %}
+        {% set own = dict.fromkeys(rowledger._landed_files(folder) | map(attribute='name')) %}
+        {% do others.extend(rowledger._all_landed_files(folder) | rejectattr('name', 'in', own)) %}
+    {% endfor %}
+    {% set names = others | map(attribute='target_name') | unique | join(', ') %}
+    {% do return([{'message': 'This build leaves out ' ~ others | length ~ (' batch' if others | length == 1 else ' batches') ~ ' of another target (' ~ names ~ ').'}] if others else none) %}
+{% endmacro %}
+
+
+{# The last four characters of a batch's id mark its file's name and bytes, so loading that file again makes up for it. #}
+{% macro _find_totals_missing(contract, scope) %}
+    {% set folder, rows = contract.entity ~ '.totals', [] %}
+    {% set files = rowledger._landed_files(folder) | selectattr('batch_id') | list %}
+    {% set gone = rowledger._seen_totals(folder) | reject('in', files | map(attribute='batch_id') | list) | list %}
+    {% do return(none) if not gone %}
+    {% set present = rowledger._counted_files(contract.entity, files | reject('in', rowledger._altered(files)) | list) %}
+    {% for batch_id in gone if batch_id not in present | map(attribute='notes.replaces') | list %}
+        {% set later = present | map(attribute='batch_id') | select('gt', batch_id) | join(' ') %}
+        {% do rows.append({'batch_id': batch_id, 'message':
+            'The control totals that landed on ' ~ rowledger._landed_at(batch_id).date() ~ ' as batch ' ~ batch_id ~ ' have gone from the landing folder ' ~ folder ~ '.'
+        }) if batch_id[-4:] ~ ' ' not in later ~ ' ' %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}

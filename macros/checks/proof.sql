@@ -44,7 +44,7 @@
 
 
 {% macro _find_bronze_unchanged(contract, scope) %}
-    {% do return(rowledger._as_rows('changed', rowledger._bronze_changes(contract.entity))) %}
+    {% do return(rowledger._with_bronze_if_landed(contract.entity, rowledger._as_rows('changed', rowledger._bronze_changes(contract.entity)))) %}
 {% endmacro %}
 
 

@@ -34,29 +34,52 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 {% endmacro %}
 
 
-{# A decision on a line, or an undo of its batch, overrules the withdrawal that a replacement made. #}
+{# A decision on a line, or an undo of its batch, overrules the withdrawal that a replacement made. Or that withdrawal is on another branch. #}
 {% macro _find_replaced_lines(contract, scope) %}
-    {% set decided, successors, rows = rowledger._batch_decisions(contract.entity), {}, [] %}
-    {% for batch in decided | selectattr('replaced_by') %}
-        {% do successors.update({batch.batch_id: batch.replaced_by}) %}
+    {% set chains, successors, rows = rowledger._replaced_batches(contract.entity), {}, [] %}
+    {% for batch in rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chains) %}
+        {% do successors.update(dict.fromkeys(chains[batch.batch_id], batch)) %}
     {% endfor %}
     {% do return(none) if not successors %}
     {% for found in rowledger._rows(
         'select _batch_id, min(_source_file) as source_file, count(*) as records, min(raw_row_id) as example, max(raw_row_id) as last_one from '
         ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and _batch_id in (" ~ rowledger.literals(successors | list) ~ ') group by _batch_id order by 1'
     ) %}
-        {% set chain = [successors[found['_batch_id']]] %}
-        {% for _ in successors if chain[-1] in successors %}
-            {% do chain.append(successors[chain[-1]]) %}
-        {% endfor %}
-        {% for successor in (rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chain) | list)[-1:] %}
-            {% do rows.append({
-                'batch_id': successor.batch_id, 'earlier_batch_id': found['_batch_id'], 'evidence': local_md5([found.records | int, found.example, found.last_one] | join(' '))[:8],
-                'message': successor.source_file ~ ' replaces ' ~ found.source_file ~ ', which still has ' ~ rowledger._counted(found.records, 'accepted line') ~ ', such as ' ~ found.example ~ '.',
-            }) %}
-        {% endfor %}
+        {% set successor = successors[found['_batch_id']] %}
+        {% do rows.append({
+            'batch_id': successor.batch_id, 'earlier_batch_id': found['_batch_id'], 'evidence': local_md5([found.records | int, found.example, found.last_one] | join(' '))[:8],
+            'message': successor.source_file ~ ' replaces ' ~ found.source_file ~ ', which still has ' ~ rowledger._counted(found.records, 'accepted line') ~ ', such as ' ~ found.example ~ '.',
+        }) %}
     {% endfor %}
     {% do return(rows) %}
+{% endmacro %}
+
+
+{% macro _find_replaced_twice(contract, scope) %}
+    {% set chains, last_for, rows = rowledger._replaced_batches(contract.entity), {}, [] %}
+    {% for batch in rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chains) | sort(attribute='batch_id') %}
+        {% set first = chains[batch.batch_id][-1] %}
+        {% set rival = last_for.get(first) %}
+        {% do rows.append({
+            'batch_id': batch.batch_id, 'earlier_batch_id': rival.batch_id, 'evidence': rival.batch_id,
+            'message': rival.source_file ~ ' (' ~ rival.batch_id ~ ') and ' ~ batch.source_file ~ ' (' ~ batch.batch_id ~ ') each replace batch ' ~ first ~ ', and both count.',
+        }) if rival and rival.batch_id not in chains[batch.batch_id] %}
+        {% do last_for.update({first: batch}) %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
+{# One that was loaded for another target is only a note. #}
+{% macro _find_replacement_missing(contract, scope) %}
+    {% set entity, rows = contract.entity, [] %}
+    {% set landed = rowledger._all_landed_files(entity) | map(attribute='batch_id') | list %}
+    {% set missing = rowledger._made_elsewhere(entity).values() | selectattr('replaced_by') | rejectattr('replaced_by', 'in', landed) | selectattr('target', 'in', [none, rowledger._target_mark()]) %}
+    {% set ids = missing | map(attribute='batch_id') | list %}
+    {% for batch in (rowledger._standing_batches(entity) | selectattr('batch_id', 'in', ids) if ids else []) %}
+        {% do rows.append({'batch_id': batch.batch_id, 'message': batch.source_file ~ ' still counts, since the file that was to replace it is not there.'}) %}
+    {% endfor %}
+    {% do return(rows or none) %}
 {% endmacro %}
 
 

@@ -83,9 +83,9 @@
 {% endmacro %}
 
 
-{# The tables that the hooks add rows to. #}
+{# The tables that a build adds rows to beside its models. #}
 {% macro _record_tables() %}
-    {% do return(['rowledger_progress', 'rowledger_runs', 'rowledger_checks', 'rowledger_batches']) %}
+    {% do return(['rowledger_progress', 'rowledger_runs', 'rowledger_checks', 'rowledger_batches', 'rowledger_built_decisions']) %}
 {% endmacro %}
 
 

@@ -36,3 +36,19 @@ select batch_id, decision, reason, details, {{ rowledger._json_text('details', '
 {% macro _standing_batches(entity) %}
     {% do return(rowledger._landed_batches(entity) | rejectattr('batch_id', 'in', rowledger._withdrawn_batches(entity)) | list) %}
 {% endmacro %}
+
+
+{# The batches that each one replaces, the nearest first. Its own notes say so too, should the decision be on another branch. #}
+{% macro _replaced_batches(entity) %}
+    {% set replaces, chains = {}, {} %}
+    {% for row in rowledger._batch_decision_rows(entity) | selectattr('replaced_by') %}
+        {% do replaces.update({row.replaced_by: row.batch_id}) %}
+    {% endfor %}
+    {% for batch in rowledger._landed_batches(entity) | selectattr('notes.replaces') %}
+        {% do replaces.update({batch.batch_id: batch.notes.replaces}) %}
+    {% endfor %}
+    {% for new, old in replaces | dictsort(case_sensitive=true) %}
+        {% do chains.update({new: [old] + chains.get(old, [])}) %}
+    {% endfor %}
+    {% do return(chains) %}
+{% endmacro %}

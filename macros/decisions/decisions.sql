@@ -37,29 +37,39 @@
 {% endmacro %}
 
 
+{% macro _decision_columns() %}
+    {% do return(['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
+{% endmacro %}
+
+
 {# The CTE `decisions`: one entity's rows, up to the cutoff. #}
 {% macro _decisions_step(entity, prefix='') %}
-{% set cutoff = rowledger._cutoff() %}
+{% set cutoff, relation = rowledger._cutoff(), rowledger._decisions_relation() %}
 -- What people have decided about {{ entity }}.
 {{ prefix }}decision_rows as (
     select
-        {% for name in ['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format'] %}
-        nullif(trim(cast({{ name }} as string)), '') as {{ name }}{{ ',' if not loop.last }}
+        {% for name in rowledger._decision_columns() %}
+        nullif(trim(cast({{ 'null' if relation is none else name }} as string)), '') as {{ name }}{{ ',' if not loop.last }}
         {% endfor %}
-    from {{ rowledger._decisions_relation() }}
+    {% if relation is none %}
+    where false
+    {% else %}
+    from {{ relation }}
     where trim(entity) = '{{ entity }}'
+    {% endif %}
 ),
--- Each with its time.
+-- Each with its time, and the version of its format.
 {{ prefix }}timed_decisions as (
     select
         *,
+        split_part(coalesce(format, '1'), ' ', 1) as format_version,
         {{ rowledger._instant('decided_at') | indent(4) }} as instant
     from {{ prefix }}decision_rows
 ),
--- Those that count: that need no approval or have it{{ ', up to the cutoff' if cutoff }}.
+-- Those that count: that apply in this target, and need no approval or have it{{ ', up to the cutoff' if cutoff }}.
 {{ prefix }}decisions as (
     select * from {{ prefix }}timed_decisions
-    where {{ rowledger._has_effect(entity) }}{{ ' and (instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) ~ ')' if cutoff }}
+    where {{ rowledger._is_approved(entity) }} and {{ rowledger._applies_here(entity) }}{{ ' and (instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) ~ ')' if cutoff }}
 ),
 {% endmacro %}
 
@@ -84,26 +94,19 @@ sorted as (
             else 'deliveries'
         end as kind,
         decision,
-        {{ rowledger._hash(['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) }} as row_hash
+        {{ rowledger._hash(rowledger._decision_columns()) }} as row_hash
     from decisions
 )
-select kind, count(*) as decisions, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
+select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_hashes('row_hash') }} as digest from sorted group by kind
             {% endset %}
             {% for row in rowledger._rows(sql) %}
                 {% do kinds.update({row.kind: row.digest}) if rowledger._last_intake(entity) %}
-                {% do rowledger._decision_counts(entity).update({row.kind: row.decisions | int}) %}
                 {% do rowledger._noted('withdrawing').update({entity: row.withdraws}) if row.kind == 'deliveries' %}
             {% endfor %}
         {% endif %}
         {% do memory.update({entity: kinds}) %}
     {% endif %}
     {% do return(memory[entity]) %}
-{% endmacro %}
-
-
-{# How many decisions of each kind `_decided` found. #}
-{% macro _decision_counts(entity) %}
-    {% do return(rowledger._noted('decision_counts').setdefault(entity, {})) %}
 {% endmacro %}
 
 

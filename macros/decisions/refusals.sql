@@ -2,9 +2,9 @@
     Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they
     are mended. One on a batch or a source row that only another target has is no mistake: the first of those is returned.
 #}
-{% macro _refuse_bad_decisions(contract, has_models=true) %}
+{% macro _refuse_bad_decisions(contract) %}
     {% set found = rowledger._rows(
-        'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract, has_models) ~ ') as refusals order by elsewhere, decided_at, subject limit 20'
+        'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract) ~ ') as refusals order by elsewhere, decided_at, subject limit 20'
     ) %}
     {% set refused = found | rejectattr('elsewhere') | list %}
     {% if refused %}
@@ -27,6 +27,11 @@
 {% macro _refuse_misspelt_entities() %}
     {% set runs, known = rowledger._relation('rowledger_runs'), rowledger._known_subjects() %}
     {% for name in rowledger._unknown_subjects() %}
+        {% if modules.re.match('<{7}|={7}|>{7}|[|]{7}', name) %}
+            {% do exceptions.raise_compiler_error(rowledger._printable(
+                rowledger._decisions_node().original_file_path ~ " has the line '" ~ name ~ "', which a merge left. Keep the rows of both sides, and delete the lines with <<<<<<<, ======= and >>>>>>>."
+            )) %}
+        {% endif %}
         {% set near = [] if name else ['true'] %}
         {% for other in known %}
             {% do near.append('levenshtein(lower(' ~ rowledger.literal(name) ~ "), '" ~ other ~ "') <= 2") %}
@@ -40,6 +45,16 @@
             )) %}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+
+{# Before dbt loads the seed, where no plugin has read it. #}
+{% macro _refuse_other_separators(seed) %}
+    {% if modules.re.search('entity(?:"|.x22)?(;|.x09)', rowledger._local_first_line(rowledger._seed_path(seed)) or '') %}
+        {% do exceptions.raise_compiler_error(
+            seed.original_file_path ~ ', line 1: it was saved with semicolons or tabs. Restore it from git, or save it as CSV UTF-8 with commas.'
+        ) %}
+    {% endif %}
 {% endmacro %}
 
 
@@ -59,15 +74,11 @@
 
 
 {# A query for each refused decision, its `problem`, and whether that is only that it was made `elsewhere`. #}
-{% macro _refusals(contract, has_models=true) %}
+{% macro _refusals(contract) %}
 {% set entity = contract.entity %}
 {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-{% set staging, ledger = (rowledger._relation('stg_' ~ entity), rowledger._relation('ledger_' ~ entity)) if has_models else (none, none) %}
-{% set has_history = has_models and '_decided_at' in rowledger._columns_of(staging) and rowledger._exists(ledger) %}
-{% set repaired, empty = [], rowledger._empty_batches(entity) | list %}
-{% for column in contract.columns %}
-    {% do repaired.append('cast(' ~ rowledger._repaired_text(column) ~ ' is not null as int)') %}
-{% endfor %}
+{% set names, empty = contract.column | list + contract.columns | sum(attribute='former_names', start=[]), rowledger._empty_batches(entity) | list %}
+{% set known = ([''] + rowledger._all_landed_files(entity) | map(attribute='batch_id') | list + rowledger._decisions_with_a_place() | map(attribute='replaced_by') | list) | reject('none') | list %}
 with
 {{ rowledger._decisions_step(entity) }}
 named_deliveries as (
@@ -79,7 +90,7 @@ named_batches as (
 held_batches as (
     select distinct _batch_id as held_batch from {{ bronze }}
 ),
--- The batches that decisions name, that are spelt as landed ones are, and that Bronze has nothing like.
+-- The batches that decisions name, that Bronze lacks, and that are not a slip of one character from one that it has.
 absent_batches as (
     select distinct batch as absent_batch
     from (
@@ -88,36 +99,24 @@ absent_batches as (
         select held_batch from held_batches
     ) as named
     left join held_batches on levenshtein(batch, held_batch) <= 1
-    where
-        held_batch is null
-        and {{ rowledger._matches('batch', 'b[0-9a-z]{12}') }}
-        -- A file that was to replace one that is here is missing here too.
-        and batch not in (
-            select coalesce({{ rowledger._json_text('details', 'replaced_by') }}, '') from decisions
-            where decision = 'withdraw' and batch_id in (select held_batch from held_batches)
-        )
+    where {{ rowledger._matches('batch', 'b[0-9a-z]{12}') }} and (held_batch is null or batch in ({{ rowledger.literals(known) }}))
 ),
-{% if has_history %}
-never_quarantined as (
-    select raw_row_id, _outcome, _reason
-    from {{ staging }}
-    where
-        raw_row_id in (select raw_row_id from decisions)
-        and raw_row_id not in (select raw_row_id from decisions where decision = 'repair' and raw_row_id is not null)
-        and _decision is null
-        and _outcome <> 'quarantined'
-        and raw_row_id not in (select raw_row_id from {{ ledger }} where _outcome = 'quarantined' or _decision is not null)
+-- The details of the repairs that name something which is no column, or give it no text.
+bad_repairs as (
+    select distinct details as bad_details
+    from (select details, {{ rowledger._each(rowledger._json_keys('details')) }} as repaired from decisions where decision = 'repair') as repairs
+    where repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._json_text_under('details', 'repaired') }} is null
 ),
-{% endif %}
+
 judged as (
     select
         coalesce(decision, '(no decision)') as decision,
         coalesce(made.raw_row_id, batch_id, business_day, '(nothing)') as subject,
         coalesce(decided_at, '(no time)') as decided_at,
         case
-            when coalesce(try_cast(coalesce(format, '1') as int) > {{ rowledger._decision_format() }}, true)
+            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true)
                 then 'its format is not one that this version of rowledger reads'
-            when coalesce(decision, '') not in ('repair', 'waive', 'accept', 'withdraw', 'undo', 'close', 'reopen', 'saw')
+            when coalesce(decision, '') not in ('repair', 'waive', 'accept', 'withdraw', 'undo', 'close', 'reopen', 'saw', 'forget')
                 then 'the decision must be repair, waive, accept, withdraw, undo, close or reopen'
             when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
             when decided_by is null then 'decided_by must say who decided'
@@ -128,7 +127,7 @@ judged as (
             {% endif %}
             when decision in ('close', 'reopen') and (business_day not like '____-__-__' or try_cast(business_day as date) is null)
                 then 'business_day must be a date, such as 2025-10-27'
-            when decision = 'close' and coalesce({{ rowledger._json_key_count('details') }}, 0) = 0
+            when decision = 'close' and not {{ rowledger._has_json_keys('details') }}
                 then 'it lacks the figures of the day, which rowledger close records'
             when (decision in ('repair', 'waive') or (decision = 'accept' and batch_id is null)) and made.raw_row_id is null then 'it needs a raw_row_id'
             when made.raw_row_id is not null and named_deliveries.raw_row_id is null then 'no delivery has that raw_row_id'
@@ -138,19 +137,12 @@ judged as (
             when
                 min(coalesce(decision, '') || coalesce(details, '') || coalesce(reason, '')) over same_moment
                 <> max(coalesce(decision, '') || coalesce(details, '') || coalesce(reason, '')) over same_moment
-                then 'another decision on it has the same decided_at, so neither is the later'
-            when decision = 'repair' and coalesce({{ rowledger._json_key_count('details') }}, 0) <> greatest(1, {{ repaired | join(' + ') }})
-                or decision = 'repair' and {{ repaired | join(' + ') }} = 0
+                and decision <> 'forget' then 'another decision on it has the same decided_at, so neither is the later'
+            when decision = 'repair' and (bad_details is not null or not {{ rowledger._has_json_keys('details') }})
                 then {{ rowledger.literal('details must be a JSON object of texts for the columns ' ~ contract.column | join(', ')) }}
             {% for name in rowledger._unacceptable(contract) %}
             when decision = 'accept' and instr(' ' || reason || ' ', ' {{ name }} ') > 0 then '{{ name }} cannot be accepted: repair or waive it'
             {% endfor %}
-            {% if has_history %}
-            when
-                decision in ('waive', 'accept') and never_quarantined.raw_row_id is not null
-                and not (decision = 'accept' and coalesce(never_quarantined._reason, '') in ('superseded', 'total_line', 'repeated_header'))
-                then 'the delivery is ' || never_quarantined._outcome || ', not quarantined'
-            {% endif %}
         end as problem,
         coalesce(
             absent_batch is not null{{ ' or made.raw_row_id is null or batch_id = ' ~ rowledger._seen_mark('made.raw_row_id') if contract.source }}
@@ -161,9 +153,7 @@ judged as (
     left join named_deliveries on made.raw_row_id = named_deliveries.raw_row_id
     left join named_batches on made.batch_id = named_batches._batch_id
     left join absent_batches on coalesce(split_part(made.raw_row_id, '-', 1), made.batch_id) = absent_batch
-    {% if has_history %}
-    left join never_quarantined on made.raw_row_id = never_quarantined.raw_row_id
-    {% endif %}
+    left join bad_repairs on made.details = bad_details
     window same_moment as (partition by made.raw_row_id, batch_id, business_day, instant)
 )
 select

@@ -56,6 +56,15 @@
 {% macro databricks__work_in_utc() %}{% endmacro %}
 
 
+{# The same for the body of a call alone, within a model of the user's. #}
+{% macro _in_utc() %}
+    {% set zone = rowledger._rows("select current_setting('TimeZone') as zone")[0].zone if target.type == 'duckdb' %}
+    {% do rowledger._work_in_utc() %}
+    {% do caller() %}
+    {% do adapter.execute('set session TimeZone = ' ~ rowledger.literal(zone)) if zone %}
+{% endmacro %}
+
+
 {# For the rest of this process, has the engine work on disk where reading this table would take much of this machine's memory. #}
 {% macro _spare_memory(relation) %}
     {% do adapter.dispatch('spare_memory', 'rowledger')(relation) %}

@@ -70,14 +70,29 @@
 {% endmacro %}
 
 
-{# How many keys a JSON object has; NULL or 0 for anything else. #}
-{% macro _json_key_count(json) %}
-    {% do return(adapter.dispatch('json_key_count', 'rowledger')(json)) %}
+{# The keys of a JSON object, as an array; NULL or empty for anything else. #}
+{% macro _json_keys(json) %}
+    {% do return(adapter.dispatch('json_keys', 'rowledger')(json)) %}
 {% endmacro %}
 
-{% macro default__json_key_count(json) %}{% do return('len(try(json_keys(' ~ json ~ ')))') %}{% endmacro %}
+{% macro default__json_keys(json) %}{% do return('try(json_keys(' ~ json ~ '))') %}{% endmacro %}
 
-{% macro databricks__json_key_count(json) %}{% do return('array_size(json_object_keys(' ~ json ~ '))') %}{% endmacro %}
+{% macro databricks__json_keys(json) %}{% do return('json_object_keys(' ~ json ~ ')') %}{% endmacro %}
+
+
+{# As `_json_text`, where the key is SQL too. #}
+{% macro _json_text_under(json, key) %}
+    {% do return(adapter.dispatch('json_text_under', 'rowledger')(json, key)) %}
+{% endmacro %}
+
+{% macro default__json_text_under(json, key) %}{% do return('try(json_extract_string(' ~ json ~ ', \'$."\' || ' ~ key ~ ' || \'"\'))') %}{% endmacro %}
+
+{% macro databricks__json_text_under(json, key) %}{% do return('try_element_at(from_json(' ~ json ~ ", 'map<string, string>'), " ~ key ~ ')') %}{% endmacro %}
+
+
+{% macro _has_json_keys(json) %}
+    {% do return('coalesce(' ~ rowledger._joined(rowledger._json_keys(json)) ~ ", '') <> ''") %}
+{% endmacro %}
 
 
 {% macro _no_words() %}

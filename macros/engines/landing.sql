@@ -138,3 +138,24 @@
     select regexp_extract(decode(content, 'ISO-8859-1'), '[{]"deliveries": [ -~]*[}]', 0) as notes
     from read_files({{ rowledger._path_glob([file]) }}, format => 'binaryFile')
 {%- endmacro %}
+
+
+{# Where this target builds, as text. profiles.py gives the same. #}
+{% macro _target_place() %}
+    {% do return(adapter.dispatch('target_place', 'rowledger')()) %}
+{% endmacro %}
+
+{% macro default__target_place() %}
+    {% set path = modules.re.sub('(?<![^/])(?:[.]/)+', '', target.path.replace('\\', '/').partition('?')[0]) %}
+    {% do return(path if target.schema | lower == 'main' else path ~ ':' ~ target.schema | lower) %}
+{% endmacro %}
+
+{% macro databricks__target_place() %}
+    {% do return((target.database ~ '.' ~ target.schema) | lower) %}
+{% endmacro %}
+
+
+{# What batches and decisions name a target by. #}
+{% macro _target_mark(place=none) %}
+    {% do return(local_md5(place or rowledger._target_place())[:8]) %}
+{% endmacro %}

@@ -11,6 +11,19 @@
 {% macro databricks__local_file_digest(path) %}{% do return(none) %}{% endmacro %}
 
 
+{# The first line of such a file, or none. #}
+{% macro _local_first_line(path) %}
+    {% do return(adapter.dispatch('local_first_line', 'rowledger')(path)) %}
+{% endmacro %}
+
+{% macro default__local_first_line(path) %}
+    {% set found = rowledger._rows("select split_part(cast(content[:400] as string), '\\x0A', 1) as line from read_blob(" ~ rowledger.literal(rowledger._without_globs(path)) ~ ')') %}
+    {% do return(found[0].line if found else none) %}
+{% endmacro %}
+
+{% macro databricks__local_first_line(path) %}{% do return(none) %}{% endmacro %}
+
+
 {# Stops if dbt would load a seed from another file than `path`. #}
 {% macro _expect_own_file(seed, path) %}
     {% do adapter.dispatch('expect_own_file', 'rowledger')(seed, path) %}

@@ -66,7 +66,7 @@
     {% for name, type in columns.items() if modules.re.search('collate (?!utf8_binary$)', type) %}
         {% do exceptions.raise_compiler_error(
             relation ~ ' has the column ' ~ name ~ ' as ' ~ type ~ ', and under that collation different keys may count as one. '
-            ~ 'Give its schema the default collation UTF8_BINARY, and drop the tables that were made under the other.'
+            ~ 'Give its schema, and each such column, the collation UTF8_BINARY.'
         ) %}
     {% endfor %}
 {% endmacro %}

@@ -4,14 +4,19 @@
     level     hold, review or note
     about     one of the kinds, which say how it may end and whether `preview` asks for it
     means     one sentence. It is the message where the finding's rows have none of their own
-    cure      a line for each way out. ENTITY, and the capitals of `placeholders`, are filled in from the first row
+    cure      a line for each way out. ENTITY, and the capitals of `placeholders`, are filled in from the first row.
+              A line is left out where the row lacks one of them
     by        who finds it. Left out: the macro `_find_<name>(contract, scope)`
               load      the loader, which writes it into the batch's notes. A `_find_<name>` may judge those further
               command   `find_<name>` in inspection/findings.py, where SQL cannot tell
               status    inspection/freshness.py
     each      report or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
-    always    it needs no query, so a build that failed or was partial says it too
+    stage     when it can first be asked, if that is before all of the entity's tables are built
+              input     with Silver, and such a hold makes dbt build skip all that reads it
+              silver    with Silver
+    always    it needs no table, so a build that failed or was partial says it too
+    beside    the build says it in the line of its verdict
     answers   balance or complete: the question of `status` that it answers with No
     new       it stopped nothing in release 0.2, so it spares the batches that a close of that release saw
 #}
@@ -20,8 +25,9 @@
 kinds:
   tables: {title: The proof}
   figures: {title: The figures, previewed: true}
-  batch: {title: A batch, previewed: true, accept: true, acknowledge: true, allow: true}
-  source: {title: A source table, previewed: true, accept: true, acknowledge: true, allow: true}
+  inputs: {title: The inputs, stage: input, previewed: true}
+  batch: {title: A batch, stage: input, previewed: true, accept: true, acknowledge: true, allow: true}
+  source: {title: A source table, stage: input, previewed: true, accept: true, acknowledge: true, allow: true}
   values: {title: The values, previewed: true, acknowledge: true, allow: true}
   completeness: {title: Completeness, acknowledge: true}
   decisions: {title: The decisions, acknowledge: true}
@@ -30,27 +36,32 @@ kinds:
   build: {title: The last build}
   pending: {title: What waits}
 
-placeholders: {BATCH: batch_id, EARLIER: earlier_batch_id, ID: raw_row_id, PARENT: parent}
+placeholders:
+  {BATCH: batch_id, EARLIER: earlier_batch_id, ID: raw_row_id, PARENT: parent, DAY: day, MATCH: match, SIDE: side, RECORD: record, TABLE: table}
 
 findings:
   up_to_date:
     level: hold
     about: tables
     answers: balance
-    means: A table lags behind Bronze, the contract, the decisions or a parent.
+    means: A table lags behind Bronze, the contract, the decisions or a Silver that it is made from.
     cure: ["Run: dbt build"]
   batches_whole:
     level: hold
     about: tables
     answers: balance
+    stage: silver
     means: Bronze holds more, fewer or other lines of a batch than arrived.
-    cure: ["Drop bronze_ENTITY, so that the next build takes the landed batches again."]
+    cure: &restore_bronze
+      - "Undo the change, or restore the warehouse from a backup."
+      - "Every landed file is still there, so a build can take them all again after: alter table TABLE rename to bronze_ENTITY_damaged"
   bronze_unchanged:
     level: hold
     about: tables
     answers: balance
+    stage: silver
     means: A row of Bronze was changed, added or removed outside dbt.
-    cure: ["Restore bronze_ENTITY, or drop it so that the next build takes the landed batches again."]
+    cure: *restore_bronze
   exactly_one_outcome:
     level: hold
     about: tables
@@ -70,6 +81,7 @@ findings:
     about: tables
     answers: balance
     tested: true
+    stage: silver
     means: A value in Silver is not the typed one.
     cure: *rebuild
   outcomes_follow_rules:
@@ -109,18 +121,47 @@ findings:
   decisions_apply:
     level: hold
     about: figures
+    stage: silver
     means: A line is accepted by a decision, but lacks its key or has a value that does not fit its type.
     cure: ["Repair or waive it, or take the decision back: rowledger undo ENTITY ID --note WHY"]
   closed_days_unchanged:
     level: hold
     about: figures
+    stage: silver
     means: The figures of a closed day have changed.
     cure: ["Undo the cause, reopen the days, or sign the change: rowledger close ENTITY FROM TO --restate --note WHY"]
   parents_pass:
     level: hold
     about: figures
-    means: It reads the Silver of an entity that is held.
+    means: It is made from the Silver of an entity that is held, by a lookup or through any chain of models.
     cure: ["Cure that one. To see why it is held: rowledger status PARENT"]
+
+  decisions_lost:
+    level: hold
+    about: inputs
+    means: A decision that this target has built is no longer in the decisions file.
+    cure:
+      - "To put it back: rowledger restore ENTITY"
+      - "If it is to go, as after switching branches: rowledger forget ENTITY --note WHY"
+  decisions_conflict:
+    level: hold
+    about: inputs
+    means: Two decisions contradict each other, and neither was made knowing the other, as on two branches.
+    cure:
+      - "To say which values are right: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
+      - "To take both back, and decide anew: rowledger undo ENTITY ID --note WHY"
+      - "To leave the file out, and decide on the new file's line if there is one: rowledger withdraw ENTITY --batch EARLIER --note WHY"
+      - "To leave the batch out: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - "To let the batch count: rowledger undo ENTITY --batch BATCH --note WHY"
+      - "To open the day, and close it anew: rowledger reopen ENTITY DAY DAY --note WHY"
+      - "To take both back, and pair anew: rowledger undo SIDE RECORD --match MATCH --note WHY"
+  batches_lost:
+    level: hold
+    about: inputs
+    means: Bronze was dropped, and the new one lacks lines that the old one had.
+    cure:
+      - "Restore the landed file, or the warehouse, from a backup."
+      - "If those lines are to go: rowledger forget ENTITY --note WHY"
 
   hold_above:
     level: hold
@@ -202,10 +243,20 @@ findings:
     level: hold
     about: batch
     new: true
-    means: A decision has brought back lines of a replaced file, and they count beside its replacement.
+    means: Lines of a replaced file count beside its replacement, since a decision brought them back or its withdrawal is on another branch.
     cure:
       - "To leave them out: rowledger withdraw ENTITY --batch EARLIER --note WHY"
+      - "To leave the new file out: rowledger withdraw ENTITY --batch BATCH --note WHY"
       - "If the new file lacks them: rowledger accept ENTITY --batch BATCH --note WHY"
+  replaced_twice:
+    level: hold
+    about: batch
+    new: true
+    means: Two files each replace the same one, as on two branches, and both count.
+    cure:
+      - "To keep the later: rowledger withdraw ENTITY --batch EARLIER --note WHY"
+      - "To keep the earlier: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - "If each has a part of the lines: rowledger accept ENTITY --batch BATCH --note WHY"
   file_warnings:
     level: hold
     about: batch
@@ -320,6 +371,11 @@ findings:
     about: completeness
     means: The control totals cannot be compared.
     cure: ["Mend the totals or the contract, and build again."]
+  totals_missing:
+    level: review
+    about: completeness
+    means: A file of control totals that a build has seen has gone from the landing folder.
+    cure: ["Restore it from a backup, or load the totals again: rowledger load ENTITY FILE --totals --replaces BATCH"]
   expected_periods:
     level: review
     about: completeness
@@ -333,15 +389,15 @@ findings:
     means: The period after the last delivery is over, and so are its `late_days`.
     cure: ["Load what is due. If nothing more will come, set `close.ended` in the contract."]
 
-  decisions_lost:
+  replacement_missing:
     level: review
     about: decisions
-    means: The decisions file has fewer decisions than were built before.
-    cure: ["If that is not meant, restore the file from git and build again."]
+    means: A file was to be replaced, and still counts, since the new one never landed or has gone.
+    cure: ["Load the new file again: rowledger load ENTITY FILE --replaces BATCH"]
   decided_elsewhere:
     level: note
     about: decisions
-    means: Decisions name a batch, a source row or an entity that this target does not have, and have no effect here.
+    means: Decisions or a close rest on a batch, a source row or an entity that this target does not have, and have no effect here.
     cure: ["If that is not meant, restore the landed file, the row or the contract."]
   decisions_not_carried:
     level: note
@@ -373,6 +429,13 @@ findings:
     about: landing
     means: A landed file has gone since Bronze took it. Bronze still holds its lines.
     cure: *restore
+  other_targets:
+    level: note
+    about: landing
+    always: true
+    beside: true
+    means: Batches that were loaded for another target are left out.
+    cure: ["To take them here, name that target in the variable rowledger_landing_of."]
   no_landing:
     level: note
     about: landing
@@ -393,6 +456,7 @@ findings:
   nothing_waiting:
     level: review
     about: build
+    beside: true
     means: A selection left out batches, source rows or a report. The build says so beside its verdict.
     cure: &build ["Run: dbt build"]
 

@@ -2,6 +2,7 @@
     An entity's findings in the catalogue's order, those with no failing row too. The `scope` may hold:
         levels     only those that the catalogue gives one of these levels
         skip       names to leave out
+        stages     only those that can be asked at one of these stages
         days       (first, last): only what bears on these business days, as `close` asks
         preview    by entity, the stored staging table for which another stands in. Only previewed kinds are asked
         quick      take fingerprints that agree for proof, as a build does
@@ -20,7 +21,7 @@
 {% macro _finding_names(entity, scope={}) %}
     {% set names = [] %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.get('by', 'load') == 'load' and entry.about != 'match' %}
-        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) %}
+        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) and (not scope.stages or entry.stage in scope.stages) %}
         {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if wanted and name not in scope.get('skip', []) %}
             {% do names.append(name ~ ':' ~ part if part else name) %}
         {% endfor %}
@@ -29,13 +30,19 @@
 {% endmacro %}
 
 
-{# The open findings that make an entity's verdict HOLD; none for a PASS. Tables that are behind are asked nothing else. #}
+{# The open findings that make an entity's verdict HOLD; none for a PASS. A hold on its inputs is why Gold would be behind. #}
 {% macro _holds(entity, scope={}) %}
     {% set behind = none if 'preview' in scope else rowledger._finding(entity, 'up_to_date') %}
     {% if behind and behind.failing_rows %}
-        {% do return([behind]) %}
+        {% set only_gold = behind.first_rows | map(attribute='behind') | map('replace', 'gold_', '', 1) | reject('in', rowledger.contract(entity).reports) | list == [] %}
+        {% do return((only_gold and rowledger._holds_at(entity, ['input'], scope)) or [behind]) %}
     {% endif %}
-    {% do return(rowledger._findings(entity, dict(scope, levels=['hold'])) | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list) %}
+    {% do return(rowledger._holds_at(entity, none, scope)) %}
+{% endmacro %}
+
+
+{% macro _holds_at(entity, stages, scope={}) %}
+    {% do return(rowledger._findings(entity, dict(scope, levels=['hold'], stages=stages)) | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list) %}
 {% endmacro %}
 
 

@@ -71,17 +71,21 @@
 {% endmacro %}
 
 
-{# The entry's cure, with its placeholders filled in so that a shell reads each as one word. #}
+{# The entry's cure, with its placeholders filled in so that a shell reads each as one word. A line that needs one which the row lacks is left out. #}
 {% macro _cure(entry, entity, row) %}
-    {% set values, parts = {'ENTITY': entity}, [] %}
-    {% for placeholder, column in rowledger._catalogue().placeholders.items() if row.get(column) %}
+    {% set values, lines, placeholders = {'ENTITY': entity}, [], rowledger._catalogue().placeholders %}
+    {% for placeholder, column in placeholders.items() if row.get(column) %}
         {% set text = row[column] | string %}
         {% do values.update({placeholder: text if modules.re.fullmatch('[\\w.:+-]+', text) else "'" ~ text.replace("'", "'\\''") ~ "'"}) %}
     {% endfor %}
-    {% for part in modules.re.split('([A-Z]+)', (entry.cure | join('\n')).replace('`', '')) %}
-        {% do parts.append(values.get(part, part)) %}
+    {% for line in entry.cure %}
+        {% set parts, filled = modules.re.split('([A-Z]+)', line.replace('`', '')), [] %}
+        {% for part in parts %}
+            {% do filled.append(values.get(part, part)) %}
+        {% endfor %}
+        {% do lines.append(filled | join) if not parts | select('in', placeholders) | reject('in', values) | list %}
     {% endfor %}
-    {% do return(rowledger._printable(parts | join)) %}
+    {% do return(rowledger._printable(lines | join('\n'))) %}
 {% endmacro %}
 
 

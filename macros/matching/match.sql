@@ -19,6 +19,7 @@
     {% set match = rowledger._match_terms(entity, name) %}
     {% do return(rowledger._planned(
         rowledger._matching(match), write='replace', rereads=true,
+        remembers=[entity, match.subject, [entity, theirs]] if writing and rowledger._match_decided(match) else none,
         varied=['raw_row_id', '_match_id'] if writing and rowledger._varied_deliveries(entity) else [],
         after={'run_id': invocation_id, 'of': rowledger._match_inputs(match)} if writing else none,
     )) %}

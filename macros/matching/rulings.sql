@@ -232,7 +232,7 @@ judged as (
         coalesce(decision, '(no decision)') as decision,
         coalesce(decided_at, '(no time)') as decided_at,
         case
-            when coalesce(try_cast(coalesce(format, '1') as int) > {{ rowledger._decision_format() }}, true) then 'its format is not one that this version of rowledger reads'
+            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true) then 'its format is not one that this version of rowledger reads'
             when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note') then 'the decision must be pair, unpair, waive or undo'
             when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
             when decided_by is null or note is null then 'decided_by must say who decided, and the note why'

@@ -19,7 +19,7 @@
         '_decided_at': 'staged._decided_at',
         '_decided_note': 'staged._decided_note',
         '_run_id': "'" ~ invocation_id ~ "'",
-        '_recorded_at': rowledger._instant_literal(run_started_at),
+        '_recorded_at': rowledger._instant_literal(rowledger._build_start()),
         '_format': rowledger._format(),
     } %}
     {% set sql %}

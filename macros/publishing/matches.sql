@@ -45,7 +45,7 @@ group by business_day, _side, _status
     {% for name, about in rowledger._nodes_by_match().items() if 'match_' ~ name in ended or 'published_' ~ name in ended %}
         {% set published = ended.get('published_' ~ name) %}
         {% for finding in (rowledger._match_findings(rowledger._match_terms(about.entity, name)) if rowledger._results(about.subject).findings else []) %}
-            {% do checks.append(rowledger._check_row(about.entity, finding, rowledger._now())) %}
+            {% do checks.append(rowledger._check_row(about.entity, finding, rowledger._build_time())) %}
             {% do lines.append(name ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) if finding.failing_rows %}
         {% endfor %}
         {% do lines.append(

@@ -4,8 +4,8 @@
     {% set row = {
         'entity': entity, 'run_id': invocation_id, 'verdict': 'HOLD' if held_by else 'PASS', 'held_by': held_by | join(' ') or none,
         'batches': tojson(rowledger._batch_ids(entity)), 'batch_count': rowledger._batch_ids(entity) | length,
-        'cutoff': rowledger._cutoff() or run_started_at, 'time_zone': contract.time_zone, 'contract_hash': contract.hash,
-        'started_at': run_started_at, 'finished_at': rowledger._now(), 'rowledger_version': rowledger.version(),
+        'cutoff': rowledger._cutoff() or rowledger._build_start(), 'time_zone': contract.time_zone, 'contract_hash': contract.hash,
+        'started_at': rowledger._build_start(), 'finished_at': rowledger._build_time(), 'rowledger_version': rowledger.version(),
     } %}
     {% for count, table in {'deliveries': 'bronze', 'accepted': 'silver', 'quarantined': 'quarantine', 'excluded': 'excluded'}.items() %}
         {% do row.update({count: rowledger._row_count(entity, table ~ '_' ~ entity)}) %}

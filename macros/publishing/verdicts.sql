@@ -21,13 +21,13 @@
             {% endfor %}
             {% set line = [rowledger._balance_line(run)] %}
             {% for finding in open %}
-                {% if finding.name == 'nothing_waiting' %}
+                {% if rowledger._entry(finding.name).beside %}
                     {% do line.append(finding.message[0] | lower ~ finding.message[1:] ~ ' ' ~ finding.cure) %}
                 {% else %}
                     {% do told.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
                 {% endif %}
             {% endfor %}
-            {% do lines.append(line | join(', but ')) %}
+            {% do lines.append(line[:2] | join(', but ') ~ (' And ' ~ line[2] if line[2:] else '')) %}
         {% endif %}
     {% endfor %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
@@ -51,6 +51,7 @@
 {% macro _findings_of_build(entity, ended) %}
     {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
     {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
+    {% do rowledger._note_held_parents(entity) if stopped.before_gate %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
             {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate and not rowledger._entry(name).always else rowledger._finding(entity, name)) %}
@@ -64,6 +65,17 @@
 {% endmacro %}
 
 
+{# An entity that dbt skipped for a parent's hold has asked nothing itself. #}
+{% macro _note_held_parents(entity) %}
+    {% set rows = [] %}
+    {% for parent in rowledger._ancestors(entity) %}
+        {% set found = rowledger._results(parent).findings.values() | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') %}
+        {% do rows.extend(rowledger._parent_rows(parent, found | rejectattr('name', 'eq', 'parents_pass') | list)) %}
+    {% endfor %}
+    {% do rowledger._results(entity).findings.setdefault('parents_pass', rowledger._as_finding(entity, 'parents_pass', rows)) if rows %}
+{% endmacro %}
+
+
 {#
     The nodes that failed or were skipped, as {name, status}: those `before_gate`, which hold the entity, and those
     `after_gate`. A HOLD publishes nothing, so once a report has passed the gate no failure can make the verdict one.
@@ -73,7 +85,7 @@
     {% for report in rowledger.contract(entity).reports %}
         {% do published.append(report) if rowledger._state(rowledger._relation('published_' ~ report)).get('run_id') == invocation_id %}
     {% endfor %}
-    {% for member in [entity] + rowledger.contract(entity).silver_ancestors if not stopped.before_gate %}
+    {% for member in [entity] + rowledger._ancestors(entity) if not stopped.before_gate %}
         {% for node in ended.get(member, []) if node.status in ('error', 'fail', 'skipped') %}
             {% set after = published or node.of.startswith('snapshot_') or (node.of.startswith('published_') and (node.of != node.name or member != entity)) %}
             {% do stopped['after_gate' if after else 'before_gate'].append({'name': node.name, 'status': node.status}) if member == entity or not after %}

@@ -30,11 +30,16 @@
 {% endmacro %}
 
 
+{# One section of what all the nodes of this invocation share. `graph` is the only object that they have in common. #}
+{% macro _shared(section) %}
+    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(section, {})) %}
+{% endmacro %}
+
+
 {#
     What this invocation has found in checking an entity, so that a test, the gate and the run record share one result:
-    its `findings`, the `fingerprints` of its tables, and how its `intake` went. `graph` is the only
-    object that the nodes of an invocation share. Only the parsed catalogue is kept there besides, and nothing outlives the invocation.
+    its `findings`, the `fingerprints` of its tables, and how its `intake` went.
 #}
 {% macro _results(entity) %}
-    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(entity, {'findings': {}, 'fingerprints': {}, 'intake': {} })) %}
+    {% do return(rowledger._shared('results').setdefault(entity, {'findings': {}, 'fingerprints': {}, 'intake': {} })) %}
 {% endmacro %}

@@ -95,6 +95,6 @@
 
 {% macro _append_progress(subject, step, state) %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_progress'), rowledger._progress_columns(), [{
-        'subject': subject, 'step': step, 'state': tojson(state), 'run_id': invocation_id, 'written_at': rowledger._now(), 'format': rowledger._format(),
+        'subject': subject, 'step': step, 'state': tojson(state), 'run_id': invocation_id, 'written_at': rowledger._build_time(), 'format': rowledger._format(),
     }]) %}
 {% endmacro %}

@@ -9,6 +9,7 @@
         rereads        true if its kept CTEs are each read several times, as those of a merge are
         varied         for a new table: the columns that mostly differ from row to row, from `_varied_columns`
         intake         for Bronze: what it was offered, to be held against what it took
+        remembers      the arguments of `_remember_decisions`, where decisions go into the table
 #}
 {% macro _planned(sql) %}
     {% set plan = dict(kwargs) %}
@@ -16,7 +17,7 @@
         {% do plan.update({'before': {} }) %}
     {% endif %}
     {% if rowledger._is_empty_or_sample_run() %}
-        {% do plan.update({'write': 'none' if rowledger._exists(this) else 'create', 'empty': true, 'after': none, 'new_columns': [], 'varied': [], 'intake': none}) %}
+        {% do plan.update({'write': 'none' if rowledger._exists(this) else 'create', 'empty': true, 'after': none, 'new_columns': [], 'varied': [], 'intake': none, 'remembers': none}) %}
     {% endif %}
     {% do plan.update({'latest': rowledger._latest(rowledger._subject(this))}) if rowledger._building() and plan.get('tracked', true) %}
     {% do return(rowledger._tidy(sql) ~ ('-- How this is written: ' ~ tojson(plan) ~ '\n' if rowledger._building() else '')) %}
@@ -33,7 +34,7 @@
 {% macro _whole_plan(plan) %}
     {% do return(dict({
         'tracked': true, 'before': none, 'after': none, 'cluster_by': [], 'new_columns': [], 'key': [], 'columns': [],
-        'tombstones': false, 'within': none, 'changed': none, 'sets': {}, 'empty': false, 'intake': none, 'latest': none, 'rereads': false, 'varied': [],
+        'tombstones': false, 'within': none, 'changed': none, 'sets': {}, 'empty': false, 'intake': none, 'latest': none, 'rereads': false, 'varied': [], 'remembers': none,
     }, **plan)) %}
 {% endmacro %}
 

@@ -42,6 +42,22 @@ models:
   - {name: checksum, description: The MD5 of its landed file. NULL for a batch that was copied from a relation.}
   - {name: arrived_at, description: When it arrived.}
   - {name: deliveries, description: 'How many deliveries it has. For a file, as rowledger load counted them.'}
+- name: rowledger_built_decisions
+  description: One row is a decision that has had effect in this target, so that it is missed if it goes from the file.
+  columns:
+  - {name: entity, description: The entity that the decision is about.}
+  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, pair or approve.'}
+  - {name: raw_row_id, description: 'The delivery, for a decision on one.'}
+  - {name: batch_id, description: 'The batch, for a decision on a whole one. Beside the id of a source''s row, a mark that it was seen.'}
+  - {name: business_day, description: The day that is closed or reopened.}
+  - {name: reason, description: 'The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.'}
+  - {name: details, description: 'A JSON object: the new text of each column for a repair, the day''s figures for a close.'}
+  - {name: decided_by, description: Who decided.}
+  - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
+  - {name: note, description: Why.}
+  - {name: format, description: '1 or empty, or 2 where approval is needed. A command adds `after` and the last decisions that it knew.'}
+  - {name: run_id, description: The build that first took it.}
+  - {name: _format, description: The version of the stored format.}
 - name: rowledger_rule_failures
   description: One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.
   columns:

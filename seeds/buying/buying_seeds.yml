@@ -20,3 +20,12 @@ seeds:
       - {name: material, description: What was bought.}
       - {name: bought_on, description: The day of the purchase.}
       - {name: kg, description: Its weight.}
+  - name: invoice_lines
+    description: One row is a vendor's invoice for one delivery note. N2 has none yet.
+    config:
+      column_types: {amount: string}
+    columns:
+      - {name: invoice_id, description: The number of the invoice.}
+      - {name: note_id, description: The delivery note that it is for.}
+      - {name: invoiced_on, description: The day that it was booked.}
+      - {name: amount, description: What it asks.}

@@ -13,7 +13,7 @@ seeds:
   - {name: decided_by, description: Who decided.}
   - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
   - {name: note, description: Why.}
-  - {name: format, description: '1 or empty; 2 for a row that has no effect until it is approved, and for its request and answer.'}
+  - {name: format, description: '1 or empty, or 2 where approval is needed. A command adds `after` and the last decisions that it knew.'}
   config:
     column_types: {entity: string, decision: string, raw_row_id: string, batch_id: string, business_day: string, reason: string, details: string, decided_by: string, decided_at: string, note: string, format: string}
     tags: [rowledger]

@@ -24,6 +24,8 @@ COMMANDS = {
     "accept": ("decide", "Let deliveries in despite a rule, conflict or closed period."),
     "withdraw": ("decide", "Take out deliveries or a batch sent in error."),
     "undo": ("decide", "Take back the decisions on deliveries or a batch."),
+    "restore": ("restore", "Put back decisions that have gone from their file."),
+    "forget": ("restore", "Let such decisions go."),
     "match": ("match", "List the open items of a match."),
     "pair": ("match", "Pair records of a match by hand."),
     "unpair": ("match", "Take a pair apart."),

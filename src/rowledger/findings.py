@@ -28,7 +28,9 @@ class Entry:
     by: Literal["build", "load", "command", "status"] = "build"
     each: Literal["report", "match"] | None = None
     answers: Literal["balance", "complete"] | None = None
+    stage: Literal["input", "silver"] | None = None
     tested: bool = False
+    beside: bool = False
     always: bool = False
     new: bool = False
     previewed: bool = False

@@ -1,6 +1,8 @@
 """Reading a dbt target from the profile, without starting dbt."""
 
+import hashlib
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,23 @@ class Target:
     def get(self, key: str) -> str:
         """Return a setting with its env_var() calls filled in, or nothing."""
         return _rendered(self.settings.get(key), self.path)
+
+    @property
+    def mark(self) -> str:
+        """A digest of where it builds: two names for one place are one target. `_target_mark` gives the same."""
+        schema = (self.get("schema") or "main").lower()
+        if self.get("type") == "databricks":
+            in_session = _rendered(
+                _mapping(self.settings.get("session_properties")).get("databricks.catalog"), self.path
+            )
+            catalog = self.get("catalog") or self.get("database") or in_session or "hive_metastore"
+            return mark_of(f"{catalog.strip().lower()}.{schema}")
+        path = re.sub(r"(?<![^/])(?:[.]/)+", "", (self.get("path") or ":memory:").replace("\\", "/").partition("?")[0])
+        return mark_of(path if schema == "main" else f"{path}:{schema}")
+
+
+def mark_of(place: str) -> str:
+    return hashlib.md5(place.encode(), usedforsecurity=False).hexdigest()[:8]
 
 
 def find_target(project: Project, name: str | None, folder: str | None = None) -> Target | None:

@@ -52,6 +52,10 @@ class Warehouse:
         contract: Json = self.call("contract", entity)
         return contract
 
+    def ancestors(self, entity: str) -> list[str]:
+        """Every entity whose Silver this one is made from, by its contract or through the user's models."""
+        return list(self.call("_ancestors", entity))
+
     def relation(self, model: str) -> Any:
         """A model's table. As text, it is the name to use in SQL."""
         return self.call("_relation", model)

@@ -38,17 +38,22 @@ def causes_against_closing(
     warehouse.call("_noted", "compared")["decisions"] = True
     # The tables are judged by the decisions that made them, so this comes before the recorded ones are assumed.
     behind = warehouse.call("_tables_behind", entity)
-    held = [] if behind else _hold(warehouse, entity, restate=restate)
+    held = _hold(warehouse, entity, restate=restate) if warehouse.exists("rowledger_runs") else []
+    for parent in warehouse.ancestors(entity) if not (held or behind) else []:
+        held += [f"It reads {parent}. {cause}" for cause in _last_hold(warehouse, parent)]
     matched = {side for match in matches_of(warehouse, entity) for side in match["entity"].values()} - {entity}
     for other in sorted(matched if not behind else []):
+        if lagging := warehouse.call("_tables_behind", other):
+            held.append(
+                f"{other} is matched with it, and these are not up to date: {', '.join(lagging)}. Run: dbt build"
+            )
         # Two sides may both need a restatement, and one has to go first.
         held += [f"{other} is matched with it. {cause}" for cause in _hold(warehouse, other, restate=restate)]
 
-    read = dict.fromkeys([entity, *contract["silver_ancestors"], *contract["bronze_parents"], *sorted(matched)])
-    causes = [cause for other in read for cause in _unbuilt(warehouse, other, recorded)]
+    read = dict.fromkeys([entity, *warehouse.ancestors(entity), *contract["bronze_parents"], *sorted(matched)])
+    causes = [*held, *(cause for other in read for cause in _unbuilt(warehouse, other, recorded))]
     if behind:
         causes.append(f"These tables are not up to date: {', '.join(behind)}. Run: dbt build")
-    causes += held
 
     closed_days = warehouse.call("_closed_days", entity)
     closed = [day for day in days if day in closed_days]
@@ -66,7 +71,7 @@ def causes_against_closing(
         )
     if waiting := warehouse.call("_unanswered", contract):
         causes.append(f"{waiting[0]['message']} First run: rowledger approve {entity} --by NAME")
-    for parent in (parent for parent in contract["silver_ancestors"] if parent != entity):
+    for parent in warehouse.ancestors(entity):
         asked = (row for request in unanswered(standing.all_of(recorded, parent)) for row in request.decisions)
         if any(row["decision"] not in ("close", "saw", "reopen") for row in asked):
             causes.append(f"A decision on {parent}, which it reads, waits. Run: rowledger approve {parent} --by NAME")
@@ -97,9 +102,13 @@ def causes_against_packing(
 
 
 def _hold(warehouse: Warehouse, entity: str, *, restate: bool) -> list[str]:
-    if holds := warehouse.call("_holds", entity, {"skip": [CHANGED_DAYS] * restate}):
-        return [f"The verdict is HOLD. {Finding.of(hold).text}" for hold in holds]
-    # The last build may have been held by what the gate's own checks do not see, such as a test of the user's.
+    holds = warehouse.call("_holds", entity, {"skip": [CHANGED_DAYS] * restate})
+    causes = [f"The verdict is HOLD. {Finding.of(hold).text}" for hold in holds if hold["name"] != "up_to_date"]
+    return causes or _last_hold(warehouse, entity)
+
+
+def _last_hold(warehouse: Warehouse, entity: str) -> list[str]:
+    """The last build may have been held by what the gate's own checks do not see, such as a test of the user's."""
     runs = warehouse.rows(f"""
         select held_by from {warehouse.relation("rowledger_runs")}
         where entity = {warehouse.literal(entity)} order by finished_at desc limit 1

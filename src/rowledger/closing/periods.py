@@ -8,8 +8,9 @@ from rowledger.closing.matches import close_matches
 from rowledger.closing.reviewing import TOTALS, review, totals_of
 from rowledger.decisions import seed
 from rowledger.decisions.asking import Desk, cut, refuse
-from rowledger.decisions.assumed import assume_recorded
+from rowledger.decisions.assumed import assume_recorded, contested
 from rowledger.decisions.seed import Decision
+from rowledger.decisions.targets import made_here, of_batch
 from rowledger.errors import UserError
 from rowledger.inspection.bridge import Bridges, as_lines
 from rowledger.inspection.completeness import compared
@@ -35,14 +36,17 @@ def close_days(desk: Desk, when: Sequence[str], how: Closing) -> None:
     held = warehouse.call("_holds", desk.entity)
     changes = warehouse.call("_closed_day_changes", contract)["changes"] if held else []
     figures = warehouse.call("_day_figures", contract, days)
-    basis = _VERSION | _basis(warehouse, contract, days, reviewed.acknowledged)
+    stamp = _VERSION | made_here(warehouse)
+    basis = stamp | _basis(warehouse, contract, days, reviewed.acknowledged)
     basis |= {"signed_as": "restatement"} if how.restate else {}
     decisions = [
         Decision(desk.entity, "close", business_day=date.fromisoformat(day), details=own | basis)
         for day, own in figures.items()
     ]
-    unseen = _unseen_batches(warehouse, desk.entity)
-    decisions += [Decision(desk.entity, "saw", batch_id=batch, details=_VERSION) for batch in unseen]
+    decisions += [
+        Decision(desk.entity, "saw", batch_id=batch, details=stamp | of_batch(warehouse, desk.entity, batch))
+        for batch in _unseen_batches(warehouse, desk.entity)
+    ]
     records = counted(sum(own["records"] for own in figures.values()), "record")
     signed = [f"  {day}: {change['difference']}" for change in changes if (day := change["business_day"]) in figures]
     lines = [f"{desk.entity} {span} is {done}: {counted(len(figures), 'day')}, {records}."]
@@ -59,12 +63,17 @@ def reopen_days(desk: Desk, when: Sequence[str]) -> None:
     warehouse.expect_built(f"bronze_{desk.entity}", desk.entity)
     assume_recorded(warehouse, desk.entity, recorded)
     closed = warehouse.call("_closed_days", desk.entity)
-    if not (days := [day for day in span.days if day in closed]):
+    disputed = contested(warehouse, desk.entity)
+    if not (days := [day for day in span.days if day in closed or day in disputed]):
         cause = "None of these days is closed." + (f" Closed: {day_runs(closed)}." if closed else "")
         refuse([cause], f"{desk.entity} {span} cannot be reopened, and nothing was recorded:")
+    closes = {day: {"of": close["closed_at"]} for day, close in closed.items()}
     reopened = f"{desk.entity} {span}: {counted(len(days), 'closed day')} reopened."
     desk.record(
-        [Decision(desk.entity, "reopen", business_day=date.fromisoformat(day)) for day in days],
+        [
+            Decision(desk.entity, "reopen", business_day=date.fromisoformat(day), details=closes.get(day))
+            for day in days
+        ],
         [f"{reopened} What was held as period_closed is routed again."],
     )
 
@@ -94,8 +103,9 @@ def _bridge(warehouse: Warehouse, contract: Json, span: Span, *, to_published: b
 
 
 def _unseen_batches(warehouse: Warehouse, entity: str) -> list[str]:
-    """Those that no close has seen."""
-    steps = warehouse.call("_decisions_step", entity) + warehouse.call("_period_steps")
-    rows = warehouse.rows(f"with {steps} found as (select batch_id from seen_batches) select * from found")
+    """Those that no close of this target has seen. These rows tell another target whether the close applies there."""
+    target, own = warehouse.call("_json_text", "details", "target"), warehouse.call("_target_mark")
+    found = f"select batch_id from decisions where decision = 'saw' and {target} = '{own}'"
+    rows = warehouse.rows(f"with {warehouse.call('_decisions_step', entity)} found as ({found}) select * from found")
     seen = {row["batch_id"] for row in rows}
     return [batch_id for batch_id in warehouse.call("_batch_ids", entity) if batch_id not in seen]

@@ -48,7 +48,7 @@ def _as_recorded(warehouse: Warehouse, entity: str, finding: Finding) -> Json:
 def to_review(warehouse: Warehouse, contract: Json, days: list[str]) -> Iterator[tuple[str, Finding]]:
     """Of these days. Every finding of a parent that has no days may bear on them."""
     entity, span = contract["entity"], (days[0], days[-1])
-    for member in dict.fromkeys([entity, *contract["silver_ancestors"], *contract["bronze_parents"]]):
+    for member in dict.fromkeys([entity, *warehouse.ancestors(entity), *contract["bronze_parents"]]):
         if warehouse.call("_is_sound_state", member):
             its = warehouse.contract(member)
             scope = {"days": span} if its["business_day"] else {}

@@ -1,18 +1,20 @@
 """`rowledger repair`, `waive`, `accept`, `withdraw` and `undo`: decisions on deliveries and batches."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from rowledger.contracts.contract import find_contract
 from rowledger.decisions.asking import Desk, Signature, signature_options
 from rowledger.decisions.batches import decide_batches
 from rowledger.decisions.deliveries import decide
 from rowledger.decisions.judging import Wanted
+from rowledger.decisions.naming import ids_of, named_lines, split_repair
 from rowledger.errors import UserError
 from rowledger.matching.deciding import decide_on_match
 from rowledger.matching.matched import sides_of
 
+_BY_KEY = "In the place of an ID, name a line by its key, as in plant_id=P1 receipt_id=R1002."
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
 
 
@@ -30,15 +32,19 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
         desk = click.get_current_context().with_resource(Desk.open(entity, signature))
         if match:
             if not words or reason or file or batches:
-                raise click.UsageError("With --match, name the records by their ids alone.")
+                raise click.UsageError("With --match, name the records by their ids or keys alone.")
             if entity not in (sides := sides_of(desk.project, match)):
                 raise UserError(f"{match} matches {' with '.join(sides)}, not {entity}.")
             decide_on_match(desk, match, decision, words)
             return
         if decision != "undo" and not file and len(words) == 1 and _names_a_file(words[0]):
             file, words = Path(words[0]), ()
-        ids, values = _ids_and_values(words, bulk=bool(reason)) if decision == "repair" else (list(words), {})
-        if sum(map(bool, (ids, reason, file, batches))) != 1 or (values and file):
+        keys = find_contract(desk.project, entity).keys
+        if decision == "repair":
+            lines, values = split_repair(words, keys, by_reason=bool(reason))
+        else:
+            lines, values = named_lines(words, keys), {}
+        if sum(map(bool, (lines, reason, file, batches))) != 1 or (values and file):
             raise click.UsageError(f"Say which deliveries, in one way: {arguments}, or one of the options in --help.")
         if batches:
             decide_batches(desk, decision, batches)
@@ -49,6 +55,8 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
         elif decision == "repair" and not values:
             raise click.UsageError("Say what to put right, as column=value. To empty a column: column=")
         else:
+            ids = [line for line in lines if isinstance(line, str)]
+            ids = ids if ids == lines else ids_of(desk.warehouse, entity, lines, decision)
             named = [Wanted(decision, row_id, values=values) for row_id in dict.fromkeys(ids)]
             decide(desk, named or [Wanted(decision, reason=reason, values=values)])
 
@@ -72,28 +80,11 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
     command = signature_options(run)
     for decorator in reversed(decorators):
         command = decorator(command)
-    return click.command(decision, help=description)(command)
+    return click.command(decision, help=f"{description}\n\n{_BY_KEY}")(command)
 
 
 def _names_a_file(word: str) -> bool:
     return word.lower().endswith(_FILE_ENDINGS) and ("=" not in word or Path(word).is_file())
-
-
-def _ids_and_values(words: Sequence[str], *, bulk: bool) -> tuple[list[str], dict[str, str]]:
-    """Split a repair's words. The first is an id even with a '=' in it, unless --reason chooses the deliveries."""
-    ids: list[str] = []
-    values: dict[str, str] = {}
-    for word in words:
-        column, equals, value = word.partition("=")
-        if not values and (not equals or not (ids or bulk)):
-            ids.append(word)
-        elif not equals:
-            raise UserError(f"'{word}' is not column=value. Quote a value that has spaces: 'column=two words'")
-        elif column in values:
-            raise UserError(f"{column} is given twice. Remove one.")
-        else:
-            values[column] = value
-    return ids, values
 
 
 repair = _command(

@@ -77,6 +77,6 @@ pair = _command(
     "pair",
     "ID ID...",
     "Make these records one pair, whatever the passes say. It takes at least one of each side.\n\n"
-    "Write ENTITY:ID for an id that both sides have.",
+    "Name a record by its id, or by its key as in ticket=T7. Where both sides have that, write ENTITY: before it.",
 )
 unpair = _command("unpair", "ID...", "Take apart the pairs of these records.")

@@ -55,6 +55,10 @@ def quarantine(
     form = form or ("table" if sys.stdout.isatty() and not output else "csv")
     limit = limit or (_TABLE_ROWS if form == "table" else None)
     with open_warehouse(project, target) as warehouse:
+        if output and output.exists():
+            from rowledger.decisions.from_file import expect_nothing_unrecorded
+
+            expect_nothing_unrecorded(project, warehouse, entity, output)
         queue = read_queue(project, warehouse, entity, reason=reason, owner=owner, waived=waived, limit=limit)
     if form == "table":
         show_queue(queue, Screen(), waived=waived)

@@ -33,17 +33,18 @@ def has_decisions(warehouse: Warehouse) -> bool:
     return warehouse.call("_decisions_relation") is not None
 
 
-def built_rows(warehouse: Warehouse, entity: str, condition: str = "true") -> list[seed.Row]:
-    """An entity's rows as the warehouse has them, with or without effect."""
+def built_rows(warehouse: Warehouse, entity: str, condition: str = "true", *, anywhere: bool = False) -> list[seed.Row]:
+    """An entity's rows as the warehouse has them, approved or not. Only those that apply here, unless `anywhere`."""
     if not has_decisions(warehouse):
         return []
     steps = warehouse.call("_decisions_step", entity)
+    condition += "" if anywhere else f" and {warehouse.call('_applies_here', entity)}"
     rows = warehouse.rows(f"with {steps} found as (select * from decision_rows where {condition}) select * from found")
     return [{"entity": entity} | {name: cell or "" for name, cell in row.items()} for row in rows]
 
 
 def built_decisions(warehouse: Warehouse, entity: str) -> list[Key]:
-    return [key_of(row) for row in built_rows(warehouse, entity)]
+    return [key_of(row) for row in built_rows(warehouse, entity, anywhere=True)]
 
 
 def assume_nothing(warehouse: Warehouse) -> None:
@@ -82,7 +83,20 @@ def assume_made(warehouse: Warehouse, entity: str, decisions: Sequence[seed.Deci
 def assume_all(warehouse: Warehouse, rows: Sequence[seed.Row]) -> None:
     """From here on, the macros read these rows as all the decisions of the project."""
     nulled = [{name: "" if cell.lower() == "null" else cell for name, cell in row.items()} for row in rows]
+    assume_nothing(warehouse)
     _stand_in(warehouse, _as_query(warehouse, nulled))
+
+
+def contested(warehouse: Warehouse, subject: str) -> set[str]:
+    """The lines, batches and days on which decisions contradict each other. There one may be made again."""
+    sides = (
+        warehouse.call("_conflicts", subject) if subject.startswith("match:") or _is_routed(warehouse, subject) else []
+    )
+    return {side["named"] for side in sides}
+
+
+def _is_routed(warehouse: Warehouse, entity: str) -> bool:
+    return entity in warehouse.entities() and warehouse.exists(f"stg_{entity}")
 
 
 def _stand_in(warehouse: Warehouse, sql: str) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from rowledger.decisions import seed
 from rowledger.decisions.asking import Desk, cut, refuse
-from rowledger.decisions.assumed import assume_recorded
+from rowledger.decisions.assumed import assume_recorded, contested
+from rowledger.decisions.standing import REPLACED_BY
+from rowledger.decisions.targets import of_batch
 from rowledger.errors import UserError
 from rowledger.findings import catalogue
 from rowledger.terminal import counted
@@ -33,7 +35,9 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
     batches = _built_and_landed(warehouse, entity)
     is_built = decision == "accept" and entity in warehouse.entities() and warehouse.call("_is_sound_state", entity)
     assume_recorded(warehouse, entity, seed.read(desk.project))
-    standing = {row["batch_id"]: row["decision"] for row in warehouse.call("_batch_decisions", entity)}
+    decided = {row["batch_id"]: row for row in warehouse.call("_batch_decisions", entity)}
+    standing = {batch_id: row["decision"] for batch_id, row in decided.items()}
+    unsettled = contested(warehouse, entity) | _with_lines_back(warehouse, entity)
     new: list[Batch] = []
     already, causes = [], []
     for name in named:
@@ -44,6 +48,8 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
         elif len(found) > 1:
             ids = ", ".join(one.batch_id for one in found[-20:])
             causes.append(f"{len(found)} batches came from {name}. Name one by its id: {ids}")
+        elif decision != "accept" and found[0].batch_id in unsettled:
+            new += [] if found[0] in new else found
         elif decision == "undo" and standing.get(found[0].batch_id, "undo") == "undo":
             causes.append(f"undo {name}: the batch is not withdrawn.")
         elif decision == "accept" and standing.get(found[0].batch_id) == "withdraw":
@@ -57,13 +63,33 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
         _accept(desk, new, warehouse.call("_acceptable_rows", entity) if is_built else None)
         return
     told = [
-        f"{batch} is {'no longer ' + _DONE[standing[batch.batch_id]] if decision == 'undo' else _DONE[decision]}."
+        f"{batch} is {_DONE.get(decision) or 'no longer ' + _DONE.get(standing[batch.batch_id], 'withdrawn')}."
         for batch in new
     ]
-    desk.record(
-        [seed.Decision(entity, decision, batch_id=batch.batch_id) for batch in new],
-        [*told, *(f"{batch} is {_DONE[decision]} already." for batch in already)],
-    )
+    decisions = []
+    for batch in new:
+        # Withdrawn again, a replaced file still goes only where its replacement counts.
+        before = decided[batch.batch_id] if decision == standing.get(batch.batch_id) == "withdraw" else {}
+        details = {REPLACED_BY: before[REPLACED_BY]} if before.get(REPLACED_BY) else {}
+        details |= of_batch(warehouse, entity, batch.batch_id)
+        decisions.append(seed.Decision(entity, decision, batch_id=batch.batch_id, details=details or None))
+    desk.record(decisions, [*told, *(f"{batch} is {_DONE[decision]} already." for batch in already)])
+
+
+def _with_lines_back(warehouse: Warehouse, entity: str) -> set[str]:
+    """The withdrawn batches of which a line was decided later, and so is not withdrawn."""
+    if not warehouse.call("_withdrawn_batches", entity) or not warehouse.exists(f"bronze_{entity}"):
+        return set()
+    rows = warehouse.rows(f"""
+        with {warehouse.call("_decisions_step", entity)} {warehouse.call("_standing_steps", [])}
+        found as (
+            select distinct _batch_id from {warehouse.relation(f"bronze_{entity}")} as bronze
+            {warehouse.call("_join_standing", "bronze")}
+            where decided.instant > withdrawal.instant and decided.decision <> 'withdraw'
+        )
+        select * from found
+    """)
+    return {row["_batch_id"] for row in rows}
 
 
 def _accept(desk: Desk, batches: Sequence[Batch], open_rows: list[Json] | None) -> None:
@@ -83,6 +109,7 @@ def _accept(desk: Desk, batches: Sequence[Batch], open_rows: list[Json] | None) 
         accepts = warehouse.call("_batch_accepts", entity).get(batch.batch_id, [])
         if rows or set(names) - {name for accept in accepts for name in accept["names"]}:
             reason = " ".join(dict.fromkeys(names))
+            details = (details or {}) | of_batch(warehouse, entity, batch.batch_id) or None
             decisions.append(seed.Decision(entity, "accept", batch_id=batch.batch_id, reason=reason, details=details))
             ended = [f"  In spite of {row['name']}: {row['message']}" for row in rows]
             told += [f"{batch} is accepted.", *(cut(ended, 20) or [f"  That covers {listed(reason.split(), 20)}."])]

@@ -7,6 +7,7 @@ from rowledger.decisions.asking import Desk, cut
 from rowledger.decisions.foreseen import Foreseen
 from rowledger.decisions.judging import Judged, Wanted, judge
 from rowledger.decisions.queue import read_queue
+from rowledger.decisions.replaced import last_replacements
 from rowledger.decisions.seed import Decision, expect_readable
 from rowledger.terminal import counted, say, warn
 from rowledger.wording import clipped, listed
@@ -66,14 +67,10 @@ def _decision(entity: str, judged: Judged) -> Decision:
     )
 
 
-def of_replaced_files(desk: Desk, ids: Sequence[str]) -> list[str]:
-    withdrawn = standing.withdrawals(standing.of_entity(seed.read(desk.project), desk.entity))
-    return [row_id for row_id in ids if standing.successor(withdrawn.get(standing.batch_of(row_id)))]
-
-
 def _warn_of_replaced(desk: Desk, not_withdrawn: Sequence[str]) -> None:
     """A decision on one delivery overrules the withdrawal of its batch."""
-    if ids := of_replaced_files(desk, not_withdrawn):
+    replaced = last_replacements(desk.warehouse, desk.entity)
+    if ids := [row_id for row_id in not_withdrawn if standing.batch_of(row_id) in replaced]:
         warn(
             "these lines of a replaced file are no longer withdrawn. If they count, the verdict is HOLD. "
             f"Unless that one lacks them, run: rowledger withdraw {desk.entity} {' '.join(ids)}"

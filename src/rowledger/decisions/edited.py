@@ -44,6 +44,8 @@ class Edits:
     passed_over: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)
     """Passed over too, though a person may have meant them."""
+    loose_notes: list[int] = field(default_factory=list)
+    """The lines that have a note and nothing else."""
 
 
 def read_rows(path: Path, entity: str, columns: list[str], flags: Flags, edits: Edits) -> list[Row]:
@@ -112,6 +114,8 @@ def compare(rows: list[Row], queue: Queue, command: str, edits: Edits) -> None:
         edits.doubtful += [f"line {row.line}: {change}." for change in doubtful.values()]
         if values or decision != "repair":
             edits.wanted.append(Wanted(decision, row_id, values=values, note=row.own(export.NOTE) or None))
+        elif row.own(export.NOTE) and row.own(export.VERSION) == deliveries[row_id].version:
+            edits.loose_notes.append(row.line)
 
 
 def _either_or(entity: str, row_id: str, doubtful: dict[str, str]) -> str:

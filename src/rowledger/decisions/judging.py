@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from rowledger.contracts.reasons import NO_RECORD_REASONS
 from rowledger.decisions import seed
 from rowledger.decisions.asking import refuse
-from rowledger.decisions.assumed import LATEST, assume_made, assume_recorded
+from rowledger.decisions.assumed import LATEST, assume_made, assume_recorded, contested
 from rowledger.decisions.foreseen import Foreseen, foresee
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json
@@ -53,10 +53,12 @@ def judge(
     else:
         before = foresee(warehouse, contract, _one_of(warehouse, wanted))
 
-    new, already, causes = [], [], []
+    new, already, causes, disputed = [], [], [], contested(warehouse, entity)
     for item in wanted:
         found = before.get(item.raw_row_id)
-        if found and _stands_already(item.decision, found):
+        if found and item.raw_row_id in disputed:
+            new.append((item, _held_for(item.decision, found)))
+        elif found and _stands_already(item.decision, found):
             already.append(item)
         elif found and (objection := _objection(item.decision, found)):
             causes.append(f"{item.decision} {item.raw_row_id}: {objection}.")

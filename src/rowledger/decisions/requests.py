@@ -55,7 +55,7 @@ def requests(rows: Sequence[Row]) -> dict[str, Request]:
             request = found.get(str(details_of(row).get("of")))
             if request and not request.answer and request.may_answer(row["decided_by"], row["decision"]):
                 request.answer = row
-        elif row["format"] == seed.NEEDS_APPROVAL and row["decision"] != "request" and row["decided_at"] in found:
+        elif seed.format_of(row) == seed.NEEDS_APPROVAL and row["decision"] != "request" and row["decided_at"] in found:
             found[row["decided_at"]].decisions.append(row)
     return found
 
@@ -65,7 +65,8 @@ def in_effect(rows: Sequence[Row]) -> list[Row]:
     return [
         row
         for row in rows
-        if row["format"] != seed.NEEDS_APPROVAL or (row["decided_at"] in approved and row["decision"] not in ASKING)
+        if seed.format_of(row) != seed.NEEDS_APPROVAL
+        or (row["decided_at"] in approved and row["decision"] not in ASKING)
     ]
 
 

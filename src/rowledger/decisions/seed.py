@@ -1,4 +1,4 @@
-"""The decisions seed: one CSV file, from which no decision that took effect is ever removed."""
+"""The decisions seed: one CSV file, which commands only add to."""
 
 import csv
 import getpass
@@ -7,7 +7,7 @@ import io
 import json
 import re
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -17,7 +17,7 @@ from typing import Any
 from filelock import FileLock
 
 from rowledger.errors import UserError
-from rowledger.files import write_whole
+from rowledger.files import writing_whole
 from rowledger.project import Project
 from rowledger.terminal import printable
 
@@ -35,7 +35,7 @@ COLUMNS = {
     "decided_by": "Who decided.",
     "decided_at": "When, as an ISO instant. Of two decisions on one thing, the later stands.",
     "note": "Why.",
-    "format": "1 or empty; 2 for a row that has no effect until it is approved, and for its request and answer.",
+    "format": "1 or empty, or 2 where approval is needed. A command adds `after` and the last decisions that it knew.",
 }
 HEADER = ",".join(COLUMNS)
 LONGEST_CELL = 131_072
@@ -61,40 +61,58 @@ class Decision:
 
 
 class Draft:
-    """The seed while it is being changed."""
+    """The seed while it is being added to."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._header, self._records = _parse(path)
+        self._header, self.rows = _parse(path)
+        self._known = len(self.rows)
         self._last = max(filter(None, map(instant, {row["decided_at"] for row in self.rows})), default=None)
-        self._changed = False
-
-    @property
-    def rows(self) -> list[Row]:
-        return [row for row, _ in self._records if row]
+        self._latest: dict[str, list[str]] = {}
 
     def add(self, decisions: Sequence[Decision], *, by: str | None, note: str) -> None:
         """Add decisions under one instant that is later than any before it."""
         if not all((decision.note or note).strip() for decision in decisions):
             raise UserError("A decision needs its reason why. Add --note.")
-        who = signer(by)
-        now = datetime.now(UTC)
-        self._last = max(now, self._last + timedelta(microseconds=1)) if self._last else now
-        when = self._last.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        who, now = signer(by), datetime.now(UTC)
+        # The step varies, so that two branches that go on from one time in the future do not both take the next.
+        self._last = (
+            self._last + timedelta(microseconds=1 + now.microsecond) if self._last and self._last >= now else now
+        )
+        when = spelt(self._last)
+        for entity in {decision.entity for decision in decisions} - self._latest.keys():
+            self._latest[entity] = _latest_known([row for row in self.rows if row["entity"].strip() == entity])
         for decision in decisions:
-            row, line = as_row(decision, who, note) | {"decided_at": when}, io.StringIO()
-            csv.DictWriter(line, self._header, lineterminator="\n").writerow(row)
-            self._records.append((row, line.getvalue()))
-        self._changed = True
-
-    def remove(self, unwanted: Callable[[Row], bool]) -> None:
-        kept = [(row, text) for row, text in self._records if not (row and unwanted(row))]
-        self._changed |= len(kept) < len(self._records)
-        self._records = kept
+            follows = f"{decision.format} after {' '.join(self._latest[decision.entity]) or 'nothing'}"
+            self.rows.append(as_row(decision, who, note) | {"decided_at": when, "format": follows})
+        self._latest |= {decision.entity: [when] for decision in decisions}
 
     def save(self) -> None:
-        if self._changed:
-            write_whole(self._path, "".join(text for _, text in self._records))
+        if new := self.rows[self._known :]:
+            before = self._path.read_bytes() if self._path.exists() else f"{HEADER}\n".encode()
+            ending, lines = "\r\n" if before.partition(b"\n")[0].endswith(b"\r") else "\n", io.StringIO()
+            csv.DictWriter(lines, self._header, lineterminator=ending).writerows(new)
+            with writing_whole(self._path) as file:
+                file.write(before + (ending * (not before.endswith(b"\n")) + lines.getvalue()).encode())
+
+
+def _latest_known(rows: Sequence[Row]) -> list[str]:
+    """The times of an entity's decisions that no later one knew of: one, or after a merge one for each branch."""
+    commands = {(moment, row["format"].strip()) for row in rows if (moment := instant(row["decided_at"]))}
+    latest: list[str] = []
+    for moment, written in sorted(commands):
+        _, after, followed = written.partition(" after ")
+        latest = [*(time for time in latest if after and time not in followed), spelt(moment)]
+    return list(dict.fromkeys(latest))
+
+
+def spelt(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC).replace(tzinfo=None).isoformat(timespec='microseconds')}Z"
+
+
+def format_of(row: Row) -> str:
+    """A row's version, without what it comes after."""
+    return row["format"].strip().partition(" ")[0] or FORMAT
 
 
 def seed_path(project: Project) -> Path:
@@ -185,26 +203,35 @@ def _as_text(words: str) -> str:
     return f"'{line}" if line.startswith(("=", "+", "-", "@")) or line.lower() == "null" else line
 
 
-def _text(path: Path) -> str:
+def expect_whole(path: Path) -> str:
+    """Return the file's text, unless a merge or a spreadsheet has made something else of it."""
     try:
-        return (path.read_text(encoding="utf-8-sig").rstrip("\n") if path.exists() else HEADER) + "\n"
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else HEADER
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8. Restore it from git, or save it as CSV UTF-8.") from error
+    if marker := re.search(r"(?m)^(<{7}|={7}|>{7})", text):
+        raise UserError(
+            f"{path}, line {text.count(chr(10), 0, marker.start()) + 1}: a merge has left a conflict here. "
+            "Keep the rows of both sides, and delete the lines with <<<<<<<, ======= and >>>>>>>."
+        )
+    if separator := re.match(r'(?:sep=|"?\w+"?)([;\t])', text):
+        raise UserError(
+            f"{path}, line 1: it was saved with {'semicolons (;)' if separator[1] == ';' else 'tabs'}. "
+            "Restore it from git, or save it as CSV UTF-8 with commas."
+        )
+    return text
 
 
-def _parse(path: Path) -> tuple[list[str], list[tuple[Row, str]]]:
-    """Return the header, and each row with its text. The header and blank lines have an empty row."""
-    lines = io.StringIO(_text(path)).readlines()
-    reader, start = csv.reader(lines, strict=True), 0
+def _parse(path: Path) -> tuple[list[str], list[Row]]:
+    """Return the header and the rows."""
+    reader, rows, start = csv.reader(io.StringIO(expect_whole(path)), strict=True), [], 0
     try:
-        header = next(reader)
+        header = next(reader, [])
         if set(COLUMNS) - set(header):
             raise UserError(f"{path}, line 1: the header must be {HEADER}")
         start = reader.line_num
-        records: list[tuple[Row, str]] = [({}, "".join(lines[:start]))]
         for cells in reader:
-            row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)) if cells else {}
-            records.append((row, "".join(lines[start : reader.line_num])))
+            rows += [dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))] * bool(cells)
             start = reader.line_num
     except csv.Error as error:
         cause = f"{error}. Mend the quotes of that line."
@@ -214,7 +241,7 @@ def _parse(path: Path) -> tuple[list[str], list[tuple[Row, str]]]:
                 "Shorten it or remove the row; if it only lacks its closing quote, add that."
             )
         raise UserError(f"{path}, line {start + 1}: {cause}") from error
-    return header, records
+    return header, rows
 
 
 def signer(by: str | None) -> str:

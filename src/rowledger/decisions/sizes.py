@@ -21,6 +21,8 @@ def why_approval(
         return None
     if first.decision in ("close", "reopen"):
         return "the contract asks that of every close and reopening" if approval["closes"] else None
+    if first.decision == "forget":
+        return "what it lets go may have needed approval" if approval["closes"] or approval["above"] else None
     if first.entity != contract["entity"]:
         moved: dict[str, Decimal | None] = {first.entity.removeprefix("match:"): _of_a_match(decisions)}
     else:

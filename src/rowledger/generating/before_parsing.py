@@ -16,7 +16,7 @@ from rowledger import __version__
 from rowledger.contracts.files import find_written
 from rowledger.contracts.mistakes import Mistake
 from rowledger.contracts.variables import DOC, Variables
-from rowledger.decisions.seed import seed_path
+from rowledger.decisions.seed import expect_whole, seed_path
 from rowledger.errors import UserError
 from rowledger.generating.last_sync import LastSync
 from rowledger.generating.quicker_start import start_quicker
@@ -35,6 +35,8 @@ def prepare(root: Path, flags: Any) -> None:
     target_folder = project.root / target_path if target_path else project.target_folder
     forget_a_parse_from_elsewhere(project, target_folder)
     try:
+        if not project.var("rowledger_decisions"):
+            expect_whole(seed_path(project))
         if not os.environ.get("ROWLEDGER_NO_SYNC"):
             _sync(project, variables, target_folder)
     except (UserError, OSError) as error:

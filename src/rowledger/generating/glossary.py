@@ -1,5 +1,7 @@
 """What each relation and each of rowledger's own columns means, for `dbt docs`."""
 
+from rowledger.decisions import seed
+
 ROWS = {
     "bronze_{}": "One row is a delivery of {}, as text, as it came. Nothing changes or removes it.",
     "bronze_{}_valid": "One row is a delivery of {} that passes every structural rule. Silver reads only these.",
@@ -163,6 +165,10 @@ SHARED = {
             "arrived_at": "When it arrived.",
             "deliveries": "How many deliveries it has. For a file, as rowledger load counted them.",
         },
+    ),
+    "rowledger_built_decisions": (
+        "One row is a decision that has had effect in this target, so that it is missed if it goes from the file.",
+        {**seed.COLUMNS, "run_id": "The build that first took it.", "_format": "The version of the stored format."},
     ),
     "rowledger_rule_failures": (
         "One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.",

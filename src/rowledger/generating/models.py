@@ -12,7 +12,7 @@ from rowledger.generating.compiled import compiled_contract
 from rowledger.generating.staging import macro_call, staging_model
 
 MARK = "Written by rowledger sync"
-_RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches")
+_RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches", "rowledger_built_decisions")
 LANDING = "rowledger_landing"
 _WIDTH = 120
 

@@ -148,7 +148,7 @@ def _tests(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[s
             test("row_count_balance", outcomes=outcomes()),
             test("outcomes_follow_rules", reads=outcomes()),
         ],
-        f"silver_{name}": [test("values_unchanged", source=f"ref('stg_{name}')")],
+        f"silver_{name}": [test("values_unchanged", source=f"ref('stg_{name}')"), test("sound_inputs")],
         f"ledger_{name}": [test("gate_conditions", reads=family)],
     }
     if totals := entity.keys.control_totals:

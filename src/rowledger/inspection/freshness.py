@@ -35,11 +35,14 @@ class Freshness:
 def read_freshness(warehouse: Warehouse, entity: str) -> Freshness:
     contract, run = warehouse.contract(entity), _last_run(warehouse, entity)
     stored = warehouse.call("_state", warehouse.relation(f"stg_{entity}")) if run else {}
-    parents = dict.fromkeys([*contract["silver_ancestors"], *contract["bronze_parents"]])
+    parents = dict.fromkeys([*warehouse.ancestors(entity), *contract["bronze_parents"]])
+    behind = warehouse.call("_tables_behind", entity) if run else []
+    # A hold on its inputs has dbt skip Gold, and building again is no cure.
+    skipped = [f"gold_{report}" for report in contract["reports"]] if run and run["verdict"] == "HOLD" else []
     return Freshness(
         run=run,
         time_zone=contract["time_zone"],
-        behind=warehouse.call("_tables_behind", entity) if run else [],
+        behind=[name for name in behind if name not in skipped],
         routed=bool(run and stored.get("signature") == warehouse.call("_signature", contract)),
         contract_changed=bool(
             run and (run["contract_hash"] != contract["hash"] or warehouse.call("_edited_keys", entity))

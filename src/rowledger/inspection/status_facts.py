@@ -128,7 +128,7 @@ def _recorded(warehouse: Warehouse, entity: str, run_id: str) -> list[Finding]:
 
 def _holds_now(warehouse: Warehouse, contract: Json) -> list[Finding]:
     """The gate's questions of the tables as they stand, so that a change does not hide behind the last PASS."""
-    lagging = any(warehouse.call("_tables_behind", parent) for parent in contract["silver_ancestors"])
+    lagging = any(warehouse.call("_tables_behind", parent) for parent in warehouse.ancestors(contract["entity"]))
     return read_findings(warehouse, contract["entity"], ["hold"], quick=True, skip=["parents_pass"] * lagging)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from rowledger.decisions.advice import Advice
 from rowledger.decisions.assumed import has_decisions
 from rowledger.decisions.queue import read_queue
+from rowledger.decisions.search import BEST_OUTCOME_FIRST, deliveries_with, malformed_mentions
 from rowledger.inspection.changes import removing_extracts, rows_in_force
-from rowledger.inspection.finding import BEST_OUTCOME_FIRST, deliveries_with, malformed_mentions
 from rowledger.matching.story import read_matched
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json

@@ -69,7 +69,7 @@ def notes_of(staged: Staged) -> dict[str, Any]:
 def write_batch(
     staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress, **more_notes: Any
 ) -> str:
-    """Write a batch to `path`, down to the disk, and return the name that it is to land under."""
+    """Write a batch to `path`, down to the disk, and return its id and checksum, which its name begins with."""
     notes = json.dumps(notes_of(staged) | more_notes)
     texts = [*[LINE_KIND] * bool(staged.kinds), *staged.reading.columns]
     groups = _row_groups(staged.chunks())
@@ -107,7 +107,7 @@ def write_batch(
             writer.add_key_value_metadata({NOTES_KEY: json.dumps(notes_of(staged) | more_notes | arrival)})
         md5.update(file.read())
         os.fsync(file.fileno())
-    return f"{batch_id}.{md5.hexdigest()}.parquet"
+    return f"{batch_id}.{md5.hexdigest()}"
 
 
 def _repeats(rows: pa.Table, name: str) -> bool:

@@ -101,22 +101,24 @@ def _with_heirs(
     return found
 
 
-def carried(works: Sequence[Work]) -> list[Decision]:
-    """Return the decisions to record on the new batch, in the order in which they were made."""
+def carried(works: Sequence[Work]) -> list[list[Decision]]:
+    """Return the decisions to record on the new batch: a list for each time at which some were made, in order."""
     rows = [(row, work.heirs[0]) for work in works if not work.obstacle for row in work.rows]
-    return [
-        Decision(
-            row["entity"],
-            row["decision"],
-            heir,
-            reason=row["reason"],
-            details=_values(row) or None,
-            note=row["note"]
-            + ("" if _CARRIED in row["note"] else f"{_CARRIED}{row['raw_row_id']}, {row['decided_at']})"),
-            decided_by=row["decided_by"],
+    together: dict[str, list[Decision]] = defaultdict(list)
+    for row, heir in sorted(rows, key=lambda pair: standing.decided_at(pair[0])):
+        origin = "" if _CARRIED in row["note"] else f"{_CARRIED}{row['raw_row_id']}, {row['decided_at']})"
+        together[row["decided_at"]].append(
+            Decision(
+                row["entity"],
+                row["decision"],
+                heir,
+                reason=row["reason"],
+                details=_values(row) or None,
+                note=row["note"] + origin,
+                decided_by=row["decided_by"],
+            )
         )
-        for row, heir in sorted(rows, key=lambda pair: standing.decided_at(pair[0]))
-    ]
+    return list(together.values())
 
 
 def _mismatch(contract: Contract, before: Sequence[Line], after: Sequence[Line]) -> str | None:
@@ -155,7 +157,7 @@ def _is_after(one: Row | None, other: Row) -> bool:
 
 def _is_sound(row: Row) -> bool:
     known = row["decision"] in ("repair", "waive", "accept", "withdraw")
-    known &= row["format"] in ("", seed.FORMAT, seed.NEEDS_APPROVAL)
+    known &= seed.format_of(row) in (seed.FORMAT, seed.NEEDS_APPROVAL)
     return (
         bool(known and row["decided_by"] and row["note"] and seed.instant(row["decided_at"]))
         and _values(row) is not None

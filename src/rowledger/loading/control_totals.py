@@ -52,7 +52,11 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
         open_landing(project, f"{entity}.totals", request.target),
     )
     landing.scratch.mkdir(parents=True, exist_ok=True)
-    replaces = request.replaces and landing.batch_named(request.replaces, _replaced(landing))
+    # One that is named by its id may have gone from the folder.
+    is_id = re.fullmatch(r"b[0-9a-z]{12}", request.replaces or "")
+    replaces = request.replaces and (
+        request.replaces if is_id else landing.batch_named(request.replaces, _replaced(landing))
+    )
     with tempfile.TemporaryFile(dir=landing.scratch) as spool:
         files = []
         for path in paths:
@@ -65,7 +69,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
 
 
 def _replaced(landing: Landing) -> list[str]:
-    return [one.notes["replaces"] for name in landing.batches().values() if (one := landing.described(name))]
+    return [one.notes["replaces"] for name in landing.own_batches().values() if (one := landing.described(name))]
 
 
 def _keys_of_totals(keys: Keys) -> Keys:
@@ -151,7 +155,7 @@ def _month(text: str, line: int) -> str:
 
 def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
     with landing.turn() as written, progress_bar([path]) as progress:
-        batches, now = landing.batches(), datetime.now(UTC)
+        batches, now = landing.own_batches(), datetime.now(UTC)
         last = landing.described(list(batches.values())[-1]) if batches else None
         origin = Origin(staged.source_file, staged.reading.sheet, staged.content_id)
         if (
@@ -162,7 +166,7 @@ def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, note
         ):
             say(f"{staged.source_file}: skipped, already landed with the same bytes as batch {last.batch_id}.")
             return
-        batch_id = next_batch_id(batches, staged.source_file, staged.content_id)
+        batch_id = next_batch_id(landing.batches(), staged.source_file, staged.content_id)
         landing.put(written, write_batch(staged, batch_id, now, written, progress, landed_at=now.isoformat(), **notes))
     lines = counted(staged.records, "line")
     columns = listed(list(notes["gives"]), 20)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -17,6 +18,7 @@ from filelock import FileLock
 from rowledger.errors import UserError, nearest
 from rowledger.loading.batch_file import NOTES_KEY
 from rowledger.loading.batch_ids import FILE_NAME, file_mark, landed_at
+from rowledger.profiles import mark_of
 from rowledger.wording import Json
 
 
@@ -43,10 +45,26 @@ class Landed:
         return str(self.notes.get("place", self.batch_id))
 
 
+@dataclass(frozen=True)
+class Owner:
+    """The target that batches are loaded for."""
+
+    name: str
+    mark: str
+    takes: Sequence[str]
+    """What the variable rowledger_landing_of names."""
+
+
+def _in_file_name(target_name: str) -> str:
+    return re.sub(r"(?a)\W", "_", str(target_name))[:40]
+
+
 class Landing(ABC):
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, owner: Owner | None) -> None:
         self.scratch = scratch
         """A local folder for the lock and for work in progress."""
+        self.owner = owner
+        """None where there is no profile. Such a batch belongs to all targets."""
         self._described: dict[str, Landed | None] = {}
         self._listed: dict[str, str] | None = None
 
@@ -63,7 +81,9 @@ class Landing(ABC):
     def store(self, written: Path, file_name: str) -> None:
         """Make a finished file appear under `file_name`, whole or not at all."""
 
-    def put(self, written: Path, file_name: str) -> None:
+    def put(self, written: Path, name: str) -> None:
+        """`name` is the batch's id and checksum."""
+        file_name = f"{name}{f'.{_in_file_name(self.owner.name)}-{self.owner.mark}' if self.owner else ''}.parquet"
         self.store(written, file_name)
         self.batches()[file_name.partition(".")[0]] = file_name
 
@@ -86,6 +106,16 @@ class Landing(ABC):
                 found[1]: name for name in sorted(self.file_names()) if (found := FILE_NAME.fullmatch(name))
             }
         return self._listed
+
+    def own_batches(self) -> dict[str, str]:
+        """Those that count in this target. macros/bronze/targets.sql has the same rule."""
+        if not self.owner:
+            return self.batches()
+        files = {batch_id: found for batch_id, name in self.batches().items() if (found := FILE_NAME.fullmatch(name))}
+        names = set(map(_in_file_name, self.owner.takes))
+        marks = {None, self.owner.mark, *(mark_of(str(place)) for place in self.owner.takes)}
+        marks |= {file["target"] for file in files.values() if file["name"] in names}
+        return {batch_id: file[0] for batch_id, file in files.items() if file["target"] in marks}
 
     def described(self, file_name: str) -> Landed | None:
         """Say what a batch is, opening it only once. A damaged one is nothing, and the next build reports it."""
@@ -114,8 +144,8 @@ class Landing(ABC):
 
     def _history(self, files: Sequence[Origin], until: datetime) -> list[Landed]:
         """Return by arrival the batches of that name and sheet, as far back as the files go, and each change once."""
-        batches = self.batches()
         marks = tuple({file_mark(file.source_file, file.content_id) for file in files})
+        batches = self.own_batches() if any(batch_id.endswith(marks) for batch_id in self.batches()) else {}
         marked = [self.described(name) for batch_id, name in batches.items() if batch_id.endswith(marks)]
         alike = [one for one in marked if one and one.origin in files]
         if not alike:
@@ -141,6 +171,8 @@ class Landing(ABC):
             for batch_id, file in batches.items()
         }
         found = [batch_id for batch_id, source_file in sources.items() if source_file == Path(name).name]
+        own = self.own_batches()
+        found = [batch_id for batch_id in found if batch_id in own] or found
         found = [batch_id for batch_id in found if batch_id not in withdrawn] or found[-1:]
         if len(found) > 1:
             raise UserError(f"--replaces: several batches came from {name}: {', '.join(found)}. Give the id of one.")

@@ -16,11 +16,11 @@ from rowledger.contracts.contract import Contract, find_contract
 from rowledger.decisions import seed, standing
 from rowledger.errors import UserError
 from rowledger.loading.batch_file import write_batch
-from rowledger.loading.batch_ids import next_batch_id
+from rowledger.loading.batch_ids import landed_at, next_arrival, next_batch_id
 from rowledger.loading.file_findings import of_batch, tell
 from rowledger.loading.landing import Origin
 from rowledger.loading.pages import joined
-from rowledger.loading.replacing import Replacement
+from rowledger.loading.replacing import Replacement, effective
 from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
 from rowledger.project import Project
@@ -101,7 +101,7 @@ class _Load:
 
     def _land(self, path: Path, staged: Staged, written: Path, *, is_last: bool) -> None:
         batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
-        arrival, replacement = self._arrival(), self._replacement
+        arrival, replacement = self._arrived_at or max(datetime.now(UTC), landed_at(batch_id)), self._replacement
 
         def write() -> str:
             with progress_bar([path]) as progress:
@@ -116,18 +116,12 @@ class _Load:
                 file_name = write()
             note = self._request.note or f"Replaced by {staged.source_file}"
             replacement.record(written, batch_id, by=self._request.by, note=note)
-            self._done.append(f"the withdrawal of batch {replacement.old} was recorded")
-            replacement.put(written, file_name)
-        else:
-            self._landing.put(written, file_name)
+        self._landing.put(written, file_name)
         self._done.append(f"{staged.source_file} landed")
         say("\n".join(summary(staged, batch_id, self._expected)))
         if replacement:
             replacement.tell()
         tell(self._contract, staged, batch_id, is_last=is_last)
-
-    def _arrival(self) -> datetime:
-        return self._arrived_at or datetime.now(UTC)
 
     def _arrival_of(self, batch_id: str) -> datetime | None:
         landed = self._landing.described(self._landing.batches()[batch_id])
@@ -137,7 +131,7 @@ class _Load:
         """A full extract also says when the list stood so, and the same bytes at another time are news."""
         is_extract = self._contract.keys.full_extract
         as_of = self._arrival_of(self._replacement.old) if is_extract and self._replacement else self._arrived_at
-        batches = self._landing.repeats(files, as_of or datetime.now(UTC))
+        batches = self._landing.repeats(files, as_of or next_arrival(self._landing.batches()))
         if is_extract and as_of:
             return [batch for batch in batches if self._arrival_of(batch) == as_of]
         return batches
@@ -165,7 +159,7 @@ class _Load:
     def _withdrawn(self) -> Container[str]:
         """A damaged decisions file does not stop a load. The next build reports it."""
         with suppress(UserError):
-            return standing.withdrawals(standing.of_entity(seed.read(self._project), self._contract.entity))
+            return standing.withdrawals(effective(seed.read(self._project), self._contract.entity, self._landing))
         return ()
 
     def _say_skipped(self, source_file: str, batch_id: str) -> None:

@@ -1,13 +1,10 @@
 """Landing one batch in the place of another.
 
-The withdrawal and the decisions that are carried over are recorded in one write, and then the batch lands. A load
-that is killed in between leaves the batch missing, and a build that refuses decisions on it. In no order of events
-do both batches count, or the new one without its decisions.
+The withdrawal and the decisions that are carried over are recorded in one write, and then the batch lands. They have
+effect only where that batch counts, so a load that is killed in between changes nothing.
 """
 
-from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC
 from pathlib import Path
 
 import pyarrow as pa
@@ -30,6 +27,12 @@ from rowledger.terminal import counted, say, warn
 _MOST_HEIRS = 5
 
 
+def effective(rows: list[Row], entity: str, landing: Landing) -> list[Row]:
+    """An entity's decisions, less the replacements whose batch does not count in this target."""
+    here = {None, *landing.own_batches()}
+    return [row for row in standing.of_entity(rows, entity) if row["raw_row_id"] or standing.successor(row) in here]
+
+
 class Replacement:
     def __init__(self, project: Project, contract: Contract, landing: Landing, name: str) -> None:
         self._project, self._contract, self._landing = project, contract, landing
@@ -37,7 +40,8 @@ class Replacement:
         self._works: list[Work] = []
         self._waits: str | None = None
         for request in unanswered(standing.all_of(seed.read(project), contract.entity)):
-            if any(
+            never_landed = {standing.successor(row) for row in request.decisions} - {None, *landing.own_batches()}
+            if not never_landed and any(
                 self.old in (row["batch_id"], standing.batch_of(row["raw_row_id"]))
                 for row in request.decisions
                 if row["decision"] != "saw"
@@ -54,16 +58,14 @@ class Replacement:
         successor = standing.successor(withdrawn.get(self.old))
         if successor in batches and (landed := self._landing.described(batches[successor])) and landed.origin == file:
             return successor
-        to_do = self.old not in withdrawn or (successor is not None and successor not in batches)
-        return None if to_do and latest in withdrawn else latest
+        return None if self.old not in withdrawn and latest in withdrawn else latest
 
     @property
     def rank(self) -> dict[str, str]:
         """The notes that give the new batch the old one's place in the order. A damaged one goes by its id."""
         old = self._landing.described(self._landing.batches()[self.old])
-        ranked_at = old.ranked_at if old else landed_at(self.old)
-        spelt = ranked_at.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
-        return {"ranked_at": f"{spelt}Z", "place": old.place if old else self.old}
+        ranked_at = seed.spelt(old.ranked_at if old else landed_at(self.old))
+        return {"replaces": self.old, "ranked_at": ranked_at, "place": old.place if old else self.old}
 
     def findings(self, written: Path) -> list[FileFinding]:
         """Of the decisions that cannot be carried over to the batch that is about to land."""
@@ -76,18 +78,16 @@ class Replacement:
         with seed.editing(self._project) as draft:
             rows = self._own(draft.rows)
             self._expect_not_replaced(standing.withdrawals(rows), batches)
-            tried = {standing.successor(row) for row in rows if row["batch_id"] == self.old}
-            self._remove_decisions(draft, {one for one in tried if one and one not in batches})
-            self._works = self._works_for(self._own(draft.rows), batches, written)
-            details = {standing.REPLACED_BY: batch_id}
+            self._works = self._works_for(rows, batches, written)
+            owner = self._landing.owner
+            details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
             approval = self._contract.keys.approval
             limited = approval and approval.above.keys() - self._contract.keys.matches.keys()
             if not limited:
                 draft.add([withdrawal], by=by, note=note)
-            # One by one, since two decisions on a delivery must not share an instant.
-            for decision in carried(self._works):
-                draft.add([decision], by=decision.decided_by, note="")
+            for together in carried(self._works):
+                draft.add(together, by=together[0].decided_by, note="")
             if approval and limited:
                 # The new batch is withdrawn meanwhile, so that the two never count together.
                 draft.add([replace(withdrawal, batch_id=batch_id, details=None)], by=by, note="It waits for approval")
@@ -95,17 +95,6 @@ class Replacement:
                 said = [f"Batch {batch_id} takes the place of batch {self.old}."]
                 swap, self._waits = as_request(swap, by, approval.approvers, "it replaces a whole file", said)
                 draft.add(swap, by=by, note=note)
-
-    def put(self, written: Path, file_name: str) -> None:
-        """Land the new batch. If it surely has not landed, leave no decision on it, which would stop a build."""
-        try:
-            self._landing.put(written, file_name)
-        except (UserError, OSError, KeyboardInterrupt):
-            with suppress(UserError, OSError):
-                if file_name not in self._landing.file_names():
-                    with seed.editing(self._project) as draft:
-                        self._remove_decisions(draft, {file_name.partition(".")[0]})
-            raise
 
     def tell(self) -> None:
         waits = f". {self._waits} Next: rowledger approve {self._contract.entity} --by NAME"
@@ -129,7 +118,7 @@ class Replacement:
             )
 
     def _own(self, rows: list[Row]) -> list[Row]:
-        return standing.of_entity(rows, self._contract.entity)
+        return effective(rows, self._contract.entity, self._landing)
 
     def _expect_not_replaced(self, withdrawn: dict[str, Row], batches: dict[str, str]) -> None:
         last, passed = self.old, {self.old}
@@ -140,18 +129,6 @@ class Replacement:
                 f"--replaces: batch {self.old} is replaced already, and batch {last} would count beside this file. "
                 f"Use --replaces {last}."
             )
-
-    def _remove_decisions(self, draft: seed.Draft, never_landed: set[str]) -> None:
-        entity = self._contract.entity
-        waited = {
-            row["decided_at"] for row in draft.rows if row["batch_id"] in never_landed and row["decision"] != "saw"
-        }
-        draft.remove(
-            lambda row: (
-                row["entity"] == entity
-                and (standing.batch_of(row["raw_row_id"]) in never_landed or row["decided_at"] in waited)
-            )
-        )
 
     def _sort_out(self, rows: list[Row], batch_id: str, batches: dict[str, str], written: Path) -> list[Work]:
         decided = standing.on_deliveries(row for row in rows if standing.batch_of(row["raw_row_id"]) == batch_id)

@@ -1,15 +1,17 @@
 """Choosing where batches land, from the dbt target."""
 
 from rowledger.errors import UserError
-from rowledger.loading.landing import Folder, Landing
+from rowledger.loading.landing import Folder, Landing, Owner
 from rowledger.profiles import find_target
 from rowledger.project import PROJECT_FILE, Project
 
 
 def open_landing(project: Project, entity: str, target_name: str | None) -> Landing:
     target = find_target(project, target_name)
+    named = project.var("rowledger_landing_of") or []
+    owner = Owner(target.name, target.mark, [named] if isinstance(named, str) else named) if target else None
     if not target or target.get("type") != "databricks":
-        return Folder(project.landing / entity)
+        return Folder(project.landing / entity, owner)
     if not project.volume:
         raise UserError(
             f"The target '{target.name}' is Databricks, where batches land in a Unity Catalog volume. Set the variable "
@@ -19,4 +21,4 @@ def open_landing(project: Project, entity: str, target_name: str | None) -> Land
         from rowledger.loading.volume import Volume
     except ImportError as error:
         raise UserError("Loading to Databricks needs its SDK: pip install dbt-databricks") from error
-    return Volume(project.landing / entity, f"{project.volume}/{entity}", target)
+    return Volume(project.landing / entity, f"{project.volume}/{entity}", target, owner)

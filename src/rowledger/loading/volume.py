@@ -18,7 +18,7 @@ from databricks.sdk.mixins.files import FilesExt
 from dbt.adapters.databricks.credentials import DatabricksCredentials
 
 from rowledger.errors import UserError
-from rowledger.loading.landing import Landing
+from rowledger.loading.landing import Landing, Owner
 from rowledger.profiles import Target
 from rowledger.readers.reading import excerpt
 
@@ -32,8 +32,8 @@ _FOOTER_END = 8
 
 
 class Volume(Landing):
-    def __init__(self, scratch: Path, folder: str, target: Target) -> None:
-        super().__init__(scratch)
+    def __init__(self, scratch: Path, folder: str, target: Target, owner: Owner | None) -> None:
+        super().__init__(scratch, owner)
         self._folder = folder
         self._target = target
         self._sizes: dict[str, int] = {}

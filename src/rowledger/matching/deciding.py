@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from rowledger.contracts.contract import find_contract
 from rowledger.decisions import seed
 from rowledger.decisions.asking import Desk, cut, refuse
-from rowledger.decisions.assumed import assume_made
+from rowledger.decisions.assumed import assume_made, contested
+from rowledger.decisions.naming import ids_in_match
 from rowledger.matching.matched import OPEN, Matched, Record, side_of, terms
 from rowledger.matching.rulings import rulings
 from rowledger.wording import listed, number
@@ -18,13 +20,20 @@ def decide_on_match(desk: Desk, name: str, decision: str, ids: Sequence[str]) ->
     warehouse = desk.warehouse
     matched = Matched(warehouse, terms(warehouse, name), seed.read(desk.project))
     sides = [side_of(matched.match, desk.entity)] if decision in ("waive", "undo") else ["own", "theirs"]
-    named, items = _find(matched, ids, sides)
+    entities = (matched.match["entity"][side] for side in sides)
+    keys = {entity: find_contract(desk.project, entity).keys for entity in entities}
+    named, items = _find(matched, ids_in_match(warehouse, keys, ids), sides)
     if decision in ("pair", "unpair"):
         completed = decision == "pair" and all(
             item[0].status == "differs" and set(item) < set(named) for item in items if item[0].decision == "keep"
         )
         refuse([_kept(matched, record) for record in named if record.decision == "keep" and not completed])
-    wanted = {"pair": _pair, "unpair": _unpair, "waive": _waive, "undo": _undo}[decision](matched, named, items)
+    is_contested = contested(warehouse, matched.match["subject"]) & {record.raw_row_id for record in named}
+    if is_contested and decision in ("undo", "waive"):
+        wanted = {decision: items}
+    else:
+        wanted = {"pair": _pair, "unpair": _unpair, "waive": _waive, "undo": _undo}[decision](matched, named, items)
+        wanted = wanted or ({"pair": [named]} if is_contested else {})
     decisions = [row for kind, own in wanted.items() for row in rulings(matched.match, kind, dict(enumerate(own, 1)))]
     assume_made(warehouse, matched.match["subject"], decisions)
     matched.work_out()

@@ -46,7 +46,7 @@ class _Preview:
         waiting = [*wanted, *(side for match in self._matches for side in match["entity"].values())]
         while waiting:
             name = waiting.pop()
-            parents[name] = entities[name].silver_parents
+            parents[name] = [*entities[name].silver_parents, *warehouse.call("_sources", name)["entities"]]
             waiting += [parent for parent in parents[name] if parent not in parents]
         self._routed = list(TopologicalSorter(parents).static_order())
         referred = (parent for name in self._routed for parent in entities[name].bronze_parents)
@@ -152,6 +152,7 @@ class _Preview:
             "closed_day_changes": closed,
             "moves": moves(warehouse, name, stored) if routed else [],
             "reports": reports,
+            "not_previewed": self._not_previewed(name),
             "left_out": [
                 file
                 for key in ("source", "calendar")
@@ -159,10 +160,19 @@ class _Preview:
             ],
         }
 
+    def _not_previewed(self, name: str) -> list[str]:
+        """The entities whose changes reach this one through the user's models, which a preview does not run."""
+        found = []
+        for member in (name, *self._warehouse.ancestors(name)):
+            lineage = self._warehouse.call("_sources", member)
+            is_stale = self._warehouse.call("_stale_tables", lineage)
+            found += [source for source in lineage["entities"] if is_stale or f"stg_{source}" in self._changed]
+        return list(dict.fromkeys(found))
+
     def _route(self, contract: Json) -> None:
         warehouse, name = self._warehouse, contract["entity"]
         if any(warehouse.call("_decided", name).values()):
-            warehouse.call("_refuse_bad_decisions", contract, name in warehouse.entities())
+            warehouse.call("_refuse_bad_decisions", contract)
         routing = warehouse.call("_routing_to_read", contract, None, f"preview_{name}")
         staging, silver = self._stand_in(f"stg_{name}", routing, kept=True), warehouse.names(contract["silver_columns"])
         self._stand_in(f"silver_{name}", f"select {silver} from {staging} where _outcome = 'accepted'")

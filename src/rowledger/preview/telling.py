@@ -24,7 +24,8 @@ class _Part(NamedTuple):
 
 def changes_anything(entity: Json) -> bool:
     moves = entity["moves"] or any(match["moves"] for match in entity["matches"])
-    return bool(moves or entity["closed_days"] or any(one["lines_changed"] for one in entity["reports"]))
+    lines = any(one["lines_changed"] for one in entity["reports"])
+    return bool(moves or lines or entity["closed_days"] or entity["not_previewed"])
 
 
 def show_preview(screen: Screen, preview: Json) -> None:
@@ -73,7 +74,11 @@ def _headline(entity: Json) -> str:
         counted(matched, "record of a match moves", "records of a match move") if matched else "",
         counted(lines, "published line changes", "published lines change") if lines else "",
     ]
-    headline = listed(list(filter(None, counts))) or "no outcome and no published line changes"
+    headline = listed(list(filter(None, counts)))
+    if sources := entity["not_previewed"]:
+        unknown = f"not previewed, since it is made from {listed(sources)} by your own models, and may change with that"
+        headline = f"{unknown}. Apart from that, {headline}" if headline else unknown
+    headline = headline or "no outcome and no published line changes"
     if not entity["stored_deliveries"]:
         headline = f"this target holds none of its deliveries yet; {headline}"
     if entity["held_by"]:

@@ -1,10 +1,12 @@
 """What `rowledger init` adds to a folder. It overwrites nothing but its own copy of the dbt package."""
 
 import re
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from rowledger import __version__
+from rowledger.decisions import seed
 from rowledger.errors import UserError
 from rowledger.files import write_whole
 from rowledger.generating.sync import sync
@@ -12,7 +14,12 @@ from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
 from rowledger.scaffold.package import copy_package, install_package, listed_elsewhere
 from rowledger.yaml_files import read_yaml, yaml_text
 
-IGNORED = ("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/", ".user.yml", "/report.html")
+IGNORED = (
+    *("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/"),
+    *(".user.yml", "/report.html", "*.partial"),
+)
+_MERGED = f"{seed.NAME}.csv merge=union"
+"""Two branches that each add decisions then merge with no conflict."""
 
 
 def initialise(folder: Path) -> list[str]:
@@ -28,7 +35,7 @@ def initialise(folder: Path) -> list[str]:
             f"{folder / PROJECT_FILE} is named rowledger, like the package. Give your project its own name."
         )
     done += _add_package(project)
-    done += _add_ignored(project)
+    done += _add_to_git(project)
     done += _add_file(folder, ".github/workflows/rowledger.yml", "workflow.yml")
     if (changes := sync(project)).written:
         done.append(f"Wrote {len(changes.written)} generated files.")
@@ -68,10 +75,18 @@ def _add_package(project: Project) -> list[str]:
     return done
 
 
-def _add_ignored(project: Project) -> list[str]:
-    path = project.root / ".gitignore"
+def _add_to_git(project: Project) -> list[str]:
+    ignored = project.root / ".gitignore"
+    is_new = not (ignored.exists() and ignored.read_bytes())
+    wanted = (*IGNORED, *("dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/") * is_new)
+    done = ["Kept landed batches and the warehouse out of git."] * _add_lines(ignored, wanted)
+    return done + ["Had git merge the decisions of two branches."] * _add_lines(
+        project.root / ".gitattributes", [_MERGED]
+    )
+
+
+def _add_lines(path: Path, wanted: Sequence[str]) -> bool:
     lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
-    wanted = IGNORED if lines else (*IGNORED, "dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/")
-    if missing := [pattern for pattern in wanted if pattern not in lines]:
+    if missing := [line for line in wanted if line not in lines]:
         write_whole(path, "".join(f"{line}\n" for line in [*lines, *missing]))
-    return ["Kept landed batches and the warehouse out of git."] if missing else []
+    return bool(missing)

@@ -108,6 +108,9 @@ models:
   - rowledger.values_unchanged:
       name: prices_values_unchanged
       arguments: {entity: prices, source: ref('stg_prices')}
+  - rowledger.sound_inputs:
+      name: prices_sound_inputs
+      arguments: {entity: prices}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: material, description: What is bought.}

@@ -118,6 +118,9 @@ models:
   - rowledger.values_unchanged:
       name: purchases_values_unchanged
       arguments: {entity: purchases, source: ref('stg_purchases')}
+  - rowledger.sound_inputs:
+      name: purchases_sound_inputs
+      arguments: {entity: purchases}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: note_id, description: The number of the delivery note.}

@@ -120,6 +120,9 @@ models:
   - rowledger.values_unchanged:
       name: vendors_values_unchanged
       arguments: {entity: vendors, source: ref('stg_vendors')}
+  - rowledger.sound_inputs:
+      name: vendors_sound_inputs
+      arguments: {entity: vendors}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: vendor_id, description: The vendor's number.}

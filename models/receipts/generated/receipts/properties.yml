@@ -119,6 +119,9 @@ models:
   - rowledger.values_unchanged:
       name: receipts_values_unchanged
       arguments: {entity: receipts, source: ref('stg_receipts')}
+  - rowledger.sound_inputs:
+      name: receipts_sound_inputs
+      arguments: {entity: receipts}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: plant_id, description: 'plant_id, read as text.'}

@@ -114,6 +114,9 @@ models:
   - rowledger.values_unchanged:
       name: customers_values_unchanged
       arguments: {entity: customers, source: ref('stg_customers')}
+  - rowledger.sound_inputs:
+      name: customers_sound_inputs
+      arguments: {entity: customers}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: customer_id, description: The customer's number.}

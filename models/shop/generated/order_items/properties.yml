@@ -120,6 +120,9 @@ models:
   - rowledger.values_unchanged:
       name: order_items_values_unchanged
       arguments: {entity: order_items, source: ref('stg_order_items')}
+  - rowledger.sound_inputs:
+      name: order_items_sound_inputs
+      arguments: {entity: order_items}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_item_id, description: The line's number.}

@@ -127,6 +127,9 @@ models:
   - rowledger.values_unchanged:
       name: orders_values_unchanged
       arguments: {entity: orders, source: ref('stg_orders')}
+  - rowledger.sound_inputs:
+      name: orders_sound_inputs
+      arguments: {entity: orders}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: order_id, description: The order's number.}

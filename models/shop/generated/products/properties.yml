@@ -111,6 +111,9 @@ models:
   - rowledger.values_unchanged:
       name: products_values_unchanged
       arguments: {entity: products, source: ref('stg_products')}
+  - rowledger.sound_inputs:
+      name: products_sound_inputs
+      arguments: {entity: products}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: product_id, description: The product's number.}

@@ -127,6 +127,9 @@ models:
   - rowledger.values_unchanged:
       name: erp_receipts_values_unchanged
       arguments: {entity: erp_receipts, source: ref('stg_erp_receipts')}
+  - rowledger.sound_inputs:
+      name: erp_receipts_sound_inputs
+      arguments: {entity: erp_receipts}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: entry_number, description: The number of the item ledger entry.}

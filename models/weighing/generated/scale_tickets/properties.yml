@@ -125,6 +125,9 @@ models:
   - rowledger.values_unchanged:
       name: scale_tickets_values_unchanged
       arguments: {entity: scale_tickets, source: ref('stg_scale_tickets')}
+  - rowledger.sound_inputs:
+      name: scale_tickets_sound_inputs
+      arguments: {entity: scale_tickets}
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: ticket_no, description: The number on the ticket.}

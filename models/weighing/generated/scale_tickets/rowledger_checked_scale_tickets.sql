@@ -8,4 +8,5 @@
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
+    ref('rowledger_built_decisions'),
 ]) }}

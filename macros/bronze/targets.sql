@@ -1,0 +1,55 @@
+{#
+    The files that have landed for an entity, for any target: {path, name, size, modified, batch_id, md5, target_name, target}.
+    A stray file has no batch_id, and one of an earlier release no target.
+#}
+{% macro _all_landed_files(entity) %}
+    {% set listed = rowledger._noted('landing') %}
+    {% if entity not in listed %}
+        {% do listed.update({entity: []}) %}
+        {% for file in rowledger._list_landing(entity) | sort(attribute='name') if not file.name.startswith('.') %}
+            {% set name = modules.re.fullmatch('(\\w+)\\.([0-9a-f]{32})(?:\\.(\\w*)-([0-9a-f]{8}))?\\.parquet', file.name) %}
+            {% do listed[entity].append(dict(file, **dict(zip(['batch_id', 'md5', 'target_name', 'target'], name.groups() if name else [none] * 4)))) %}
+        {% endfor %}
+    {% endif %}
+    {% do return(listed[entity]) %}
+{% endmacro %}
+
+
+{# Those that count in this target: its own, those of the targets that rowledger_landing_of names, and those that it has taken, as a clone has. #}
+{% macro _landed_files(entity) %}
+    {% set files, own = rowledger._all_landed_files(entity), [none, rowledger._target_mark()] %}
+    {% set named = var('rowledger_landing_of', none) or [] %}
+    {% for name in ([named] if named is string else named) | map('string') %}
+        {% do own.append(rowledger._target_mark(name)) %}
+        {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('(?a)\\W', '_', name)[:40]) | map(attribute='target') | unique) %}
+    {% endfor %}
+    {% if not files | rejectattr('target', 'in', own) | list %}
+        {% do return(files) %}
+    {% endif %}
+    {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._held_batches(entity)) %}
+    {% set others = files | rejectattr('target', 'in', own) | rejectattr('batch_id', 'in', taken) | map(attribute='name') %}
+    {% do return(files | rejectattr('name', 'in', dict.fromkeys(others)) | list) %}
+{% endmacro %}
+
+
+{#
+    Records what has landed as a build begins. Of an entity that is its newest batch, and Bronze takes no later one: a file
+    that replaces another while the build runs would be taken without the withdrawal that came with it. Of its control
+    totals it is every batch, since they enter no table and would not be missed.
+#}
+{% macro _note_landing(entities) %}
+    {% set seen = rowledger._latest('landing').state.copy() %}
+    {% for entity in entities %}
+        {% set ids = rowledger._landed_files(entity) | map(attribute='batch_id') | select | sort(case_sensitive=true) %}
+        {% do seen.update({entity: ids[-1]}) if ids %}
+        {% set folder = entity ~ '.totals' %}
+        {% set totals = rowledger._seen_totals(folder) + rowledger._landed_files(folder) | map(attribute='batch_id') | select | list %}
+        {% do seen.update({folder: totals | unique | sort}) if totals %}
+    {% endfor %}
+    {% do rowledger._record('landing', seen) %}
+{% endmacro %}
+
+
+{% macro _seen_totals(folder) %}
+    {% do return(rowledger._latest('landing').state.get(folder, [])) %}
+{% endmacro %}

@@ -1,0 +1,88 @@
+{#
+    A table between a Silver and its reader may have been built while that Silver was held, so it counts only if it was
+    built from the Silver as it is now. These are the names of those that were not, and that this build does not make.
+    `dbt retry` does not say what it makes, but that is what the last build left `due`.
+#}
+{% macro _stale_tables(lineage) %}
+    {% set stale = [] %}
+    {% for id, entities in lineage.tables.items() if not (rowledger._building() and id in selected_resources) %}
+        {% set relation = rowledger._relation(graph.nodes[id]) %}
+        {% set recorded = rowledger._latest('read by ' ~ id, rowledger._is_deferred(relation)).state %}
+        {% set is_retried = recorded.due and rowledger._building() and not selected_resources %}
+        {% do stale.append(graph.nodes[id].name) if not is_retried and recorded.silvers != rowledger._silver_states(entities) %}
+    {% endfor %}
+    {% do return(stale) %}
+{% endmacro %}
+
+
+{% macro _silver_states(entities) %}
+    {% set states = [] %}
+    {% for entity in entities %}
+        {% do states.append(rowledger._state(rowledger._relation('silver_' ~ entity)) | dictsort) %}
+    {% endfor %}
+    {% do return(local_md5(states | string)) %}
+{% endmacro %}
+
+
+{# Records which Silver each such table was built from. `ended` has the status of each node that this invocation ran. #}
+{% macro _record_lineage(ended) %}
+    {% set tables = {} %}
+    {% for node in graph.nodes.values() | selectattr('config.meta.rowledger_gate') %}
+        {% do tables.update(rowledger._lineage_above(node).tables) %}
+    {% endfor %}
+    {% for entity, nodes in rowledger._nodes_by_entity().items() %}
+        {% for node in nodes | selectattr('name', 'in', ['bronze_' ~ entity, 'stg_' ~ entity]) %}
+            {% do tables.update(rowledger._lineage_above(node).tables) %}
+        {% endfor %}
+    {% endfor %}
+    {% for id, entities in tables.items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
+        {% set others = {} %}
+        {% for other, its in rowledger._lineage([graph.nodes[id]]).tables.items() if ended.get(other) != 'success' %}
+            {% do others.update({other: its}) %}
+        {% endfor %}
+        {% set from_stale = rowledger._stale_tables({'tables': others}) %}
+        {% do rowledger._record('read by ' ~ id, {'due': true} if ended[id] != 'success' else {} if from_stale else {'silvers': rowledger._silver_states(entities)}) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{#
+    An entity's holds, for a reader that dbt does not know to run after all of its tables. While its Gold or its ledger
+    is still to come, only the findings that need no more than Silver are asked.
+#}
+{% macro _holds_for_reader(entity, scope={}) %}
+    {% if 'preview' in scope or not rowledger._tables_behind(entity) or rowledger._tables_behind(entity, up_to_silver=true) %}
+        {% do return(rowledger._holds(entity, scope)) %}
+    {% endif %}
+    {% set contract = rowledger.contract(entity) %}
+    {% set parents = rowledger._held_parents([], contract.silver_parents + rowledger._sources(entity).entities, scope) %}
+    {% do return(rowledger._holds_at(entity, ['input', 'silver'], scope) + ([rowledger._as_finding(entity, 'parents_pass', parents)] if parents else [])) %}
+{% endmacro %}
+
+
+{# A row for each of these entities that is held. The `sources` are read through the user's models. #}
+{% macro _held_parents(parents, sources, scope={}) %}
+    {% set rows, scope = [], dict(scope, skip=[]) %}
+    {% for parent in (parents + sources) | unique %}
+        {% do rows.extend(rowledger._parent_rows(parent, rowledger._holds(parent, scope) if parent in parents else rowledger._holds_for_reader(parent, scope))) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{% macro _parent_rows(parent, holds) %}
+    {% do return([{'parent': parent, 'message': 'It reads ' ~ parent ~ ', which is held by ' ~ holds | map(attribute='name') | join(', ') ~ '.'}] if holds else []) %}
+{% endmacro %}
+
+
+{% macro _find_parents_pass(contract, scope) %}
+    {% set sources = rowledger._sources(contract.entity).entities %}
+    {% do return(rowledger._held_parents(contract.silver_parents, sources, scope) if contract.silver_parents or sources else none) %}
+{% endmacro %}
+
+
+{# What keeps `reader` from being made of this lineage now. #}
+{% macro _lineage_holds(reader, lineage) %}
+    {% set held, stale = rowledger._held_parents([], lineage.entities), rowledger._as_rows('behind', rowledger._stale_tables(lineage)) %}
+    {% do return([rowledger._as_finding(reader, 'parents_pass', held)] if held else [rowledger._as_finding(reader, 'up_to_date', stale)] if stale else []) %}
+{% endmacro %}

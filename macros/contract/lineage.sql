@@ -1,0 +1,63 @@
+{#
+    What some nodes are made from, through any chain of models: the `entities` whose Silver they read, and the `tables`
+    on the way, these nodes among them. Each table is listed by its unique id, with the entities behind it.
+#}
+{% macro _lineage(nodes) %}
+    {% set known, ids = rowledger._shared('lineage'), nodes | map(attribute='unique_id') | select('in', graph.nodes) | list %}
+    {% set key = ids | join(' ') %}
+    {% if key not in known %}
+        {% set readers, silvers, tables = dict.fromkeys(ids, []), {}, {} %}
+        {# Both loops go on over what they append. #}
+        {% for id in ids %}
+            {% set node = graph.nodes[id] %}
+            {% if node.name == 'silver_' ~ node.config.meta.get('rowledger_entity') %}
+                {% do silvers.update({node.config.meta.rowledger_entity: id}) %}
+            {% else %}
+                {% for parent in node.get('depends_on', {}).get('nodes', []) if parent in graph.nodes %}
+                    {% do ids.append(parent) if parent not in readers %}
+                    {% do readers.update({parent: readers.get(parent, []) + [id]}) %}
+                {% endfor %}
+            {% endif %}
+        {% endfor %}
+        {% for entity, silver in silvers | dictsort %}
+            {% set after = [silver] %}
+            {% for id in after %}
+                {% do after.extend(readers[id] | reject('in', after) | list) %}
+                {% do tables.setdefault(id, []).append(entity) if id != silver and graph.nodes[id].config.materialized not in ('view', 'ephemeral') %}
+            {% endfor %}
+        {% endfor %}
+        {% do known.update({key: {'entities': silvers | sort, 'tables': tables} }) %}
+    {% endif %}
+    {% do return(known[key]) %}
+{% endmacro %}
+
+
+{# The same for the user's models that a contract reads: its `from`, its calendar, and the `from` of what it refers to. #}
+{% macro _sources(entity) %}
+    {% set contract = rowledger.contract(entity) %}
+    {% set read = [contract.source, contract.calendar] %}
+    {% for parent in contract.bronze_parents %}
+        {% do read.append(rowledger.contract(parent).source) %}
+    {% endfor %}
+    {% do return(rowledger._lineage(read | select | map(attribute='node'))) %}
+{% endmacro %}
+
+
+{# The same for the parents of a node. #}
+{% macro _lineage_above(node) %}
+    {% set parents = [] %}
+    {% for id in node.depends_on.nodes if id in graph.nodes %}
+        {% do parents.append(graph.nodes[id]) %}
+    {% endfor %}
+    {% do return(rowledger._lineage(parents)) %}
+{% endmacro %}
+
+
+{# Every entity whose Silver this one is made from, by its contract or through the user's models. #}
+{% macro _ancestors(entity) %}
+    {% set found = [entity] %}
+    {% for member in found %}
+        {% do found.extend((rowledger.contract(member).silver_parents + rowledger._sources(member).entities) | unique | reject('in', found) | list) %}
+    {% endfor %}
+    {% do return(found[1:]) %}
+{% endmacro %}

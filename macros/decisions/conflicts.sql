@@ -1,0 +1,159 @@
+{#
+    A command writes into the `format` of its rows what it comes after, as in `1 after 2025-10-28T06:00:00.000000Z`: the
+    latest decisions on the entity that it knew of. It knew all that those knew too. A row that names nothing, such as
+    one typed by hand, knew every earlier one. Gives, by its time, each decision that did not, with the times that it missed.
+#}
+{% macro _missed_decisions(subject) %}
+    {% set earlier, missed = [], {} %}
+    {% for made in rowledger._rows(
+        'with' ~ rowledger._decisions_step(subject) ~ 'commands as (select ' ~ rowledger._canonical_text('instant', rowledger.instant_type())
+        ~ " as made_at, max(coalesce(format, '1')) as format from timed_decisions where instant is not null group by instant) select * from commands order by made_at"
+    ) %}
+        {% set followed, unknown = made.format.split()[2:] | reject('eq', 'nothing') | list, namespace(times=[]) %}
+        {% if earlier and followed == earlier[-1:] %}
+            {% set unknown.times = missed.get(earlier[-1], []) %}
+        {% elif ' after ' in made.format %}
+            {% set unknown.times = earlier | list %}
+            {% for time in followed %}
+                {% set unknown.times = unknown.times | select('gt', time) | list + unknown.times | select('in', missed.get(time, [])) | list %}
+            {% endfor %}
+        {% endif %}
+        {% do missed.update({made.made_at: unknown.times}) if unknown.times %}
+        {% do earlier.append(made.made_at) %}
+    {% endfor %}
+    {% do return(missed) %}
+{% endmacro %}
+
+
+{#
+    The decisions on an entity or a match that contradict each other, and that nobody has ruled on since, knowing them.
+    Each is a row of `rulings`, in the order of the `topic` and `aspect` that they disagree on.
+#}
+{% macro _conflicts(subject) %}
+    {% set missed, disputed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none, rowledger._requests_that_are(subject, 'disputed') %}
+    {% do return([]) if not missed %}
+    {% set steps %}
+with
+{{ rowledger._decisions_step(subject) }}
+-- What was both approved and rejected stands twice.
+contenders as (
+    select *, {{ rowledger._canonical_text('instant', rowledger.instant_type()) }} as made_at
+    from (
+        select *, false as is_rejected from decisions
+        {% for is_rejected in (['false', 'true'] if disputed else []) %}
+        union
+        select *, {{ is_rejected }} from timed_decisions where decided_at in ({{ rowledger.literals(disputed) }}) and decision <> 'request'
+        {% endfor %}
+    ) as answered
+),
+
+{{ rowledger._match_rulings_step() if subject.startswith('match:') else rowledger._entity_rulings_step(rowledger.contract(subject)) }}
+    {% endset %}
+    {% set unknown = [] %}
+    {% for pair in rowledger._rows(
+        steps ~ 'pairs as (select distinct earlier.made_at as earlier_at, later.made_at as later_at from rulings as earlier'
+        ~ ' inner join rulings as later on earlier.topic = later.topic and earlier.made_at < later.made_at) select * from pairs'
+    ) if pair.earlier_at in missed.get(pair.later_at, []) %}
+        {% do unknown.append('(' ~ rowledger.literals([pair.earlier_at, pair.later_at]) ~ ')') %}
+    {% endfor %}
+    {% do return([]) if not (unknown or disputed) %}
+    {% set sql %}
+{{ steps }}
+-- A decision that takes a line out, or takes its decisions back, also rules on its values.
+overruled as (
+    select distinct earlier.topic as old_topic, earlier.aspect as old_aspect, earlier.made_at as old_at
+    from rulings as earlier
+    inner join rulings as later on earlier.topic = later.topic and earlier.made_at < later.made_at
+    left join (values {{ (unknown + ["('', '')"]) | join(', ') }}) as missed (earlier_at, later_at) on earlier.made_at = earlier_at and later.made_at = later_at
+    where later_at is null and (earlier.aspect = later.aspect or (later.aspect = '' and later.ruled not in ('repair', 'accept')))
+),
+
+last_words as (
+    select distinct rulings.*
+    from rulings
+    left join overruled on topic = old_topic and aspect = old_aspect and made_at = old_at
+    where old_at is null
+)
+
+select *
+from (select *, min(ruled) over same_point <> max(ruled) over same_point as differs from last_words window same_point as (partition by topic, aspect)) as compared
+where differs
+order by topic, aspect, made_at, ruled
+    {% endset %}
+    {% do return(rowledger._rows(sql)) %}
+{% endmacro %}
+
+
+{#
+    Ends in `rulings`: what each decision `ruled` on an `aspect` of a `topic`. The aspect is a column for a repaired
+    value, and empty for what becomes of the topic itself. `kind` and `named` say what the decision was made on.
+    The lists of a full extract share their decisions, so there the topic is the line's key.
+#}
+{% macro _entity_rulings_step(contract) %}
+{% set line = "'key ' || cast(_key_hash as string)" if contract.full_extract else "'line ' || raw_row_id" %}
+on_lines as (
+    select contenders.*, staged._batch_id, staged._key_hash, staged._decided_at
+    from contenders
+    inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged on contenders.raw_row_id = staged.raw_row_id
+),
+
+on_batches as (
+    select
+        *,
+        case when {{ rowledger._json_text('details', 'replaced_by') }} is not null then 'replace' else decision end as done,
+        max(instant) over (partition by batch_id) as last_instant
+    from contenders
+    where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
+),
+
+{% set selects = [
+    ("'line'", 'raw_row_id', line, "''", 'decision', 'on_lines'),
+    ("'line'", 'raw_row_id', line, 'repaired', rowledger._json_text_under('details', 'repaired'),
+        '(select *, ' ~ rowledger._each(rowledger._json_keys('details')) ~ " as repaired from on_lines where decision = 'repair') as repairs"),
+    ("'line'", 'raw_row_id', "'record ' || cast(_key_hash as string)", "''", "'accept ' || raw_row_id",
+        "on_lines where decision = 'accept' and instant = _decided_at and instr(reason, 'key_conflict') > 0"),
+    ("'its batch'", 'batch_id', 'line_topic', "''", 'done',
+        'on_batches inner join (select distinct _batch_id, ' ~ line ~ " as line_topic from on_lines) as decided_lines on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
+    ("'batch'", 'batch_id', "'batch ' || batch_id", "''", 'done', 'on_batches'),
+    ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._json_text('details', 'fingerprint') ~ ')',
+        "contenders where decision in ('close', 'reopen')"),
+] %}
+rulings as (
+    {% for kind, named, topic, aspect, ruled, rows in selects %}
+    {{ 'union all' if not loop.first }}
+    select
+        {{ kind }} as kind, {{ named }} as named, {{ topic }} as topic, {{ aspect }} as aspect,
+        case when is_rejected then 'reject' else {{ ruled }} end as ruled, made_at, decided_by
+    from {{ rows }}
+    {% endfor %}
+),
+{% endmacro %}
+
+
+{# The same for a match. Two pairs agree if they have the same records. #}
+{% macro _match_rulings_step() %}
+entries as (
+    select
+        decision, made_at, decided_by, is_rejected,
+        {% for key in ['side', 'id', 'item'] %}
+        {{ rowledger._json_text('entry', key) }} as named_{{ key }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from (
+        select *, {{ rowledger._each(rowledger._json_elements('details', 'records')) }} as entry
+        from contenders
+        where decision in ('pair', 'unpair', 'waive', 'undo')
+    ) as listed
+),
+
+rulings as (
+    select
+        named_side as kind, named_id as named, named_side || ' ' || named_id as topic, '' as aspect,
+        case
+            when is_rejected then 'reject'
+            when decision = 'pair' then 'pair ' || cast(sum({{ rowledger._hash(['named_side', 'named_id']) }} % 1000000007) over (partition by made_at, named_item, is_rejected) as string)
+            else decision
+        end as ruled,
+        made_at, decided_by
+    from entries
+),
+{% endmacro %}

@@ -1,0 +1,65 @@
+{#
+    All targets share the decisions, and not their batches. These apply only where their batches are:
+        a replacement    where the new batch counts
+        a close          in the `target` that made it, and in any that holds all the batches that it saw
+        a reopening      where the close that it is `of` applies
+        one on a batch that has the same name in every target, such as intake-000001
+                         in the `target` that made it, and in any whose batch `arrived_at` the same time
+    Gives those that do not apply here by their decided_at, each as {decision, batch_id, replaced_by, target}.
+#}
+{% macro _made_elsewhere(subject) %}
+    {% set absent = {} %}
+    {% for match in rowledger._nodes_by_match().values() if match.subject == subject %}
+        {% do return(dict(rowledger._made_elsewhere(match.entity), **rowledger._made_elsewhere(match.other))) %}
+    {% endfor %}
+    {% set rows = rowledger._decisions_with_a_place() | selectattr('entity', 'eq', subject) | list %}
+    {% do return(absent) if not rows %}
+    {% set held = dict.fromkeys(rowledger._held_batches(subject)) %}
+    {# A command judges as the next build will. #}
+    {% do held.update(dict.fromkeys(rowledger._landed_files(subject) | map(attribute='batch_id'))) if rowledger._noted('assumed') %}
+    {% for batch in (rowledger._copied_batches(subject) if rows | selectattr('arrived_at') | list else []) %}
+        {% do held.update({batch.batch_id: batch.arrived_at}) %}
+    {% endfor %}
+    {% set has_all_seen = {} %}
+    {% for row in rows %}
+        {% set is_held = (row.replaced_by or row.batch_id) in held and (not row.arrived_at or row.arrived_at == held[row.batch_id]) %}
+        {% if row.decision == 'saw' %}
+            {% do has_all_seen.update({row.target: is_held and has_all_seen.get(row.target, true)}) %}
+        {% elif not {'close': has_all_seen.get(row.target), 'reopen': row.of_close not in absent}.get(row.decision, is_held) %}
+            {% do absent.update({row.decided_at: row}) %}
+        {% endif %}
+    {% endfor %}
+    {% do return(absent) %}
+{% endmacro %}
+
+
+{# Those that may not apply, of all entities. A close comes after the rows that name the batches which it saw. #}
+{% macro _decisions_with_a_place() %}
+    {% set memory, relation = rowledger._noted('requests'), rowledger._decisions_relation() %}
+    {% if 'placed' not in memory %}
+        {% set sql %}
+select distinct *
+from (
+    select
+        {% for name in ['entity', 'decision', 'decided_at', 'batch_id'] %}
+        trim(cast({{ name }} as string)) as {{ name }},
+        {% endfor %}
+        {% for name, key in {'replaced_by': 'replaced_by', 'target': 'target', 'arrived_at': 'arrived_at', 'of_close': 'of'}.items() %}
+        {{ rowledger._json_text('cast(details as string)', key) }} as {{ name }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from {{ relation }}
+    where trim(decision) in ('withdraw', 'accept', 'undo', 'close', 'saw', 'reopen')
+) as placed
+where replaced_by is not null or of_close is not null or target <> '{{ rowledger._target_mark() }}'
+order by decided_at, decision desc
+        {% endset %}
+        {% do memory.update({'placed': [] if relation is none else rowledger._rows(sql)}) %}
+    {% endif %}
+    {% do return(memory.placed) %}
+{% endmacro %}
+
+
+{% macro _applies_here(subject) %}
+    {% set times = rowledger._made_elsewhere(subject) | list %}
+    {% do return("coalesce(decided_at, '') not in (" ~ rowledger.literals(times) ~ ')' if times else 'true') %}
+{% endmacro %}

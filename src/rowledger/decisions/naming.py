@@ -1,0 +1,138 @@
+"""Naming a line in a command: by its id, or as `explain` does, by column=value for the columns of its key."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from rowledger.contracts.keys import Keys
+from rowledger.decisions.asking import refuse
+from rowledger.decisions.search import deliveries_with
+from rowledger.errors import UserError
+from rowledger.warehouse import Warehouse
+from rowledger.wording import Json, listed, pairs
+
+Named = str | dict[str, str]
+"""An id, or the values that the line has."""
+
+_PLACEHOLDER = "VALUE"
+
+
+def _term(word: str, keys: Keys) -> tuple[str, str] | None:
+    """An id may itself hold a '='."""
+    column, equals, value = word.partition("=")
+    return (column.strip().lower(), value.strip()) if equals and column.strip().lower() in keys.columns else None
+
+
+def named_lines(words: Sequence[str], keys: Keys) -> list[Named]:
+    """A column that comes again begins the next line, as in: plant=P1 receipt=R1 plant=P1 receipt=R2"""
+    named: list[Named] = []
+    for word in words:
+        if not (term := _term(word, keys)):
+            named.append(word)
+        elif named and isinstance(last := named[-1], dict) and term[0] not in last:
+            last[term[0]] = term[1]
+        else:
+            named.append(dict([term]))
+    return named
+
+
+def split_repair(words: Sequence[str], keys: Keys, *, by_reason: bool) -> tuple[list[Named], dict[str, str]]:
+    """The lines, and the new values. One line may be named by a first column=value and the key's columns after it."""
+    named: list[Named] = []
+    values: dict[str, str] = {}
+    for word in words:
+        column, equals, value = word.partition("=")
+        term, last = _term(word, keys), named[-1] if named else None
+        if not (values or by_reason or named) and term:
+            named.append(dict([term]))
+        elif not values and isinstance(last, dict) and term and term[0] not in last and {term[0], *last} <= {*keys.key}:
+            last[term[0]] = term[1]
+        elif not values and (not equals or not (named or by_reason)):
+            named.append(word)
+        elif not equals:
+            raise UserError(f"'{word}' is not column=value. Quote a value that has spaces: 'column=two words'")
+        elif column in values:
+            raise UserError(f"{column} is given twice. Remove one.")
+        elif value == _PLACEHOLDER:
+            raise UserError(f"{word}: put the right {column} in the place of {_PLACEHOLDER}. Nothing was recorded.")
+        else:
+            values[column] = value
+    return named, values
+
+
+def ids_of(warehouse: Warehouse, entity: str, named: Sequence[Named], decision: str) -> list[str]:
+    """Values must name just one of the lines that the decision can be about. It never chooses between two."""
+    ids, causes = [], []
+    for one in named:
+        found = [] if isinstance(one, str) else _lines_with(warehouse, entity, one)
+        fitting = [row for row in found if _fits(row, decision)] or found
+        if isinstance(one, str) or len(fitting) == 1:
+            ids.append(one if isinstance(one, str) else fitting[0]["raw_row_id"])
+        else:
+            causes.append(_not_one(warehouse, entity, one, fitting))
+    refuse(causes)
+    return list(dict.fromkeys(ids))
+
+
+def ids_in_match(warehouse: Warehouse, sides: Mapping[str, Keys], words: Sequence[str]) -> list[str]:
+    """Each as ENTITY:ID if it is named by its values. Where both sides have the column, write ENTITY:column=value."""
+    ids, causes = [], []
+    for entities, named in _records(sides, words):
+        found = [
+            (entity, row)
+            for entity in ([] if isinstance(named, str) else entities)
+            for row in _lines_with(warehouse, entity, dict(named))
+        ]
+        found = [(entity, row) for entity, row in found if row["_outcome"] == "accepted"] or found[:1]
+        if isinstance(named, str) or len(found) == 1:
+            ids.append(named if isinstance(named, str) else f"{found[0][0]}:{found[0][1]['raw_row_id']}")
+        elif len({entity for entity, _ in found}) > 1:
+            spelt = " or ".join(f"{entity}:{'='.join(next(iter(named.items())))}" for entity in entities)
+            causes.append(f"Both sides have a record with {pairs(named)}. Write {spelt}")
+        else:
+            causes.append(_not_one(warehouse, (found or [(entities[0],)])[0][0], named, [row for _, row in found]))
+    refuse(causes)
+    return ids
+
+
+def _records(sides: Mapping[str, Keys], words: Sequence[str]) -> Iterator[tuple[list[str], Named]]:
+    """Each record with the sides that it may be of. The next begins where a word cannot add to a side's key."""
+    entities: list[str] = []
+    values: dict[str, str] = {}
+    for word in words:
+        side, _, rest = word.partition(":")
+        terms = (
+            {side: _term(rest, sides[side])} if side in sides else {name: _term(word, sides[name]) for name in sides}
+        )
+        having = [name for name, term in terms.items() if term]
+        column, value = next(filter(None, terms.values()), ("", ""))
+        open_keys = [name for name in entities if name in having and set(values) != set(sides[name].key)]
+        if values and (column in values or not open_keys):
+            yield entities, values
+            values = {}
+        if having:
+            entities, values = open_keys if values else having, values | {column: value}
+        else:
+            yield [], word
+    if values:
+        yield entities, values
+
+
+def _lines_with(warehouse: Warehouse, entity: str, values: dict[str, str]) -> list[Json]:
+    warehouse.expect_built(f"stg_{entity}", entity)
+    typed = warehouse.call("_routed_by_contract", entity)
+    return deliveries_with(warehouse, warehouse.contract(entity), values, typed=typed)
+
+
+def _fits(row: Json, decision: str) -> bool:
+    if decision == "undo":
+        return row["_decision"] not in (None, "undo")
+    return bool(row["_outcome"] == "quarantined" if decision in ("waive", "accept") else row["_outcome"] != "excluded")
+
+
+def _not_one(warehouse: Warehouse, entity: str, values: dict[str, str], found: Sequence[Json]) -> str:
+    if not found:
+        waiting = " Some landed batches are not built. Run: dbt build" * bool(
+            warehouse.call("_batches_waiting", entity)
+        )
+        return f"No line of {entity} has {pairs(values)}.{waiting}"
+    lines = [f"{row['raw_row_id']} ({row['_source_file']}, {row['_reason'] or row['_outcome']})" for row in found]
+    return f"Several lines of {entity} have {pairs(values)}: {listed(lines, 10)}. Name one by its id."
