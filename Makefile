@@ -7,7 +7,7 @@ export DO_NOT_TRACK := 1
 # Or every start of dbt compiles its Python again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build build-dbt-1.12 test lint lint-python lint-sql test-long test-databricks test-databricks-short breaks bench
+.PHONY: build build-dbt-1.12 test lint lint-python lint-sql test-long test-cures test-databricks test-databricks-short breaks bench
 
 build: .venv/.base  ## Build the examples and their dashboard
 	$(BIN)/dbt build
@@ -32,6 +32,9 @@ lint-sql: .venv/.dev
 
 test-long: .venv/.dev  ## Random walks through what users do, against plain Python. Takes SEEDS=1-20 and STEPS=60
 	$(BIN)/pytest -q -n 2 --tb=short tests/walks/long_walks.py
+
+test-cures: .venv/.dev  ## Give an entity each finding, and run each line of its cure as it is printed
+	$(BIN)/pytest -q -n 2 --tb=short tests/findings/cures.py
 
 test-databricks: .venv/.spark  ## The same on a local Spark (needs a JDK 17), or on the workspace that DATABRICKS_HOST names
 	$(PYTEST) --engine databricks

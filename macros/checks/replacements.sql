@@ -34,6 +34,19 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 {% endmacro %}
 
 
+{# It ends with a decision on the new line. #}
+{% macro _find_decisions_not_carried(contract, scope) %}
+    {% set noted, rows = rowledger._found_by_load(contract.entity, 'decisions_not_carried'), [] %}
+    {% set decided = rowledger._rows(
+        'select raw_row_id from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _decision <> 'undo' and _batch_id = '" ~ noted[0].batch_id ~ "'"
+    ) | map(attribute='raw_row_id') | list if noted %}
+    {% for row in noted if not row.get('heirs', []) | select('in', decided) | list %}
+        {% do rows.append(row) %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
 {# A decision on a line, or an undo of its batch, overrules the withdrawal that a replacement made. Or that withdrawal is on another branch. #}
 {% macro _find_replaced_lines(contract, scope) %}
     {% set chains, successors, rows = rowledger._replaced_batches(contract.entity), {}, [] %}

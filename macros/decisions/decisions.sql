@@ -118,7 +118,7 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 
 {# After `decisions`: `decided`, the standing decision on each delivery with every repair since its last undo, and `decided_batches`.
    Given the `contract` of a full extract, repeats share their decisions. #}
-{% macro _standing_steps(columns, prefix='', contract=none, after_intake=0) %}
+{% macro _standing_steps(entity, columns, prefix='', contract=none, after_intake=0) %}
 {% set sharing = contract and contract.full_extract and rowledger._decided(contract.entity).deliveries %}
 -- The batches that are withdrawn.
 {{ prefix }}decided_batches as (
@@ -144,7 +144,7 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
         max_by(decided_by, instant) as decided_by,
         max_by(note, instant) as note,
         max(instant) as instant,
-        {% for column in columns %}
+        {% for column in columns if rowledger._is_repaired(entity, column) %}
         {% set text = rowledger._repaired_text(column) %}
         max_by({{ text }}, instant) filter (where decision = 'repair' and {{ text }} is not null) as {{ adapter.quote('_repair__' ~ column.name) }},
         {% endfor %}
@@ -154,6 +154,18 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
     where undone_at is null or instant >= undone_at
     group by raw_row_id
 ),
+{% endmacro %}
+
+
+{# Whether any repair names a column. Only those columns enter the SQL of repairs, which keeps that of a wide table small. #}
+{% macro _is_repaired(entity, column) %}
+    {% set known = rowledger._noted('requests').setdefault('repaired', {}) %}
+    {% if entity not in known %}
+        {% set named = 'select ' ~ rowledger._each(rowledger._json_keys('details')) ~ " as repaired from decision_rows where decision = 'repair'" %}
+        {% set rows = rowledger._rows('with' ~ rowledger._decisions_step(entity) ~ 'named as (' ~ named ~ ') select distinct repaired from named') %}
+        {% do known.update({entity: dict.fromkeys(rows | map(attribute='repaired'))}) %}
+    {% endif %}
+    {% do return(([column.name] + column.former_names) | select('in', known[entity]) | list != []) %}
 {% endmacro %}
 
 

@@ -32,6 +32,49 @@
 {% macro databricks__each(array) %}{% do return('explode(' ~ array ~ ')') %}{% endmacro %}
 
 
+{% macro _array(items) %}
+    {% do return(adapter.dispatch('array_of', 'rowledger')(items | join(', '))) %}
+{% endmacro %}
+
+{% macro default__array_of(items) %}{% do return('[' ~ items ~ ']') %}{% endmacro %}
+
+{% macro databricks__array_of(items) %}{% do return('array(' ~ items ~ ')') %}{% endmacro %}
+
+
+{# The element at a place, from 1. #}
+{% macro _element(array, place) %}
+    {% do return(adapter.dispatch('element_of', 'rowledger')(array, place)) %}
+{% endmacro %}
+
+{% macro default__element_of(array, place) %}{% do return(array ~ '[' ~ place ~ ']') %}{% endmacro %}
+
+{% macro databricks__element_of(array, place) %}{% do return(array ~ '[' ~ (place - 1) ~ ']') %}{% endmacro %}
+
+
+{# The array of what `body` gives for each element, for which `name` stands. #}
+{% macro _mapped(array, name, body) %}
+    {% do return(adapter.dispatch('mapped', 'rowledger')(array, name, body)) %}
+{% endmacro %}
+
+{% macro default__mapped(array, name, body) %}{% do return('list_transform(' ~ array ~ ', lambda ' ~ name ~ ': ' ~ body ~ ')') %}{% endmacro %}
+
+{% macro databricks__mapped(array, name, body) %}{% do return('transform(' ~ array ~ ', ' ~ name ~ ' -> ' ~ body ~ ')') %}{% endmacro %}
+
+
+{# A struct, from {field: SQL}. #}
+{% macro _struct(fields) %}
+    {% do return(adapter.dispatch('struct_of', 'rowledger')(fields)) %}
+{% endmacro %}
+
+{% macro default__struct_of(fields) -%}
+    struct_pack({% for name, sql in fields.items() %}{{ name }} := {{ sql }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{% macro databricks__struct_of(fields) -%}
+    named_struct({% for name, sql in fields.items() %}'{{ name }}', {{ sql }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+
 {# The text under one key of a JSON object; NULL if the key is absent or the JSON is broken. #}
 {% macro _json_text(json, key) %}
     {% do return(adapter.dispatch('json_text', 'rowledger')(json, key)) %}

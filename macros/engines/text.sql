@@ -47,17 +47,8 @@
 
 {# `body`, in which `name` stands for `value`. #}
 {% macro _let(name, value, body) %}
-    {% do return(adapter.dispatch('let', 'rowledger')(name, value, body)) %}
+    {% do return(rowledger._element(rowledger._mapped(rowledger._array([value]), name, body), 1)) %}
 {% endmacro %}
-
-{% macro default__let(name, value, body) -%}
-    list_transform([{{ value }}], lambda {{ name }}: {{ body }})[1]
-{%- endmacro %}
-
-{% macro databricks__let(name, value, body) -%}
-    transform(array({{ value }}), {{ name }} -> {{ body }})[0]
-{%- endmacro %}
-
 
 {# Items of a select list, from {name: expression}, that a later filter cannot take apart.
    Both engines push a filter down by copying into it the SQL of every column that it reads, step after step,

@@ -274,8 +274,7 @@ findings:
     new: true
     means: A replacement has none of the business days of the file that it replaces, so those days have lost their lines.
     cure:
-      - "If it replaces the wrong file, first run: rowledger withdraw ENTITY --batch BATCH --note WHY"
-      - "Then bring that file back: rowledger undo ENTITY --batch EARLIER --note WHY"
+      - "If it replaces the wrong file: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch EARLIER --note WHY"
       - *accept
   next_page:
     level: review
@@ -294,7 +293,7 @@ findings:
     about: batch
     answers: complete
     means: A batch wholly repeats an earlier one, and counts once.
-    cure: ["If another file was meant, load that one."]
+    cure: ["If another file was meant: rowledger load ENTITY FILE --replaces BATCH"]
   file_reading:
     level: note
     about: batch

@@ -9,7 +9,7 @@
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
     {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
-        {% do rowledger._stop_on_hold(entity, rowledger._holds(entity)) %}
+        {% do rowledger._stop_entity(entity, rowledger._holds(entity)) %}
     {% endif %}
     {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
     {% set sql %}
@@ -28,6 +28,15 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 {# Tells apart all that could be published of a report: the state of its Gold, and the closes. #}
 {% macro _publishable(entity, name) %}
     {% do return(local_md5([rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort, rowledger._decided(entity).periods] | string)) %}
+{% endmacro %}
+
+
+{# The run record then names these holds, and not only the model that stopped. #}
+{% macro _stop_entity(entity, holds) %}
+    {% for hold in holds %}
+        {% do rowledger._results(entity).findings.update({hold.name: hold}) %}
+    {% endfor %}
+    {% do rowledger._stop_on_hold(entity, holds) %}
 {% endmacro %}
 
 

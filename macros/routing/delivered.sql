@@ -30,7 +30,7 @@
         {% endfor %}
         {% for column in columns %}
         {% set came = rowledger._as_it_came(column) %}
-        {{ 'coalesce(decided.' ~ adapter.quote('_repair__' ~ column.name) ~ ', ' ~ came ~ ')' if repairing else came }} as {{ adapter.quote('_raw__' ~ column.name) }}{{ ',' if not loop.last }}
+        {{ 'coalesce(decided.' ~ adapter.quote('_repair__' ~ column.name) ~ ', ' ~ came ~ ')' if repairing and rowledger._is_repaired(contract.entity, column) else came }} as {{ adapter.quote('_raw__' ~ column.name) }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ prefix ~ 'in_scope' if scopes | length > 1 else bronze }} as bronze
     {{ rowledger._join_standing('bronze', decisions) if joined }}
@@ -45,7 +45,7 @@
     {% set sql %}
 with
 {{ rowledger._decisions_step(contract.entity) }}
-{{ rowledger._standing_steps(columns, '', contract) }}
+{{ rowledger._standing_steps(contract.entity, columns, '', contract) }}
 {{ rowledger._parent_steps(contract) }}
 {{ rowledger._delivered_step(contract, columns, ['decided.repaired'], decisions='', repairs=false) }}
 {{ rowledger._typing_steps(columns, contract.settings, 'delivered') }}

@@ -91,7 +91,7 @@
 {% set joined = decided.deliveries or decided.batches %}
 {% if joined %}
 {{ rowledger._decisions_step(parent.entity, prefix) }}
-{{ rowledger._standing_steps(columns, prefix) }}
+{{ rowledger._standing_steps(parent.entity, columns, prefix) }}
 {% endif %}
 {{ rowledger._delivered_step(parent, columns, prefix=prefix, decisions=prefix if joined else none) }}
 {{ rowledger._typing_steps(columns, parent.settings, prefix ~ 'delivered', prefix) }}

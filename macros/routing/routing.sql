@@ -9,7 +9,7 @@
 {% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
 with
 {{ rowledger._decisions_step(contract.entity) if standing or decided.periods }}
-{{ rowledger._standing_steps(columns, '', contract, since.intake if since else 0) if standing }}
+{{ rowledger._standing_steps(contract.entity, columns, '', contract, since.intake if since else 0) if standing }}
 {{ rowledger._period_steps() if decided.periods }}
 {{ rowledger._parent_steps(contract) }}
 {{ rowledger._decided_line_steps(contract, columns) }}

@@ -31,7 +31,7 @@
     {% for text in texts %}
         {% do parts.append('coalesce(cast(length(' ~ text ~ ") as string) || ':' || " ~ text ~ ", '-')") %}
     {% endfor %}
-    {% do return('md5(' ~ (parts | join(' || ') or "''") ~ ')') %}
+    {% do return('md5(concat(' ~ (parts | join(', ') or "''") ~ '))') %}
 {% endmacro %}
 
 

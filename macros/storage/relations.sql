@@ -1,6 +1,9 @@
 {# A relation with no schema is a stand-in. #}
 {% macro _exists(relation) %}
-    {% do return(not relation.schema or load_cached_relation(relation) is not none) %}
+    {% set facts = rowledger._facts(relation) %}
+    {# dbt looks through all of a schema's relations each time. #}
+    {% do facts.update({'exists': true}) if 'exists' not in facts and (not relation.schema or load_cached_relation(relation) is not none) %}
+    {% do return('exists' in facts) %}
 {% endmacro %}
 
 

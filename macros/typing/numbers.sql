@@ -100,6 +100,7 @@
 
 
 {% macro _is_native(column) %}
+    {% do return('_cell._native') if column.in_list %}
     {% set native = [] %}
     {% for header in column.headers %}
         {% do native.append('contains(_native, ' ~ rowledger.literal(',' ~ header ~ ',') ~ ')') %}

@@ -1,9 +1,75 @@
-{# CTEs that type each `_raw__<column>` of `source`. The last is `<prefix>typed`.
-
-   Every type adds its expressions to the steps that it needs. A value in the engines' own spelling, or one step from
-   it, becomes `_short__<column>` and is only cast. Any other is copied to `_awkward__<column>`, and the steps between work on that copy alone. #}
+{# CTEs that type each `_raw__<column>` of `source`. The last is `<prefix>typed`, with each value, its `_text__` and whether it is `_ambiguous__`. #}
 {% macro _typing_steps(columns, settings, source, prefix='') %}
-    {% set purposes = {
+    {% do return(rowledger._typing_in_lists(columns, settings, source, prefix)) if columns | length > 50 %}
+    {% set steps, purposes = rowledger._typing_expressions(columns, settings), rowledger._typing_purposes() %}
+    {% set sql = namespace(text='', source=source) %}
+    {% for step, expressions in steps.items() if expressions or step == 'typed' %}
+        {% set items = ['*'] %}
+        {% for name, expression in expressions.items() if step != 'typed' %}
+            {% do items.append(expression ~ ' as ' ~ name) %}
+        {% else %}
+            {% do items.append(rowledger._computed_once(expressions)) if expressions %}
+        {% endfor %}
+        {% set sql.text = sql.text ~ '-- ' ~ purposes[step] ~ '\n' ~ prefix ~ step ~ ' as (\n    select\n        ' ~ items | join(',\n        ') ~ '\n    from ' ~ sql.source ~ '\n),\n\n' %}
+        {% set sql.source = prefix ~ step %}
+    {% endfor %}
+    {% do return(sql.text) %}
+{% endmacro %}
+
+
+{#
+    The same for a wide table. An engine's time to plan grows with the square of a query's size, so the columns of one
+    type go into a list, and each step is written once for all its cells. That runs slower, and so is not for all tables.
+#}
+{% macro _typing_in_lists(columns, settings, source, prefix) %}
+    {% set alike, lists, taken = {}, {}, ['*'] %}
+    {% for column in columns %}
+        {% do alike.setdefault([column.type, column.sql_type, column.rounding, column.formats] | string, []).append(column) %}
+    {% endfor %}
+    {% for group in alike.values() %}
+        {% set name, cells, any_one = '_cells_' ~ loop.index, [], dict(group[0], headers=['any'], in_list=true) %}
+        {% for column in group %}
+            {% set native = {'_native': rowledger._is_native(column)} if column.type in ('integer', 'decimal') else {} %}
+            {% do cells.append(rowledger._struct(dict(native, _raw=rowledger._helper('raw', column)))) %}
+        {% endfor %}
+        {% set built = namespace(list=rowledger._array(cells), fields={'_native': '_cell._native'} if any_one.type in ('integer', 'decimal') else {}) %}
+        {% for step, expressions in rowledger._typing_expressions([any_one], settings).items() if expressions %}
+            {% set made = {} %}
+            {% for helper, sql in expressions.items() %}
+                {% do made.update({'_value' if step == 'typed' else helper.removeprefix('_cell.'): sql}) %}
+            {% endfor %}
+            {% set built.list = rowledger._mapped(built.list, '_cell', rowledger._struct(dict(built.fields, **made))) %}
+            {% for field in made %}
+                {% do built.fields.update({field: '_cell.' ~ field}) %}
+            {% endfor %}
+        {% endfor %}
+        {% do lists.update({name: built.list}) %}
+        {% for column in group %}
+            {% set cell = rowledger._element(name, loop.index) %}
+            {% do taken.extend([cell ~ '._value as ' ~ adapter.quote(column.name), cell ~ '._text as ' ~ rowledger._helper('text', column)]) %}
+            {% do taken.append(cell ~ '._ambiguous as ' ~ rowledger._helper('ambiguous', column)) if '_ambiguous' in built.fields %}
+        {% endfor %}
+    {% endfor %}
+-- The columns of each type as a list of cells, each read as that type.
+{{ prefix }}listed as (
+    select
+        *,
+        {{ rowledger._computed_once(lists) }}
+    from {{ source }}
+),
+
+-- {{ rowledger._typing_purposes().typed }}
+{{ prefix }}typed as (
+    select
+        {{ rowledger._lines(taken) }}
+    from {{ prefix }}listed
+),
+
+{% endmacro %}
+
+
+{% macro _typing_purposes() %}
+    {% do return({
         'trimmed': 'Each text without the spaces around it. An empty one is NULL.',
         'nulled': 'A text that the contract lists under null_values is NULL too.',
         'shortened': 'A value in a common spelling, as the engine spells it.',
@@ -15,9 +81,15 @@
         'zoned': 'That clock as an instant.',
         'unrounded': 'The instant cut to whole microseconds.',
         'typed': 'Each column as its type, or NULL if its text does not fit.',
-    } %}
+    }) %}
+{% endmacro %}
+
+
+{# For each step, {working column: SQL}. Every type adds to the steps that it needs. A value in the engines' own spelling, or one step from
+   it, becomes `_short__<column>` and is only cast. Any other is copied to `_awkward__<column>`, and the steps between work on that copy alone. #}
+{% macro _typing_expressions(columns, settings) %}
     {% set steps = {} %}
-    {% for step in purposes %}
+    {% for step in rowledger._typing_purposes() %}
         {% do steps.update({step: {} }) %}
     {% endfor %}
     {% set null_values = rowledger.literals(settings.null_values | map('trim', rowledger._spellings().trimmed) | list) if settings.null_values %}
@@ -40,25 +112,13 @@
             {% do rowledger._add_date_steps(steps, column, settings) %}
         {% endif %}
     {% endfor %}
-
-    {% set sql = namespace(text='', source=source) %}
-    {% for step, expressions in steps.items() if expressions or step == 'typed' %}
-        {% set items = ['*'] %}
-        {% for name, expression in expressions.items() if step != 'typed' %}
-            {% do items.append(expression ~ ' as ' ~ name) %}
-        {% else %}
-            {% do items.append(rowledger._computed_once(expressions)) if expressions %}
-        {% endfor %}
-        {% set sql.text = sql.text ~ '-- ' ~ purposes[step] ~ '\n' ~ prefix ~ step ~ ' as (\n    select\n        ' ~ items | join(',\n        ') ~ '\n    from ' ~ sql.source ~ '\n),\n\n' %}
-        {% set sql.source = prefix ~ step %}
-    {% endfor %}
-    {% do return(sql.text) %}
+    {% do return(steps) %}
 {% endmacro %}
 
 
-{# The quoted name of one of a column's working columns. #}
+{# The quoted name of one of a column's working columns or, in a list, that field of its cell. #}
 {% macro _helper(role, column) %}
-    {% do return(adapter.quote('_' ~ role ~ '__' ~ column.name)) %}
+    {% do return('_cell._' ~ role if column.in_list else adapter.quote('_' ~ role ~ '__' ~ column.name)) %}
 {% endmacro %}
 
 

@@ -4,6 +4,7 @@ import re
 
 import findings_table
 import pytest
+from findings.cases import GROUPS
 from support.project import REPOSITORY
 
 from rowledger.findings import catalogue
@@ -37,3 +38,9 @@ def test_nothing_of_the_proof_can_be_accepted_acknowledged_or_allowed():
 
 def test_the_manual_is_written_from_it():
     assert findings_table.PAGE.read_text(encoding="utf-8") == findings_table.page(), "python scripts/findings_table.py"
+
+
+def test_each_finding_has_a_case_in_which_its_cure_is_run():
+    """Only Databricks has no_landing. tests/databricks/test_runtime.py has it, and every other test there its cure."""
+    cases = {entity.partition("__")[0] for group in GROUPS.values() for entity in group}
+    assert cases == catalogue().keys() - {"no_landing"}

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 BEGAN = datetime.now(UTC).replace(microsecond=0)
-PRIVATE_RELATIONS = {"rowledger_progress"}
+PRIVATE_RELATIONS = {"rowledger_progress", "rowledger_built_decisions"}
 RUN_RECORDS = {"rowledger_runs", "rowledger_checks"}
 # Each engine has its own hash function and table versions, dbt's id of a snapshot row holds the time,
 # and a landed file's checksum covers its batch id.

@@ -75,6 +75,12 @@ class Project:
         self._copies.append(copy)
         return copy
 
+    def in_target(self, name):
+        """The same folder, with the warehouse <name>.duckdb. Commands still need their --target."""
+        other = Project(self.root)
+        other.warehouse.path = self.root / f"{name}.duckdb"
+        return other
+
     def _leftovers(self, folder, _names):
         return ["logs", "target"] if Path(folder) == self.root else []
 

@@ -4,6 +4,9 @@ import uuid
 from datetime import UTC, datetime
 
 import duckdb
+import pytest
+
+from rowledger.profiles import mark_of
 
 
 def plain(value):
@@ -23,6 +26,7 @@ class DuckDB:
 
     def __init__(self, root):
         self.path = root / "warehouse.duckdb"
+        self.landing_folder = root / "landing"
         self.env = {}
 
     def query(self, sql, *, write=False):
@@ -57,6 +61,12 @@ class Databricks:
         self.env = workspace.env | own
         workspace.query(f"create schema {self.schema}")
 
+    @property
+    def landing_folder(self):
+        if not self.offline:
+            pytest.skip("The volume is not on this machine.")
+        return self.workspace.local(self.landing)
+
     def query(self, sql, *, write=False):
         return self.workspace.query(sql, self.schema)
 
@@ -67,7 +77,9 @@ class Databricks:
     def copy(self, root):
         """The copied tables start their versions again."""
         copy = Databricks(self.workspace)
-        self.workspace.copy_folder(self.landing, copy.landing)
+        # A copy has another schema, and so is another target. Its landing folder becomes that target's.
+        marks = [mark_of(f"{self.env.get('DATABRICKS_CATALOG', 'main')}.{one.schema}") for one in (self, copy)]
+        self.workspace.copy_folder(self.landing, copy.landing, lambda name: name.replace(*marks))
         definitions = {}
         for name, kind in self.relations().items():
             if kind == "table":

@@ -35,9 +35,11 @@ class StandIn(Workspace):
     def local(self, path):
         return self.folder / path.lstrip("/")
 
-    def copy_folder(self, source, target):
+    def copy_folder(self, source, target, renamed):
         if self.local(source).exists():
-            shutil.copytree(self.local(source), self.local(target))
+            shutil.copytree(
+                self.local(source), self.local(target), copy_function=lambda old, new: shutil.copy2(old, renamed(new))
+            )
 
     def remove_folder(self, path):
         shutil.rmtree(self.local(path), ignore_errors=True)
@@ -71,11 +73,11 @@ class Real(Workspace):
                     yield from self.entries(entry.path)
                 yield entry
 
-    def copy_folder(self, source, target):
+    def copy_folder(self, source, target, renamed):
         for entry in self.entries(source):
             if not entry.is_directory:
                 content = io.BytesIO(self.files.download(entry.path).contents.read())
-                self.files.upload(target + entry.path.removeprefix(source), content)
+                self.files.upload(target + renamed(entry.path.removeprefix(source)), content)
 
     def remove_folder(self, path):
         from databricks.sdk.errors import NotFound

@@ -29,13 +29,17 @@ with delivered as (
         {% endfor %}
     ) as cells (n, cell, shown)) as ways
 ),
-{{ rowledger._typing_steps([column], settings, 'delivered', 'my_') }}
+{{ rowledger._typing_steps([column], settings, 'delivered', 'narrow_') }}
+{{ rowledger._typing_in_lists([column], settings, 'delivered', 'wide_') }}
 results as (
-    select n, {{ rowledger._canonical_text(adapter.quote(name), column.sql_type) }} as value, ''
+    {% for table in ['narrow', 'wide'] %}
+    {{ 'union all' if not loop.first }}
+    select '{{ table }}' as width, n, {{ rowledger._canonical_text(adapter.quote(name), column.sql_type) }} as value, ''
         {% for rule in rules %}
         || case {{ rule.sql }} when false then '!{{ rule.name.removesuffix('_' ~ name) }}' when true then '' end
         {% endfor %} as failed
-    from my_typed
+    from {{ table }}_typed
+    {% endfor %}
 )
 select * from results
 """
@@ -145,8 +149,9 @@ def built(macros, columns):
 
 
 @pytest.mark.parametrize("name", [*COLUMNS, "drawn_amounts", "drawn_moments"])
-def test_each_text_gives_its_value_or_fails_one_rule(built, columns, name):
-    rows = built.rows(f"select value, failed from typed_{list(columns).index(name)} order by n")
+@pytest.mark.parametrize("width", ["narrow", "wide"])
+def test_each_text_gives_its_value_or_fails_one_rule(built, columns, name, width):
+    rows = built.rows(f"select value, failed from typed_{list(columns).index(name)} where width = '{width}' order by n")
     wrong = [
         (text, shown, expected, value, failed)
         for (text, shown, expected), (value, failed) in zip(columns[name].cases(), rows, strict=True)

@@ -12,6 +12,7 @@ from walks.books import Books, comparable
 from walks.contracts import Terms
 
 VERDICT = re.compile(r"\b(\w+): (\d+) (?:=|<>) (\d+) accepted \+ (\d+) quarantined \+ (\d+) excluded +(PASS|HOLD)(.*)")
+OF_OTHER_TARGETS = re.compile(r"leaves out \d+ batch(es)? of another target")
 WHOLE_BUILDS = (("build",), ("build", "--full-refresh"))
 
 
@@ -61,19 +62,21 @@ class Audit:
             self.built = False
         return not result.code
 
-    def dbt(self, *args, zone):
-        """Run `dbt`, and return whether it succeeded."""
+    def dbt(self, *args, zone, held_by=None):
+        """Run `dbt`, and return whether it succeeded. `held_by` is a hold of sales that the books do not know."""
         result = self._run_dbt(args, zone)
         verdicts = {
             entity: Verdict(word, tuple(map(int, counts)), rest.partition("leaves out")[2])
-            for entity, *counts, word, rest in VERDICT.findall(result.output)
+            for entity, *counts, word, rest in VERDICT.findall(OF_OTHER_TARGETS.sub("", result.output))
         }
         self.steps[-1] += "  # " + (", ".join(f"{e} {said.word}" for e, said in verdicts.items()) or "no verdict")
         passed = {entity: said for entity, said in verdicts.items() if said.word == "PASS"}
         for entity, said in passed.items():
             self._expect_books(entity, said)
         self._expect_unchanged(self._published.keys() - passed.keys())
-        if args in WHOLE_BUILDS:
+        if held_by:
+            assert verdicts["sales"].word == "HOLD" and f"sales: hold: {held_by}" in result.output
+        elif args in WHOLE_BUILDS:
             self._expect_whole_build(verdicts, result)
             self.built = True
         return not result.code

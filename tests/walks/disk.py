@@ -38,12 +38,16 @@ def batches(root, entity):
     """The landed batches, in the order in which they were loaded."""
     found, recorded = {}, [made for together in decisions(root, entity) for made in together]
     replaces = {(made.details or {}).get("replaced_by"): made.batch_id for made in recorded}
-    for file in sorted((root / "landing" / entity).glob("*.parquet")):
+    for file in _own_files(root, entity):
         rows = pq.read_table(file).to_pylist()
         id, name = rows[0]["_batch_id"], rows[0]["_source_file"]
         old = found[replaces[id]].deliveries[0] if id in replaces else None
         found[id] = Batch(id, name, [_delivery(row, old and (old.stands_for or old)) for row in rows])
     return list(found.values())
+
+
+def _own_files(root, entity):
+    return sorted((root / "landing" / entity).glob("*.duckdb-*.parquet"))
 
 
 def _delivery(row, stands_for):
@@ -59,8 +63,13 @@ def _delivery(row, stands_for):
 
 
 def decisions(root, entity):
-    """An entity's decisions, as a list for each instant at which some were recorded."""
+    """An entity's decisions, as a list for each instant at which some were recorded.
+
+    A replacement counts only if its file has landed for this target.
+    """
+    landed = {None, *(file.name.split(".")[0] for file in _own_files(root, entity))}
     rows = [row for row in _rows(root / DECISIONS) if row["entity"] == entity]
+    rows = [row for row in rows if json.loads(row["details"] or "{}").get("replaced_by") in landed]
     by_instant = grouped(rows, lambda row: datetime.fromisoformat(row["decided_at"]))
     return [[_decision(row) for row in by_instant[instant]] for instant in sorted(by_instant)]
 

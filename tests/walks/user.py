@@ -226,7 +226,8 @@ class User:
         else:
             # Open quarantine of another day stops a close if it would replace one of these days' records.
             due = None if waiting else self._due()
-        flags += ("--acknowledge", "reports_have_values", "--acknowledge", "lookups_held")
+        for name in ("reports_have_values", "lookups_held", "replacement_missing"):
+            flags += ("--acknowledge", name)
         if not self.audit.cli("close", "sales", days[0], days[-1], *flags, *self._signature(), ok=due):
             return False
         assert self.audit.books().closed == books.closed | set(days)

@@ -4,13 +4,14 @@ from contextlib import contextmanager
 from random import Random
 
 from walks.audit import Audit
-from walks.user import User
+from walks.team import Teammate
 
 CHANGES = [
     *("load", "load_same_name", "replace", "change_parent", "list_fewer", "go_back"),
     *("repair", "waive", "accept", "withdraw", "undo"),
     *("prepare_close", "close", "try_closing", "restate", "reopen"),
     *("edit_contract", "edit_totals", "move", "copy"),
+    *("branch", "restore", "kill_build", "kill_replacement", "try_in_dev"),
 ]
 COMMANDS = ["build", "full_refresh", "run", "seed", "retry", "select_tag", "select_from_staging", "select_up_to_report"]
 # A parent's change is cheap, and few of them are of the kind that a build could miss.
@@ -33,7 +34,7 @@ def take_any_step(user):
 def walking(project, seed):
     """Give the user of a project that is built once. A failure lists all the steps that led to it."""
     audit = Audit(project)
-    user = User(audit, Random(seed))
+    user = Teammate(audit, Random(seed))
     try:
         user.begin()
         yield user

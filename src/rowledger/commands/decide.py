@@ -56,7 +56,7 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
             raise click.UsageError("Say what to put right, as column=value. To empty a column: column=")
         else:
             ids = [line for line in lines if isinstance(line, str)]
-            ids = ids if ids == lines else ids_of(desk.warehouse, entity, lines, decision)
+            ids = ids if ids == lines else ids_of(desk, lines, decision)
             named = [Wanted(decision, row_id, values=values) for row_id in dict.fromkeys(ids)]
             decide(desk, named or [Wanted(decision, reason=reason, values=values)])
 

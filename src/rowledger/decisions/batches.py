@@ -81,7 +81,7 @@ def _with_lines_back(warehouse: Warehouse, entity: str) -> set[str]:
     if not warehouse.call("_withdrawn_batches", entity) or not warehouse.exists(f"bronze_{entity}"):
         return set()
     rows = warehouse.rows(f"""
-        with {warehouse.call("_decisions_step", entity)} {warehouse.call("_standing_steps", [])}
+        with {warehouse.call("_decisions_step", entity)} {warehouse.call("_standing_steps", entity, [])}
         found as (
             select distinct _batch_id from {warehouse.relation(f"bronze_{entity}")} as bronze
             {warehouse.call("_join_standing", "bronze")}

@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rowledger.contracts.keys import Keys
-from rowledger.decisions.asking import refuse
+from rowledger.decisions import seed
+from rowledger.decisions.asking import Desk, refuse
+from rowledger.decisions.assumed import assume_recorded
+from rowledger.decisions.replaced import last_replacements
 from rowledger.decisions.search import deliveries_with
+from rowledger.decisions.standing import batch_of
 from rowledger.errors import UserError
 from rowledger.warehouse import Warehouse
 from rowledger.wording import Json, listed, pairs
@@ -58,9 +62,11 @@ def split_repair(words: Sequence[str], keys: Keys, *, by_reason: bool) -> tuple[
     return named, values
 
 
-def ids_of(warehouse: Warehouse, entity: str, named: Sequence[Named], decision: str) -> list[str]:
+def ids_of(desk: Desk, named: Sequence[Named], decision: str) -> list[str]:
     """Values must name just one of the lines that the decision can be about. It never chooses between two."""
-    ids, causes = [], []
+    warehouse, entity, ids, causes = desk.warehouse, desk.entity, [], []
+    warehouse.expect_built(f"bronze_{entity}", entity)
+    assume_recorded(warehouse, entity, seed.read(desk.project))
     for one in named:
         found = [] if isinstance(one, str) else _lines_with(warehouse, entity, one)
         fitting = [row for row in found if _fits(row, decision)] or found
@@ -76,19 +82,21 @@ def ids_in_match(warehouse: Warehouse, sides: Mapping[str, Keys], words: Sequenc
     """Each as ENTITY:ID if it is named by its values. Where both sides have the column, write ENTITY:column=value."""
     ids, causes = [], []
     for entities, named in _records(sides, words):
-        found = [
-            (entity, row)
-            for entity in ([] if isinstance(named, str) else entities)
-            for row in _lines_with(warehouse, entity, dict(named))
-        ]
-        found = [(entity, row) for entity, row in found if row["_outcome"] == "accepted"] or found[:1]
-        if isinstance(named, str) or len(found) == 1:
-            ids.append(named if isinstance(named, str) else f"{found[0][0]}:{found[0][1]['raw_row_id']}")
-        elif len({entity for entity, _ in found}) > 1:
-            spelt = " or ".join(f"{entity}:{'='.join(next(iter(named.items())))}" for entity in entities)
+        if isinstance(named, str):
+            ids.append(named)
+            continue
+        lines = {entity: _lines_with(warehouse, entity, named) for entity in entities}
+        accepted = {entity: [row for row in rows if row["_outcome"] == "accepted"] for entity, rows in lines.items()}
+        # A line that is not accepted is named too, so that the refusal can say what became of it.
+        found = accepted if any(accepted.values()) else {entity: rows[:1] for entity, rows in lines.items()}
+        entity, *others = [entity for entity, rows in found.items() if rows] or entities[:1]
+        if others:
+            spelt = " or ".join(f"{side}:{'='.join(next(iter(named.items())))}" for side in entities)
             causes.append(f"Both sides have a record with {pairs(named)}. Write {spelt}")
+        elif len(found[entity]) != 1:
+            causes.append(_not_one(warehouse, entity, named, found[entity]))
         else:
-            causes.append(_not_one(warehouse, (found or [(entities[0],)])[0][0], named, [row for _, row in found]))
+            ids.append(f"{entity}:{found[entity][0]['raw_row_id']}")
     refuse(causes)
     return ids
 
@@ -117,9 +125,12 @@ def _records(sides: Mapping[str, Keys], words: Sequence[str]) -> Iterator[tuple[
 
 
 def _lines_with(warehouse: Warehouse, entity: str, values: dict[str, str]) -> list[Json]:
+    """Never one of a file that is replaced: a decision on it would bring it back."""
     warehouse.expect_built(f"stg_{entity}", entity)
     typed = warehouse.call("_routed_by_contract", entity)
-    return deliveries_with(warehouse, warehouse.contract(entity), values, typed=typed)
+    found = deliveries_with(warehouse, warehouse.contract(entity), values, typed=typed)
+    replaced = last_replacements(warehouse, entity)
+    return [row for row in found if batch_of(row["raw_row_id"]) not in replaced]
 
 
 def _fits(row: Json, decision: str) -> bool:

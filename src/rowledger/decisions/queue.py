@@ -108,7 +108,9 @@ def _query(warehouse: Warehouse, contract: Json, scope: str) -> str:
     entity, columns = contract["entity"], warehouse.call("_fed_columns", contract)
     deciding, steps = has_decisions(warehouse), ""
     if deciding:
-        steps = warehouse.call("_decisions_step", entity) + warehouse.call("_standing_steps", columns, "", contract)
+        steps = warehouse.call("_decisions_step", entity) + warehouse.call(
+            "_standing_steps", entity, columns, "", contract
+        )
     scopes = [f"bronze.raw_row_id in ({scope})"]
     steps += warehouse.call("_delivered_step", contract, columns, scopes, decisions="" if deciding else None)
     # A time that is none in the contract's zone, and is one in UTC, was skipped by the clocks.

@@ -40,7 +40,8 @@ def heirs_of(warehouse: Warehouse, entity: str, ids: Sequence[str]) -> dict[str,
             select was.raw_row_id as old_id, now.raw_row_id as new_id
             from lines as was
             inner join lines as now on {warehouse.call("_alike", ["content", "nth", "copies"], "was", "now")}
-            where was.raw_row_id in ({warehouse.literals(heirs)}) and was._batch_id = '{old}' and now._batch_id <> '{old}'
+            where was._batch_id = {warehouse.literal(old)} and now._batch_id <> was._batch_id
+                and was.raw_row_id in ({warehouse.literals(heirs)})
         """)
         heirs |= {row["old_id"]: row["new_id"] for row in rows}
     return heirs

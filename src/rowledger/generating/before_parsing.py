@@ -35,9 +35,9 @@ def prepare(root: Path, flags: Any) -> None:
     target_folder = project.root / target_path if target_path else project.target_folder
     forget_a_parse_from_elsewhere(project, target_folder)
     try:
-        if not project.var("rowledger_decisions"):
-            expect_whole(seed_path(project))
         if not os.environ.get("ROWLEDGER_NO_SYNC"):
+            if not project.var("rowledger_decisions"):
+                expect_whole(seed_path(project))
             _sync(project, variables, target_folder)
     except (UserError, OSError) as error:
         raise UserError(printable(error)) from None

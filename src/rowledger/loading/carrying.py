@@ -23,7 +23,7 @@ class Work:
     raw_row_id: str
     rows: Sequence[Row]
     heirs: Sequence[str] = ()
-    """The deliveries of the new batch that have its texts or, for a repaired line that has changed, are most like it.
+    """The deliveries of the new batch that have its texts or, for a line that has changed, are most like it.
     If it is carried over, the one that it goes to."""
     obstacle: str | None = None
     """Why it is not carried over."""
@@ -65,7 +65,7 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
         for line, heir in zip(before[texts], after[texts], strict=True):
             if line.raw_row_id in own:
                 found.append(_judged(contract, own[line.raw_row_id], line, heir, last_accept))
-    changed = [work for work in found if work.repairs and not work.heirs and work.raw_row_id in lines]
+    changed = [work for work in found if not work.heirs and work.raw_row_id in lines]
     found = [work for work in found if work not in changed] + _with_heirs(contract, changed, lines, old, new)
     return sorted(found, key=lambda work: (len(work.raw_row_id), work.raw_row_id))
 
@@ -73,7 +73,7 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
 def _with_heirs(
     contract: Contract, changed: Sequence[Work], lines: Mapping[str, Line], old: BatchLines, new: BatchLines
 ) -> list[Work]:
-    """A repaired line has become the new line that shares most cells with it, as it came or as it was repaired.
+    """A changed line has become the new line that shares most cells with it, as it came or as it was repaired.
 
     That one has its key, or else at least half of its cells. A line that the old file has too is another line.
     """

@@ -165,7 +165,7 @@ def _left_behind(work: Work) -> FileFinding:
     see = f" See {', '.join(work.heirs[:_MOST_HEIRS])}{more}." if work.heirs else ""
     message = f"{work.raw_row_id}: {_told(work)} is not carried over: {work.obstacle}.{see}"
     if not (work.repairs and work.heirs and work.decision in ("repair", "accept")):
-        return FileFinding("decisions_not_carried", message)
+        return FileFinding("decisions_not_carried", message, {"heirs": work.heirs[:_MOST_HEIRS]})
     now = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.heir_values.items())
     facts = {"repaired": work.raw_row_id, "columns": list(work.repairs), "heirs": work.heirs[:_MOST_HEIRS]}
     return FileFinding(

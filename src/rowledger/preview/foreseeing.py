@@ -54,6 +54,9 @@ class _Preview:
         self._changed: set[str] = set()
         """The models that a build would write."""
         self._stored_staging: dict[str, Any] = {}
+        self._sources = {name: warehouse.call("_sources", name) for name in self._routed}
+        self._stale = {name for name, lineage in self._sources.items() if warehouse.call("_stale_tables", lineage)}
+        """The entities whose `from` was built before a Silver that it reads last changed."""
 
     def entities(self) -> dict[str, Json]:
         stored = {name: Stored.find(self._warehouse, name) for name in self._routed}
@@ -164,9 +167,8 @@ class _Preview:
         """The entities whose changes reach this one through the user's models, which a preview does not run."""
         found = []
         for member in (name, *self._warehouse.ancestors(name)):
-            lineage = self._warehouse.call("_sources", member)
-            is_stale = self._warehouse.call("_stale_tables", lineage)
-            found += [source for source in lineage["entities"] if is_stale or f"stg_{source}" in self._changed]
+            sources = self._sources[member]["entities"]
+            found += [source for source in sources if member in self._stale or f"stg_{source}" in self._changed]
         return list(dict.fromkeys(found))
 
     def _route(self, contract: Json) -> None:
