@@ -17,7 +17,7 @@ build-dbt-1.12: .venv/dbt-1.12/.ready  ## Build a copy of the examples on dbt-co
 	.venv/dbt-1.12/bin/python scripts/build_strictly.py
 
 test: lint  ## Lint and test, on DuckDB
-	$(PYTEST)
+	$(PYTEST) -m 'not long'
 
 lint: lint-python lint-sql
 
@@ -30,7 +30,8 @@ lint-sql: .venv/.dev
 	$(BIN)/rowledger sync --check
 	$(BIN)/python scripts/lint_sql.py
 
-test-long: .venv/.dev  ## Random walks through what users do, against plain Python. Takes SEEDS=1-20 and STEPS=60
+test-long: .venv/.dev  ## The long tests, and random walks through what users do, against plain Python. Takes SEEDS=1-20 and STEPS=60
+	$(PYTEST) -m long
 	$(BIN)/pytest -q -n 2 --tb=short tests/walks/long_walks.py
 
 test-cures: .venv/.dev  ## Give an entity each finding, and run each line of its cure as it is printed

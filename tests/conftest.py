@@ -56,6 +56,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: also runs with --engine databricks")
+    config.addinivalue_line("markers", "long: takes minutes, and so is run by make test-long and not by make test")
     local = config.getoption("engine") == "databricks" and not os.environ.get("DATABRICKS_HOST")
     if local and not os.environ.get(VARIABLE):
         # Started before the workers are, so that they share one warm JVM.

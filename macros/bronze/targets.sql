@@ -17,7 +17,10 @@
 
 {# Those that count in this target: its own, those of the targets that rowledger_landing_of names, and those that it has taken, as a clone has. #}
 {% macro _landed_files(entity) %}
-    {% set files, own = rowledger._all_landed_files(entity), [none, rowledger._target_mark()] %}
+    {% set files, own = rowledger._all_landed_files(entity), [none] %}
+    {% for place in rowledger._target_places() %}
+        {% do own.append(rowledger._target_mark(place)) %}
+    {% endfor %}
     {% set named = var('rowledger_landing_of', none) or [] %}
     {% for name in ([named] if named is string else named) | map('string') %}
         {% do own.append(rowledger._target_mark(name)) %}

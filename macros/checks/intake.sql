@@ -49,7 +49,7 @@
 select had.batch, source_file, had.deliveries - coalesce(held.deliveries, 0) as lost
 from (
     select {{ batch.format('batch_id') }} as batch, min(source_file) as source_file, sum(deliveries) as deliveries
-    from {{ listing }} where entity = '{{ entity }}' group by 1
+    from (select distinct * from {{ listing }} where entity = '{{ entity }}') as listed group by 1
 ) as had
 left join (select {{ batch.format('_batch_id') }} as batch, count(*) as deliveries from {{ bronze }} group by 1) as held on had.batch = held.batch
 where had.deliveries > coalesce(held.deliveries, 0)

@@ -140,22 +140,23 @@
 {%- endmacro %}
 
 
-{# Where this target builds, as text. profiles.py gives the same. #}
-{% macro _target_place() %}
-    {% do return(adapter.dispatch('target_place', 'rowledger')()) %}
+{# Where this target builds, as text, and then any other place whose batches it takes. profiles.py gives the same. #}
+{% macro _target_places() %}
+    {% do return(adapter.dispatch('target_places', 'rowledger')()) %}
 {% endmacro %}
 
-{% macro default__target_place() %}
+{# Another schema of a file takes the batches of the file, and the file takes none of that schema's. #}
+{% macro default__target_places() %}
     {% set path = modules.re.sub('(?<![^/])(?:[.]/)+', '', target.path.replace('\\', '/').partition('?')[0]) %}
-    {% do return(path if target.schema | lower == 'main' else path ~ ':' ~ target.schema | lower) %}
+    {% do return([path] if target.schema | lower == 'main' else [path ~ ':' ~ target.schema | lower, path]) %}
 {% endmacro %}
 
-{% macro databricks__target_place() %}
-    {% do return((target.database ~ '.' ~ target.schema) | lower) %}
+{% macro databricks__target_places() %}
+    {% do return([(target.database ~ '.' ~ target.schema) | lower]) %}
 {% endmacro %}
 
 
 {# What batches and decisions name a target by. #}
 {% macro _target_mark(place=none) %}
-    {% do return(local_md5(place or rowledger._target_place())[:8]) %}
+    {% do return(local_md5(place or rowledger._target_places()[0])[:8]) %}
 {% endmacro %}

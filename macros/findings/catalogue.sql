@@ -12,9 +12,10 @@
               status    inspection/freshness.py
     each      report or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
-    stage     when it can first be asked, if that is before all of the entity's tables are built
+    stage     when a hold can first be asked. Left out: once the tables of the outcomes and the ledger are built
               input     with Silver, and such a hold makes dbt build skip all that reads it
               silver    with Silver
+              gold      with Gold
     always    it needs no table, so a build that failed or was partial says it too
     beside    the build says it in the line of its verdict
     answers   balance or complete: the question of `status` that it answers with No
@@ -103,6 +104,7 @@ findings:
     answers: balance
     tested: true
     each: report
+    stage: gold
     means: A line of Gold is missing, extra, split or unequal.
     cure: *rebuild
   published_changed:
@@ -116,6 +118,7 @@ findings:
   measures_worked_out:
     level: hold
     about: figures
+    stage: gold
     means: A measure overflows or divides by zero on an accepted record, or Gold holds infinity or NaN.
     cure: ["Add a rule that quarantines these records, or repair or withdraw them."]
   decisions_apply:

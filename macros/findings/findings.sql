@@ -21,7 +21,7 @@
 {% macro _finding_names(entity, scope={}) %}
     {% set names = [] %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.get('by', 'load') == 'load' and entry.about != 'match' %}
-        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) and (not scope.stages or entry.stage in scope.stages) %}
+        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) and (not scope.stages or entry.get('stage') in scope.stages) %}
         {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if wanted and name not in scope.get('skip', []) %}
             {% do names.append(name ~ ':' ~ part if part else name) %}
         {% endfor %}
@@ -35,7 +35,7 @@
     {% set behind = none if 'preview' in scope else rowledger._finding(entity, 'up_to_date') %}
     {% if behind and behind.failing_rows %}
         {% set only_gold = behind.first_rows | map(attribute='behind') | map('replace', 'gold_', '', 1) | reject('in', rowledger.contract(entity).reports) | list == [] %}
-        {% do return((only_gold and rowledger._holds_at(entity, ['input'], scope)) or [behind]) %}
+        {% do return(rowledger._holds_at(entity, ['input', 'silver', none], scope) if only_gold and rowledger._holds_at(entity, ['input'], scope) else [behind]) %}
     {% endif %}
     {% do return(rowledger._holds_at(entity, none, scope)) %}
 {% endmacro %}

@@ -52,6 +52,8 @@
     {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
     {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
     {% do rowledger._note_held_parents(entity) if stopped.before_gate %}
+    {# A hold on its inputs has made dbt skip the test that asks for the others. #}
+    {% do rowledger._holds(entity) if stopped.before_gate | selectattr('name', 'eq', entity ~ '_sound_inputs') | selectattr('status', 'eq', 'fail') | list %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
             {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate and not rowledger._entry(name).always else rowledger._finding(entity, name)) %}

@@ -28,7 +28,7 @@ class Entry:
     by: Literal["build", "load", "command", "status"] = "build"
     each: Literal["report", "match"] | None = None
     answers: Literal["balance", "complete"] | None = None
-    stage: Literal["input", "silver"] | None = None
+    stage: Literal["input", "silver", "gold"] | None = None
     tested: bool = False
     beside: bool = False
     always: bool = False

@@ -23,20 +23,21 @@ class Target:
         return _rendered(self.settings.get(key), self.path)
 
     @property
-    def mark(self) -> str:
-        """A digest of where it builds: two names for one place are one target. `_target_mark` gives the same."""
+    def places(self) -> list[str]:
+        """Where it builds, and then any other place whose batches it takes. `_target_places` gives the same."""
         schema = (self.get("schema") or "main").lower()
         if self.get("type") == "databricks":
             in_session = _rendered(
                 _mapping(self.settings.get("session_properties")).get("databricks.catalog"), self.path
             )
             catalog = self.get("catalog") or self.get("database") or in_session or "hive_metastore"
-            return mark_of(f"{catalog.strip().lower()}.{schema}")
+            return [f"{catalog.strip().lower()}.{schema}"]
         path = re.sub(r"(?<![^/])(?:[.]/)+", "", (self.get("path") or ":memory:").replace("\\", "/").partition("?")[0])
-        return mark_of(path if schema == "main" else f"{path}:{schema}")
+        return [path] if schema == "main" else [f"{path}:{schema}", path]
 
 
 def mark_of(place: str) -> str:
+    """What batches and decisions name a target by, so that two names for one place are one target."""
     return hashlib.md5(place.encode(), usedforsecurity=False).hexdigest()[:8]
 
 

@@ -37,6 +37,7 @@ def test_an_empty_list_is_held_until_it_is_accepted_and_explain_names_it(project
     assert "1 batch is landed but not built" in project.cli("status", "vendors").output
     with previewed(project, {entity: {f"{entity}_owed": ([], ["owed"])} for entity in ("vendors", "plants")}) as said:
         output = project.build(ok=False).output
+        project.dbt("run", "--select", "gold_vendors_owed", "gold_plants_owed", ok=False)
     assert said["vendors"]["held_by"] == said["plants"]["held_by"] == ["mass_removal"]
     assert "empty.csv removes 3 of 3 keys" in output and "removes 2 of 3 keys" in output
     assert project.value("select owed from published_vendors_owed") == 7

@@ -28,7 +28,7 @@ def failing_rows(project):
     results = [
         r for r in json.loads(project.read("target/run_results.json"))["results"] if r["unique_id"][:4] == "test"
     ]
-    assert len(results) == len(CHECKS) + 1
+    assert len(results) == len(CHECKS) + 2
     return {
         result["unique_id"].split(".")[2].split("receipts_")[-1]: sorted(
             project.rows(result["compiled_code"]), key=repr

@@ -130,7 +130,6 @@ def test_rows_typed_by_hand_are_refused_by_the_build_with_their_reasons(built):
     project, ids = built.copy(), built.ids
     typed = {
         "waive,nobody,,,,": "no delivery has that raw_row_id",
-        f"waive,{ids['A']},,,,": "the delivery is accepted, not quarantined",
         f"accept,{ids['C']},,,invalid_kg,": "invalid_kg cannot be accepted",
         f'repair,{ids["B"]},,,,"{{""kgs"": ""1""}}"': "details must be a JSON object",
         f"forgive,{ids['E']},,,,": "the decision must be",

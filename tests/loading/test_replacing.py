@@ -190,7 +190,7 @@ def test_the_decisions_on_a_damaged_batch_are_listed(desk):
     assert f"{old}-2: waive by Tom (Tom checked) is not carried over: its landed file is damaged." in desk.said
 
 
-@pytest.mark.parametrize("moment", ["seed.write_whole", "landing.Folder.put", "loader.summary"])
+@pytest.mark.parametrize("moment", ["seed.writing_whole", "landing.Folder.put", "loader.summary"])
 def test_a_killed_replacement_counts_nothing_twice_and_is_finished_by_running_it_again(desk, moment):
     land(desk, "A,pin,1\nB,nut,5\n", name="a.csv")
     old = land(desk, "A,pin,2\nB,nut,5\n", "--replaces", "a.csv", name="b.csv")
@@ -203,7 +203,8 @@ def test_a_killed_replacement_counts_nothing_twice_and_is_finished_by_running_it
 
     desk.run(*command)
     new = desk.landed()[-1].name.split(".")[0]
-    assert (counting(desk), list(standing.on_deliveries(rows(desk)))) == (["1"], [f"{old}-3", f"{new}-3"])
+    decided = [row_id for row_id in standing.on_deliveries(rows(desk)) if row_id.startswith((old, new))]
+    assert (counting(desk), decided) == (["1"], [f"{old}-3", f"{new}-3"])
 
 
 @pytest.mark.parametrize(("reopened", "warned"), [([], True), ([1], True), ([1, 2], False)])

@@ -97,8 +97,10 @@ def test_a_contract_or_a_decision_taken_back_after_a_kill_leaves_no_trace(built)
     built.build(kill=After(write_to("stg_loads")))
     assert built.column("select id from stg_loads where plant = 'P9'") == ["A"]
     built.write(seed, before.read(seed))
+    assert "decisions_lost" in built.build(ok=False).output
+    built.cli("forget", "loads", "--note", "Taken back")
     built.build()
-    assert_same_rows(built, before, history=False)
+    assert_same_rows(built, before, history=False, but=["rowledger_decisions"])
 
 
 def test_the_second_of_two_builds_at_once_says_why_it_cannot_run_and_harms_nothing(built):

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from routing.streams import DAYS
 from routing.trial import Trial
 
@@ -10,6 +12,7 @@ SEED = int(os.environ.get("ROWLEDGER_TEST_SEED", "3"))
 STREAMS = int(os.environ.get("ROWLEDGER_TEST_STREAMS", "200"))
 
 
+@pytest.mark.long
 def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_and_a_new_contract(project):
     trial = Trial(project, count=STREAMS, seed=SEED)
     trial.land(0, hour=10)

@@ -62,14 +62,14 @@ def public_rows(project, *, history=True):
     }
 
 
-def assert_same_rows(project, other, *, history=True):
+def assert_same_rows(project, other, *, history=True, but=()):
     __tracebackhide__ = True
     ours, theirs = public_rows(project, history=history), public_rows(other, history=history)
     assert ours, "Nothing was built, so there is nothing to compare."
     assert ours.keys() == theirs.keys(), f"Only one project has {sorted(ours.keys() ^ theirs.keys())}."
     lines = [
         f"{name}, only in the {side} project ({holder.engine}), {count} of: {dict(row)}"
-        for name in ours
+        for name in ours.keys() - set(but)
         for side, holder, extra in [
             ("first", project, ours[name] - theirs[name]),
             ("second", other, theirs[name] - ours[name]),

@@ -1,4 +1,5 @@
 """Spare each command the work that dbt repeats at every start: parsing the same Jinja and building JSON schemas.
+It is also spared its debug messages, which no test logs.
 
 Results are keyed by their whole input, so an edited macro is never served stale. A command leaves what it worked
 out in a folder, and the fork server takes that in before its next fork.
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from dbt_common.clients.jinja import MacroFuzzEnvironment
 from dbt_common.dataclass_schema import dbtClassMixin
+from dbt_common.events.base_types import EventLevel
+from dbt_common.events.event_manager import EventManager
 from jinja2 import Environment, nodes
 
 FOLDER = Path("memo").resolve()
@@ -26,7 +29,7 @@ def remembered(key, work):
 def install():
     FOLDER.mkdir()
     parse, compile_, find_all = MacroFuzzEnvironment.parse, MacroFuzzEnvironment.compile, nodes.Template.find_all
-    json_schema = dbtClassMixin.json_schema.__func__
+    json_schema, fire_event = dbtClassMixin.json_schema.__func__, EventManager.fire_event
 
     def remembered_parse(environment, source):
         def work():
@@ -40,6 +43,11 @@ def install():
         key = ("compile", type(environment).__name__, source)
         return marshal.loads(remembered(key, lambda: marshal.dumps(compile_(environment, source))))
 
+    def fire_unless_debug(manager, event, level=None, *rest, **named):
+        if (level or event.level_tag()) != EventLevel.DEBUG:
+            fire_event(manager, event, level, *rest, **named)
+
+    EventManager.fire_event = fire_unless_debug
     MacroFuzzEnvironment.parse = remembered_parse
     MacroFuzzEnvironment.compile = remembered_compile
     nodes.Template.find_all = lambda tree, kind: (

@@ -28,7 +28,8 @@ def total(project):
 def built(new_project):
     project = new_project()
     project.contract("loads", LOADS)
-    lines = "A,S,2025-10-27,14000\nB,S,2025-11-03,x\nC,S,2025-11-03,y\nD,S,2025-11-03,1\nD,S,2025-11-03,2\nD,S,2025-11-03,3\n"
+    lines = "A,S,2025-10-27,14000\nB,S,2025-11-03,x\nC,S,2025-11-03,y\n"
+    lines += "".join(f"D,S,2025-11-03,{kg}\n" for kg in (1, 2, 3))
     project.load("loads", HEADER + lines, name="first.csv")
     project.build()
     return project

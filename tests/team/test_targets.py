@@ -1,4 +1,4 @@
-"""Targets share the project and the decisions, and not their batches or their closes. Nor does order go back with a clock."""
+"""Targets share the decisions, and not their batches or their closes. Nor does order go back with a clock."""
 
 import json
 import shutil
@@ -45,14 +45,15 @@ def test_a_batch_and_its_replacement_count_only_in_the_target_that_they_were_loa
     team.load("loads", HEADER + "B,2025-10-27,5\n", "--target", "dev", name="more.csv")
     team.load("loads", HEADER + "T,2025-10-27,900\n", "--target", "dev", "--replaces", "real.csv")
     team.load("loads", "day,kg\n2025-10-27,1\n", "--totals", "--target", "dev")
+    team.load("loads", HEADER + "C,2025-10-27,7\n", "--target", "ci")
     output = team.build().output
-    assert "loads: 2 = 2 accepted + 0 quarantined + 0 excluded  PASS, but this build leaves out 3 batches" in output
+    assert "loads: 2 = 2 accepted + 0 quarantined + 0 excluded  PASS, but this build leaves out 4 batches" in output
     assert ": review: " not in output
     assert figures(team, "loads")[0] == 35
     team.build("--target", "dev")
     assert figures(team, "loads", "dev")[0] == 905
-    team.build("--target", "ci", "--vars", "{rowledger_landing_of: duckdb}")
-    assert figures(team, "loads", "ci")[0] == 35
+    team.build("--target", "ci", "--vars", "{rowledger_landing_of: dev}")
+    assert figures(team, "loads", "ci")[0] == 912
 
 
 def test_a_close_applies_where_it_was_made_and_in_a_clone_and_is_a_note_elsewhere(team):

@@ -52,7 +52,7 @@ class Owner:
     name: str
     mark: str
     takes: Sequence[str]
-    """What the variable rowledger_landing_of names."""
+    """The names and places of the other targets whose batches count in it."""
 
 
 def _in_file_name(target_name: str) -> str:

@@ -2,14 +2,15 @@
 
 from rowledger.errors import UserError
 from rowledger.loading.landing import Folder, Landing, Owner
-from rowledger.profiles import find_target
+from rowledger.profiles import find_target, mark_of
 from rowledger.project import PROJECT_FILE, Project
 
 
 def open_landing(project: Project, entity: str, target_name: str | None) -> Landing:
     target = find_target(project, target_name)
     named = project.var("rowledger_landing_of") or []
-    owner = Owner(target.name, target.mark, [named] if isinstance(named, str) else named) if target else None
+    takes = [named] if isinstance(named, str) else named
+    owner = Owner(target.name, mark_of(target.places[0]), [*target.places[1:], *takes]) if target else None
     if not target or target.get("type") != "databricks":
         return Folder(project.landing / entity, owner)
     if not project.volume:
