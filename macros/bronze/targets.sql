@@ -53,6 +53,6 @@
 {% endmacro %}
 
 
-{% macro _seen_totals(folder) %}
-    {% do return(rowledger._latest('landing').state.get(folder, [])) %}
+{% macro _seen_totals(folder, deferred=false) %}
+    {% do return(rowledger._latest('landing', deferred).state.get(folder, [])) %}
 {% endmacro %}

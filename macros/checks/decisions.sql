@@ -35,7 +35,8 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
             {% set named, batch = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]), sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
             {% for side in sides %}
                 {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person to reject that' if side.ruled == 'reject'
-                    else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '') %}
+                    else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '')
+                        ~ (' it to ' ~ side.repaired_to[:200] if side.repaired_to else '') %}
                 {% do told.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}
             {% endfor %}
             {% set row = {'message': ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named ~ ', ' ~ told | join(', and ') ~ '. Neither knew of the other.'} %}

@@ -81,6 +81,23 @@
 {% endmacro %}
 
 
+{# For a close, a line counts if it is of those days, of an earlier one, or of none. #}
+{% macro _find_sources_held(contract, scope) %}
+    {% set rows = [] %}
+    {% for parent in rowledger._sources(contract.entity).entities if 'preview' in scope or rowledger._routed_by_contract(parent) %}
+        {% set its = rowledger.contract(parent) %}
+        {% set found = rowledger._rows(
+            'select count(*) as lines, min(raw_row_id) as example from ' ~ rowledger._relation('stg_' ~ parent) ~ ' where ' ~ rowledger._has_status(its, 'open')
+            ~ (" and coalesce(business_day <= date '" ~ scope.days[1] ~ "', true)" if scope.days and its.business_day else '')
+        )[0] %}
+        {% do rows.append({
+            'parent': parent, 'message': 'It goes without ' ~ rowledger._counted(found.lines, 'line') ~ ' of ' ~ parent ~ ' in open quarantine, such as ' ~ found.example ~ '.',
+        }) if found.lines %}
+    {% endfor %}
+    {% do return(rows or none) %}
+{% endmacro %}
+
+
 {# What keeps `reader` from being made of this lineage now. #}
 {% macro _lineage_holds(reader, lineage) %}
     {% set held, stale = rowledger._held_parents([], lineage.entities), rowledger._as_rows('behind', rowledger._stale_tables(lineage)) %}

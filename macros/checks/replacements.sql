@@ -58,8 +58,9 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
         'select _batch_id, min(_source_file) as source_file, count(*) as records, min(raw_row_id) as example, max(raw_row_id) as last_one from '
         ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and _batch_id in (" ~ rowledger.literals(successors | list) ~ ') group by _batch_id order by 1'
     ) %}
-        {% set successor = successors[found['_batch_id']] %}
+        {% set successor, is_withdrawn = successors[found['_batch_id']], found['_batch_id'] in rowledger._withdrawn_batches(contract.entity) %}
         {% do rows.append({
+            'old_batch_id': found['_batch_id'] if is_withdrawn else none, 'new_batch_id': none if is_withdrawn else successor.batch_id,
             'batch_id': successor.batch_id, 'earlier_batch_id': found['_batch_id'], 'evidence': local_md5([found.records | int, found.example, found.last_one] | join(' '))[:8],
             'message': successor.source_file ~ ' replaces ' ~ found.source_file ~ ', which still has ' ~ rowledger._counted(found.records, 'accepted line') ~ ', such as ' ~ found.example ~ '.',
         }) %}

@@ -91,6 +91,7 @@ order by topic, aspect, made_at, ruled
 #}
 {% macro _entity_rulings_step(contract) %}
 {% set line = "'key ' || cast(_key_hash as string)" if contract.full_extract else "'line ' || raw_row_id" %}
+{% set successor = rowledger._json_text('details', 'replaced_by') %}
 on_lines as (
     select contenders.*, staged._batch_id, staged._key_hash, staged._decided_at
     from contenders
@@ -100,7 +101,8 @@ on_lines as (
 on_batches as (
     select
         *,
-        case when {{ rowledger._json_text('details', 'replaced_by') }} is not null then 'replace' else decision end as done,
+        {{ successor }} as successor,
+        case when {{ successor }} is not null then 'replace' when decision = 'withdraw' then decision else 'keep' end as done,
         max(instant) over (partition by batch_id) as last_instant
     from contenders
     where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
@@ -115,6 +117,7 @@ on_batches as (
     ("'its batch'", 'batch_id', 'line_topic', "''", 'done',
         'on_batches inner join (select distinct _batch_id, ' ~ line ~ " as line_topic from on_lines) as decided_lines on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
     ("'batch'", 'batch_id', "'batch ' || batch_id", "''", 'done', 'on_batches'),
+    ("'batch'", 'successor', "'batch ' || successor", "''", "'keep'", 'on_batches where successor is not null'),
     ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._json_text('details', 'fingerprint') ~ ')',
         "contenders where decision in ('close', 'reopen')"),
 ] %}
@@ -123,7 +126,8 @@ rulings as (
     {{ 'union all' if not loop.first }}
     select
         {{ kind }} as kind, {{ named }} as named, {{ topic }} as topic, {{ aspect }} as aspect,
-        case when is_rejected then 'reject' else {{ ruled }} end as ruled, made_at, decided_by
+        case when is_rejected then 'reject' else {{ ruled }} end as ruled, made_at, decided_by,
+        case when decision = 'repair' then details end as repaired_to
     from {{ rows }}
     {% endfor %}
 ),

@@ -1,7 +1,7 @@
 {#
     All targets share the decisions, and not their batches. These apply only where their batches are:
         a replacement    where the new batch counts
-        a close          in the `target` that made it, and in any that holds all the batches that it saw
+        a close          in the `target` that made it, and in any that holds all the batches that it saw, those of control totals too
         a reopening      where the close that it is `of` applies
         one on a batch that has the same name in every target, such as intake-000001
                          in the `target` that made it, and in any whose batch `arrived_at` the same time
@@ -15,6 +15,10 @@
     {% set rows = rowledger._decisions_with_a_place() | selectattr('entity', 'eq', subject) | list %}
     {% do return(absent) if not rows %}
     {% set held = dict.fromkeys(rowledger._held_batches(subject)) %}
+    {% if rows | selectattr('decision', 'eq', 'saw') | list %}
+        {% set totals, is_deferred = subject ~ '.totals', rowledger._is_deferred(rowledger._relation('bronze_' ~ subject)) %}
+        {% do held.update(dict.fromkeys(rowledger._seen_totals(totals, is_deferred) + rowledger._landed_files(totals) | map(attribute='batch_id') | list)) %}
+    {% endif %}
     {# A command judges as the next build will. #}
     {% do held.update(dict.fromkeys(rowledger._landed_files(subject) | map(attribute='batch_id'))) if rowledger._noted('assumed') %}
     {% for batch in (rowledger._copied_batches(subject) if rows | selectattr('arrived_at') | list else []) %}

@@ -38,7 +38,17 @@ kinds:
   pending: {title: What waits}
 
 placeholders:
-  {BATCH: batch_id, EARLIER: earlier_batch_id, ID: raw_row_id, PARENT: parent, DAY: day, MATCH: match, SIDE: side, RECORD: record, TABLE: table}
+  BATCH: batch_id
+  EARLIER: earlier_batch_id
+  OLD: old_batch_id
+  NEW: new_batch_id
+  ID: raw_row_id
+  PARENT: parent
+  DAY: day
+  MATCH: match
+  SIDE: side
+  RECORD: record
+  TABLE: table
 
 findings:
   up_to_date:
@@ -249,7 +259,8 @@ findings:
     means: Lines of a replaced file count beside its replacement, since a decision brought them back or its withdrawal is on another branch.
     cure:
       - "To leave them out: rowledger withdraw ENTITY --batch EARLIER --note WHY"
-      - "To leave the new file out: rowledger withdraw ENTITY --batch BATCH --note WHY"
+      - "To go back to the old file: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch OLD --note WHY"
+      - "To keep the old file alone: rowledger withdraw ENTITY --batch NEW --note WHY"
       - "If the new file lacks them: rowledger accept ENTITY --batch BATCH --note WHY"
   replaced_twice:
     level: hold
@@ -348,6 +359,11 @@ findings:
     about: values
     means: A lookup goes without a line that is in its parent's open quarantine, and accepted records may be wrong for it.
     cure: ["Repair, accept or waive that line. To see it: rowledger explain PARENT ID"]
+  sources_held:
+    level: review
+    about: values
+    means: It is made from another entity by your own models, and goes without that one's lines in open quarantine.
+    cure: ["Repair, accept or waive those lines. To see them: rowledger quarantine PARENT"]
   look_alikes:
     level: review
     about: values

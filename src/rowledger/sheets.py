@@ -11,6 +11,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
+from zipfile import ZipFile, is_zipfile
 
 from rowledger.errors import UserError
 from rowledger.files import writing_whole
@@ -56,6 +57,16 @@ def typed(value: Any, sql_type: str) -> Value:
 def expect_sheet_file(path: Path) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise UserError(f"{path} is neither a workbook nor CSV. Name a file that ends in .xlsx or .csv.")
+    if path.is_file() and _is_a_queue(path):
+        raise UserError(f"{path} is an export of the quarantine, which someone may have filled in. Name another file.")
+
+
+def _is_a_queue(path: Path) -> bool:
+    if is_zipfile(path):
+        with ZipFile(path) as workbook:
+            return "xl/workbook.xml" in workbook.namelist() and b'name="quarantine"' in workbook.read("xl/workbook.xml")
+    with path.open("rb") as file:
+        return b"_decision" in (header := file.readline()) and b"_failed_rules" in header
 
 
 def save(path: Path, sheet: Sheet, *further: Sheet, delimiter: str = ",") -> None:

@@ -7,6 +7,7 @@ from support.branches import DECISIONS
 from rowledger.contracts.contract import read_keys
 from rowledger.decisions.naming import named_lines, split_repair
 from rowledger.errors import UserError
+from rowledger.sheets import expect_sheet_file
 
 SIGNED = ("--by", "Ines", "--note", "Checked")
 LOADS = {"key": ["plant", "ticket"], "columns": {"plant": "text", "ticket": "integer", "kg": "integer"}}
@@ -91,6 +92,8 @@ def test_a_filled_workbook_is_kept_and_follows_its_unchanged_lines_into_a_replac
     fill_in(workbook, {"x": {"fix_kg": "7"}, "y": {"_decision": "waive"}, "z": {"fix_kg": "9"}})
     filled = workbook.read_bytes()
     export(ok=False)
+    with pytest.raises(UserError, match="export of the quarantine"):
+        expect_sheet_file(workbook)
     assert workbook.read_bytes() == filled
 
     project.load("loads", HEADER + "P2,3,zz\nP2,2,y\nP2,1,x\nP1,1,10\n", "--replaces", "first.csv")

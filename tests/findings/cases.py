@@ -271,6 +271,7 @@ GROUPS = {
     "replacements and sources": {
         "dropped_repair": Case(KEYED, (load(BAD), repair(2, "5"), replace(f"X,oak,{DAY},9\n"))),
         "replaced_lines": Case({}, (load(A), replace(B), repair(2, "5"))),
+        "replaced_lines__undecided": Case({}, (load(A), replace(B), edit_decisions(lambda line: ""))),
         "replaced_twice": Case({}, (load(A), apart(replace(B), replace(f"C,elm,{DAY},3\n")))),
         "replaces_other_days": Case(DATED, (load(A), replace(f"B,oak,{NEXT_DAY},5\n"))),
         "replacement_missing": Case({}, (load(A), replace(B), lose_file(1)), file=HEADER + B),
@@ -303,6 +304,11 @@ GROUPS = {
         "lookups_held": Case(
             LOOKING_UP,
             (keys("_p", **KEYED), load(A + f"A,ash,{DAY},11\n", suffix="_p"), load(A)),
+            by_hand={0: decide("waive", 3, suffix="_p")},
+        ),
+        "sources_held": Case(
+            {"from": "ref('silver_ENTITY_p')"},
+            (keys("_p"), load(A + BAD, suffix="_p")),
             by_hand={0: decide("waive", 3, suffix="_p")},
         ),
         "reports_have_values": Case(

@@ -106,10 +106,15 @@ def test_a_repair_that_is_later_than_a_replacement_which_it_did_not_know_is_a_ho
 
 
 def test_a_replacement_whose_withdrawal_is_on_another_branch_does_not_count_beside_the_old_file(project):
-    older = project.read(DECISIONS)
-    project.load("loads", HEADER + "E,S,2025-10-27,13000\n", "--replaces", "first.csv")
-    project.write(DECISIONS, older)
-    assert held_by(project) == ["replaced_lines"]
+    def leave_it_out():
+        assert held_by(project) == ["replaced_lines"]
+        deciding(project, "withdraw --batch new.csv")()
+
+    resent = HEADER + "E,S,2025-10-27,13000\n"
+    on_two_branches(
+        project, lambda: project.load("loads", resent, "--replaces", "first.csv", name="new.csv"), leave_it_out
+    )
+    assert held_by(project) == ["decisions_conflict"]
 
 
 def test_what_one_branch_approves_and_another_rejects_is_a_hold(project):

@@ -12,10 +12,12 @@ TABLE = "{{ config(materialized='table') }}\n"
 MODELS = {
     "received": "{{ config(materialized='ephemeral') }}\nselect id, day, amount from {{ ref('silver_receipts') }}",
     "movements": TABLE
-    + "select * from {{ ref('received') }} union all select id, day, -amount from {{ ref('silver_invoices') }}",
+    + "select * from {{ ref('received') }} "
+    + "union all select id, day, -amount from {{ ref('silver_invoices') }}",
     "summed": "select sum(amount) as amount from {{ ref('movements') }}",
     "gated": "{{ rowledger.gate(ref('summed'), detail=ref('movements'), measures={'amount': 'sum(amount)'}) }}",
-    "guarded": "{{ rowledger.passed('receipts') }}\nselect sum(amount) - 300 as amount from {{ ref('silver_receipts') }}",
+    "guarded": "{{ rowledger.passed('receipts') }}\n"
+    "select sum(amount) - 300 as amount from {{ ref('silver_receipts') }}",
 }
 READERS = ("published_open", "gated", "guarded")
 
@@ -94,13 +96,16 @@ def test_it_closes_only_once_its_sources_are_built_into_it(project):
     def close(**options):
         return project.cli("close", "grni", "2025-10", "--source-complete", *SIGNED, **options).output
 
-    project.load("invoices", HEADER + "I2,2025-10-29,50\n")
+    project.load("invoices", HEADER + "I2,2025-10-29,50\nI3,2025-10-30,5O\nI4,2025-11-03,x\n")
     assert "not previewed" in project.cli("preview", "grni", "--fail-on-change", ok=False).output
     assert "Batches of invoices are landed but not built" in close(ok=False)
     project.build("--select", "+rowledger_checked_invoices")
     assert "not up to date: movements" in close(ok=False)
     project.dbt("run", "--select", "movements")
     project.build("--select", "bronze_grni+", "--exclude", "rowledger_progress")
+    assert "sources_held: It goes without 1 line of invoices" in close(ok=False)
+    project.cli("waive", "invoices", "id=I3", *SIGNED)
+    project.build()
     close()
     project.build()
     assert project.rows("select sum(amount), min(_period_status) from published_open") == [(650, "closed")]

@@ -135,3 +135,14 @@ def test_order_does_not_go_back_with_the_clock(project, monkeypatch):
     assert project.value("select max(_arrived_at) from bronze_copied") > datetime.now(UTC)
     status = json.loads(project.cli("status", "loads", "--json").stdout)["entities"][0]
     assert (status["balance"]["deliveries"], status["current"]) == (3, True)
+
+
+def test_a_close_that_rests_on_totals_of_its_own_target_stays_there(team):
+    team.write("dbt_project.yml", team.read("dbt_project.yml") + "vars: {rowledger_landing_of: duckdb}\n")
+    team.contract("loads", DAILY | report("loads"))
+    team.load("loads", HEADER + "A,2025-10-27,30\n")
+    team.load("loads", "day,kg\n2025-10-27,30\n", "--totals", "--target", "dev")
+    team.build("--target", "dev")
+    team.cli("close", "loads", "2025-10", "--target", "dev", *SIGNED)
+    team.build()
+    assert figures(team, "loads") == (30, "open")

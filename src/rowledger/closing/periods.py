@@ -103,9 +103,10 @@ def _bridge(warehouse: Warehouse, contract: Json, span: Span, *, to_published: b
 
 
 def _unseen_batches(warehouse: Warehouse, entity: str) -> list[str]:
-    """Those that no close of this target has seen. These rows tell another target whether the close applies there."""
+    """Those that no close of this target has seen, of control totals too. They tell where else the close applies."""
     target, own = warehouse.call("_json_text", "details", "target"), warehouse.call("_target_mark")
     found = f"select batch_id from decisions where decision = 'saw' and {target} = '{own}'"
     rows = warehouse.rows(f"with {warehouse.call('_decisions_step', entity)} found as ({found}) select * from found")
     seen = {row["batch_id"] for row in rows}
-    return [batch_id for batch_id in warehouse.call("_batch_ids", entity) if batch_id not in seen]
+    totals = [file["batch_id"] for file in warehouse.call("_landed_files", f"{entity}.totals") if file["batch_id"]]
+    return [batch_id for batch_id in (*warehouse.call("_batch_ids", entity), *totals) if batch_id not in seen]

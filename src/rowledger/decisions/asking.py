@@ -96,6 +96,8 @@ class Desk:
         build = f"dbt build --target {self.target}" if self.target else "dbt build"
         then = f"Next: {next_step}" if next_step else f"It takes effect with: {build}"
         say(f"Recorded in {path}. {then}" if path else "Nothing to record.")
+        if path and self.target:
+            say("All targets share that file, so this counts in any other that has the same batches too.")
 
 
 def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[seed.Decision], entity: str) -> None:

@@ -66,6 +66,11 @@ def decide_batches(desk: Desk, decision: str, named: Sequence[str]) -> None:
         f"{batch} is {_DONE.get(decision) or 'no longer ' + _DONE.get(standing[batch.batch_id], 'withdrawn')}."
         for batch in new
     ]
+    told += [
+        f"  Batch {old}, which it replaced, stays withdrawn. To bring that back: rowledger undo {entity} --batch {old}"
+        for old, row in decided.items()
+        if decision == row["decision"] == "withdraw" and row[REPLACED_BY] in (batch.batch_id for batch in new)
+    ]
     decisions = []
     for batch in new:
         # Withdrawn again, a replaced file still goes only where its replacement counts.
