@@ -70,12 +70,12 @@
     {% do adapter.dispatch('spare_memory', 'rowledger')(relation) %}
 {% endmacro %}
 
-{# A limit in the profile stands. Not all work can go to disk, so the limit grows with the table. Each thread needs a share of it. #}
+{# A limit in the profile stands. Not all work can go to disk, so the limit grows with the table's rows and its width. Each thread needs a share of it. #}
 {% macro default__spare_memory(relation) %}
     {% set in_profile = ((target.config_options or {}) | list + (target.settings or {}) | list) | map('lower') | list %}
     {% if 'memory_limit' not in in_profile and 'max_memory' not in in_profile %}
         {% set allowed = rowledger._rows(
-            "select least(500 * greatest(count(*), 1000000), parse_formatted_bytes(current_setting('memory_limit'))) as bytes from " ~ relation
+            "select least(" ~ [500, 10 * rowledger._describe('select * from ' ~ relation) | length] | max ~ " * greatest(count(*), 1000000), parse_formatted_bytes(current_setting('memory_limit'))) as bytes from " ~ relation
         )[0].bytes %}
         {% do adapter.execute("set threads = 2; set memory_limit = '" ~ (allowed | int) ~ "B'") %}
     {% endif %}

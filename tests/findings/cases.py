@@ -147,7 +147,7 @@ def restore_file(stage):
 def load_as_released(stage):
     source = unpacked("b9e8606", stage.project.root.with_name("release"))
     Released(stage.project.root, source).cli(
-        "load", stage.entity, stage.project.write("old.csv", HEADER + A + B + f"Z,Total,{DAY},99\n")
+        "load", stage.entity, stage.project.write("old.csv", HEADER + A + B + f"Z,Total,{DAY},60\n")
     )
 
 
