@@ -174,7 +174,7 @@ findings:
     means: Bronze was dropped, and the new one lacks lines that the old one had.
     cure:
       - "Restore the landed file, or the warehouse, from a backup."
-      - "If those lines are to go: rowledger forget ENTITY --note WHY"
+      - "If those lines are to go, give the table ledger_ENTITY another name, since it has their attempts, and run: rowledger forget ENTITY --note WHY"
 
   hold_above:
     level: hold

@@ -123,4 +123,10 @@ def test_a_changed_bronze_of_a_source_is_not_to_be_dropped_and_dropping_it_is_a_
     assert "alter table" not in project.build(ok=False).output
     project.execute("drop table bronze_grni")
     project.build(ok=False)
+    assert verdicts(project)["grni"] == "ledger_agrees batches_lost"
+    project.execute("alter table ledger_grni rename to ledger_grni_old")
+    project.build(ok=False)
     assert verdicts(project)["grni"] == "batches_lost"
+    project.cli("forget", "grni", *SIGNED)
+    project.build()
+    assert amounts(project) == [600] * 3
