@@ -215,7 +215,7 @@ GROUPS = {
             {},
             (load(A), load(B), keep_file()),
             (lose_file(), sql("drop table bronze_ENTITY")),
-            by_hand={0: restore_file},
+            by_hand={0: restore_file, 1: sql("alter table ledger_ENTITY rename to ledger_ENTITY_old")},
         ),
         "landed_file_altered": Case(
             {}, (load(A), keep_file()), (lambda stage: stage.files()[0].write_text("x"),), by_hand={0: restore_file}
