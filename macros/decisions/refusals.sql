@@ -101,11 +101,16 @@ absent_batches as (
     left join held_batches on levenshtein(batch, held_batch) <= 1
     where {{ rowledger._matches('batch', 'b[0-9a-z]{12}') }} and (held_batch is null or batch in ({{ rowledger.literals(known) }}))
 ),
--- The details of the repairs that name something which is no column, or give it no text.
+-- The details of the repairs that name something which is no column, give it no text, or give one column under two of its names.
 bad_repairs as (
     select distinct details as bad_details
     from (select details, {{ rowledger._each(rowledger._json_keys('details')) }} as repaired from decisions where decision = 'repair') as repairs
-    where repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._json_text_under('details', 'repaired') }} is null
+    where
+        repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._json_text_under('details', 'repaired') }} is null
+        {% for column in contract.columns if column.former_names %}
+        or 1 < 0{% for name in [column.name] + column.former_names %} + cast({{ rowledger._json_text('details', name) }} is not null as int){% endfor %}
+
+        {% endfor %}
 ),
 
 judged as (

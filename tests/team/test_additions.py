@@ -115,6 +115,12 @@ def test_decisions_outlive_a_renamed_column_and_a_removed_entity(plant):
     assert "gold_daily" in plant.build().output
     assert dict(plant.rows("select id, net from silver_loads")) == {"A": 100, "B": 5, "C": 40, "D": 7, "E": 1}
 
+    decisions = "seeds/decisions/rowledger_decisions.csv"
+    recorded = plant.read(decisions)
+    plant.write(decisions, recorded.replace('""kg""', '""net"": ""41"", ""kg""'))
+    assert "details must be a JSON object of texts" in plant.build(ok=False).output
+    plant.write(decisions, recorded)
+
     (plant.root / "models/loads.yml").unlink()
     output = plant.build().output
     assert "stay in the warehouse until you drop them: bronze_loads, " in output and "ledger_loads" in output
