@@ -25,7 +25,10 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {% endmacro %}
 
 
-{# Each row has the column that the right lines of the cure need. A line of a replaced file is settled with its batch. #}
+{#
+    One row for each thing in conflict. The column that names it, such as `raw_row_id` or `day`, picks the lines of the
+    cure that are printed. A conflict on a line of a replaced file is settled by deciding on its batch.
+#}
 {% macro _find_decisions_conflict(contract, scope) %}
     {% set rows = [] %}
     {% for subject in rowledger._subjects(contract) %}
@@ -34,7 +37,7 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
             {% set sides, told = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
             {% set named, batch = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]), sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
             {% for side in sides %}
-                {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person to reject that' if side.ruled == 'reject'
+                {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person rejected that' if side.ruled == 'reject'
                     else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '')
                         ~ (' it to ' ~ side.repaired_to[:200] if side.repaired_to else '') %}
                 {% do told.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}

@@ -1,6 +1,6 @@
 {#
     A command writes into the `format` of its rows what it comes after, as in `1 after 2025-10-28T06:00:00.000000Z`: the
-    latest decisions on the entity that it knew of. It knew all that those knew too. A row that names nothing, such as
+    latest decisions on the entity that it knew of. It knew all that those knew too. A row with no `after`, such as
     one typed by hand, knew every earlier one. Gives, by its time, each decision that did not, with the times that it missed.
 #}
 {% macro _missed_decisions(subject) %}

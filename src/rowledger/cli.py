@@ -25,7 +25,7 @@ COMMANDS = {
     "withdraw": ("decide", "Take out deliveries or a batch sent in error."),
     "undo": ("decide", "Take back the decisions on deliveries or a batch."),
     "restore": ("restore", "Put back decisions that have gone from their file."),
-    "forget": ("restore", "Let such decisions go."),
+    "forget": ("restore", "Give up decisions that have gone from their file."),
     "match": ("match", "List the open items of a match."),
     "pair": ("match", "Pair records of a match by hand."),
     "unpair": ("match", "Take a pair apart."),

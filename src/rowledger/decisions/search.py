@@ -37,7 +37,7 @@ def deliveries_with(warehouse: Warehouse, contract: Json, values: Mapping[str, s
     return warehouse.rows(f"""
         with {steps}
         matched as ({matched})
-        select raw_row_id, _outcome, _reason, _decision, _source_file, _line, count(*) over () as matches
+        select raw_row_id, _outcome, _reason, _decision, _source_file, count(*) over () as matches
         from {staging}
         where raw_row_id in (select raw_row_id from matched)
         order by case _outcome {BEST_OUTCOME_FIRST}, {warehouse.call("_arrival_order", contract["entity"])}

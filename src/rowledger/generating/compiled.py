@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rowledger import __version__
-from rowledger.contracts.entities import Compiled, Entity, silver_ancestors
+from rowledger.contracts.entities import Compiled, Entity
 from rowledger.contracts.expressions import Expression, blank_for
 from rowledger.contracts.formats import compile_format
 from rowledger.contracts.keys import RULE_SECTIONS, Keys
@@ -41,7 +41,6 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "lookups": {name: _lookup(entity, name) for name in entity.lookups},
         "bronze_parents": entity.bronze_parents,
         "silver_parents": entity.silver_parents,
-        "silver_ancestors": [ancestor.name for ancestor in silver_ancestors(entity, entities)],
         "derived": [_entry(name, sql) | {"divides": name in dividing} for name, sql in entity.derived.items()],
         **{key: _rules(entity, key) for key in RULE_SECTIONS},
         "delete_when": entity.delete_when.sql if entity.delete_when else None,

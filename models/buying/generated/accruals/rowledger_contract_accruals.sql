@@ -28,7 +28,6 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'silver_ancestors': [],
     'derived': [],
     'exclude': [],
     'rules': [],

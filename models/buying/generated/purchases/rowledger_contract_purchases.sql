@@ -31,7 +31,6 @@
     },
     'bronze_parents': ['vendors'],
     'silver_parents': ['prices'],
-    'silver_ancestors': ['prices'],
     'derived': [
         {'name': 'cost', 'written': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))", 'sql': (rowledger._per_engine("try(case when ((((try(kg * 0.001 * _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and (round(try(kg * 0.001 * _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2)) end)", "case when ((((try_multiply(try_multiply(kg, 0.001), _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2))) is null and (round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2)) end")), 'partial': false, 'divides': false},
     ],

@@ -27,7 +27,6 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'silver_ancestors': [],
     'derived': [],
     'exclude': [],
     'rules': [],

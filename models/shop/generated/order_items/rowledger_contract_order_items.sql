@@ -32,7 +32,6 @@
     'lookups': {},
     'bronze_parents': ['orders', 'products'],
     'silver_parents': [],
-    'silver_ancestors': [],
     'derived': [],
     'exclude': [],
     'rules': [

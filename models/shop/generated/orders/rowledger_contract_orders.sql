@@ -43,7 +43,6 @@
     },
     'bronze_parents': ['customers'],
     'silver_parents': ['customers', 'order_items'],
-    'silver_ancestors': ['customers', 'order_items'],
     'derived': [{'name': 'tier', 'written': 'customer.tier', 'sql': '_customer__tier', 'partial': false, 'divides': false}],
     'exclude': [],
     'rules': [],

@@ -26,7 +26,6 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'silver_ancestors': [],
     'derived': [],
     'exclude': [],
     'rules': [],

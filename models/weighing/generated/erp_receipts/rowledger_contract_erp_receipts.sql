@@ -64,7 +64,6 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'silver_ancestors': [],
     'derived': [
         {'name': 'ticket_no', 'written': "case when description like 'Ticket %' then substr(description, 8) end", 'sql': (rowledger._per_engine("try(case when description like 'Ticket %' then substr(description, 8) end)", "case when description like 'Ticket %' then substr(description, 8) end")), 'partial': true, 'divides': false},
     ],
