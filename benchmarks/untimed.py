@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["dbt.cli.main", "rowledger.generating.before_parsing", "rowledger.generating.sync"])
+_FORKS.set_forkserver_preload(["dbt.cli.main", "rowledger.generating.plugin", "rowledger.generating.sync"])
 
 
 def build(project: Path) -> None:

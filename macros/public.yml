@@ -102,7 +102,6 @@ macros:
 
   - {name: bronze, description: "The model `bronze_<entity>`.", arguments: [*entity, *reads]}
   - {name: routed, description: "The model `stg_<entity>`, called around the steps that follow here.", arguments: [*entity, *reads]}
-  - {name: staging, description: "The same with no steps listed: the contract gives them.", arguments: [*entity, *reads]}
   - name: typed
     description: The step that reads each column's text as its type.
     arguments:
@@ -198,8 +197,7 @@ macros:
   - name: end_build
     description: The on-run-end hook. It records and prints each verdict, and fails the build on a HOLD.
     arguments: [{name: results, type: "list[any]", description: dbt's results of the build.}]
-  - name: answer
-    description: Gives the command line the macros through which it reads the warehouse.
-    arguments:
-      - {name: question, type: string, description: Always `macros`.}
-      - {name: arguments, type: "dict[string, any]", description: Not used.}
+  - {name: command_macros, description: "Gives the command line this package's macros, all in one context."}
+  - name: approval_requests
+    description: The rules of approval, which a build and the command line share.
+    arguments: [{name: rows, type: "list[any]", description: "The decisions on one entity or match, in order."}]

@@ -16,7 +16,7 @@ class Rowledger(dbtPlugin):
         flags = get_flags()  # type: ignore[no-untyped-call]
         root = Path(str(getattr(flags, "PROJECT_DIR", None) or "."))
         if flags.WHICH not in _NOT_PARSING and (self.project_name == "rowledger" or _has_the_package(root)):
-            from rowledger.generating.before_parsing import prepare
+            from rowledger.generating.plugin import prepare
 
             prepare(root, flags)
 

@@ -7,7 +7,7 @@
     {% if not rowledger._exists(bronze) %}
         {% do return([]) %}
     {% endif %}
-    {% set facts = rowledger._facts(bronze) %}
+    {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batches' not in facts %}
         {% set batches = rowledger._rows(
             'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes, '
@@ -31,7 +31,7 @@
     {% if not rowledger._exists(bronze) %}
         {% do return([]) %}
     {% endif %}
-    {% set facts = rowledger._facts(bronze) %}
+    {% set facts = rowledger._relation_cache(bronze) %}
     {% do facts.update({'copied': rowledger._rows(
         'select _batch_id as batch_id, min(_source_file) as source_file, ' ~ rowledger._canonical_text('min(_arrived_at)', rowledger.instant_type())
         ~ ' as arrived_at from ' ~ bronze ~ ' where _content_id is null group by _batch_id'
@@ -43,7 +43,7 @@
 {# The empty batches that have been taken, by id. They have no row in Bronze, so its state holds them. #}
 {% macro _empty_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% do return(rowledger._facts(bronze).get('empty', rowledger._state(bronze).get('empty', {}))) %}
+    {% do return(rowledger._relation_cache(bronze).get('empty', rowledger._state(bronze).get('empty', {}))) %}
 {% endmacro %}
 
 
@@ -59,7 +59,7 @@
     {% if not rowledger._exists(bronze) %}
         {% do return([]) %}
     {% endif %}
-    {% set facts = rowledger._facts(bronze) %}
+    {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batch_ids' not in facts %}
         {% set found = rowledger._rows('select distinct _batch_id from ' ~ bronze) %}
         {% do facts.update({'batch_ids': found | map(attribute='_batch_id') | select | sort(case_sensitive=true)}) %}
@@ -69,7 +69,7 @@
 
 
 {# The same with the empty ones. #}
-{% macro _held_batches(entity) %}
+{% macro _taken_batches(entity) %}
     {% do return(rowledger._batch_ids(entity) + rowledger._empty_batches(entity) | list) %}
 {% endmacro %}
 

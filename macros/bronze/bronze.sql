@@ -82,7 +82,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
     {% if not rowledger._exists(bronze) %}
         {% do return(0) %}
     {% endif %}
-    {% set facts = rowledger._facts(bronze) %}
+    {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'intake' not in facts %}
         {% set found = rowledger._rows('select max(_intake) as intake, max(_format) as format from ' ~ bronze)[0] %}
         {% do rowledger._expect_format(found.format, bronze.identifier, rowledger._batch_format()) %}

@@ -1,4 +1,4 @@
-{# A key as the source spells it, over a table with Bronze's headers. #}
+{# A key as the source presence_intervals it, over a table with Bronze's headers. #}
 {% macro _key_texts(contract, table, columns=none) %}
     {% do return(rowledger._trimmed_texts(columns or rowledger._fed_columns(contract), contract.key, table)) %}
 {% endmacro %}
@@ -29,11 +29,11 @@
 {% for name, names in {'_key': contract.key, '_content': contract.content, '_scope': contract.full_extract.within}.items() %}
     {% do digests.append(rowledger._digest(rowledger._trimmed_texts(columns, names, 'texts')) ~ ' as ' ~ name) %}
 {% endfor %}
-{% set summed = 'count(*) as _rows, ' ~ rowledger._sum_of_hashes(rowledger._from_hex('substr(_content, 1, 15)')) ~ ' as _contents' %}
+{% set summed = 'count(*) as _rows, ' ~ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(_content, 1, 15)')) ~ ' as _contents' %}
 {% set names = rowledger._names(values) | join(', ') %}
 {{ rowledger._source_steps(source) }}
 -- The source's rows, with digests of their key and content.
-present as {{ rowledger._kept() }}(
+present as {{ rowledger._dialect('materialized') }}(
     select texts.*, {{ digests | join(', ') }}
     from (select _digest, {{ rowledger._or_null(values, source.headers) | join(', ') }} from digested) as texts
 ),
@@ -55,7 +55,7 @@ recorded as (
     ) as texts
 ),
 -- Of each key, those of the last batch that names it.
-known as {{ rowledger._kept() }}(
+known as {{ rowledger._dialect('materialized') }}(
     select * from (select *, max(_extract) over (partition by _key) as _last from recorded) as latest where _extract = _last and not _left
 ),
 -- The place that each of those rows had among the rows of its key.

@@ -21,7 +21,7 @@
     {% for name, header in in_id.items() %}
         {% set type = columns[copied[name]] %}
         {% do headers.update({header: rowledger._canonical_text(adapter.quote(copied[name]), type)}) %}
-        {% do numeric.append(header) if modules.re.match('decimal|double|float|real', type) %}
+        {% do numeric.append(header) if rowledger._type_family(type) in ('decimal', 'float') %}
     {% endfor %}
 
     {% set texts = {} %}
@@ -126,7 +126,7 @@ copied as (
 {%- endmacro %}
 
 
-{# How many of the source's rows are new. It refuses rows that cannot be told apart or put in order: Bronze could never give them up again. #}
+{# How many of the source's rows are new. It refuses rows that cannot be texts apart or put in order: Bronze could never give them up again. #}
 {% macro _count_new_rows(contract, source, extracts) %}
     {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
     {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}

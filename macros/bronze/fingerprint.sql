@@ -22,6 +22,6 @@ from (select *, {{ rowledger._hash(['raw_row_id']) }} as _id_hash from {{ relati
     {% for name in names %}
         {% do sums.update({name: found['sum_' ~ loop.index] | int}) %}
     {% endfor %}
-    {% do rowledger._results(entity).fingerprints.update({'bronze_' ~ entity: {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) if not after_intake %}
+    {% do rowledger._check_cache(entity).fingerprints.update({'bronze_' ~ entity: {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) if not after_intake %}
     {% do return(sums) %}
 {% endmacro %}

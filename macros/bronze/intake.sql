@@ -32,6 +32,6 @@
         {% do missed.update({'(copied)': 'Bronze took ' ~ copied ~ ' of the ' ~ offered.new ~ ' new rows of the source'}) if copied < offered.new %}
     {% endif %}
     {% do state.update({'empty': offered.empty}) if offered.empty %}
-    {% do rowledger._results(entity).intake.update({'missed': missed, 'number': offered.number, 'new_headers': offered.new_headers}) %}
+    {% do rowledger._check_cache(entity).intake.update({'missed': missed, 'number': offered.number, 'new_headers': offered.new_headers}) %}
     {% do rowledger._record(rowledger._subject(bronze), dict(state, files=offered.verified, **({'unlike_files': unlike} if unlike else {}))) %}
 {% endmacro %}

@@ -3,7 +3,7 @@
     A stray file has no batch_id, and one of an earlier release no target.
 #}
 {% macro _all_landed_files(entity) %}
-    {% set listed = rowledger._noted('landing') %}
+    {% set listed = rowledger._node_cache('landing') %}
     {% if entity not in listed %}
         {% do listed.update({entity: []}) %}
         {% for file in rowledger._list_landing(entity) | sort(attribute='name') if not file.name.startswith('.') %}
@@ -29,7 +29,7 @@
     {% if not files | rejectattr('target', 'in', own) | list %}
         {% do return(files) %}
     {% endif %}
-    {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._held_batches(entity)) %}
+    {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._taken_batches(entity)) %}
     {% set others = files | rejectattr('target', 'in', own) | rejectattr('batch_id', 'in', taken) | map(attribute='name') %}
     {% do return(files | rejectattr('name', 'in', dict.fromkeys(others)) | list) %}
 {% endmacro %}

@@ -15,9 +15,9 @@
         {% for name in rowledger._record_tables() %}
             {% do rowledger._ensure_table(rowledger._relation(name), rowledger._record_columns(name)) %}
         {% endfor %}
-        {% do rowledger._remember_earlier_decisions() if not remembers %}
+        {% do rowledger._record_earlier_decisions() if not remembers %}
         {% do rowledger._add_new_columns('rowledger_checks') %}
-        {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine_locks() %}
+        {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine().locks_out_builds %}
         {% do rowledger._build_start() %}
         {% for entity in entities %}
             {% do rowledger._landed_files(entity) %}

@@ -8,7 +8,7 @@
     {% set taking = rowledger._building() and not rowledger._is_empty_or_sample_run() %}
     {# Bronze could never give up rows that were made from a held Silver. #}
     {% do rowledger._stop_entity(entity, rowledger._lineage_holds(entity, rowledger._lineage([contract.source.node]))) if taking and contract.source %}
-    {% set next = rowledger._next_intake(contract, taking, rowledger._speaking_extracts(contract)) %}
+    {% set next = rowledger._next_intake(contract, taking, rowledger._active_extracts(contract)) %}
     {% set stored = rowledger._columns_of(this) %}
     {% set new_columns = next.headers | reject('in', stored) | list if stored else [] %}
     {% do return(rowledger._planned(

@@ -32,11 +32,11 @@
     {% do rowledger._list_all_batches(entities) %}
     {% do rowledger._release_lease(invocation_id) %}
     {% for line in verdicts.said + of_matches %}
-        {% do rowledger._say(line) %}
+        {% do rowledger._log(line) %}
     {% endfor %}
 
     {% if verdicts.held and not results | selectattr('status', 'in', ['error', 'fail']) | list %}
-        {% do return('select ' ~ rowledger._raising('HOLD: ' ~ verdicts.held | join(', '))) %}
+        {% do return('select ' ~ rowledger._dialect('raise', rowledger.literal('HOLD: ' ~ verdicts.held | join(', ')))) %}
     {% endif %}
     {% do return('') %}
 {% endmacro %}
@@ -65,10 +65,10 @@
     {% if rowledger._end_hook_may_be_skipped() %}
         {% set claimed = [] %}
         {% for entity in entities %}
-            {% do claimed.append(entity) if rowledger._results(entity).setdefault('recorded_by', model.name) == model.name %}
+            {% do claimed.append(entity) if rowledger._check_cache(entity).setdefault('recorded_by', model.name) == model.name %}
         {% endfor %}
         {% for line in rowledger._record_verdicts(claimed, {}).said %}
-            {% do rowledger._say(line) %}
+            {% do rowledger._log(line) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

@@ -14,7 +14,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {% do rowledger._run_hooks_in_transaction(pre_hooks) %}
 
-    {% do rowledger._remember_decisions(*plan.remembers) if plan.remembers %}
+    {% do rowledger._record_built_decisions(*plan.remembers) if plan.remembers %}
     {% if plan.write == 'none' %}
         {% do store_raw_result('main', message='nothing new', code='OK', rows_affected=0) %}
     {% else %}
@@ -25,7 +25,7 @@
         {% do rowledger._add_text_columns(relation, plan.new_columns) if plan.new_columns %}
         {# Databricks cannot replace a shallow clone. #}
         {% do rowledger._drop_table(relation) if plan.write == 'replace' and existing and existing.is_shallow_clone %}
-        {% set query = rowledger._in_parts(plan.sql, relation, keep=plan.write == 'merge' or plan.rereads) %}
+        {% set query = rowledger._split_query(plan.sql, relation, keep=plan.write == 'merge' or plan.rereads) %}
         {% call statement('main', auto_begin=plan.varied != []) -%}
             {{ rowledger._write_statement(relation, plan, query.sql) }}
         {%- endcall %}
@@ -33,9 +33,9 @@
         {% for scratch in query.scratch %}
             {% do adapter.execute('drop table ' ~ scratch) %}
         {% endfor %}
-        {% do rowledger._facts(relation).clear() %}
+        {% do rowledger._relation_cache(relation).clear() %}
         {% do adapter.cache_added(relation) if not rowledger._exists(relation) %}
-        {% do rowledger._results(entity).fingerprints.pop(model.name, none) if entity %}
+        {% do rowledger._check_cache(entity).fingerprints.pop(model.name, none) if entity %}
     {% endif %}
     {% do rowledger._record(subject, plan.after, plan.latest) if plan.after is not none %}
     {% do rowledger._record_intake(entity, plan.intake) if plan.intake %}
@@ -51,7 +51,7 @@
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {# A hook may have changed any table, so what was verified of the entity before it no longer counts. #}
     {% for verified in (['findings', 'fingerprints'] if entity and (pre_hooks or post_hooks) else []) %}
-        {% do rowledger._results(entity)[verified].clear() %}
+        {% do rowledger._check_cache(entity)[verified].clear() %}
     {% endfor %}
     {% if not rowledger._is_empty_or_sample_run() %}
         {% do rowledger._record_early([entity]) if publishes %}

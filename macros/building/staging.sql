@@ -1,17 +1,6 @@
-{# The body of stg_<entity> stands inside a call of this. #}
-{% macro routed(entity, reads=[]) %}
-    {% do return(rowledger._staged(entity, caller)) %}
-{% endmacro %}
-
-
-{# The same with no body: the contract gives the steps. #}
-{% macro staging(entity, reads=[]) %}
-    {% do return(rowledger._staged(entity, none)) %}
-{% endmacro %}
-
-
 {#
     stg_<entity>: every delivery typed, tagged and routed, in one statement. All other tables follow from this one.
+    The body of the model stands inside a call of this macro.
 
     Its state:
         signature    what the rows were routed by; when it changes, every delivery is routed again from Bronze
@@ -21,17 +10,19 @@
         inputs       digests of the decisions, parents and full extracts that it has taken into account
         elsewhere    how many of those decisions name what only another target has, with an example
 #}
-{% macro _staged(entity, steps) %}
+{% macro routed(entity, reads=[]) %}
+    {% set steps = caller %}
     {% if rowledger._is_unit_test() %}
         {% do rowledger._work_in_utc() %}
         {% do return(rowledger._routing_of_fixtures(rowledger.contract(entity), steps)) %}
     {% elif not execute %}
         {% do rowledger._declare_decisions() %}
-        {# The contract is a parent so that `state:modified+` follows any edit of it. A model of version 0.1 has no steps, and no such parent. #}
-        {% do return(rowledger._declare(entity, ['bronze_' ~ entity] + (['rowledger_contract_' ~ entity] if steps else []), strategy='merge')) %}
+        {# The contract is a parent so that `state:modified+` follows any edit of it. #}
+        {% do return(rowledger._declare(entity, ['bronze_' ~ entity, 'rowledger_contract_' ~ entity], strategy='merge')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
+    {% do rowledger._expect_unedited(contract) %}
     {% set stored = rowledger._state(this) %}
     {% set wanted = rowledger._wanted_state(contract) %}
     {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}
@@ -87,7 +78,7 @@
         within=rowledger._within_reach(contract, since),
         columns=rowledger._staging_columns(contract),
         changed='stored._seal is distinct from fresh._seal',
-        sets={'_rerouted': 'true', '_moved': rowledger._moved(contract, stored)},
+        sets={'_rerouted': 'true'},
         before=dict(stored, revision=revision, inputs={}),
         after=dict(wanted, generation=stored.generation, revision=revision),
     )) %}
@@ -101,16 +92,4 @@
     {% endif %}
     {# Only where no stored row is typed again: each fresh row is then new, or has the stored row's own arrival. #}
     {% do return(none if since.changed or contract.source else 'stored._arrived_at = fresh._arrived_at') %}
-{% endmacro %}
-
-
-{# The last revision in which a row that Gold may hold took other values in a report's grain. #}
-{% macro _moved(contract, stored) %}
-    {% set grains, summed_up_to = [], [stored.revision] %}
-    {% for report in contract.reports.values() %}
-        {% do grains.extend(report.grain) %}
-        {% do summed_up_to.append(rowledger._state(rowledger._relation('gold_' ~ report.name)).get('revision') or 0) %}
-    {% endfor %}
-    {% set outside_gold = "stored._outcome <> 'accepted' and stored._revision <= " ~ summed_up_to | min %}
-    {% do return('case when (' ~ outside_gold ~ ') or (' ~ rowledger._alike(grains | unique | list, 'stored', 'fresh') ~ ') then stored._moved else fresh._revision end') %}
 {% endmacro %}

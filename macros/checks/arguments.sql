@@ -33,8 +33,3 @@
     {% endfor %}
     {% do return(rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).values() | list) %}
 {% endmacro %}
-
-
-{% macro _is_float(type) %}
-    {% do return(type in ('double', 'float', 'real')) %}
-{% endmacro %}

@@ -17,7 +17,7 @@
         ) as _held_once
         where _nth = 1 and not exists (
             select 1 from {{ staging }} as kept
-            where kept._outcome = 'accepted' and kept._key_hash = _held_once._key_hash and {{ rowledger._alike(alike, 'kept', '_held_once') }}
+            where kept._outcome = 'accepted' and kept._key_hash = _held_once._key_hash and {{ rowledger._null_safe_equal(alike, 'kept', '_held_once') }}
                 {{ 'and _held_once._content_id is not null' if contract.dedup == 'batch' }}
         )
 {% endmacro %}

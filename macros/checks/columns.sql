@@ -38,7 +38,7 @@
 
 
 {% macro _find_new_column(contract, scope) %}
-    {% set unseen, rows = rowledger._results(contract.entity).intake.get('new_headers', []) | list, [] %}
+    {% set unseen, rows = rowledger._check_cache(contract.entity).intake.get('new_headers', []) | list, [] %}
     {% for layout in rowledger._layouts_taken(contract) %}
         {% set new = rowledger._match_headers(contract, layout.headers).get(none, []) | select('in', unseen) | list %}
         {% for header in new %}
@@ -62,7 +62,7 @@
 
 {# Each set of `headers` that this build took into Bronze, and `where` it first stood. A source's counts when it brings a new header. #}
 {% macro _layouts_taken(contract) %}
-    {% set intake, layouts = rowledger._results(contract.entity).intake, [] %}
+    {% set intake, layouts = rowledger._check_cache(contract.entity).intake, [] %}
     {% do return([]) if not intake %}
     {% for batch in rowledger._standing_batches(contract.entity) | selectattr('intake', 'eq', intake.number) | unique(attribute='layout', case_sensitive=true) %}
         {% do layouts.append({'where': batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', 'headers': batch.notes.get('columns', [])}) %}

@@ -18,8 +18,7 @@
     {% for name in rowledger._stale_tables(rowledger._sources(entity)) %}
         {% do return([name]) %}
     {% endfor %}
-    {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
-    {% if not staged or dict(staged, **rowledger._wanted_state(contract)) != staged %}
+    {% if not rowledger._staging_is_current(contract) %}
         {% do return(['stg_' ~ entity]) %}
     {% endif %}
     {% set definitions = {'silver_' ~ entity: none, 'quarantine_' ~ entity: contract.quarantine, 'excluded_' ~ entity: none, 'ledger_' ~ entity: none} %}
@@ -71,7 +70,7 @@ select * from shares where open_quarantine > deliveries * {{ '%.12f' | format(co
     {% set sql %}
 select failed_rule, count(*) as deliveries, min(raw_row_id) as example
 from (
-    select raw_row_id, {{ rowledger._each('_dq_failed_rules') }} as failed_rule
+    select raw_row_id, {{ rowledger._dialect('unnest', '_dq_failed_rules') }} as failed_rule
     from {{ rowledger._relation('quarantine_' ~ contract.entity) }}
     where _status = 'open'
 ) as failures
@@ -81,7 +80,7 @@ order by failed_rule
     {% endset %}
     {% set rows = [] %}
     {% for found in rowledger._rows(sql) if found.failed_rule.removeprefix('ambiguous_') in contract.column %}
-        {% set key = 'date_order' if contract.column[found.failed_rule.removeprefix('ambiguous_')].type in ('date', 'timestamp') else 'decimal_mark' %}
+        {% set key = 'date_order' if contract.column[found.failed_rule.removeprefix('ambiguous_')].reader != 'number' else 'decimal_mark' %}
         {% set choices = '`date_order: dmy` or `date_order: mdy` (or `ymd`, for 25-03-14)' if key == 'date_order' else '`decimal_mark: "."` or `decimal_mark: ","`' %}
         {% set setting = 'Its file contradicts ' ~ key ~ ' in ' ~ contract.file ~ '. Take that out to read each file as it shows.'
             if contract.settings[key] else 'Add ' ~ choices ~ ' to ' ~ contract.file ~ '.' %}

@@ -7,12 +7,12 @@
         {% do return(rowledger._no_rows('nothing is built or published under --empty and --sample')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
-    {% set finding = rowledger._finding(entity, check) if rowledger._building() and (rowledger._results(entity).findings or rowledger._routed_by_contract(entity)) %}
+    {% set finding = rowledger._finding(entity, check) if rowledger._building() and (rowledger._check_cache(entity).findings or rowledger._is_routed(entity)) %}
     {% if finding and not finding.failing_rows %}
         {% do return(rowledger._no_rows(check ~ ' was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
     {% if rowledger._is_selected_in_part(entity) %}
-        {% do rowledger._results(entity).findings.pop(check, none) %}
+        {% do rowledger._check_cache(entity).findings.pop(check, none) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
     {% do return(rowledger._tidy(rowledger._find(entity, check, {'exact': true}))) %}
@@ -28,7 +28,7 @@
 {% endmacro %}
 
 
-{% macro _routed_by_contract(entity) %}
+{% macro _is_routed(entity) %}
     {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
     {% do return(staged.get('signature') == rowledger._signature(rowledger.contract(entity))) %}
 {% endmacro %}
@@ -76,7 +76,7 @@
         {% do selects.append(
             'select ' ~ rowledger.literal(hold.name) ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ rowledger.literal(rowledger._finding_text(hold)) ~ ' as detail'
         ) %}
-        {% do rowledger._say(entity ~ ': ' ~ rowledger._finding_text(hold)) if not rowledger._building() %}
+        {% do rowledger._log(entity ~ ': ' ~ rowledger._finding_text(hold)) if not rowledger._building() %}
     {% endfor %}
     {% do return(selects | join('\nunion all\n') or rowledger._no_rows('every condition holds')) %}
 {% endmacro %}

@@ -15,7 +15,7 @@
         {% endfor %}
     {% endfor %}
     {% for name, type in rowledger._columns_of(rowledger._relation('stg_' ~ contract.entity)).items() if name in contract.value_columns and name not in grains %}
-        {% if rowledger._total_column(type, 'measure').type == 'decimal' and not contract.column.get(name, {}).get('references') %}
+        {% if rowledger._total_column(type, true).type == 'decimal' and not contract.column.get(name, {}).get('references') %}
             {% do measured.setdefault(name, {'name': name, 'sql': 'sum(' ~ adapter.quote(name) ~ ')', 'written': 'sum(' ~ name ~ ')'}) %}
         {% endif %}
     {% endfor %}
@@ -121,7 +121,7 @@
 
 
 {% macro _all_control_terms(contract) %}
-    {% set known = rowledger._noted('control_terms') %}
+    {% set known = rowledger._node_cache('control_terms') %}
     {% if contract.entity not in known %}
         {% do known.update({contract.entity: ([rowledger._control_terms(contract)] if contract.control_totals else []) + rowledger._landed_terms(contract)}) %}
     {% endif %}

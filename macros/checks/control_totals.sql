@@ -12,8 +12,8 @@
 {% for type in types %}
     {% set name, label = ('grain_' if loop.index <= grain | length else 'measure_') ~ loop.index, names[loop.index0] %}
     {% set read = terms.get('formats', {}).get(label) or {} %}
-    {% do columns.append(dict(rowledger._total_column(type, name), name=name, headers=terms.headers[label] if landed else [name], label=label, found=type, **read)) %}
-    {% do native.append(name) if not landed and given[loop.index0] not in ('varchar', 'string') %}
+    {% do columns.append(dict(rowledger._total_column(type, loop.index > grain | length), name=name, headers=terms.headers[label] if landed else [name], label=label, found=type, **read)) %}
+    {% do native.append(name) if not landed and rowledger._type_family(given[loop.index0]) != 'text' %}
 {% endfor %}
 {% set line = 'over (' ~ ('partition by ' ~ columns[:grain | length] | map(attribute='name') | join(', ') if grain else '') ~ ')' %}
 {% set sql %}
@@ -50,7 +50,7 @@ control as (
 
 {# Where nothing else settles it, 140,750 is a whole number if it is the total of whole numbers. #}
 {% macro _landed_total(text, column, settings) %}
-    {% if settings.decimal_mark or column.type != 'decimal' or not column.found.endswith(('int', 'integer')) %}
+    {% if settings.decimal_mark or column.type != 'decimal' or rowledger._type_family(column.found) != 'integer' %}
         {% do return(text) %}
     {% endif %}
     {% set is_open = "coalesce(_decimal_mark, '') not in ('.', ',') and not coalesce(" ~ rowledger._is_native(column) ~ ', false)' %}
@@ -94,7 +94,7 @@ compared as (
         summed.{{ column.name }} as {{ adapter.quote('arrived_' ~ column.label) }},
         {% endfor %}
         case
-            {% for column in columns if column.type != 'text' %}
+            {% for column in columns if column.reader != 'text' %}
             when control.{{ column.name }} is null and control._text__{{ column.name }} is not null
                 then {{ rowledger.literal('unreadable ' ~ column.label ~ ': ') }} || control._text__{{ column.name }}
                 {%- if column.type != 'boolean' and not column.get('formats') %} || case when control._ambiguous__{{ column.name }} then ' reads two ways. Write it with no thousands separator, or with the year first' else '' end{% endif %}
@@ -109,7 +109,7 @@ compared as (
             {% endfor %}
         end as {{ problem }}
     from control
-    full outer join summed on {{ rowledger._alike(keys | map(attribute='name') | list, 'control', 'summed') }}
+    full outer join summed on {{ rowledger._null_safe_equal(keys | map(attribute='name') | list, 'control', 'summed') }}
     {% if days %}
     {# Of a line for which nothing arrived, only a date or a period in its grain can tell that it is about other days. #}
     where coalesce(summed._in_period, false) or (control._copies is not null and summed._in_period is null
@@ -121,15 +121,15 @@ select * from compared where {{ problem }} is not null
 {% endmacro %}
 
 
-{# How a total is read, as a contract's column would be, given the engine's type of what it is compared with. #}
-{% macro _total_column(type, name) %}
-    {% set whole = modules.re.fullmatch('u?(tiny|small|big|huge)?int(eger)?|long', type) %}
-    {% if whole and name.startswith('grain') %}
-        {% do return({'type': 'integer', 'sql_type': 'bigint'}) %}
-    {% elif whole or type.startswith('decimal') or rowledger._is_float(type) or (type == 'unknown' and name.startswith('measure')) %}
-        {% do return({'type': 'decimal', 'sql_type': 'decimal(38,10)', 'scale': 10, 'rounding': 'half_up'}) %}
-    {% elif type.startswith('timestamp') %}
-        {% do return({'type': 'timestamp', 'sql_type': rowledger.instant_type()}) %}
+{# The column of a contract as which a total is read, given the engine's type of what it is compared with. #}
+{% macro _total_column(type, is_measure) %}
+    {% set family = 'decimal' if type == 'unknown' and is_measure else rowledger._type_family(type) %}
+    {% if family == 'integer' and not is_measure %}
+        {% do return({'type': 'integer', 'reader': 'number', 'sql_type': 'bigint'}) %}
+    {% elif family in ('integer', 'decimal', 'float') %}
+        {% do return({'type': 'decimal', 'reader': 'number', 'sql_type': 'decimal(38,10)', 'scale': 10, 'rounding': 'half_up'}) %}
     {% endif %}
-    {% do return({'type': type, 'sql_type': type} if type in ('date', 'boolean') else {'type': 'text', 'sql_type': 'string'}) %}
+    {% set sql_types = {'timestamp': rowledger.instant_type(), 'date': 'date', 'boolean': 'boolean'} %}
+    {% set reader = family if family in sql_types else 'text' %}
+    {% do return({'type': reader, 'reader': reader, 'sql_type': sql_types.get(family, 'string')}) %}
 {% endmacro %}

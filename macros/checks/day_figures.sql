@@ -63,7 +63,7 @@
     {% endfor %}
     {% for row in rowledger._rows(
         'select cast(business_day as string) as day, count(*) as line_count, '
-        ~ rowledger._sum_of_hashes(rowledger._from_hex('substr(' ~ rowledger._digest(names) ~ ', 1, 15)')) ~ ' as fingerprint'
+        ~ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ rowledger._digest(names) ~ ', 1, 15)')) ~ ' as fingerprint'
         ~ '\nfrom (select ' ~ selected | join(', ') ~ ' from ' ~ source ~ ') as texts\ngroup by business_day'
     ) %}
         {% do found.update({row.day: {'lines': row.line_count | int, 'fingerprint': row.fingerprint}}) %}
@@ -77,7 +77,7 @@
     other), keeps from seven to ten digits. It is nudged first, so that a round half is not left to the order of a sum.
 #}
 {% macro _figure_text(value, type, quotient) %}
-    {% if rowledger._is_float(type) or (quotient and type.startswith('decimal')) %}
+    {% if rowledger._is_float(type) or (quotient and rowledger._type_family(type) == 'decimal') %}
         {% set nudged, bands = 'cast(' ~ value ~ " as double) * cast('1.00000000000037' as double)", [] %}
         {% for below, places in [('1e4', 6), ('1e8', 2), ('1e12', -2), ('1e31', -6)] %}
             {% do bands.append('when abs(' ~ value ~ ') < ' ~ below ~ ' then cast(round(cast(' ~ nudged ~ ' as decimal(38, ' ~ ([places + 6, 0] | max) ~ ')), ' ~ places ~ ') as decimal(38, 6))') %}

@@ -34,15 +34,15 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
     {% for subject in rowledger._subjects(contract) %}
         {% set match = contract.matches.get(subject.partition(':')[2]) %}
         {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
-            {% set sides, told = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
+            {% set sides, texts = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
             {% set named, batch = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]), sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
             {% for side in sides %}
                 {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person rejected that' if side.ruled == 'reject'
                     else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '')
                         ~ (' it to ' ~ side.repaired_to[:200] if side.repaired_to else '') %}
-                {% do told.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}
+                {% do texts.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}
             {% endfor %}
-            {% set row = {'message': ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named ~ ', ' ~ told | join(', and ') ~ '. Neither knew of the other.'} %}
+            {% set row = {'message': ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named ~ ', ' ~ texts | join(', and ') ~ '. Neither knew of the other.'} %}
             {% if match %}
                 {% do row.update({'match': match.name, 'side': match.entity[named.kind], 'record': named.named}) %}
             {% elif batch %}
@@ -57,7 +57,7 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {% endmacro %}
 
 
-{# Decisions on an entity that the project lacks are told of under its first one. #}
+{# Decisions on an entity that the project lacks are texts of under its first one. #}
 {% macro _find_decided_elsewhere(contract, scope) %}
     {% set entity, messages = contract.entity, [] %}
     {% set elsewhere = rowledger._state(rowledger._relation('stg_' ~ entity)).get('elsewhere') %}

@@ -9,7 +9,7 @@
     {% do return(none) if not (noted or rowledger._standing_batches(contract.entity) | selectattr('notes.totals') | list) %}
     {% for header, totals in noted | groupby('header', case_sensitive=true) %}
         {% set column = contract.column.get(rowledger._match_headers(contract, [header]) | first) %}
-        {% for row in rowledger._rows(rowledger._unexplained_totals(contract, column if column and column.type in ('integer', 'decimal') else none, totals)) %}
+        {% for row in rowledger._rows(rowledger._unexplained_totals(contract, column if column and column.reader == 'number' else none, totals)) %}
             {% set total = totals[row.place | int] %}
             {% do rows.append({
                 'batch_id': total.batch_id, 'line': total.line,
@@ -25,9 +25,9 @@
 {% macro _unexplained_totals(contract, column, totals) %}
 {% set exact = 'decimal(38, 10)' %}
 {% set amount = 'cast(staged.' ~ adapter.quote(column.name) ~ ' as ' ~ exact ~ ')' if column else 'cast(null as ' ~ exact ~ ')' %}
-{% set doubts = [] %}
+{% set failures = [] %}
 {% for reason in ['malformed_row', 'short_line'] + (rowledger._rules_on(contract, column.name) if column else []) %}
-    {% do doubts.append("array_contains(staged._dq_failed_rules, '" ~ reason ~ "')") %}
+    {% do failures.append("array_contains(staged._dq_failed_rules, '" ~ reason ~ "')") %}
 {% endfor %}
 with
 stated as (
@@ -48,7 +48,7 @@ file_lines as (
         staged._decision,
         staged._contends or staged._outcome = 'quarantined' as is_meant,
         staged._line <> stated.total_line and not {{ rowledger._is_no_record('staged') }} as is_record,
-        {{ doubts | join(' or ') }} as in_doubt,
+        {{ failures | join(' or ') }} as in_doubt,
         {{ amount }} as amount
     from stated
     inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged

@@ -4,7 +4,7 @@
     the check's exact query decides and names the rows.
 #}
 {% macro _fingerprint(entity, table) %}
-    {% set name, known = table ~ '_' ~ entity, rowledger._results(entity).fingerprints %}
+    {% set name, known = table ~ '_' ~ entity, rowledger._check_cache(entity).fingerprints %}
     {% if name not in known and table == 'bronze' %}
         {% do rowledger._bronze_fingerprint(entity) %}
     {% elif name not in known %}

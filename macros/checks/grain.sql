@@ -54,7 +54,7 @@ compared as (
             {% endfor %}
         end as {{ '_problem' if 'problem' in grain else 'problem' }}
     from expected
-    full outer join reported on {{ rowledger._alike(keys, 'expected', 'reported') }}
+    full outer join reported on {{ rowledger._null_safe_equal(keys, 'expected', 'reported') }}
 )
 select * from compared where {{ '_problem' if 'problem' in grain else 'problem' }} is not null
 {% endmacro %}

@@ -4,7 +4,7 @@
 #}
 {% macro _find_batches_whole(contract, scope) %}
     {% set entity = contract.entity %}
-    {% set bronze, faults = rowledger._relation('bronze_' ~ entity), rowledger._results(entity).intake.get('missed', {}).copy() %}
+    {% set bronze, faults = rowledger._relation('bronze_' ~ entity), rowledger._check_cache(entity).intake.get('missed', {}).copy() %}
     {% for batch_id in rowledger._state(bronze).get('unlike_files', []) %}
         {% do faults.update({batch_id: 'Bronze does not hold the lines of its landed file'}) %}
     {% endfor %}
@@ -58,7 +58,7 @@ order by 1
     {% set rows = rowledger._rows(sql) if rowledger._listed_batches(entity) else [] %}
     {% set loss = local_md5(rows | map(attribute='batch') | join(' ') ~ rows | sum(attribute='lost') | int ~ listed.origin)[:12] %}
     {% do return([]) if not rows or rowledger._rows(
-        'with' ~ rowledger._decisions_step(entity) ~ "let_go as (select decision from decisions where decision = 'forget' and " ~ rowledger._json_text('details', 'loss') ~ " = '" ~ loss ~ "') select * from let_go"
+        'with' ~ rowledger._decisions_step(entity) ~ "let_go as (select decision from decisions where decision = 'forget' and " ~ rowledger._dialect('json_text', 'details', 'loss') ~ " = '" ~ loss ~ "') select * from let_go"
     ) %}
     {% set lost = [] %}
     {% for row in rows %}
@@ -81,7 +81,7 @@ order by 1
     {% endfor %}
     {% for member in family | unique %}
         {% set contract, whose = rowledger.contract(member), '' if member == entity else ' of ' ~ member %}
-        {% if rowledger._cutoff() or not rowledger._results(member).intake %}
+        {% if rowledger._cutoff() or not rowledger._check_cache(member).intake %}
             {% set batches, rows = rowledger._batches_waiting(member) | length, rowledger._rows_waiting(contract) %}
             {% do phrases.append(batches ~ ' waiting batch' ~ ('es' if batches > 1) ~ whose) if batches %}
             {% do phrases.append(rows ~ ' waiting source row' ~ ('s' if rows > 1) ~ whose) if rows %}
@@ -100,7 +100,7 @@ order by 1
     {% if not (contract.source and rowledger._exists(bronze) and rowledger._is_there(contract.source.node)) %}
         {% do return(0) %}
     {% elif contract.full_extract %}
-        {% do return(rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), rowledger._speaking_extracts(contract))) %}
+        {% do return(rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), rowledger._active_extracts(contract))) %}
     {% endif %}
     {% set sql %}
 with

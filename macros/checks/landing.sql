@@ -19,7 +19,8 @@
 
 
 {% macro _find_no_landing(contract, scope) %}
-    {% do return([{'message': 'No volume is set, so no file is taken.'}] if not contract.source and rowledger._lacks_landing() else none) %}
+    {% do return(none) if contract.source or rowledger._engine().reads_local_files or rowledger._landing_setting(volume=true) %}
+    {% do return([{'message': 'No volume is set, so no file is taken.'}]) %}
 {% endmacro %}
 
 
@@ -38,7 +39,7 @@
 
 
 {#
-    Release 0.2 kept its doubts of a file as sentences, under two keys of the batch's notes. One that names all its
+    Release 0.2 kept its failures of a file as sentences, under two keys of the batch's notes. One that names all its
     lines, as in "lines 4, 7 may be a total", ends when none of them counts undecided.
 #}
 {% macro _find_file_warnings(contract, scope) %}

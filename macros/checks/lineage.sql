@@ -84,7 +84,7 @@
 {# For a close, a line counts if it is of those days, of an earlier one, or of none. #}
 {% macro _find_sources_held(contract, scope) %}
     {% set rows = [] %}
-    {% for parent in rowledger._sources(contract.entity).entities if 'preview' in scope or rowledger._routed_by_contract(parent) %}
+    {% for parent in rowledger._sources(contract.entity).entities if 'preview' in scope or rowledger._is_routed(parent) %}
         {% set its = rowledger.contract(parent) %}
         {% set found = rowledger._rows(
             'select count(*) as lines, min(raw_row_id) as example from ' ~ rowledger._relation('stg_' ~ parent) ~ ' where ' ~ rowledger._has_status(its, 'open')

@@ -2,7 +2,7 @@
 {% macro _one_outcome_faults(arrived, id, outcomes) %}
 {% set id = rowledger._column(id) %}
 with
-sightings as {{ rowledger._kept(once=false) }}(
+occurrences as {{ rowledger._dialect('not_materialized') }}(
     select {{ id }} as id, 0 as place from {{ arrived }}
     {% for outcome in outcomes %}
     union all
@@ -11,7 +11,7 @@ sightings as {{ rowledger._kept(once=false) }}(
 ),
 suspects as (
     select id
-    from sightings
+    from occurrences
     group by id
     having id is null or sum(case when place = 0 then 1 else 4294967296 end) <> 4294967297
 ),
@@ -23,8 +23,8 @@ counted as (
         {% endfor %}
         count(case when place = 0 then 1 end) as arrived,
         count(case when place > 0 then 1 end) as placed
-    from sightings
-    where exists (select 1 from suspects where suspects.id is not distinct from sightings.id)
+    from occurrences
+    where exists (select 1 from suspects where suspects.id is not distinct from occurrences.id)
     group by id
 )
 select

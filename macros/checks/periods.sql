@@ -2,12 +2,12 @@
     Each business day that has a delivery or is closed, in order: day (ISO text), status (open or closed), deliveries,
     accepted, waived and open_quarantine. Withdrawn deliveries count nowhere, and those with no day are left out.
 #}
-{% macro _periods(entity) %}
+{% macro _business_days(entity) %}
     {% set staging, days = rowledger._relation('stg_' ~ entity), {} %}
     {% if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
         {% do return([]) %}
     {% endif %}
-    {% set facts = rowledger._facts(staging) %}
+    {% set facts = rowledger._relation_cache(staging) %}
     {% set sql %}
 select
     cast(business_day as string) as day,
@@ -37,7 +37,7 @@ group by business_day
 {% macro _find_expected_periods(contract, scope) %}
     {% set every, days, present, bounds = contract.close.expect_every, scope.days, {}, [] %}
     {% do return(none) if not every %}
-    {% for period in rowledger._periods(contract.entity) if period.deliveries %}
+    {% for period in rowledger._business_days(contract.entity) if period.deliveries %}
         {% set first, last = rowledger._period_numbers(period.day, every) %}
         {% do present.update({first: present.get(first, 0) + period.deliveries}) if first == last %}
         {# A waived delivery's day may be far off, and nobody will mend it. #}
@@ -68,7 +68,7 @@ group by business_day
     {% set every, ended = contract.close.expect_every, contract.close.ended %}
     {% do return(none) if not every or scope.days %}
     {% set today = (rowledger._cutoff() or rowledger._now()).astimezone(modules.pytz.timezone(contract.time_zone)).date() %}
-    {% set days = rowledger._periods(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
+    {% set days = rowledger._business_days(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
     {% if ended is true or not days %}
         {% do return([]) %}
     {% endif %}

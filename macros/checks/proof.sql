@@ -64,7 +64,7 @@
 
 {# Stops a child from being routed against a Silver that is not what its own routing gave. #}
 {% macro _expect_sound_silver(parent, reader='This entity') %}
-    {% if not rowledger._is_sound_state(parent) %}
+    {% if not rowledger._silver_is_current(parent) %}
         {% do exceptions.raise_compiler_error(reader ~ ' reads silver_' ~ parent ~ ', which is not up to date. Run: dbt build') %}
     {% elif not rowledger._values_agree(parent) %}
         {% do exceptions.raise_compiler_error(reader ~ ' reads silver_' ~ parent ~ ', which was changed outside dbt. Run: dbt build --full-refresh') %}
@@ -73,6 +73,6 @@
 
 
 {# Whether Silver has all that its staging table has, and that one was made by the present contract. #}
-{% macro _is_sound_state(entity) %}
-    {% do return(rowledger._routed_by_contract(entity) and rowledger._state(rowledger._relation('silver_' ~ entity)) == rowledger._following_state(entity, none)) %}
+{% macro _silver_is_current(entity) %}
+    {% do return(rowledger._is_routed(entity) and rowledger._state(rowledger._relation('silver_' ~ entity)) == rowledger._following_state(entity, none)) %}
 {% endmacro %}

@@ -6,11 +6,11 @@
     {% do return(none) if contract.key or 'replays' in contract.written %}
     {% do return([]) if rowledger._batch_ids(contract.entity) | length < 2 %}
     {% set content, rows = rowledger._names(contract.content) | join(', '), [] %}
-    {% set amounts = (contract.columns | selectattr('type', 'in', ['integer', 'decimal']) | map(attribute='name') | list) %}
+    {% set amounts = (contract.columns | selectattr('reader', 'eq', 'number') | map(attribute='name') | list) %}
     {% set amounts = (amounts | select('in', contract.measured) | list or amounts)[:3] %}
     {% set sql %}
 with
-records as {{ rowledger._kept(false) }}(
+records as {{ rowledger._dialect('not_materialized') }}(
     select *, {{ rowledger._content_hash(contract) }} as _content_hash, case when _content_id is null then _arrived_at end as _copied_at
     from {{ rowledger._relation('stg_' ~ contract.entity) }}
     where _outcome = 'accepted' and _batch_id not like 'intake-%'
@@ -58,31 +58,16 @@ order by 1, 2
 {% endmacro %}
 
 
-{#
-    Batches that wholly repeat earlier ones, where that may mean that another file is missing. A build looks only at the
-    batches from the first one that changed on, and keeps what it found of the others.
-#}
+{# Batches that wholly repeat earlier ones, where that may mean that another file is missing. #}
 {% macro _find_repeated_batch(contract, scope) %}
-    {% do return(none) if not ((contract.close.expect_every and not contract.full_extract) or contract.dedup == 'batch') %}
-    {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
-    {% set subject, staged = rowledger._subject(staging) ~ ':repeated_batch', rowledger._state(staging) %}
-    {% if rowledger._batch_ids(contract.entity) | length < 2 %}
-        {% do return([]) %}
-    {% endif %}
-    {% set known = rowledger._latest(subject).state %}
-    {% set terms = [staged.generation, contract.close.expect_every] %}
-    {% set since = known.revision if known.get('terms') == terms else 0 %}
-    {% set found = dict(known.found) if since else {} %}
-    {% for batch in (rowledger._rows(rowledger._batch_likeness(contract, since)) if since != staged.revision else []) %}
-        {% do found.pop(batch.batch_id, none) %}
-        {% do found.update({batch.batch_id: rowledger._repeat_finding(contract, batch)}) if batch.earlier_batch_id %}
+    {% set expects_new_files = contract.close.expect_every and not contract.full_extract %}
+    {% do return(none) if not (expects_new_files or contract.dedup == 'batch') %}
+    {% do return([]) if rowledger._batch_ids(contract.entity) | length < 2 %}
+    {% set closed, rows = rowledger._closed_days(contract.entity), [] %}
+    {% for batch in rowledger._rows(rowledger._repeated_batches(contract)) if not (batch.first_day in closed and batch.last_day in closed) %}
+        {% do rows.append(rowledger._repeat_finding(contract, batch)) %}
     {% endfor %}
-
-    {% set closed, findings = rowledger._closed_days(contract.entity) if found and contract.business_day else {}, [] %}
-    {% for finding in found.values() | sort(attribute='batch_id') if not (finding.first_day in closed and finding.last_day in closed) %}
-        {% do findings.append(finding) %}
-    {% endfor %}
-    {% do return(dict(rowledger._as_result(findings), states={subject: {'terms': terms, 'revision': staged.revision, 'found': found} })) %}
+    {% do return(rows) %}
 {% endmacro %}
 
 
@@ -102,8 +87,8 @@ order by 1, 2
 {% endmacro %}
 
 
-{# The batches to look at, each with the earlier one that it repeats, if any. #}
-{% macro _batch_likeness(contract, since) %}
+{# A query for the batches that bring nothing new, each with the earlier one that it repeats. #}
+{% macro _repeated_batches(contract) %}
 {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
 with
 batches as (
@@ -116,7 +101,6 @@ batches as (
         min(case when _reason = 'exact_replay' then _related_raw_row_id end) as first_repeated,
         max(case when _reason = 'exact_replay' then _related_raw_row_id end) as last_repeated
     from {{ staging }}
-    where _arrived_at >= (select min(_arrived_at) from {{ staging }} where _revision > {{ since }})
     group by _batch_id
 ),
 held_once as (
@@ -141,5 +125,6 @@ repeated as (
 )
 select batches._batch_id as batch_id, source_file, first_day, last_day, earlier_batch_id, earlier_file, several
 from batches
-left join repeated on batches._batch_id = repeated._batch_id
+inner join repeated on batches._batch_id = repeated._batch_id
+order by 1
 {% endmacro %}

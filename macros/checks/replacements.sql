@@ -16,7 +16,7 @@
         {% for name in [column.name] + column.former_names %}
             {% do named.append('instr(repaired_columns, ' ~ rowledger.literal(' ' ~ name ~ ' ') ~ ') = 0') %}
         {% endfor %}
-        {% do same.append('(' ~ named | join(' and ') ~ ' or (' ~ rowledger._alike([column.name], 'repaired', 'heir') ~ '))') %}
+        {% do same.append('(' ~ named | join(' and ') ~ ' or (' ~ rowledger._null_safe_equal([column.name], 'repaired', 'heir') ~ '))') %}
     {% endfor %}
     {% set staging = rowledger._relation('stg_' ~ contract.entity) %}
     {% set sql %}

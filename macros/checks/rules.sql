@@ -42,14 +42,14 @@ select
     staged._outcome as found_outcome,
     staged._reason as found_reason,
     case
-        when not ({{ rowledger._alike(['_outcome', '_reason'], 'rerouted', 'staged') }}) then 'outcome'
+        when not ({{ rowledger._null_safe_equal(['_outcome', '_reason'], 'rerouted', 'staged') }}) then 'outcome'
         {% for name in compared %}
-        when not ({{ rowledger._alike([name], 'rerouted', 'staged') }}) then '{{ name }}'
+        when not ({{ rowledger._null_safe_equal([name], 'rerouted', 'staged') }}) then '{{ name }}'
         {% endfor %}
     end as differs_in
 from rerouted
 full outer join {{ rowledger._relation('stg_' ~ entity) }} as staged on rerouted.raw_row_id = staged.raw_row_id
-where not ({{ rowledger._alike(['_outcome', '_reason'] + compared, 'rerouted', 'staged') }})
+where not ({{ rowledger._null_safe_equal(['_outcome', '_reason'] + compared, 'rerouted', 'staged') }})
 {% set as_came = {'_raw_text': 'bronze._raw_text'} %}
 {% for column in rowledger._fed_columns(contract) %}
     {% do as_came.update({column.name: rowledger._as_it_came(column)}) %}
@@ -101,13 +101,13 @@ with
 latest as (
     {{ rowledger._latest_attempts(rowledger._relation('ledger_' ~ entity)) }}
 ),
-sightings as (
+occurrences as (
     select raw_row_id, _outcome, _reason, 1 as staged, 0 as recorded from {{ rowledger._relation('stg_' ~ entity) }}
     union all
     select raw_row_id, _outcome, _reason, 0 as staged, 1 as recorded from latest
 )
 select raw_row_id, _outcome as outcome, _reason as reason, sum(staged) as times_staged, sum(recorded) as times_last_attempt
-from sightings
+from occurrences
 group by raw_row_id, _outcome, _reason
 having sum(staged) <> sum(recorded)
 {% endmacro %}
@@ -176,7 +176,7 @@ faulty as (
         {% do wrong.update({name: 'business_day is distinct from ' ~ rowledger._business_day(dict(column, name=name), contract.time_zone, contract.day_starts_at)}) %}
     {% endfor %}
     {% set ends = 'select business_day, min(' ~ time ~ ') as _first, max(' ~ time ~ ') as _last from ' ~ accepted
-        ~ ' group by business_day, floor(' ~ rowledger._since_1970(time, 'timestamp') ~ ' / 900000000)' %}
+        ~ ' group by business_day, floor(' ~ rowledger._dialect('micros_since_1970', time) ~ ' / 900000000)' %}
     {% if not rowledger._rows('select 1 as one from (' ~ ends ~ ') as ends where ' ~ wrong['_first'] ~ ' or ' ~ wrong['_last'] ~ ' limit 1') %}
         {% do return([]) %}
     {% endif %}

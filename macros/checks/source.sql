@@ -11,13 +11,13 @@
 {% macro _find_source_changed(contract, scope) %}
     {% set source = rowledger._source_intake(contract, check=false) if rowledger._copies_rows(contract) %}
     {% do return(none) if not source or 'raw_row_id' not in source.texts %}
-    {% set columns, differs, told = [], [], [] %}
+    {% set columns, differs, texts = [], [], [] %}
     {% for column in rowledger._fed_columns(contract) if column.name in contract.content and column.headers | select('in', source.headers) | list %}
         {% do columns.append(dict(column, now=rowledger._as_it_came(dict(column, headers=column.headers | select('in', source.headers) | list), 'identified'))) %}
         {% do differs.append('(' ~ columns[-1].now ~ ' is distinct from ' ~ rowledger._as_it_came(column) ~ ')') %}
         {% set now, staged = rowledger._names([column.name], 'changed_typed')[0], rowledger._names([column.name], 'staged')[0] %}
-        {% set text = rowledger._helper('text', column) %}
-        {% do told.append(
+        {% set text = rowledger._working_column('text', column) %}
+        {% do texts.append(
             'case when _differs_' ~ loop.index ~ ' and ((' ~ now ~ ' is distinct from ' ~ staged ~ ') or (' ~ now ~ ' is null and ' ~ text ~ " is not null and staged._outcome = 'accepted')) then "
             ~ rowledger.literal(column.name ~ ' is now ') ~ ' || coalesce(' ~ text ~ ", 'empty') || ' and was ' || coalesce(cast(" ~ staged ~ " as string), 'empty') end"
         ) %}
@@ -29,7 +29,7 @@ changed as (
     select
         identified.raw_row_id,
         {% for column in columns %}
-        {{ column.now }} as {{ rowledger._helper('raw', column) }},
+        {{ column.now }} as {{ rowledger._working_column('raw', column) }},
         {{ differs[loop.index0] }} as _differs_{{ loop.index }},
         {% endfor %}
         bronze._decimal_mark, bronze._date_order, bronze._format,
@@ -44,7 +44,7 @@ changed as (
 {{ changed }}
 {{ rowledger._typing_steps(columns, contract.settings, 'changed', 'changed_') }}
 suspects as (
-    select staged.raw_row_id, staged._batch_id{{ ', staged.business_day' if contract.business_day }}, concat_ws(', ', {{ told | join(', ') }}) as detail
+    select staged.raw_row_id, staged._batch_id{{ ', staged.business_day' if contract.business_day }}, concat_ws(', ', {{ texts | join(', ') }}) as detail
     from changed_typed
     inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged on changed_typed.raw_row_id = staged.raw_row_id
     where staged._reason is distinct from 'withdrawn'
@@ -92,7 +92,7 @@ with
 by_batch as (
     select
         suspects._batch_id, count(*) as row_count, min(raw_row_id) as example, min_by(detail, raw_row_id) as detail,
-        {{ rowledger._sum_of_hashes(rowledger._from_hex('substr(' ~ rowledger._digest(['raw_row_id', 'detail']) ~ ', 1, 15)')) }} as evidence
+        {{ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ rowledger._digest(['raw_row_id', 'detail']) ~ ', 1, 15)')) }} as evidence
     from suspects
     {{ rowledger._join_periods('suspects') if spares }}
     where detail <> ''{{ ' and not ' ~ rowledger._is_signed_earlier() if spares }}
@@ -100,7 +100,7 @@ by_batch as (
 )
 select * from by_batch order by 1
     {% endset %}
-    {% for found in rowledger._rows(rowledger._in_parts(rowledger._tidy(sql), api.Relation.create(identifier='source_of_' ~ contract.entity)).sql) %}
+    {% for found in rowledger._rows(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier='source_of_' ~ contract.entity)).sql) %}
         {% do rows.append({
             'batch_id': found['_batch_id'], 'raw_row_id': found.example, 'evidence': found.evidence,
             'message': what ~ ' ' ~ found.row_count ~ ' of its rows since Bronze copied them, such as ' ~ found.example ~ ' (' ~ found.detail[:300] ~ ').',
@@ -112,7 +112,7 @@ select * from by_batch order by 1
 
 {# With `within`, a table that has lost all the rows of a plant no longer speaks for it, and they stay. #}
 {% macro _find_scope_gone(contract, scope) %}
-    {% set extracts = rowledger._speaking_extracts(contract) if contract.full_extract and contract.full_extract.within %}
+    {% set extracts = rowledger._active_extracts(contract) if contract.full_extract and contract.full_extract.within %}
     {% do return(none) if not (extracts and rowledger._is_there(contract.source.node)) %}
     {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
     {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) %}

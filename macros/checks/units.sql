@@ -4,7 +4,7 @@
 #}
 {% macro _find_one_unit(contract, scope) %}
     {% set batches, rows = rowledger._standing_batches(contract.entity), [] %}
-    {% for column in rowledger._fed_columns(contract) if column.type in ('integer', 'decimal') and column.headers %}
+    {% for column in rowledger._fed_columns(contract) if column.reader == 'number' and column.headers %}
         {% set last = namespace(batch=none, priced=none) %}
         {% for batch in rowledger._units_by_batch(contract, column, batches) %}
             {% set currencies = batch.signs | reject('eq', '%') | list %}

@@ -46,12 +46,12 @@ select id, {{ rowledger.literal(column) }} as column_name, expected_{{ loop.inde
 
 {# Where one side is text and the other is not, the text is read without rounding: '12.5' is not 13. #}
 {% macro _value_differs(left, left_type, right, right_type) %}
-    {% set left_is_text, right_is_text = left_type.startswith(('varchar', 'string')), right_type.startswith(('varchar', 'string')) %}
+    {% set left_is_text, right_is_text = rowledger._type_family(left_type) == 'text', rowledger._type_family(right_type) == 'text' %}
     {% if left_is_text == right_is_text or left_type.endswith('[]') or right_type.endswith('[]') %}
         {% do return('(' ~ left ~ ' is distinct from ' ~ right ~ ')') %}
     {% endif %}
     {% set text, typed, type = (left, right, right_type) if left_is_text else (right, left, left_type) %}
-    {% set exact = 'decimal(38, 18)' if modules.re.match('decimal|\\w*int(eger)?$', type) else type %}
+    {% set exact = 'decimal(38, 18)' if rowledger._is_exact_number(type) else type %}
     {% set read = 'coalesce(try_cast(' ~ text ~ ' as ' ~ exact ~ ') = try_cast(' ~ typed ~ ' as ' ~ exact ~ '), try_cast(' ~ text ~ ' as ' ~ type ~ ') = ' ~ typed ~ ')' %}
     {% do return('not coalesce(' ~ read ~ ', ' ~ typed ~ " is null and coalesce(trim(" ~ text ~ "), '') = '')") %}
 {% endmacro %}

@@ -7,7 +7,7 @@
 
 {# The contract of an entity, checked and with its defaults. Every other macro reads contracts through this one. #}
 {% macro contract(entity) %}
-    {% set contracts = rowledger._noted('contracts') %}
+    {% set contracts = rowledger._node_cache('contracts') %}
     {% if 'nodes' not in graph %}
         {% do exceptions.raise_compiler_error('Of the models of ' ~ entity ~ ', a unit test can be of stg_' ~ entity ~ ' and of the gold_ ones.') %}
     {% elif entity not in contracts %}
@@ -32,7 +32,7 @@
     {% for key in ['source', 'control_totals', 'calendar'] if compiled[key] %}
         {% do contract.update({key: dict(compiled[key], node=rowledger._pointed_node(compiled.file, compiled[key].relation))}) %}
     {% endfor %}
-    {% do rowledger._noted('contracts').update({compiled.entity: contract}) %}
+    {% do rowledger._node_cache('contracts').update({compiled.entity: contract}) %}
 {% endmacro %}
 
 
@@ -43,21 +43,11 @@
 
 
 {#
-    The `compiled` entries that a generated model lists, in their order. It shows SQL as its author wrote it, and the
-    entry with that name and text has the SQL for this engine. An entry with no text goes without saying.
+    A generated model shows its contract's terms to a reviewer, and the macros run the compiled contract.
+    That holds a digest of the model's text, so a model that says anything else stops the build.
 #}
-{% macro _as_listed(contract, compiled, listed) %}
-    {% set entries = [] %}
-    {% for entry in compiled if entry.written is none or listed.get(entry.name) == entry.written %}
-        {% do entries.append(entry) %}
-    {% endfor %}
-    {% do rowledger._expect_unedited(contract, entries | length == compiled | length and listed | length == compiled | selectattr('written') | list | length) %}
-    {% do return(entries) %}
-{% endmacro %}
-
-
-{% macro _expect_unedited(contract, unedited) %}
-    {% if not unedited %}
+{% macro _expect_unedited(contract) %}
+    {% if model.resource_type == 'model' and contract.model_digests.get(model.name) != local_md5(model.raw_code.split() | join(' ')) %}
         {% do exceptions.raise_compiler_error(
             model.original_file_path ~ ' does not say what ' ~ contract.file ~ ' says. Edit the contract, not the model, and run: rowledger sync'
         ) %}

@@ -3,7 +3,7 @@
     on the way, these nodes among them. Each table is listed by its unique id, with the entities behind it.
 #}
 {% macro _lineage(nodes) %}
-    {% set known, ids = rowledger._shared('lineage'), nodes | map(attribute='unique_id') | select('in', graph.nodes) | list %}
+    {% set known, ids = rowledger._invocation_cache('lineage'), nodes | map(attribute='unique_id') | select('in', graph.nodes) | list %}
     {% set key = ids | join(' ') %}
     {% if key not in known %}
         {% set readers, silvers, tables = dict.fromkeys(ids, []), {}, {} %}

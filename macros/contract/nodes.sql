@@ -15,7 +15,7 @@
 
 {# The models and snapshots of each entity, by its name in order. #}
 {% macro _nodes_by_entity() %}
-    {% set entities = rowledger._noted('entities') %}
+    {% set entities = rowledger._node_cache('entities') %}
     {% for node in ([] if entities else graph.nodes.values() | selectattr('config.meta.rowledger_entity') | sort(attribute='config.meta.rowledger_entity', case_sensitive=true)) %}
         {% do entities.setdefault(node.config.meta.rowledger_entity, []).append(node) if node.resource_type in ('model', 'snapshot') %}
     {% endfor %}
@@ -30,7 +30,7 @@
 
 {# The `entity` that declares each match, the `other`, and its two `nodes`, by the match's name in order. #}
 {% macro _nodes_by_match() %}
-    {% set matches = rowledger._noted('matches') %}
+    {% set matches = rowledger._node_cache('matches') %}
     {% for node in ([] if matches else graph.nodes.values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name')) %}
         {% set about = node.config.meta.rowledger_match %}
         {% do matches.setdefault(about.name, dict(about, nodes=[])).nodes.append(node) if node.resource_type == 'model' %}
@@ -44,13 +44,13 @@
     call it only to shape the graph. Under --defer it is the other environment's wherever dbt's own would be.
 #}
 {% macro _relation(node) %}
-    {% set known, key = rowledger._noted('relations'), node if node is string else node.unique_id %}
+    {% set known, key = rowledger._node_cache('relations'), node if node is string else node.unique_id %}
     {% if key not in known %}
         {% set found = rowledger._node(node) if node is string else node %}
         {% set own = api.Relation.create(database=found.database, schema=found.schema, identifier=found.get('identifier') or found.alias, type='table') %}
         {% set other = rowledger._deferred_relation(found) if rowledger._may_defer(found, own) %}
         {% do known.update({key: other or own}) %}
-        {% do rowledger._noted('origins').update({rowledger._place(known[key]): {'name': found.name, 'deferred': true if other else false} }) %}
+        {% do rowledger._node_cache('origins').update({rowledger._place(known[key]): {'name': found.name, 'deferred': true if other else false} }) %}
     {% endif %}
     {% do return(known[key]) %}
 {% endmacro %}
@@ -71,15 +71,8 @@
 {% endmacro %}
 
 
-{# A node's relation in the state that --defer names, or none. `graph` does not have it, and `ref()` gives it only for a parent. #}
-{% macro _deferred_relation(node) %}
-    {% set other = builtins.ref.manifest.nodes[node.unique_id].defer_relation %}
-    {% do return(api.Relation.create(database=other.database, schema=other.schema, identifier=other.alias, type='table') if other else none) %}
-{% endmacro %}
-
-
 {% macro _is_deferred(relation) %}
-    {% do return(rowledger._noted('origins').get(rowledger._place(relation), {}).get('deferred', false)) %}
+    {% do return(rowledger._node_cache('origins').get(rowledger._place(relation), {}).get('deferred', false)) %}
 {% endmacro %}
 
 

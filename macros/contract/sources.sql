@@ -1,9 +1,7 @@
 {# What stands after `from` to read a node of the user's, or none if it has not been built. #}
 {% macro _readable(node) %}
     {% if node.resource_type == 'source' %}
-        {# dbt-duckdb reads a source with an external_location from its files. #}
-        {% set pointed = builtins.source(node.source_name, node.name) %}
-        {% do return(pointed.external) if pointed.external %}
+        {% do return(rowledger._external_location(node)) if rowledger._external_location(node) %}
     {% elif node.config.materialized == 'ephemeral' %}
         {% do return(rowledger._inlined(node)) %}
     {% endif %}
@@ -12,20 +10,17 @@
 {% endmacro %}
 
 
-{# An ephemeral model as a subquery. dbt would put it only into a model's own SQL, and Bronze asks other things of it too. #}
+{# An ephemeral model as a subquery. dbt inlines one only into a model's own SQL, and Bronze runs other queries on it too. #}
 {% macro _inlined(node) %}
-    {% set own_ref, lacking = context.ref, rowledger._noted('unbuilt') %}
-    {% do context.update({'ref': rowledger._any_ref}) %}
-    {% set sql = render(node.raw_code) %}
-    {% do context.update({'ref': own_ref}) %}
-    {% do return(none if lacking else '(\n' ~ sql ~ '\n)') %}
+    {% set sql = rowledger._render(node.raw_code, with_ref=rowledger._any_ref) %}
+    {% do return(none if rowledger._node_cache('unbuilt') else '(\n' ~ sql ~ '\n)') %}
 {% endmacro %}
 
 
 {% macro _any_ref(first, second=none, v=none, version=none) %}
     {% set node = rowledger._referred_node([first, second] | select | list, version if v is none else v) %}
     {% set text = rowledger._readable(node) %}
-    {% do rowledger._noted('unbuilt').update({node.name: true}) if text is none %}
+    {% do rowledger._node_cache('unbuilt').update({node.name: true}) if text is none %}
     {% do return(text if node.config.materialized == 'ephemeral' else rowledger._relation(node)) %}
 {% endmacro %}
 

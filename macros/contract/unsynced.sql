@@ -53,7 +53,7 @@
 {# The contracts in these files, as {file, keys} by model name. None where the engine cannot read the project's files. #}
 {% macro _contracts_on_disk(globs) %}
     {% set contracts = {} %}
-    {% for file in (rowledger._contract_files(globs) if globs else []) %}
+    {% for file in rowledger._contract_files(globs) %}
         {% set content = fromyaml(file.content, {}) %}
         {% for model in (content.get('models') if content is mapping else none) or [] if model is mapping %}
             {% set settings = model.get('config') or {} %}

@@ -1,18 +1,18 @@
 {# The decisions on whole batches, in order: {batch_id, decision, reason, details, replaced_by}. #}
 {% macro _batch_decision_rows(entity) %}
-    {% set memory, digest = rowledger._noted('batch_decisions'), rowledger._decided(entity).batches %}
-    {% if digest and (entity, digest) not in memory %}
+    {% set cache, digest = rowledger._decision_cache('batch_decisions'), rowledger._decided(entity).batches %}
+    {% if digest and (entity, digest) not in cache %}
         {% set sql %}
 with
 {{ rowledger._decisions_step(entity) }}
 on_batches as (
     select * from decisions where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
 )
-select batch_id, decision, reason, details, {{ rowledger._json_text('details', 'replaced_by') }} as replaced_by from on_batches order by instant
+select batch_id, decision, reason, details, {{ rowledger._dialect('json_text', 'details', 'replaced_by') }} as replaced_by from on_batches order by instant
         {% endset %}
-        {% do memory.update({(entity, digest): rowledger._rows(sql)}) %}
+        {% do cache.update({(entity, digest): rowledger._rows(sql)}) %}
     {% endif %}
-    {% do return(memory.get((entity, digest), [])) %}
+    {% do return(cache.get((entity, digest), [])) %}
 {% endmacro %}
 
 

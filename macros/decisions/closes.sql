@@ -3,7 +3,7 @@
     so a batch is seen by every close from its `seen_at` on. From release 0.3 on, the rows of a close have a `version`.
 #}
 {% macro _period_steps() %}
-{% set by_earlier_release = rowledger._json_text('details', 'version') ~ ' is null' %}
+{% set by_earlier_release = rowledger._dialect('json_text', 'details', 'version') ~ ' is null' %}
 -- The business days that are closed, each with its last close by an earlier release, unless it was reopened since.
 closed_days as (
     select
@@ -33,8 +33,8 @@ seen_batches as (
 
 {# The closed days in order, as a mapping of ISO day to {closed_at, figures, by_earlier_release}. The first two are text. #}
 {% macro _closed_days(entity) %}
-    {% set memory = rowledger._noted('closed_days') %}
-    {% if entity not in memory %}
+    {% set cache = rowledger._decision_cache('closed_days') %}
+    {% if entity not in cache %}
         {% set days = {} %}
         {% for row in (rowledger._rows(
             'with' ~ rowledger._decisions_step(entity) ~ rowledger._period_steps() ~ 'found as (select cast(business_day as string) as day, '
@@ -42,9 +42,9 @@ seen_batches as (
         ) if rowledger._decided(entity).periods else []) %}
             {% do days.update({row.day: row}) %}
         {% endfor %}
-        {% do memory.update({entity: days}) %}
+        {% do cache.update({entity: days}) %}
     {% endif %}
-    {% do return(memory[entity]) %}
+    {% do return(cache[entity]) %}
 {% endmacro %}
 
 

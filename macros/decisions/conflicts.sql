@@ -27,10 +27,10 @@
 
 {#
     The decisions on an entity or a match that contradict each other, and that nobody has ruled on since, knowing them.
-    Each is a row of `rulings`, in the order of the `topic` and `aspect` that they disagree on.
+    Each is a row of `claims`, in the order of the `topic` and `aspect` that they disagree on.
 #}
 {% macro _conflicts(subject) %}
-    {% set missed, disputed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none, rowledger._requests_that_are(subject, 'disputed') %}
+    {% set missed, disputed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none, rowledger._disputed_requests(subject) %}
     {% do return([]) if not missed %}
     {% set steps %}
 with
@@ -47,12 +47,12 @@ contenders as (
     ) as answered
 ),
 
-{{ rowledger._match_rulings_step() if subject.startswith('match:') else rowledger._entity_rulings_step(rowledger.contract(subject)) }}
+{{ rowledger._match_claims_step() if subject.startswith('match:') else rowledger._entity_claims_step(rowledger.contract(subject)) }}
     {% endset %}
     {% set unknown = [] %}
     {% for pair in rowledger._rows(
-        steps ~ 'pairs as (select distinct earlier.made_at as earlier_at, later.made_at as later_at from rulings as earlier'
-        ~ ' inner join rulings as later on earlier.topic = later.topic and earlier.made_at < later.made_at) select * from pairs'
+        steps ~ 'pairs as (select distinct earlier.made_at as earlier_at, later.made_at as later_at from claims as earlier'
+        ~ ' inner join claims as later on earlier.topic = later.topic and earlier.made_at < later.made_at) select * from pairs'
     ) if pair.earlier_at in missed.get(pair.later_at, []) %}
         {% do unknown.append('(' ~ rowledger.literals([pair.earlier_at, pair.later_at]) ~ ')') %}
     {% endfor %}
@@ -62,15 +62,15 @@ contenders as (
 -- A decision that takes a line out, or takes its decisions back, also rules on its values.
 overruled as (
     select distinct earlier.topic as old_topic, earlier.aspect as old_aspect, earlier.made_at as old_at
-    from rulings as earlier
-    inner join rulings as later on earlier.topic = later.topic and earlier.made_at < later.made_at
+    from claims as earlier
+    inner join claims as later on earlier.topic = later.topic and earlier.made_at < later.made_at
     left join (values {{ (unknown + ["('', '')"]) | join(', ') }}) as missed (earlier_at, later_at) on earlier.made_at = earlier_at and later.made_at = later_at
     where later_at is null and (earlier.aspect = later.aspect or (later.aspect = '' and later.ruled not in ('repair', 'accept')))
 ),
 
 last_words as (
-    select distinct rulings.*
-    from rulings
+    select distinct claims.*
+    from claims
     left join overruled on topic = old_topic and aspect = old_aspect and made_at = old_at
     where old_at is null
 )
@@ -85,13 +85,13 @@ order by topic, aspect, made_at, ruled
 
 
 {#
-    Ends in `rulings`: what each decision `ruled` on an `aspect` of a `topic`. The aspect is a column for a repaired
+    Ends in `claims`: what each decision `ruled` on an `aspect` of a `topic`. The aspect is a column for a repaired
     value, and empty for what becomes of the topic itself. `kind` and `named` say what the decision was made on.
     The lists of a full extract share their decisions, so there the topic is the line's key.
 #}
-{% macro _entity_rulings_step(contract) %}
+{% macro _entity_claims_step(contract) %}
 {% set line = "'key ' || cast(_key_hash as string)" if contract.full_extract else "'line ' || raw_row_id" %}
-{% set successor = rowledger._json_text('details', 'replaced_by') %}
+{% set successor = rowledger._dialect('json_text', 'details', 'replaced_by') %}
 on_lines as (
     select contenders.*, staged._batch_id, staged._key_hash, staged._decided_at
     from contenders
@@ -110,18 +110,18 @@ on_batches as (
 
 {% set selects = [
     ("'line'", 'raw_row_id', line, "''", 'decision', 'on_lines'),
-    ("'line'", 'raw_row_id', line, 'repaired', rowledger._json_text_under('details', 'repaired'),
-        '(select *, ' ~ rowledger._each(rowledger._json_keys('details')) ~ " as repaired from on_lines where decision = 'repair') as repairs"),
+    ("'line'", 'raw_row_id', line, 'repaired', rowledger._dialect('json_text_at', 'details', 'repaired'),
+        '(select *, ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) ~ " as repaired from on_lines where decision = 'repair') as repairs"),
     ("'line'", 'raw_row_id', "'record ' || cast(_key_hash as string)", "''", "'accept ' || raw_row_id",
         "on_lines where decision = 'accept' and instant = _decided_at and instr(reason, 'key_conflict') > 0"),
     ("'its batch'", 'batch_id', 'line_topic', "''", 'done',
         'on_batches inner join (select distinct _batch_id, ' ~ line ~ " as line_topic from on_lines) as decided_lines on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
     ("'batch'", 'batch_id', "'batch ' || batch_id", "''", 'done', 'on_batches'),
     ("'batch'", 'successor', "'batch ' || successor", "''", "'keep'", 'on_batches where successor is not null'),
-    ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._json_text('details', 'fingerprint') ~ ')',
+    ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._dialect('json_text', 'details', 'fingerprint') ~ ')',
         "contenders where decision in ('close', 'reopen')"),
 ] %}
-rulings as (
+claims as (
     {% for kind, named, topic, aspect, ruled, rows in selects %}
     {{ 'union all' if not loop.first }}
     select
@@ -135,21 +135,21 @@ rulings as (
 
 
 {# The same for a match. Two pairs agree if they have the same records. #}
-{% macro _match_rulings_step() %}
+{% macro _match_claims_step() %}
 entries as (
     select
         decision, made_at, decided_by, is_rejected,
         {% for key in ['side', 'id', 'item'] %}
-        {{ rowledger._json_text('entry', key) }} as named_{{ key }}{{ ',' if not loop.last }}
+        {{ rowledger._dialect('json_text', 'entry', key) }} as named_{{ key }}{{ ',' if not loop.last }}
         {% endfor %}
     from (
-        select *, {{ rowledger._each(rowledger._json_elements('details', 'records')) }} as entry
+        select *, {{ rowledger._dialect('unnest', rowledger._dialect('json_elements', 'details', 'records')) }} as entry
         from contenders
         where decision in ('pair', 'unpair', 'waive', 'undo')
     ) as listed
 ),
 
-rulings as (
+claims as (
     select
         named_side as kind, named_id as named, named_side || ' ' || named_id as topic, '' as aspect,
         case

@@ -14,8 +14,8 @@
 {% macro _decisions_relation() %}
     {% set node = rowledger._decisions_node() %}
     {% set relation = rowledger._relation(node) %}
-    {% if rowledger._noted('assumed') %}
-        {% do return(rowledger._noted('assumed').relation) %}
+    {% if rowledger._node_cache('assumed').get('relation') %}
+        {% do return(rowledger._node_cache('assumed').relation) %}
     {% elif rowledger._holds_no_decision(node) and not (flags.WHICH == 'build' and node.unique_id in selected_resources) %}
         {# A build that loads the seed reads its table all the same: a decision may have come since dbt parsed. #}
         {% do return(none) %}
@@ -26,11 +26,10 @@
 {% endmacro %}
 
 
-{# What keeps the decisions in the warehouse from being those on disk: files that are not loaded, or a model that is not built.
-   A command that compares the rows of the entities that it is about says so, and the others then do not count. #}
+{# The files of decisions that the warehouse does not hold as they are on disk: a seed that is not loaded, or a model that is not built. #}
 {% macro _unloaded_decisions() %}
     {% set node = rowledger._decisions_node() %}
-    {% if rowledger._holds_no_decision(node) or rowledger._noted('compared').get('decisions') %}
+    {% if rowledger._holds_no_decision(node) or rowledger._node_cache('assumed').get('assuming') %}
         {% do return([]) %}
     {% endif %}
     {% do return(rowledger._unloaded_seeds(node) or ([node.original_file_path] if rowledger._decisions_relation() is none else [])) %}
@@ -79,8 +78,8 @@
     on `deliveries`, on whole `batches`, and on `periods`. While Bronze is empty there is nothing to apply them to.
 #}
 {% macro _decided(entity) %}
-    {% set memory = rowledger._noted('decided') %}
-    {% if entity not in memory %}
+    {% set cache = rowledger._decision_cache('decided') %}
+    {% if entity not in cache %}
         {% set kinds = {'deliveries': '', 'batches': '', 'periods': ''} %}
         {% if rowledger._decisions_relation() is not none %}
             {% set sql %}
@@ -101,18 +100,18 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
             {% endset %}
             {% for row in rowledger._rows(sql) %}
                 {% do kinds.update({row.kind: row.digest}) if rowledger._last_intake(entity) %}
-                {% do rowledger._noted('withdrawing').update({entity: row.withdraws}) if row.kind == 'deliveries' %}
+                {% do rowledger._decision_cache('withdrawing').update({entity: row.withdraws}) if row.kind == 'deliveries' %}
             {% endfor %}
         {% endif %}
-        {% do memory.update({entity: kinds}) %}
+        {% do cache.update({entity: kinds}) %}
     {% endif %}
-    {% do return(memory[entity]) %}
+    {% do return(cache[entity]) %}
 {% endmacro %}
 
 
 {# Whether any delivery was ever withdrawn by its id. #}
 {% macro _has_withdrawn_lines(entity) %}
-    {% do return(rowledger._decided(entity).deliveries and rowledger._noted('withdrawing')[entity]) %}
+    {% do return(rowledger._decided(entity).deliveries and rowledger._decision_cache('withdrawing')[entity]) %}
 {% endmacro %}
 
 
@@ -159,9 +158,9 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 
 {# Whether any repair names a column. Only those columns enter the SQL of repairs, which keeps that of a wide table small. #}
 {% macro _is_repaired(entity, column) %}
-    {% set known = rowledger._noted('requests').setdefault('repaired', {}) %}
+    {% set known = rowledger._decision_cache('repaired') %}
     {% if entity not in known %}
-        {% set named = 'select ' ~ rowledger._each(rowledger._json_keys('details')) ~ " as repaired from decision_rows where decision = 'repair'" %}
+        {% set named = 'select ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) ~ " as repaired from decision_rows where decision = 'repair'" %}
         {% set rows = rowledger._rows('with' ~ rowledger._decisions_step(entity) ~ 'named as (' ~ named ~ ') select distinct repaired from named') %}
         {% do known.update({entity: dict.fromkeys(rows | map(attribute='repaired'))}) %}
     {% endif %}
@@ -173,7 +172,7 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 {% macro _repaired_text(column) %}
     {% set texts = [] %}
     {% for name in [column.name] + column.former_names %}
-        {% do texts.append(rowledger._json_text('details', name)) %}
+        {% do texts.append(rowledger._dialect('json_text', 'details', name)) %}
     {% endfor %}
     {% do return('coalesce(' ~ texts | join(', ') ~ ')' if column.former_names else texts[0]) %}
 {% endmacro %}

@@ -13,7 +13,7 @@
     {% for batch in batches %}
         {% do extracts.append({
             'batch_id': batch.batch_id, 'source_file': batch.source_file, 'arrived_at': batch.get('ranked_at', batch.arrived_at),
-            'place': places.get(batch.batch_id, batch.batch_id), 'speaks': batch.batch_id not in withdrawn,
+            'place': places.get(batch.batch_id, batch.batch_id), 'is_active': batch.batch_id not in withdrawn,
         }) %}
     {% endfor %}
     {% do return(extracts | sort(attribute='arrived_at,place,batch_id', case_sensitive=true)) %}
@@ -21,8 +21,8 @@
 
 
 {# Those against which a relation's rows are held, if the entity has such a source. #}
-{% macro _speaking_extracts(contract) %}
-    {% do return(rowledger._extracts(contract) | selectattr('speaks') | list if contract.full_extract and contract.source else []) %}
+{% macro _active_extracts(contract) %}
+    {% do return(rowledger._extracts(contract) | selectattr('is_active') | list if contract.full_extract and contract.source else []) %}
 {% endmacro %}
 
 
@@ -35,14 +35,14 @@
 {% macro _extracts_step(contract, extracts) %}
 -- The extracts, in the order of their arrival.
 extracts as (
-    select _extract, _extract_id, cast(_arrival as {{ rowledger.instant_type() }}) as _extract_at, _speaks
+    select _extract, _extract_id, cast(_arrival as {{ rowledger.instant_type() }}) as _extract_at, _is_active
     from (
         values
             (0, cast(null as string), cast(null as string), false){{ ',' if extracts }}
             {% for extract in extracts %}
-            ({{ loop.index }}, {{ rowledger.literal(extract.batch_id) }}, '{{ extract.arrived_at }}', {{ extract.speaks | lower }}){{ ',' if not loop.last }}
+            ({{ loop.index }}, {{ rowledger.literal(extract.batch_id) }}, '{{ extract.arrived_at }}', {{ extract.is_active | lower }}){{ ',' if not loop.last }}
             {% endfor %}
-    ) as listed (_extract, _extract_id, _arrival, _speaks)
+    ) as listed (_extract, _extract_id, _arrival, _is_active)
 ),
 {% endmacro %}
 
@@ -59,20 +59,20 @@ extracts as (
 {% endfor %}
 {% set decided = 'raw_row_id in (select raw_row_id from decisions)' %}
 -- The text of each line.
-line_texts as {{ rowledger._kept(false) }}(
+line_texts as {{ rowledger._dialect('not_materialized') }}(
     select raw_row_id, _batch_id, _line, _intake, {{ selected | join(', ') }}
     from {{ bronze }} as bronze
     {{ "where _line_kind is distinct from 'left_source'" if rowledger._has_marked_lines(contract.entity) }}
 ),
 -- The lines with the text of a decided one.
-alike_lines as {{ rowledger._kept() }}(
+alike_lines as {{ rowledger._dialect('materialized') }}(
     select
         raw_row_id,
         _batch_id,
-        {{ rowledger._digest(texts) }} as _likeness,
+        {{ rowledger._digest(texts) }} as _repeat_digest,
         row_number() over (partition by _batch_id, {{ texts | join(', ') }} order by _line, raw_row_id) as _copy
     from line_texts as _lines
-    where exists (select 1 from (select * from line_texts where {{ decided }}) as originals where {{ rowledger._alike(texts, 'originals', '_lines') }})
+    where exists (select 1 from (select * from line_texts where {{ decided }}) as originals where {{ rowledger._null_safe_equal(texts, 'originals', '_lines') }})
     {% if after_intake %}
         and (_intake > {{ after_intake }} or _batch_id in (select _batch_id from line_texts where {{ decided }}))
     {% endif %}
@@ -90,7 +90,7 @@ spread_decisions as (
     select repeats.raw_row_id, decision, reason, details, decided_by, note, instant, originals.raw_row_id
     from decisions
     inner join alike_lines as originals on decisions.raw_row_id = originals.raw_row_id
-    inner join alike_lines as repeats on originals._likeness = repeats._likeness and originals._copy = repeats._copy
+    inner join alike_lines as repeats on originals._repeat_digest = repeats._repeat_digest and originals._copy = repeats._copy
     left join withdrawn_lines on repeats.raw_row_id = withdrawn_lines.raw_row_id
     where decision <> 'withdraw' and repeats.raw_row_id <> originals.raw_row_id and withdrawn_lines.raw_row_id is null
 ),

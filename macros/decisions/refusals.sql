@@ -78,7 +78,7 @@
 {% set entity = contract.entity %}
 {% set bronze = rowledger._relation('bronze_' ~ entity) %}
 {% set names, empty = contract.column | list + contract.columns | sum(attribute='former_names', start=[]), rowledger._empty_batches(entity) | list %}
-{% set known = ([''] + rowledger._all_landed_files(entity) | map(attribute='batch_id') | list + rowledger._decisions_with_a_place() | map(attribute='replaced_by') | list) | reject('none') | list %}
+{% set known = ([''] + rowledger._all_landed_files(entity) | map(attribute='batch_id') | list + rowledger._target_bound_decisions() | map(attribute='replaced_by') | list) | reject('none') | list %}
 with
 {{ rowledger._decisions_step(entity) }}
 named_deliveries as (
@@ -104,11 +104,11 @@ absent_batches as (
 -- The details of the repairs that name something which is no column, give it no text, or give one column under two of its names.
 bad_repairs as (
     select distinct details as bad_details
-    from (select details, {{ rowledger._each(rowledger._json_keys('details')) }} as repaired from decisions where decision = 'repair') as repairs
+    from (select details, {{ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) }} as repaired from decisions where decision = 'repair') as repairs
     where
-        repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._json_text_under('details', 'repaired') }} is null
+        repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._dialect('json_text_at', 'details', 'repaired') }} is null
         {% for column in contract.columns if column.former_names %}
-        or 1 < 0{% for name in [column.name] + column.former_names %} + cast({{ rowledger._json_text('details', name) }} is not null as int){% endfor %}
+        or 1 < 0{% for name in [column.name] + column.former_names %} + cast({{ rowledger._dialect('json_text', 'details', name) }} is not null as int){% endfor %}
 
         {% endfor %}
 ),

@@ -12,15 +12,15 @@
     {% for match in rowledger._nodes_by_match().values() if match.subject == subject %}
         {% do return(dict(rowledger._made_elsewhere(match.entity), **rowledger._made_elsewhere(match.other))) %}
     {% endfor %}
-    {% set rows = rowledger._decisions_with_a_place() | selectattr('entity', 'eq', subject) | list %}
+    {% set rows = rowledger._target_bound_decisions() | selectattr('entity', 'eq', subject) | list %}
     {% do return(absent) if not rows %}
-    {% set held = dict.fromkeys(rowledger._held_batches(subject)) %}
+    {% set held = dict.fromkeys(rowledger._taken_batches(subject)) %}
     {% if rows | selectattr('decision', 'eq', 'saw') | list %}
         {% set totals, is_deferred = subject ~ '.totals', rowledger._is_deferred(rowledger._relation('bronze_' ~ subject)) %}
         {% do held.update(dict.fromkeys(rowledger._seen_totals(totals, is_deferred) + rowledger._landed_files(totals) | map(attribute='batch_id') | list)) %}
     {% endif %}
     {# A command judges as the next build will. #}
-    {% do held.update(dict.fromkeys(rowledger._landed_files(subject) | map(attribute='batch_id'))) if rowledger._noted('assumed') %}
+    {% do held.update(dict.fromkeys(rowledger._landed_files(subject) | map(attribute='batch_id'))) if rowledger._node_cache('assumed').get('relation') %}
     {% for batch in (rowledger._copied_batches(subject) if rows | selectattr('arrived_at') | list else []) %}
         {% do held.update({batch.batch_id: batch.arrived_at}) %}
     {% endfor %}
@@ -38,9 +38,9 @@
 
 
 {# Those that may not apply, of all entities. A close comes after the rows that name the batches which it saw. #}
-{% macro _decisions_with_a_place() %}
-    {% set memory, relation = rowledger._noted('requests'), rowledger._decisions_relation() %}
-    {% if 'placed' not in memory %}
+{% macro _target_bound_decisions() %}
+    {% set cache, relation = rowledger._decision_cache('requests'), rowledger._decisions_relation() %}
+    {% if 'placed' not in cache %}
         {% set sql %}
 select distinct *
 from (
@@ -49,7 +49,7 @@ from (
         trim(cast({{ name }} as string)) as {{ name }},
         {% endfor %}
         {% for name, key in {'replaced_by': 'replaced_by', 'target': 'target', 'arrived_at': 'arrived_at', 'of_close': 'of'}.items() %}
-        {{ rowledger._json_text('cast(details as string)', key) }} as {{ name }}{{ ',' if not loop.last }}
+        {{ rowledger._dialect('json_text', 'cast(details as string)', key) }} as {{ name }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ relation }}
     where trim(decision) in ('withdraw', 'accept', 'undo', 'close', 'saw', 'reopen')
@@ -57,9 +57,9 @@ from (
 where replaced_by is not null or of_close is not null or target <> '{{ rowledger._target_mark() }}'
 order by decided_at, decision desc
         {% endset %}
-        {% do memory.update({'placed': [] if relation is none else rowledger._rows(sql)}) %}
+        {% do cache.update({'placed': [] if relation is none else rowledger._rows(sql)}) %}
     {% endif %}
-    {% do return(memory.placed) %}
+    {% do return(cache.placed) %}
 {% endmacro %}
 
 

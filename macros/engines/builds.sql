@@ -1,13 +1,3 @@
-{# Whether the engine itself keeps a second build out. DuckDB locks its file. #}
-{% macro _engine_locks() %}
-    {% do return(adapter.dispatch('engine_locks', 'rowledger')()) %}
-{% endmacro %}
-
-{% macro default__engine_locks() %}{% do return(true) %}{% endmacro %}
-
-{% macro databricks__engine_locks() %}{% do return(false) %}{% endmacro %}
-
-
 {# Stops on an engine that these macros are not safe on. #}
 {% macro _check_engine() %}
     {% do adapter.dispatch('check_engine', 'rowledger')() %}
@@ -42,53 +32,35 @@
 {% endmacro %}
 
 
-{# Makes a contract's SQL work in UTC on this connection, whatever the profile and the machine say. #}
+{#
+    Makes a contract's SQL work in UTC in the present node, whatever the profile and the machine say.
+    Where a session outlives the node, `_check_engine` refuses another zone instead.
+#}
 {% macro _work_in_utc() %}
-    {% do adapter.dispatch('work_in_utc', 'rowledger')() %}
+    {% do adapter.execute("set session TimeZone = 'UTC'") if execute and rowledger._engine().sets_time_zone %}
 {% endmacro %}
-
-{# dbt opens a connection for each node, so the user's own models keep their zone. #}
-{% macro default__work_in_utc() %}
-    {% do adapter.execute("set session TimeZone = 'UTC'") if execute %}
-{% endmacro %}
-
-{# A session outlives the node there, so `_check_engine` refuses another zone instead. #}
-{% macro databricks__work_in_utc() %}{% endmacro %}
 
 
 {# The same for the body of a call alone, within a model of the user's. #}
 {% macro _in_utc() %}
-    {% set zone = rowledger._rows("select current_setting('TimeZone') as zone")[0].zone if target.type == 'duckdb' %}
+    {% set zone = rowledger._rows("select current_setting('TimeZone') as zone")[0].zone if rowledger._engine().sets_time_zone %}
     {% do rowledger._work_in_utc() %}
     {% do caller() %}
     {% do adapter.execute('set session TimeZone = ' ~ rowledger.literal(zone)) if zone %}
 {% endmacro %}
 
 
-{# For the rest of this process, has the engine work on disk where reading this table would take much of this machine's memory. #}
+{#
+    Limits an engine on this machine to the memory that reading a table needs, so that it spills the rest to disk.
+    Not all work can spill, so the limit grows with the table's rows and width. A limit in the profile stands.
+#}
 {% macro _spare_memory(relation) %}
-    {% do adapter.dispatch('spare_memory', 'rowledger')(relation) %}
-{% endmacro %}
-
-{# A limit in the profile stands. Not all work can go to disk, so the limit grows with the table's rows and its width. Each thread needs a share of it. #}
-{% macro default__spare_memory(relation) %}
     {% set in_profile = ((target.config_options or {}) | list + (target.settings or {}) | list) | map('lower') | list %}
-    {% if 'memory_limit' not in in_profile and 'max_memory' not in in_profile %}
-        {% set allowed = rowledger._rows(
-            "select least(" ~ [500, 10 * rowledger._describe('select * from ' ~ relation) | length] | max ~ " * greatest(count(*), 1000000), parse_formatted_bytes(current_setting('memory_limit'))) as bytes from " ~ relation
-        )[0].bytes %}
-        {% do adapter.execute("set threads = 2; set memory_limit = '" ~ (allowed | int) ~ "B'") %}
-    {% endif %}
+    {% do return(none) if not rowledger._engine().reads_local_files or 'memory_limit' in in_profile or 'max_memory' in in_profile %}
+    {% set row_bytes = [500, 10 * rowledger._describe('select * from ' ~ relation) | length] | max %}
+    {% set allowed = rowledger._rows(
+        'select least(' ~ row_bytes ~ ' * greatest(count(*), 1000000), '
+        ~ "parse_formatted_bytes(current_setting('memory_limit'))) as bytes from " ~ relation
+    )[0].bytes %}
+    {% do adapter.execute("set threads = 2; set memory_limit = '" ~ (allowed | int) ~ "B'") %}
 {% endmacro %}
-
-{% macro databricks__spare_memory(relation) %}{% endmacro %}
-
-
-{# An expression that stops its statement with this message. #}
-{% macro _raising(message) %}
-    {% do return(adapter.dispatch('raising', 'rowledger')(rowledger.literal(message))) %}
-{% endmacro %}
-
-{% macro default__raising(message) %}{% do return('error(' ~ message ~ ')') %}{% endmacro %}
-
-{% macro databricks__raising(message) %}{% do return('raise_error(' ~ message ~ ')') %}{% endmacro %}

@@ -1,9 +1,9 @@
 {# A value as text that is the same on both engines and in any session zone, and that typing reads back. #}
 {% macro _canonical_text(expression, sql_type) %}
-    {% set type = sql_type | lower | replace(' ', '') %}
-    {% if type in ('double', 'doubleprecision', 'float', 'float4', 'float8', 'real') %}
+    {% set type, family = sql_type | lower | replace(' ', ''), rowledger._type_family(sql_type) %}
+    {% if family == 'float' %}
         {% do return(rowledger._float_text(expression)) %}
-    {% elif modules.re.fullmatch('(timestamp|datetime|decimal|numeric)[\\w(),]*', type) %}
+    {% elif family in ('timestamp', 'decimal') %}
         {% do return(adapter.dispatch('canonical_text', 'rowledger')('(' ~ expression ~ ')', type)) %}
     {% endif %}
     {% do return('cast(' ~ expression ~ ' as string)') %}
@@ -13,7 +13,7 @@
     {%- if modules.re.fullmatch('\\w+\\((\\d+),\\1\\)', type) -%}
         {#- With no room for a whole digit, DuckDB writes .5 -#}
         regexp_replace(cast({{ value }} as string), '^(-?)[.]', '\10.')
-    {%- elif type.startswith(('decimal', 'numeric')) -%}
+    {%- elif rowledger._type_family(type) == 'decimal' -%}
         cast({{ value }} as string)
     {%- elif type.endswith(('tz', 'withtimezone')) -%}
         case when isfinite({{ value }}) then strftime(make_timestamp(epoch_us({{ value }})), '%Y-%m-%dT%H:%M:%S.%fZ') else cast({{ value }} as string) end
@@ -24,7 +24,7 @@
 
 {# try_cast writes a decimal with no exponent even where ANSI mode is off. date_format would use the session's zone. #}
 {% macro databricks__canonical_text(value, type) -%}
-    {%- if type.startswith(('decimal', 'numeric')) -%}
+    {%- if rowledger._type_family(type) == 'decimal' -%}
         try_cast({{ value }} as string)
     {%- else -%}
         {%- set zoned = type != 'timestamp_ntz' -%}

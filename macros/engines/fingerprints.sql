@@ -20,24 +20,9 @@
 
 {# The exact sum of hashes, as text; '0' for no rows. #}
 {% macro _sum_of_hashes(hash, only=none) %}
-    {% set term = adapter.dispatch('summable', 'rowledger')(hash) %}
+    {% set term = rowledger._dialect('summable', hash) %}
     {% do return('cast(coalesce(sum(' ~ term ~ ')' ~ (' filter (where ' ~ only ~ ')' if only else '') ~ ', 0) as string)') %}
 {% endmacro %}
-
-{% macro default__summable(hash) %}{% do return(hash) %}{% endmacro %}
-
-{% macro databricks__summable(hash) %}{% do return('cast(' ~ hash ~ ' as decimal(28, 0))') %}{% endmacro %}
-
-
-{# Hex digits, at most 15, as a bigint. #}
-{% macro _from_hex(digits) %}
-    {% do return(adapter.dispatch('from_hex', 'rowledger')(digits)) %}
-{% endmacro %}
-
-{% macro default__from_hex(digits) %}{% do return("cast('0x' || " ~ digits ~ ' as bigint)') %}{% endmacro %}
-
-{% macro databricks__from_hex(digits) %}{% do return('cast(conv(' ~ digits ~ ', 16, 10) as bigint)') %}{% endmacro %}
-
 
 {#
     A contract's columns, ready to be hashed. Both engines hash a decimal's digits without its point, so 1200 would equal
@@ -58,6 +43,6 @@
 {% macro _hash_probe() %}
     {% do return('cast(' ~ rowledger._hash([
         "'row'", "'a text that is too long to be kept inline'", 'cast(1 as bigint)', 'cast(1.5 as decimal(9, 2))', 'cast(1.5 as decimal(38, 2))',
-        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)', rowledger._words("'a b'"),
+        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)', rowledger._dialect('split_words', "'a b'"),
     ]) ~ ' as string)') %}
 {% endmacro %}

@@ -48,20 +48,10 @@
 {% endmacro %}
 
 {% macro _volume_names(folder) %}
-    {% set known = rowledger._noted('volume') %}
+    {% set known = rowledger._node_cache('volume') %}
     {% do known.update({folder: rowledger._listed(folder) | map(attribute='name') | map('trim', '/') | list}) if folder not in known %}
     {% do return(known[folder]) %}
 {% endmacro %}
-
-
-{# Whether there is no place to look for landed files. #}
-{% macro _lacks_landing() %}
-    {% do return(adapter.dispatch('lacks_landing', 'rowledger')()) %}
-{% endmacro %}
-
-{% macro default__lacks_landing() %}{% do return(false) %}{% endmacro %}
-
-{% macro databricks__lacks_landing() %}{% do return(not rowledger._landing_setting(volume=true)) %}{% endmacro %}
 
 
 {# A path under /Volumes/ is for Databricks and any other for DuckDB, so one project can have both. #}

@@ -32,13 +32,8 @@
 
 {# The type of an instant. #}
 {% macro instant_type() -%}
-    {{- return(adapter.dispatch('instant_type', 'rowledger')()) -}}
+    {{- return(rowledger._dialect('instant_type')) -}}
 {%- endmacro %}
-
-{% macro default__instant_type() -%}timestamptz{%- endmacro %}
-
-{% macro databricks__instant_type() -%}timestamp{%- endmacro %}
-
 
 {# The instant that an ISO text names, in UTC if it has no offset; NULL for any other text. #}
 {% macro _instant(text) -%}

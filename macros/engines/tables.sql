@@ -28,16 +28,11 @@
 {# The columns of a query, as a mapping of name to lower case type. #}
 {% macro _describe(sql) %}
     {% set columns = {} %}
-    {% for row in adapter.execute(adapter.dispatch('describe_query', 'rowledger')(sql), fetch=true)[1].rows %}
+    {% for row in adapter.execute(rowledger._dialect('describe', sql), fetch=true)[1].rows %}
         {% do columns.update({row[0]: row[1] | lower}) %}
     {% endfor %}
     {% do return(columns) %}
 {% endmacro %}
-
-{% macro default__describe_query(sql) %}{% do return('describe ' ~ sql) %}{% endmacro %}
-
-{% macro databricks__describe_query(sql) %}{% do return('describe query ' ~ sql) %}{% endmacro %}
-
 
 {# A relation as a view should name it. A DuckDB file's catalog changes its name when the file is copied or attached. #}
 {% macro _in_view(relation) %}
@@ -118,66 +113,16 @@
 {% endmacro %}
 
 
-{# Makes a relation that lasts as long as this connection. Where the engine can, and `kept` asks it, its rows are worked out once. #}
-{% macro _make_temporary(name, sql, kept) %}
-    {% do adapter.execute('create or replace temporary ' ~ adapter.dispatch('temporary_kind', 'rowledger')(kept) ~ ' ' ~ adapter.quote(name) ~ ' as\n' ~ sql) %}
-{% endmacro %}
-
-{% macro default__temporary_kind(kept) %}{% do return('table' if kept else 'view') %}{% endmacro %}
-
-{% macro databricks__temporary_kind(kept) %}
-    {% do return('table' if kept and rowledger._noted('session').temporary_tables else 'view') %}
+{# Makes a relation that lasts as long as this connection. If `materialized`, it is a table where the engine has such tables. #}
+{% macro _make_temporary(name, sql, materialized) %}
+    {% set has_tables = rowledger._engine().has_temporary_tables or rowledger._node_cache('session').temporary_tables %}
+    {% set kind = 'table' if materialized and has_tables else 'view' %}
+    {% do adapter.execute('create or replace temporary ' ~ kind ~ ' ' ~ adapter.quote(name) ~ ' as\n' ~ sql) %}
 {% endmacro %}
 
 
 {# Has the present command use temporary tables, or fails. Not every kind of Databricks compute has them, and only trying tells. #}
 {% macro _use_temporary_tables() %}
     {% do adapter.execute('create or replace temporary table rowledger_trial as select 1 as one') %}
-    {% do rowledger._noted('session').update({'temporary_tables': true}) %}
-{% endmacro %}
-
-
-{#
-    The columns of a query that mostly differ from row to row, judged by its first rows; none if there are few of those.
-    DuckDB writes such text three times quicker, and smaller, when it is told to use zstd.
-#}
-{% macro _varied_columns(sql) %}
-    {% do return(adapter.dispatch('varied_columns', 'rowledger')(sql)) %}
-{% endmacro %}
-
-{% macro default__varied_columns(sql) %}
-    {% set varied = [] %}
-    {% for name, values in rowledger._rows('select approx_count_distinct(columns(*)) from (select * from (\n' ~ sql ~ '\n) limit 100000)')[0].items() %}
-        {% do varied.append(name) if values > 50000 %}
-    {% endfor %}
-    {# A file that was begun before DuckDB 1.2 has no zstd. #}
-    {% set able = varied and rowledger._rows(
-        'select 1 from duckdb_databases() where database_name = ' ~ rowledger.literal(this.database) ~ " and not regexp_matches(tags['storage_version'], '^v(0|1[.][01][.])')"
-    ) %}
-    {% do return(varied if able else []) %}
-{% endmacro %}
-
-{% macro databricks__varied_columns(sql) %}{% do return([]) %}{% endmacro %}
-
-
-{#
-    The columns that a table made from a query would have, as DuckDB defines them. Where the best compression is known it
-    is named, which spares DuckDB trying each: zstd for the `varied` ones that are text, none for hashes, and run lengths
-    for rowledger's own flags, counters and times.
-#}
-{% macro _compressed_columns(sql, varied) %}
-    {% do rowledger._make_temporary('_rowledger_shape', 'select * from (\n' ~ sql ~ '\n) limit 0', true) %}
-    {% set made = rowledger._rows("select sql from duckdb_tables() where temporary and table_name = '_rowledger_shape'")[0].sql %}
-    {% set names, table = [], namespace(columns=made[made.index('('):].rstrip(';')) %}
-    {% for name in varied %}
-        {% do names.append(modules.re.escape(name)) %}
-    {% endfor %}
-    {% for compression, column in {
-        'zstd': '"?(?:' ~ names | join('|') ~ ')"? VARCHAR',
-        'uncompressed': '_[a-z_]+ UBIGINT',
-        'rle': '_(?!line |parents_hash )[a-z_]+ (?:BOOLEAN|INTEGER|BIGINT|TIMESTAMP WITH TIME ZONE)',
-    }.items() %}
-        {% set table.columns = modules.re.sub('[( ]' ~ column ~ '(?=[,)])', '\\g<0> using compression ' ~ compression, table.columns) %}
-    {% endfor %}
-    {% do return(table.columns) %}
+    {% do rowledger._node_cache('session').update({'temporary_tables': true}) %}
 {% endmacro %}

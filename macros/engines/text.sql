@@ -1,21 +1,3 @@
-{# Text without the spaces, tabs, line ends and no-break spaces around it; NULL if nothing is left. #}
-{% macro _trimmed(text) %}
-    {% do return(adapter.dispatch('trimmed', 'rowledger')(text)) %}
-{% endmacro %}
-
-{# A trim with a list of characters is slow, so it runs only where an end of the text may need it. #}
-{% macro default__trimmed(text) -%}
-        case
-            when {{ text }} between '!' and '~' and ({{ text }})[-1] between '!' and '~' then {{ text }}
-            else nullif(trim({{ text }}, e' \t\r\n' || chr(160) || chr(8239)), '')
-        end
-{%- endmacro %}
-
-{% macro databricks__trimmed(text) -%}
-    nullif(btrim({{ text }}, ' \t\r\n\u00a0\u202f'), '')
-{%- endmacro %}
-
-
 {# Whether the whole text matches a regular expression. #}
 {% macro _matches(text, pattern) %}
     {% do return(adapter.dispatch('matches', 'rowledger')(text, pattern)) %}
@@ -47,7 +29,7 @@
 
 {# `body`, in which `name` stands for `value`. #}
 {% macro _let(name, value, body) %}
-    {% do return(rowledger._element(rowledger._mapped(rowledger._array([value]), name, body), 1)) %}
+    {% do return(rowledger._dialect('element', rowledger._dialect('transform', rowledger._dialect('array', value), name, body), 1)) %}
 {% endmacro %}
 
 {# Items of a select list, from {name: expression}, that a later filter cannot take apart.

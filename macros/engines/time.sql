@@ -1,20 +1,6 @@
 {# A clock is a date and a time of day in no zone. On Spark it is held as the instant at which UTC shows it,
    because casts to and from timestamp_ntz go through the session's zone. #}
 
-{# The clock that ISO text with no offset spells, or NULL. #}
-{% macro _clock(text) %}
-    {% do return(adapter.dispatch('clock', 'rowledger')(text)) %}
-{% endmacro %}
-
-{% macro default__clock(text) -%}
-    try_cast({{ text }} as timestamp)
-{%- endmacro %}
-
-{% macro databricks__clock(text) -%}
-    try_cast({{ text }} || if(length({{ text }}) = 10, 'T00:00:00Z', 'Z') as timestamp)
-{%- endmacro %}
-
-
 {% macro _clock_at(instant, zone) %}
     {% do return(adapter.dispatch('clock_at', 'rowledger')(instant, zone)) %}
 {% endmacro %}
@@ -66,37 +52,3 @@
 {% macro databricks__date_of(clock, minutes_before) -%}
     date_from_unix_date(cast(floor((unix_seconds({{ clock }}){{ ' - 60 * ' ~ minutes_before if minutes_before }}) / 86400) as int))
 {%- endmacro %}
-
-
-{# 'mon' to 'sun'. #}
-{% macro _weekday(date) %}
-    {% do return(adapter.dispatch('weekday', 'rowledger')(date)) %}
-{% endmacro %}
-
-{% macro default__weekday(date) -%}
-    lower(strftime({{ date }}, '%a'))
-{%- endmacro %}
-
-{% macro databricks__weekday(date) -%}
-    substr('montuewedthufrisatsun', 3 * weekday({{ date }}) + 1, 3)
-{%- endmacro %}
-
-
-{# The instant that is so many microseconds after the start of 1970. #}
-{% macro _instant_of_micros(micros) %}
-    {% do return(adapter.dispatch('instant_of_micros', 'rowledger')(micros)) %}
-{% endmacro %}
-
-{% macro default__instant_of_micros(micros) %}{% do return('make_timestamptz(' ~ micros ~ ')') %}{% endmacro %}
-
-{% macro databricks__instant_of_micros(micros) %}{% do return('timestamp_micros(' ~ micros ~ ')') %}{% endmacro %}
-
-
-{# A date as days, or an instant as microseconds, since the start of 1970. #}
-{% macro _since_1970(value, type) %}
-    {% do return(adapter.dispatch('since_1970', 'rowledger')(value, type)) %}
-{% endmacro %}
-
-{% macro default__since_1970(value, type) %}{% do return('(' ~ value ~ " - date '1970-01-01')" if type == 'date' else 'epoch_us(' ~ value ~ ')') %}{% endmacro %}
-
-{% macro databricks__since_1970(value, type) %}{% do return(('unix_date(' if type == 'date' else 'unix_micros(') ~ value ~ ')') %}{% endmacro %}

@@ -544,7 +544,7 @@ findings:
 
 {# The catalogue, with what each finding's kind says added to its entry. It is parsed once for each invocation. #}
 {% macro _catalogue() %}
-    {% set kept = graph.setdefault('rowledger_catalogue', {}) %}
+    {% set kept = rowledger._invocation_cache('catalogue') %}
     {% if 'findings' not in kept %}
         {% set parsed, entries = fromyaml(rowledger._catalogue_text()), {} %}
         {% for name, entry in parsed.findings.items() %}

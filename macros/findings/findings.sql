@@ -48,7 +48,7 @@
 
 {#
     One finding, or none if it does not apply to this contract. It is worked out once for each invocation, so that its
-    test, the gate and the run record agree. One that can spare a later build some work also has the `states` to record.
+    test, the gate and the run record agree. It may have `states`, which a PASS records in rowledger_progress.
 #}
 {% macro _finding(entity, name, scope={}) %}
     {% set known = {} if scope.days else rowledger._known_findings(entity, name) %}
@@ -64,7 +64,7 @@
 
 
 {% macro _known_findings(entity, name) %}
-    {% do return(rowledger._results('match:' ~ name.partition(':')[2] if rowledger._entry(name).about == 'match' else entity).findings) %}
+    {% do return(rowledger._check_cache('match:' ~ name.partition(':')[2] if rowledger._entry(name).about == 'match' else entity).findings) %}
 {% endmacro %}
 
 

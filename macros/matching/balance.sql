@@ -20,7 +20,7 @@ counted as (
         select _side, raw_row_id, _amount, true as is_source from records
         union all
         select _side, raw_row_id, _amount, false as is_source from {{ matched }}
-    ) as sightings
+    ) as occurrences
     group by _side, raw_row_id
 ),
 {% endif %}
@@ -116,7 +116,7 @@ judged_pairs as (
     from pairs
 ),
 -- The pairs that are at fault, one by one, and all the others as one row.
-pair_sums as {{ rowledger._kept() }}(
+pair_sums as {{ rowledger._dialect('materialized') }}(
     select case when problem is not null then _match_id end as _match_id, problem, sum(difference) as difference
     from judged_pairs
     group by case when problem is not null then _match_id end, problem

@@ -1,6 +1,6 @@
 {#
     match_<name>: one row for each Silver record of either side. A late record can undo an early pair, so it is always
-    made whole. The arguments show the contract's terms to a reviewer, and must be those that were compiled.
+    made whole. The arguments show the contract's terms to a reviewer.
 #}
 {% macro match(entity, name, theirs, amount, tolerance, passes) %}
     {% if not execute %}
@@ -9,13 +9,12 @@
     {% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
-    {% set compiled = contract.matches.get(name, {}) %}
-    {% do rowledger._expect_unedited(contract, [{'own': entity, 'theirs': theirs}, amount, tolerance, passes] == [compiled.entity, compiled.amount, compiled.tolerance, compiled.passes]) %}
+    {% do rowledger._expect_unedited(contract) %}
     {% set writing = rowledger._building() and not rowledger._is_empty_or_sample_run() %}
     {% for file in (rowledger._unloaded_decisions() if writing else []) %}
         {% do exceptions.raise_compiler_error(file ~ ' holds decisions that are not in the warehouse yet, and this command does not load it. Nothing is matched without them. Run: dbt build') %}
     {% endfor %}
-    {% do rowledger._expect_matchable(compiled) if writing %}
+    {% do rowledger._expect_matchable(contract.matches[name]) if writing %}
     {% set match = rowledger._match_terms(entity, name) %}
     {% do return(rowledger._planned(
         rowledger._matching(match), write='replace', rereads=true,
@@ -39,7 +38,7 @@
     {% for entity in match.entity.values() %}
         {% do rowledger._expect_sound_silver(entity, 'The match ' ~ match.name) %}
     {% endfor %}
-    {% do rowledger._refuse_bad_rulings(match) if rowledger._match_decided(match) %}
+    {% do rowledger._refuse_bad_match_decisions(match) if rowledger._match_decided(match) %}
 {% endmacro %}
 
 
@@ -60,7 +59,7 @@
 
 {# The whole match as a query that can stand inside another. #}
 {% macro _matching_to_read(match) %}
-    {% do return(rowledger._in_parts(rowledger._tidy(rowledger._matching(match)), rowledger._match_scratch(match, 'read')).sql) %}
+    {% do return(rowledger._split_query(rowledger._tidy(rowledger._matching(match)), rowledger._match_scratch(match, 'read')).sql) %}
 {% endmacro %}
 
 
@@ -69,9 +68,9 @@
 {% set outcome = '_match_id, _own_sum, _their_sum, _lacks, _had_one, _one_is_held' %}
 with
 {{ rowledger._records_step(match) }}
-{{ rowledger._ruling_steps(match) if decided }}
+{{ rowledger._match_decision_steps(match) if decided }}
 -- What the passes begin with.
-open_1 as {{ rowledger._kept(once=false) }}(
+open_1 as {{ rowledger._dialect('not_materialized') }}(
     select
         {{ rowledger._record_columns_of(match, 'records') }},
         false as _had_one,
@@ -86,7 +85,7 @@ open_1 as {{ rowledger._kept(once=false) }}(
 {{ rowledger._pass_steps(match, pass, loop.last) }}
 {% if not loop.last %}
 -- What is still unpaired.
-open_{{ pass.number + 1 }} as {{ rowledger._kept(once=false) }}(
+open_{{ pass.number + 1 }} as {{ rowledger._dialect('not_materialized') }}(
     select
         {{ rowledger._record_columns_of(match) }},
         _had_one,

@@ -6,7 +6,7 @@
 #}
 {% macro _pass_steps(match, pass, last) %}
 {% set compares = pass.window or pass.must_agree %}
-{% do return((rowledger._candidate_steps if compares else rowledger._block_steps)(match, pass, rowledger._kept(once=not last))) %}
+{% do return((rowledger._candidate_steps if compares else rowledger._block_steps)(match, pass, rowledger._dialect('not_materialized' if last else 'materialized'))) %}
 {% endmacro %}
 
 
@@ -74,7 +74,7 @@ tried_{{ n }} as {{ kept }}(
 {% set block = 'over (partition by _side, _held, ' ~ pass.by_names | join(', ') ~ ')' %}
 {% set summed = "case when _side in ('" ~ ("own', 'theirs" if pass.group == 'both' else pass.group) ~ "') then " %}
 -- Pass {{ n }}, {{ pass.name }}: each open record, and the unit that it is compared as{{ ', which may be a sum' if pass.group }}.
-members_{{ n }} as {{ rowledger._kept() }}(
+members_{{ n }} as {{ rowledger._dialect('materialized') }}(
     select
         *,
         {% if pass.group %}
@@ -89,7 +89,7 @@ members_{{ n }} as {{ rowledger._kept() }}(
     from open_{{ n }}
 ),
 -- The units{{ ', each in the slots of time where a candidate can be' if moment }}.
-units_{{ n }} as {{ rowledger._kept() }}(
+units_{{ n }} as {{ rowledger._dialect('materialized') }}(
     {% set usable = 'raw_row_id = _unit and ' ~ (values + ([moment] if moment else [])) | join(' is not null and ') ~ ' is not null' %}
     {% if moment %}
     {% set first, last = "(" ~ moment ~ " - case when _side = 'own' then " ~ pass.before ~ ' else 0 end)', '(' ~ moment ~ ' + ' ~ pass.after ~ ')' %}
@@ -117,20 +117,20 @@ sizes_{{ n }} as (
     group by {{ keys | join(', ') }}
 ),
 -- The own units, unless that is too many.
-allowed_{{ n }} as {{ rowledger._kept() }}(
+allowed_{{ n }} as {{ rowledger._dialect('materialized') }}(
     select * from units_{{ n }}
     {# Raised inside the subquery, the message would be wrapped in one of Spark's own. #}
     where _side = 'own' and case
         when (select sum(own_count * their_count) > 50000000 + 50 * sum(own_count + their_count) from sizes_{{ n }})
-            then {{ rowledger._raising(
+            then {{ rowledger._dialect('raise', rowledger.literal(
                 match.file ~ ': matches.' ~ match.name ~ ': the pass ' ~ pass.name ~ ' would compare too many records with each other: over 50 million pairs, and over 50 for each record. '
                 ~ 'Add a column to its `by`' ~ (', or shorten its window.' if moment else ', or give it a window.')
-            ) }}
+            )) }}
         else true
     end
 ),
 -- Each two that are candidates of each other.
-candidates_{{ n }} as {{ rowledger._kept(once=false) }}(
+candidates_{{ n }} as {{ rowledger._dialect('not_materialized') }}(
     select
         own._unit as _own_unit,
         own._held as _own_held,
@@ -152,7 +152,7 @@ candidates_{{ n }} as {{ rowledger._kept(once=false) }}(
         {% endif %}
 ),
 -- How many candidates each unit has and, for where that is one, which.
-counted_{{ n }} as {{ rowledger._kept() }}(
+counted_{{ n }} as {{ rowledger._dialect('materialized') }}(
     {% for side, other, mine, its in [('own', 'theirs', '_own', '_their'), ('theirs', 'own', '_their', '_own')] %}
     {{ 'union all' if not loop.first }}
     select

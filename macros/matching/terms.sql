@@ -11,7 +11,7 @@
     {% for side, its in match.entity.items() %}
         {% set silver = rowledger._relation('silver_' ~ its) %}
         {# Compiling needs no table, and one that an earlier contract made may lack a column. #}
-        {% set readable = not silver.schema or (rowledger._exists(silver) and rowledger._is_sound_state(its)) %}
+        {% set readable = not silver.schema or (rowledger._exists(silver) and rowledger._silver_is_current(its)) %}
         {% do match.types.update({side: rowledger._columns_of(silver) if readable else {} }) %}
         {% do scales.append(rowledger._amount_scale(match, side, silver)) if readable %}
     {% endfor %}
@@ -39,7 +39,7 @@
 {% macro _amount_scale(match, side, silver) %}
     {% set type = rowledger._describe('select ' ~ match.amount_sql[side] ~ ' as amount from ' ~ silver).amount %}
     {% set decimal = modules.re.fullmatch('decimal\\(\\d+, ?(\\d+)\\)', type) %}
-    {% if not (decimal[1] | int <= 12 if decimal else type.endswith(('int', 'integer'))) %}
+    {% if not (decimal[1] | int <= 12 if decimal else rowledger._is_exact_number(type)) %}
         {% do rowledger._refuse_match(match, 'amount.' ~ side, 'this gives ' ~ type ~ ', and an amount is an integer or a decimal with at most 12 places. '
             ~ 'Write, for example: cast(round(' ~ match.amount[side] ~ ', 2) as decimal(18,2))') %}
     {% endif %}
@@ -51,7 +51,7 @@
 {% macro _expect_one_kind(match, own, theirs) %}
     {% set types, kinds = [match.types.own.get(own), match.types.theirs.get(theirs)], [] %}
     {% for type in types if type %}
-        {% do kinds.append('exact' if type.startswith('decimal') or type.endswith(('int', 'integer')) else type) %}
+        {% do kinds.append('exact' if rowledger._is_exact_number(type) else type) %}
     {% endfor %}
     {% if kinds | unique | list | length > 1 %}
         {% do rowledger._refuse_match(match, 'passes.by', own ~ ' is ' ~ types[0] ~ ' and ' ~ match.entity.theirs ~ '.' ~ theirs ~ ' is ' ~ types[1] ~ '. Give both one type.') %}
@@ -71,7 +71,7 @@
     {% set in_days, moments = 'date' in types.values(), {} %}
     {% for side, entity in match.entity.items() %}
         {% set day = rowledger._business_day({'name': pass.window[side], 'type': types[side]}, rowledger.contract(entity).time_zone, none) %}
-        {% do moments.update({side: 'cast(' ~ rowledger._since_1970(day, 'date') ~ ' as bigint)' if in_days else rowledger._since_1970(adapter.quote(pass.window[side]), 'timestamp')}) %}
+        {% do moments.update({side: 'cast(' ~ rowledger._dialect('days_since_1970', day) ~ ' as bigint)' if in_days else rowledger._dialect('micros_since_1970', adapter.quote(pass.window[side]))}) %}
     {% endfor %}
     {% do match.columns.update({reach.moment: moments}) %}
     {% for key in ['before', 'after'] %}
@@ -98,7 +98,7 @@
 {# The CTE `records`: both Silvers and, marked `_held`, both open quarantines. #}
 {% macro _records_step(match, held=true) %}
 -- The accepted records of both sides{{ ', and the deliveries that are held in open quarantine' if held }}.
-records as {{ rowledger._kept(once=false) }}(
+records as {{ rowledger._dialect('not_materialized') }}(
     {% for side, entity in match.entity.items() %}
     {% set contract, first = rowledger.contract(entity), loop.first %}
     {% for layer in ['silver', 'stg'][:2 if held else 1] %}

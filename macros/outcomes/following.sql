@@ -14,25 +14,14 @@
     {% elif stored == wanted %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
     {% endif %}
-    {% do return(dict(rowledger._changes(entity, stored.revision), write='merge', since=stored.revision, after=wanted)) %}
+    {% do return({'write': 'merge', 'since': stored.revision, 'after': wanted, 'from_id': rowledger._from_first_change(entity, stored.revision)}) %}
 {% endmacro %}
 
 
-{#
-    Bounds on the rows changed after a revision. Batch ids rise with time, and so mostly do business days, so as
-    literals these let either engine pass over the older parts of a table.
-#}
-{% macro _changes(entity, since) %}
-    {% set staging = rowledger._relation('stg_' ~ entity) %}
-    {% set facts = rowledger._facts(staging).setdefault('changes', {}) %}
-    {% if since not in facts %}
-        {% set day = "cast(min(case when " ~ rowledger._touches('accepted') ~ ' then business_day end) as string)' if rowledger.contract(entity).business_day else 'cast(null as string)' %}
-        {% set found = rowledger._rows(
-            'select min(raw_row_id) as first_id, ' ~ day ~ ' as first_day, max(_moved) as moved from ' ~ staging ~ ' where _revision > ' ~ since
-        )[0] %}
-        {% do facts.update({since: {'from_id': 'raw_row_id >= ' ~ rowledger.literal(found.first_id or ''), 'first_day': found.first_day, 'moved': (found.moved or 0) > since}}) %}
-    {% endif %}
-    {% do return(facts[since]) %}
+{# A condition that all rows changed after a revision meet. Ids rise with time, so it lets the engine skip the older parts of a table. #}
+{% macro _from_first_change(entity, revision) %}
+    {% set sql = 'select min(raw_row_id) as id from ' ~ rowledger._relation('stg_' ~ entity) ~ ' where _revision > ' ~ revision %}
+    {% do return('raw_row_id >= ' ~ rowledger.literal(rowledger._rows(sql)[0].id or '')) %}
 {% endmacro %}
 
 

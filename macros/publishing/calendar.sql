@@ -28,7 +28,7 @@ typed as (
 -- The first and the last instant of each quarter of an hour.
 typed as (
     {% set start = (first - date(1970, 1, 1).toordinal()) * 86400000000 %}
-    select {{ rowledger._instant_of_micros(start ~ ' + (n - n % 2) * 450000000 + n % 2 * 899999999') }} as {{ dated_by }}
+    select {{ rowledger._dialect('instant_of_micros', start ~ ' + (n - n % 2) * 450000000 + n % 2 * 899999999') }} as {{ dated_by }}
     from range({{ length * 192 }}) as numbers (n)
 ),
 {{ rowledger._dated_step(run) }}

@@ -19,7 +19,7 @@ from (
 {{ rowledger._match_summary(matched) | indent(4, true) }}
 ) as summed
     {% endset %}
-    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._state(matched).get('of')}, before=false)) %}
+    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
 {% endmacro %}
 
 
@@ -44,7 +44,7 @@ group by business_day, _side, _status
     {% endfor %}
     {% for name, about in rowledger._nodes_by_match().items() if 'match_' ~ name in ended or 'published_' ~ name in ended %}
         {% set published = ended.get('published_' ~ name) %}
-        {% for finding in (rowledger._match_findings(rowledger._match_terms(about.entity, name)) if rowledger._results(about.subject).findings else []) %}
+        {% for finding in (rowledger._match_findings(rowledger._match_terms(about.entity, name)) if rowledger._check_cache(about.subject).findings else []) %}
             {% do checks.append(rowledger._check_row(about.entity, finding, rowledger._build_time())) %}
             {% do lines.append(name ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) if finding.failing_rows %}
         {% endfor %}

@@ -19,22 +19,31 @@ select
     '{{ invocation_id }}' as _run_id,
     {{ "case when periods._closed then 'closed' else 'open' end" if closing else "'open'" }} as _period_status
 from {{ rowledger._relation('gold_' ~ name) }} as gold
-{{ 'left join periods on ' ~ rowledger._alike(report.calendar.columns, 'gold', 'periods') if closing }}
+{{ 'left join periods on ' ~ rowledger._null_safe_equal(report.calendar.columns, 'gold', 'periods') if closing }}
     {% endset %}
     {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
 {% endmacro %}
 
 
-{# Tells apart all that could be published of a report: the state of its Gold, and the closes. #}
+{# Identifies what would be published now. For a report that is the state of its Gold and the closes; for a match, its inputs. #}
 {% macro _publishable(entity, name) %}
-    {% do return(local_md5([rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort, rowledger._decided(entity).periods] | string)) %}
+    {% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) if name in rowledger._nodes_by_match() %}
+    {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort %}
+    {% do return(local_md5([gold, rowledger._decided(entity).periods] | string)) %}
+{% endmacro %}
+
+
+{# Whether readers see a report or a match as it was last built. #}
+{% macro _is_published(entity, name) %}
+    {% set published_from = rowledger._state(rowledger._relation('published_' ~ name)).get('of') %}
+    {% do return(published_from is not none and published_from == rowledger._publishable(entity, name)) %}
 {% endmacro %}
 
 
 {# The run record then names these holds, and not only the model that stopped. #}
 {% macro _stop_entity(entity, holds) %}
     {% for hold in holds %}
-        {% do rowledger._results(entity).findings.update({hold.name: hold}) %}
+        {% do rowledger._check_cache(entity).findings.update({hold.name: hold}) %}
     {% endfor %}
     {% do rowledger._stop_on_hold(entity, holds) %}
 {% endmacro %}

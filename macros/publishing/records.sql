@@ -4,7 +4,7 @@
     {% do return({
         'rowledger_progress': rowledger._progress_columns(),
         'rowledger_batches': rowledger._batch_columns(),
-        'rowledger_built_decisions': rowledger._remembered_columns(),
+        'rowledger_built_decisions': rowledger._built_decision_columns(),
         'rowledger_runs': {
             'entity': 'string', 'run_id': 'string', 'verdict': 'string', 'deliveries': 'bigint', 'accepted': 'bigint', 'quarantined': 'bigint',
             'excluded': 'bigint', 'held_by': 'string', 'batches': 'string', 'batch_count': 'bigint', 'cutoff': instant, 'time_zone': 'string',
@@ -24,7 +24,7 @@
     {% set lacking = rowledger._record_columns(name) | reject('in', rowledger._columns_of(relation)) | list %}
     {% if lacking %}
         {% do rowledger._add_text_columns(relation, lacking) %}
-        {% do rowledger._facts(relation).clear() %}
+        {% do rowledger._relation_cache(relation).clear() %}
     {% endif %}
 {% endmacro %}
 
@@ -60,7 +60,7 @@ failures as (
         _batch_id,
         _arrived_at,
         '{{ severity }}' as severity,
-        {{ rowledger._each(column) }} as rule_name
+        {{ rowledger._dialect('unnest', column) }} as rule_name
     from {{ rowledger._in_view(rowledger._relation('stg_' ~ entity)) }}
     where _outcome <> 'excluded' or _reason = 'exact_replay'
     union all

@@ -20,7 +20,7 @@
 
 
 {% macro _row_count(entity, table) %}
-    {% set relation, fingerprint = rowledger._relation(table), rowledger._results(entity).fingerprints.get(table) %}
+    {% set relation, fingerprint = rowledger._relation(table), rowledger._check_cache(entity).fingerprints.get(table) %}
     {% do return(fingerprint.row_count) if fingerprint %}
     {% do return(rowledger._rows('select count(*) as row_count from ' ~ relation)[0].row_count | int if rowledger._exists(relation) else 0) %}
 {% endmacro %}

@@ -1,13 +1,13 @@
 {# Adds these entities to rowledger_runs and rowledger_checks. Returns what is to be `said`, and which are `held`. #}
 {% macro _record_verdicts(entities, ended) %}
     {% do rowledger._work_in_utc() %}
-    {% set runs, checks, told, lines = [], [], [], [] %}
+    {% set runs, checks, texts, lines = [], [], [], [] %}
     {% for entity in entities %}
         {% set findings = rowledger._findings_of_build(entity, ended) %}
         {% if findings is none %}
             {% do lines.append(entity ~ ': built in part, so there is no verdict and nothing is published.') %}
             {% for name in rowledger._finding_names(entity) if rowledger._entry(name).always and rowledger._finding(entity, name) %}
-                {% do told.append(entity ~ ': note: ' ~ rowledger._finding_text(rowledger._finding(entity, name))) %}
+                {% do texts.append(entity ~ ': note: ' ~ rowledger._finding_text(rowledger._finding(entity, name))) %}
             {% endfor %}
         {% else %}
             {% set open = findings | selectattr('failing_rows') | list %}
@@ -24,7 +24,7 @@
                 {% if rowledger._entry(finding.name).beside %}
                     {% do line.append(finding.message[0] | lower ~ finding.message[1:] ~ ' ' ~ finding.cure) %}
                 {% else %}
-                    {% do told.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
+                    {% do texts.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
                 {% endif %}
             {% endfor %}
             {% do lines.append(line[:2] | join(', but ') ~ (' And ' ~ line[2] if line[2:] else '')) %}
@@ -32,7 +32,7 @@
     {% endfor %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_runs'), rowledger._record_columns('rowledger_runs'), runs) %}
-    {% do return({'said': told + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
+    {% do return({'said': texts + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
 {% endmacro %}
 
 
@@ -71,10 +71,10 @@
 {% macro _note_held_parents(entity) %}
     {% set rows = [] %}
     {% for parent in rowledger._ancestors(entity) %}
-        {% set found = rowledger._results(parent).findings.values() | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') %}
+        {% set found = rowledger._check_cache(parent).findings.values() | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') %}
         {% do rows.extend(rowledger._parent_rows(parent, found | rejectattr('name', 'eq', 'parents_pass') | list)) %}
     {% endfor %}
-    {% do rowledger._results(entity).findings.setdefault('parents_pass', rowledger._as_finding(entity, 'parents_pass', rows)) if rows %}
+    {% do rowledger._check_cache(entity).findings.setdefault('parents_pass', rowledger._as_finding(entity, 'parents_pass', rows)) if rows %}
 {% endmacro %}
 
 
@@ -115,7 +115,7 @@
     {% for report in contract.reports %}
         {% set node = rowledger._node('published_' ~ report) %}
         {% set coming = scope.early and (node.unique_id in selected_resources or not selected_resources) %}
-        {% do phrases.append(node.name) if not coming and rowledger._state(rowledger._relation(node)).get('of') != rowledger._publishable(contract.entity, report) %}
+        {% do phrases.append(node.name) if not coming and not rowledger._is_published(contract.entity, report) %}
     {% endfor %}
     {% do return([{'message': 'This build leaves out ' ~ phrases | join(', ') ~ '.'}] if phrases else none) %}
 {% endmacro %}

@@ -22,7 +22,7 @@
 {% set times = rowledger._names([terms['from'], terms.until, terms.through] | select | map(attribute='name') | unique | list) | reject('in', read) | list %}
 {% set versioned = [adapter.quote(parent.sequence) if parent.sequence else rowledger._arrival_keys(lookup.to)[0], 'null'] if lookup.reads_history %}
 -- The rows of {{ lookup.to }}, each with the time in which it is in force.
-{{ dated }} as {{ rowledger._kept() }}(
+{{ dated }} as {{ rowledger._dialect('materialized') }}(
     select
         {% for column in lookup.reads %}
         {{ adapter.quote(column) }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ column) }},
@@ -86,7 +86,7 @@
 {% macro _moment(contract, terms, key, table=none) %}
     {% set value = rowledger._names([terms[key].name], table)[0] %}
     {% if terms[key].type == 'timestamp' %}
-        {% do return(rowledger._since_1970(value, 'timestamp')) %}
+        {% do return(rowledger._dialect('micros_since_1970', value)) %}
     {% elif key in ('at', 'through') and not rowledger._is_in_days(terms) %}
         {% do return('(' ~ rowledger._day_begins(contract, terms, value ~ ' + 1') ~ ' - 1)') %}
     {% endif %}
@@ -96,11 +96,11 @@
 
 {% macro _day_begins(contract, terms, day) %}
     {% if rowledger._is_in_days(terms) %}
-        {% do return(rowledger._since_1970(day, 'date')) %}
+        {% do return(rowledger._dialect('days_since_1970', day)) %}
     {% endif %}
     {# A list may end its open rows on 9999-12-31, and the day after that has no text. #}
-    {% set midnight = rowledger._clock('cast(case when ' ~ day ~ " > date '9999-12-30' then date '9999-12-30' else " ~ day ~ ' end as string)') %}
-    {% do return(rowledger._since_1970(rowledger._instant_at(midnight, contract.time_zone), 'timestamp')) %}
+    {% set midnight = rowledger._dialect('clock', 'cast(case when ' ~ day ~ " > date '9999-12-30' then date '9999-12-30' else " ~ day ~ ' end as string)') %}
+    {% do return(rowledger._dialect('micros_since_1970', rowledger._instant_at(midnight, contract.time_zone))) %}
 {% endmacro %}
 
 

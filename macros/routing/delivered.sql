@@ -53,9 +53,9 @@ with
 {{ rowledger._related_step(run) }}
 {{ rowledger._derived_steps(run) }}
 unrepaired as (
-    select {{ rowledger._names(['raw_row_id'] + contract.value_columns) | join(', ') }}, {{ rowledger._no_words() }} as _dq_warnings from {{ run.last }}
+    select {{ rowledger._names(['raw_row_id'] + contract.value_columns) | join(', ') }}, {{ rowledger._dialect('no_words') }} as _dq_warnings from {{ run.last }}
 )
 select * from unrepaired
     {% endset %}
-    {% do return(rowledger._in_parts(rowledger._tidy(sql), api.Relation.create(identifier='unrepaired_' ~ contract.entity)).sql) %}
+    {% do return(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier='unrepaired_' ~ contract.entity)).sql) %}
 {% endmacro %}

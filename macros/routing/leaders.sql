@@ -35,15 +35,15 @@ as_it_came as (
         _decision,
         {{ rowledger._copy_number(contract) ~ ' as _copy,' if copy }}
         {{ rowledger._key_hash(contract) }} as _key_hash,
-        {{ rowledger._likeness(contract) }} as _likeness
+        {{ rowledger._repeat_digest(contract) }} as _repeat_digest
     from unrepaired_typed
 ),
 -- Those with the same content, in the order of their arrival.
 decided_alike as (
     select
         *,
-        row_number() over (partition by _likeness{{ copy }} order by {{ rowledger._arrival_order(contract.entity) }}) as _turn,
-        bool_or(_settles) over (partition by _likeness{{ copy }}) as settles_repeats
+        row_number() over (partition by _repeat_digest{{ copy }} order by {{ rowledger._arrival_order(contract.entity) }}) as _turn,
+        bool_or(_settles) over (partition by _repeat_digest{{ copy }}) as settles_repeats
     from as_it_came
     inner join (select raw_row_id as _id, settles_repeats as _settles from decided) as settling on raw_row_id = _id
     where _decision in ('repair', 'waive', 'accept')
@@ -61,14 +61,14 @@ leaders as (
 #}
 {% macro _follows(contract) %}
     {% do return(
-        "coalesce(likened._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> ''"
-        ~ (')' if contract.dedup == 'arrival' else ' or ' ~ rowledger._arrives_after(contract.entity, 'likened', 'leaders') ~ ')')
+        "coalesce(digested._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> ''"
+        ~ (')' if contract.dedup == 'arrival' else ' or ' ~ rowledger._arrives_after(contract.entity, 'digested', 'leaders') ~ ')')
     ) %}
 {% endmacro %}
 
 
 {# What a delivery's repeats have in common. #}
-{% macro _likeness(contract) %}
+{% macro _repeat_digest(contract) %}
     {% if contract.dedup == 'batch' %}
         {% do return(rowledger._digest(['coalesce(_content_id, raw_row_id)', 'cast(_line as string)', 'cast(_place as string)'])) %}
     {% endif %}
@@ -82,7 +82,7 @@ leaders as (
     {% for name in contract.content %}
         {% set column = contract.column[name] %}
         {% do texts.append(rowledger._canonical_text(adapter.quote(name), column.sql_type)) %}
-        {% do texts.append(rowledger._unread_text(name)) if column.type != 'text' %}
+        {% do texts.append(rowledger._unread_text(name)) if column.reader != 'text' %}
     {% endfor %}
     {% do return(rowledger._digest(texts)) %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {# A fiscal calendar's periods in order, as {period, first_day, last_day}. None are known before it is built. #}
 {% macro _calendar_periods(contract) %}
-    {% set relation, facts = rowledger._readable(contract.calendar.node), rowledger._facts(rowledger._relation(contract.calendar.node)) %}
+    {% set relation, facts = rowledger._readable(contract.calendar.node), rowledger._relation_cache(rowledger._relation(contract.calendar.node)) %}
     {% if 'periods' in facts or not rowledger._is_there(contract.calendar.node) %}
         {% do return(facts.get('periods', [])) %}
     {% endif %}

@@ -7,7 +7,7 @@
 {% set held_last = '_held, ' if closing else '' %}
 {% set apart = ', _held' if closing else '' %}
 {# Where the candidates are read only once, all are ranked, and each that does not contend stands alone. #}
-{% set identity = rowledger._identity(contract) + ([] if rowledger._rereads_freely() else ['case when not _contends then raw_row_id end']) %}
+{% set identity = rowledger._identity(contract) + ([] if rowledger._engine().rereads_freely else ['case when not _contends then raw_row_id end']) %}
 {% set key = identity | join(', ') %}
 {% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) if contract.key else [])) | join(', ') %}
 {% set arrival = rowledger._arrival_order(contract.entity) %}
@@ -18,7 +18,7 @@
 rivals as (
     select *{{ ", case when _decision = 'accept' then _decided_at end as _accepted_at" if deciding }}
     from {{ candidates }}
-    {{ 'where _contends and _key_hash in (select _shared_key from shared_keys)' if rowledger._rereads_freely() }}
+    {{ 'where _contends and _key_hash in (select _shared_key from shared_keys)' if rowledger._engine().rereads_freely }}
 ),
 {{ rowledger._guarding_steps(contract, key, precedence) if closing }}
 {% set source = 'guarded' if closing else 'rivals' %}

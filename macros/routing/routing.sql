@@ -45,8 +45,7 @@ completed as (
         {{ sql }} as {{ name }},
         {% endfor %}
         cast({{ run.revision }} as bigint) as _revision,
-        false as _rerouted,
-        cast(0 as bigint) as _moved
+        false as _rerouted
     from routed
     {{ 'left join overtaken on raw_row_id = _overtaken_id' if overtaking }}
 )
@@ -67,10 +66,10 @@ from completed
 {% set alone = [('_late', 'quarantined', 'period_closed') if run.decided.periods, ('_deletes', 'excluded', 'deleted') if contract.deletion] | select | list %}
 {{ rowledger._candidates_steps(contract, since) if since }}
 {% set candidates = 'candidates' if since else 'screened' %}
-{% set rereading = rowledger._rereads_freely() %}
+{% set rereading = rowledger._engine().rereads_freely %}
 {% if rereading %}
 -- The keys that several valid deliveries have. Only those need ranking.
-shared_keys as {{ rowledger._kept() }}(
+shared_keys as {{ rowledger._dialect('materialized') }}(
     select _key_hash as _shared_key from {{ candidates }} where _contends group by _key_hash having count(*) > 1
 ),
 {% endif %}
@@ -114,7 +113,7 @@ routed as (
 {# The routing as a subquery, for a check or a preview that writes nothing. Any temporary parts are named after `name`. #}
 {% macro _routing_to_read(contract, since=none, name=none) %}
     {% set relation = api.Relation.create(identifier=name) if name else rowledger._relation('stg_' ~ contract.entity) %}
-    {% do return(rowledger._in_parts(rowledger._tidy(rowledger._routing(contract, since)), relation).sql) %}
+    {% do return(rowledger._split_query(rowledger._tidy(rowledger._routing(contract, since)), relation).sql) %}
 {% endmacro %}
 
 
@@ -122,7 +121,7 @@ routed as (
 {% macro _constant_columns(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}
     {% set constants = {} if decided.deliveries or decided.batches else rowledger._standing_columns(false) %}
-    {% do constants.update({'_dq_warnings': rowledger._no_words()}) if not (contract.warnings or decided.deliveries or decided.periods) %}
+    {% do constants.update({'_dq_warnings': rowledger._dialect('no_words')}) if not (contract.warnings or decided.deliveries or decided.periods) %}
     {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
     {% do constants.update({'_deletes': 'false'}) if not contract.deletion %}
     {% do constants.update({'_late': 'false'}) if not decided.periods %}

@@ -26,7 +26,7 @@
     {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
 {% endif %}
 -- The stored deliveries of which a decision, a close or a parent now says something else.
-stale as {{ rowledger._kept() }}(
+stale as {{ rowledger._dialect('materialized') }}(
     select stored.raw_row_id, stored._batch_id, stored._key_hash
     from {{ rowledger._relation('stg_' ~ contract.entity) }} as stored
     {{ rowledger._join_standing('stored') if standing and 'decisions' in since.changed }}
@@ -84,7 +84,7 @@ touched_keys as (
     {% endif %}
 ),
 -- Those deliveries, and the stored ones that contend for the same keys.
-candidates as {{ rowledger._kept() if rowledger._rereads_freely() }}(
+candidates as {{ rowledger._dialect('materialized') if rowledger._engine().rereads_freely }}(
     select *, true as _intact, null as _old_seal from screened
     union all
     select

@@ -22,22 +22,22 @@ numbered as (
 ] | select | list %}
 {% if leading %}
 -- A digest of the content of each delivery that may repeat a decided one.
-likened as (
+digested as (
     select
         *,
-        {% set wanted = rowledger._key_hash(contract) ~ ' in (select _key_hash from as_it_came)' if rowledger._rereads_freely() %}
-        {{ 'case when ' ~ wanted ~ ' then ' ~ rowledger._likeness(contract) ~ ' end' if wanted else rowledger._likeness(contract) }} as _likeness
+        {% set wanted = rowledger._key_hash(contract) ~ ' in (select _key_hash from as_it_came)' if rowledger._engine().rereads_freely %}
+        {{ 'case when ' ~ wanted ~ ' then ' ~ rowledger._repeat_digest(contract) ~ ' end' if wanted else rowledger._repeat_digest(contract) }} as _repeat_digest
     from {{ source }}
 ),
 -- The decided delivery that it repeats, if any.
 followed as (
-    select likened.*, case when {{ rowledger._follows(contract) }} then leaders.raw_row_id end as _leader
-    from likened
+    select digested.*, case when {{ rowledger._follows(contract) }} then leaders.raw_row_id end as _leader
+    from digested
     {% if contract.dedup == 'line' %}
-    left join as_it_came on likened.raw_row_id = as_it_came.raw_row_id
-    left join leaders on likened._likeness = leaders._likeness and coalesce(as_it_came._copy, likened._copy) = leaders._copy
+    left join as_it_came on digested.raw_row_id = as_it_came.raw_row_id
+    left join leaders on digested._repeat_digest = leaders._repeat_digest and coalesce(as_it_came._copy, digested._copy) = leaders._copy
     {% else %}
-    left join leaders on likened._likeness = leaders._likeness
+    left join leaders on digested._repeat_digest = leaders._repeat_digest
     {% endif %}
 ),
 {% set source = 'followed' %}
@@ -62,15 +62,15 @@ judged as (
 {% set worked_out = {
     '_key_hash': rowledger._key_hash(contract, 'judged'),
     '_dq_valid': "_failed_structure = ''",
-    '_dq_failed_rules': rowledger._words('_failed'),
-    '_dq_warnings': rowledger._words('_warned'),
+    '_dq_failed_rules': rowledger._dialect('split_words', '_failed'),
+    '_dq_warnings': rowledger._dialect('split_words', '_warned'),
     '_contends': '_outcome is null',
     '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')',
     '_late': '_outcome is null and _closed_at is not null and not _signed' ~ (" and _decision is distinct from 'accept'" if decided.deliveries else ''),
     '_related_raw_row_id': 'case ' ~ related | join(' ') ~ ' end' if related else 'cast(null as string)',
 } %}
 -- Those with no outcome yet are valid, and contend for their key.
-screened as {{ rowledger._kept() }}(
+screened as {{ rowledger._dialect('materialized') }}(
     select
         {% for name in rowledger._varying_columns(contract) + rowledger._routed_columns() %}
         {{ worked_out[name] ~ ' as ' ~ name if name in worked_out else rowledger._names([name], 'judged')[0] }}{{ ',' if not loop.last }}
@@ -101,7 +101,7 @@ screened as {{ rowledger._kept() }}(
     {% set same = ['_batch_id', '_raw_text'] + (["_decision is not distinct from 'withdraw'"] if '_decision' not in rowledger._constant_columns(contract) else []) %}
     {% for name in contract.content %}
         {% do same.append(adapter.quote(name)) %}
-        {% do same.append(rowledger._unread_text(name)) if contract.column[name].type != 'text' %}
+        {% do same.append(rowledger._unread_text(name)) if contract.column[name].reader != 'text' %}
     {% endfor %}
     {% do return('row_number() over (partition by ' ~ same | join(', ') ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')') %}
 {% endmacro %}

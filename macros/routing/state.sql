@@ -32,6 +32,12 @@
 {% endmacro %}
 
 
+{% macro _staging_is_current(contract) %}
+    {% set stored = rowledger._state(rowledger._relation('stg_' ~ contract.entity)) %}
+    {% do return(stored != {} and dict(stored, **rowledger._wanted_state(contract)) == stored) %}
+{% endmacro %}
+
+
 {% macro _changed_inputs(stored, wanted) %}
     {% set changed = [] %}
     {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
@@ -77,7 +83,7 @@
 
 {% macro _staging_columns(contract) %}
     {% set tagged = rowledger._tagged_columns(contract) %}
-    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + rowledger._version_columns(contract) + ['_rerouted', '_moved', '_seal']) %}
+    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + rowledger._version_columns(contract) + ['_rerouted', '_seal']) %}
 {% endmacro %}
 
 

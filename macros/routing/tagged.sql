@@ -18,7 +18,7 @@ dated as (
 {% if contract.references or contract.lookups %}
 {% if contract.lookups.values() | selectattr('as_of') | list %}
 -- Read once for the dates that are asked, and once whole.
-asking as {{ rowledger._kept(false) }}(
+asking as {{ rowledger._dialect('not_materialized') }}(
     select * from {{ rowledger._after(run, 'asking') }}
 ),
 {% endif %}
@@ -135,7 +135,7 @@ tagged as (
 
 {# An entry's SQL. Where an error in it would stop the build, withdrawing the delivery must end that, so it is not asked of those. #}
 {% macro _asked(run, entry) %}
-    {% set spared = entry.partial and (run.decided.deliveries or run.decided.batches) and not rowledger._catches_errors() %}
+    {% set spared = entry.partial and (run.decided.deliveries or run.decided.batches) and not rowledger._engine().catches_errors %}
     {% do return("case when _decision is distinct from 'withdraw' then " ~ entry.sql ~ ' end' if spared else '(' ~ entry.sql ~ ')') %}
 {% endmacro %}
 

@@ -1,15 +1,6 @@
-{#
-    dbt runs a unit test with no `graph`, and so with no contract. It does parse the test's model with one, so that is
-    left on the test's node, and taken off again when the test is compiled.
-#}
 {% macro _is_unit_test() %}
-    {% set is_test = model.resource_type == 'unit_test' %}
-    {% if is_test and not execute %}
-        {% do builtins.ref.model.config.meta.update({'rowledger_graph': graph}) %}
-    {% elif is_test %}
-        {% do graph.update(builtins.ref.model.config.meta.pop('rowledger_graph', {})) %}
-    {% endif %}
-    {% do return(is_test and execute) %}
+    {% do rowledger._carry_graph_into_unit_test() if model.resource_type == 'unit_test' %}
+    {% do return(model.resource_type == 'unit_test' and execute) %}
 {% endmacro %}
 
 
@@ -30,11 +21,11 @@
             'given_' ~ entity ~ ' as (select ' ~ selected | join(', ') ~ ' from (select *, row_number() over (order by 1 + 0) as _nth from ' ~ ref('bronze_' ~ entity) ~ ') as numbered)'
         ) %}
         {% do rowledger._stand_in('bronze_' ~ entity, 'given_' ~ entity, columns) %}
-        {% do rowledger._noted('decided').update({entity: {'deliveries': '', 'batches': '', 'periods': ''} }) %}
+        {% do rowledger._decision_cache('decided').update({entity: {'deliveries': '', 'batches': '', 'periods': ''} }) %}
     {% endfor %}
-    {% do rowledger._facts(rowledger._relation('bronze_' ~ contract.entity)).update({'batches': [], 'copied': [], 'empty': {} }) %}
+    {% do rowledger._relation_cache(rowledger._relation('bronze_' ~ contract.entity)).update({'batches': [], 'copied': [], 'empty': {} }) %}
     {% for lookup in contract.lookups.values() if lookup.reads_history %}
-        {% do rowledger._noted('given_history').update({lookup.to: ref('history_' ~ lookup.to).identifier}) %}
+        {% do rowledger._node_cache('given_history').update({lookup.to: ref('history_' ~ lookup.to).identifier}) %}
     {% endfor %}
     {% for parent in contract.silver_parents %}
         {% do rowledger._stand_in('silver_' ~ parent, ref('silver_' ~ parent).identifier) %}

@@ -35,8 +35,8 @@
 
 {# What stands after `from` to read a parent's history. It is worked out from the table that the checks cover, not from the view. #}
 {% macro _history_of(entity) %}
-    {% if entity in rowledger._noted('given_history') %}
-        {% do return(rowledger._noted('given_history')[entity]) %}
+    {% if entity in rowledger._node_cache('given_history') %}
+        {% do return(rowledger._node_cache('given_history')[entity]) %}
     {% endif %}
     {% do return('(\n' ~ rowledger._versions(rowledger._as_built(rowledger.contract(entity)), rowledger._relation('stg_' ~ entity)) | indent(4) ~ '\n    )') %}
 {% endmacro %}

@@ -41,7 +41,7 @@ withdrawn_contents as (
 #}
 {% macro _resent_steps(run) %}
 {% set contract, digest = run.contract, rowledger._content_digest(run.contract) %}
-{% set wanted = rowledger._content_hash(contract) ~ ' in (select _withdrawn_hash from withdrawn_contents)' if rowledger._rereads_freely() else 'true' %}
+{% set wanted = rowledger._content_hash(contract) ~ ' in (select _withdrawn_hash from withdrawn_contents)' if rowledger._engine().rereads_freely else 'true' %}
 -- The content of each delivery that may repeat a withdrawn one.
 contents as (
     select

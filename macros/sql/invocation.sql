@@ -24,22 +24,16 @@
 {% endmacro %}
 
 
-{# One section of what the present model, test or hook has read so far. No other node sees it. #}
-{% macro _noted(section) %}
-    {% do return(context.setdefault('_rowledger', {}).setdefault(section, {})) %}
-{% endmacro %}
-
-
-{# One section of what all the nodes of this invocation share. `graph` is the only object that they have in common. #}
-{% macro _shared(section) %}
-    {% do return(graph.setdefault('rowledger', {}).setdefault(invocation_id, {}).setdefault(section, {})) %}
-{% endmacro %}
-
-
 {#
     What this invocation has found in checking an entity, so that a test, the gate and the run record share one result:
     its `findings`, the `fingerprints` of its tables, and how its `intake` went.
 #}
-{% macro _results(entity) %}
-    {% do return(rowledger._shared('results').setdefault(entity, {'findings': {}, 'fingerprints': {}, 'intake': {} })) %}
+{% macro _check_cache(entity) %}
+    {% do return(rowledger._invocation_cache('checks').setdefault(entity, {'findings': {}, 'fingerprints': {}, 'intake': {} })) %}
+{% endmacro %}
+
+
+{# What the present node has worked out from the decisions. A command that assumes other decisions empties it. #}
+{% macro _decision_cache(section) %}
+    {% do return(rowledger._node_cache('decisions').setdefault(section, {})) %}
 {% endmacro %}

@@ -16,7 +16,7 @@
 
 
 {# The condition that two tables agree on these columns, where NULL is a value. #}
-{% macro _alike(columns, left, right) %}
+{% macro _null_safe_equal(columns, left, right) %}
     {% set conditions = [] %}
     {% for name in rowledger._names(columns) %}
         {% do conditions.append(left ~ '.' ~ name ~ ' is not distinct from ' ~ right ~ '.' ~ name) %}
@@ -58,7 +58,7 @@
 {% endmacro %}
 
 
-{% macro _say(text) %}
+{% macro _log(text) %}
     {% do log(rowledger._printable(text), info=true) %}
 {% endmacro %}
 

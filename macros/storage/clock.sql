@@ -3,7 +3,7 @@
     clock a day fast, the next goes on from there, so that runs and copied rows keep their order.
 #}
 {% macro _build_time(moment=none) %}
-    {% set clock = rowledger._shared('clock') %}
+    {% set clock = rowledger._invocation_cache('clock') %}
     {% if 'ahead' not in clock %}
         {% set selects = [] %}
         {% for table, column in {'rowledger_progress': 'written_at', 'rowledger_runs': 'finished_at'}.items() if rowledger._exists(rowledger._relation(table)) %}

@@ -4,7 +4,7 @@
     been silent for rowledger_lease_minutes, or when a later build names it in rowledger_take_over.
 #}
 {% macro _take_lease() %}
-    {% if rowledger._engine_locks() %}
+    {% if rowledger._engine().locks_out_builds %}
         {% do return(none) %}
     {% endif %}
     {% set minutes = var('rowledger_lease_minutes', 120) %}
@@ -33,7 +33,7 @@ having bool_or(subject = 'lease' and step = 0)
 
 {# Called before each write, so that a build whose claim was ended by another writes no more. #}
 {% macro _hold_lease() %}
-    {% if not rowledger._engine_locks() and rowledger._rows(
+    {% if not rowledger._engine().locks_out_builds and rowledger._rows(
         'select run_id from (' ~ rowledger._ended_builds() ~ ") as ended where run_id = '" ~ invocation_id ~ "'"
     ) %}
         {% do exceptions.raise_compiler_error('Another build took over from this one, so it writes no more. Run it again when that one has ended.') %}
@@ -42,12 +42,12 @@ having bool_or(subject = 'lease' and step = 0)
 
 
 {% macro _release_lease(run_id) %}
-    {% if not rowledger._engine_locks() %}
+    {% if not rowledger._engine().locks_out_builds %}
         {% do rowledger._append_progress('lease', 1, {'ends': run_id}) %}
     {% endif %}
 {% endmacro %}
 
 
 {% macro _ended_builds() -%}
-    select {{ rowledger._json_text('state', 'ends') }} as run_id from {{ rowledger._relation('rowledger_progress') }} where subject = 'lease' and step = 1
+    select {{ rowledger._dialect('json_text', 'state', 'ends') }} as run_id from {{ rowledger._relation('rowledger_progress') }} where subject = 'lease' and step = 1
 {%- endmacro %}

@@ -30,8 +30,8 @@
 
 {# The latest {step, state} of each subject, here or in the environment that --defer names. #}
 {% macro _progress(deferred=false) %}
-    {% set memory, key = rowledger._noted('progress'), 'deferred' if deferred else 'latest' %}
-    {% if key not in memory %}
+    {% set cache, key = rowledger._node_cache('progress'), 'deferred' if deferred else 'latest' %}
+    {% if key not in cache %}
         {% set relation = rowledger._deferred_relation(rowledger._node('rowledger_progress')) if deferred else rowledger._relation('rowledger_progress') %}
         {% set latest = {} %}
         {% for row in (rowledger._rows(
@@ -39,28 +39,28 @@
             ~ rowledger._hash_probe() ~ ' as probe from ' ~ relation ~ ' group by subject'
         ) if relation and rowledger._exists(relation) else []) %}
             {% do rowledger._expect_format(row.format, row.subject) if row.format != 1 %}
-            {% do memory.update({'probe': row.probe}) %}
+            {% do cache.update({'probe': row.probe}) %}
             {% do latest.update({row.subject: {'step': row.step | int, 'state': fromjson(row.state)}}) %}
         {% endfor %}
-        {% do memory.setdefault(key, latest) %}
+        {% do cache.setdefault(key, latest) %}
     {% endif %}
-    {% do return(memory[key]) %}
+    {% do return(cache[key]) %}
 {% endmacro %}
 
 
 {# What a table's progress is kept under: its node's name and, where that is another, its alias, as in `silver_tickets as tickets`. #}
 {% macro _subject(relation) %}
-    {% set name = rowledger._noted('origins').get(rowledger._place(relation), {}).get('name') or model.name %}
+    {% set name = rowledger._node_cache('origins').get(rowledger._place(relation), {}).get('name') or model.name %}
     {% do return(name if relation.identifier == name else name ~ ' as ' ~ relation.identifier) %}
 {% endmacro %}
 
 
 {# Names the engine's hash function. When it changes, every stored hash is void. It comes with the progress, to save a query. #}
 {% macro _hash_version() %}
-    {% set memory = rowledger._noted('progress') %}
+    {% set cache = rowledger._node_cache('progress') %}
     {% do rowledger._progress() %}
-    {% do memory.update(rowledger._rows('select ' ~ rowledger._hash_probe() ~ ' as probe')[0]) if 'probe' not in memory %}
-    {% do return(memory.probe) %}
+    {% do cache.update(rowledger._rows('select ' ~ rowledger._hash_probe() ~ ' as probe')[0]) if 'probe' not in cache %}
+    {% do return(cache.probe) %}
 {% endmacro %}
 
 
@@ -78,7 +78,7 @@
     {% endif %}
     {% set latest = {'step': latest.step + 1, 'state': state} %}
     {% do rowledger._append_progress(subject, latest.step, state) %}
-    {% do rowledger._noted('progress').get('latest', {}).update({subject: latest}) %}
+    {% do rowledger._node_cache('progress').get('latest', {}).update({subject: latest}) %}
     {% do return(latest) %}
 {% endmacro %}
 

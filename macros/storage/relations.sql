@@ -1,6 +1,6 @@
 {# A relation with no schema is a stand-in. #}
 {% macro _exists(relation) %}
-    {% set facts = rowledger._facts(relation) %}
+    {% set facts = rowledger._relation_cache(relation) %}
     {# dbt looks through all of a schema's relations each time. #}
     {% do facts.update({'exists': true}) if 'exists' not in facts and (not relation.schema or load_cached_relation(relation) is not none) %}
     {% do return('exists' in facts) %}
@@ -8,14 +8,14 @@
 
 
 {# What the present node has read about a relation. It is forgotten when that node writes the relation. #}
-{% macro _facts(relation) %}
-    {% do return(rowledger._noted('facts').setdefault(rowledger._place(relation), {})) %}
+{% macro _relation_cache(relation) %}
+    {% do return(rowledger._node_cache('relation_facts').setdefault(rowledger._place(relation), {})) %}
 {% endmacro %}
 
 
 {# A relation's columns as a mapping of name to type; empty if there is no such relation yet. #}
 {% macro _columns_of(relation) %}
-    {% set facts = rowledger._facts(relation) %}
+    {% set facts = rowledger._relation_cache(relation) %}
     {% if 'columns' not in facts %}
         {% if not rowledger._exists(relation) %}
             {% do return({}) %}
@@ -30,9 +30,9 @@
 {# From here on the present node or command reads `identifier` in the place of a model. It keeps the model's recorded state. #}
 {% macro _stand_in(name, identifier, columns=none) %}
     {% set relation = api.Relation.create(identifier=identifier).include(database=false, schema=false) %}
-    {% do rowledger._noted('relations').update({name: relation}) %}
-    {% do rowledger._noted('facts').update({rowledger._place(relation): {'columns': columns} if columns else {} }) %}
-    {% do rowledger._noted('origins').update({rowledger._place(relation): {'name': name} }) %}
+    {% do rowledger._node_cache('relations').update({name: relation}) %}
+    {% do rowledger._node_cache('relation_facts').update({rowledger._place(relation): {'columns': columns} if columns else {} }) %}
+    {% do rowledger._node_cache('origins').update({rowledger._place(relation): {'name': name} }) %}
     {% do return(relation) %}
 {% endmacro %}
 
@@ -62,7 +62,7 @@
 {% macro _drop_table(relation) %}
     {% do adapter.execute('drop table if exists ' ~ relation) %}
     {% do adapter.cache_dropped(relation) %}
-    {% do rowledger._facts(relation).clear() %}
+    {% do rowledger._relation_cache(relation).clear() %}
 {% endmacro %}
 
 

@@ -50,7 +50,7 @@
 
 
 {% macro _seed_rows(relation) %}
-    {% set facts = rowledger._facts(relation) %}
+    {% set facts = rowledger._relation_cache(relation) %}
     {% if 'rows' not in facts %}
         {% set texts = [] %}
         {% for name, type in rowledger._columns_of(relation).items() %}

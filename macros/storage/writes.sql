@@ -9,7 +9,7 @@
         rereads        true if its kept CTEs are each read several times, as those of a merge are
         varied         for a new table: the columns that mostly differ from row to row, from `_varied_columns`
         intake         for Bronze: what it was offered, to be held against what it took
-        remembers      the arguments of `_remember_decisions`, where decisions go into the table
+        remembers      the arguments of `_record_built_decisions`, where decisions go into the table
 #}
 {% macro _planned(sql) %}
     {% set plan = dict(kwargs) %}
@@ -56,7 +56,7 @@ merge into {{ relation }} as stored
 using (
 {{ sql }}
 ) as fresh
-on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._alike(plan.key, 'stored', 'fresh') }}{{ ' and ' ~ plan.within if plan.within }}
+on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._null_safe_equal(plan.key, 'stored', 'fresh') }}{{ ' and ' ~ plan.within if plan.within }}
 {%- if plan.tombstones %}
 when matched and fresh._gone then delete
 {%- endif %}

@@ -1,14 +1,14 @@
 {# Reads a date or a timestamp as far as ISO text. On the way `_parts__<column>` holds
    year|month|day|hour|minute|second|fraction|a or p|zone, each as it was written. #}
-{% macro _add_date_steps(steps, column, settings) %}
-    {% set text, awkward, parts = rowledger._helper('text', column), rowledger._helper('awkward', column), rowledger._helper('parts', column) %}
-    {% set day, time, iso = rowledger._helper('day', column), rowledger._helper('time', column), rowledger._helper('iso', column) %}
+{% macro _type_as_date(steps, column, settings) %}
+    {% set text, awkward, parts = rowledger._working_column('text', column), rowledger._working_column('awkward', column), rowledger._working_column('parts', column) %}
+    {% set day, time, iso = rowledger._working_column('day', column), rowledger._working_column('time', column), rowledger._working_column('iso', column) %}
     {% set spelt = rowledger._spellings() %}
 
-    {% set plain = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' ~ ('(?:[T ]00:00:00)?' if column.type == 'date' else
+    {% set plain = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' ~ ('(?:[T ]00:00:00)?' if column.reader == 'date' else
         '(?:[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?)?') %}
     {% set sifted = 'lower(translate(' ~ rowledger._replaced(text, '[ \\t' ~ spelt.other_spaces ~ ']+', ' ') ~ ", '" ~ spelt.minus ~ "İ', '-I'))" %}
-    {% set short = text if column.formats else rowledger._helper('short', column) %}
+    {% set short = text if column.formats else rowledger._working_column('short', column) %}
     {% if not column.formats %}
         {% do steps.shortened.update({short: rowledger._short_date(column, settings, plain)}) %}
         {% set sifted -%}
@@ -37,7 +37,7 @@
     {% set standard -%}
         case
             when {{ awkward }} is null then {{ short }}
-            {%- if column.type == 'date' %}
+            {%- if column.reader == 'date' %}
             {#- No time, or midnight. #}
             when {{ rowledger._matches(parts, '(?:[^|]*[|]){3}(?:0*(?:[|]0*){3}[|]|12(?:[|]0*){3}[|]a)[|].*') }}
                 then cast({{ rowledger._date(parts) }} as string)
@@ -53,12 +53,12 @@
     {% do steps.standardised.update({iso: standard}) %}
 
     {% set date = 'try_cast(substr(' ~ iso ~ ', 1, 10) as date)' %}
-    {% set refusals = [] if column.formats else [rowledger._helper('ambiguous', column)] %}
+    {% set refusals = [] if column.formats else [rowledger._working_column('ambiguous', column)] %}
     {% if not column.formats or '%a' in column.formats | join | lower %}
         {% do refusals.append(awkward ~ ' is not null and regexp_extract(' ~ awkward ~ ", '(?:^|[^a-z])(" ~ spelt.weekdays | join('|') ~ ")', 1)"
-            ~ "\n                not in ('', " ~ rowledger._weekday(date) ~ ')') %}
+            ~ "\n                not in ('', " ~ rowledger._dialect('weekday', date) ~ ')') %}
     {% endif %}
-    {% if column.type == 'timestamp' %}
+    {% if column.reader == 'timestamp' %}
         {% do rowledger._add_instant_steps(steps, column, settings.time_zone or 'UTC', refusals) %}
     {% else %}
         {% set typed -%}
@@ -74,8 +74,8 @@
 
 {# ISO text as it is, and 27/10/2025 or 27.10.2025 08:30 as ISO text where the contract or the batch gives the order. #}
 {% macro _short_date(column, settings, plain) -%}
-    {%- set text, order = rowledger._helper('text', column), settings.date_order -%}
-    {%- set time = '(?: (?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9])?)?' if column.type == 'timestamp' else '' -%}
+    {%- set text, order = rowledger._working_column('text', column), settings.date_order -%}
+    {%- set time = '(?: (?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9])?)?' if column.reader == 'timestamp' else '' -%}
         case
             when {{ rowledger._matches(text, plain) }} then {{ text }}
             {%- for own, other, day, month in [('dmy', 'mdy', 1, 4), ('mdy', 'dmy', 4, 1)] if order in (own, none) %}
@@ -90,7 +90,7 @@
 {# The spellings that need no `formats`. With no known order a day and a month in figures are taken day first
    where they can be, and are ambiguous if the other way gives another date. #}
 {% macro _add_spelling_steps(steps, column, settings, time_parts) %}
-    {% set day, parts = rowledger._helper('day', column), rowledger._helper('parts', column) %}
+    {% set day, parts = rowledger._working_column('day', column), rowledger._working_column('parts', column) %}
     {% set spelt = rowledger._spellings() %}
     {% set month, gap, year = '(' ~ spelt.month ~ ')[.]?', '(?:[' ~ spelt.date_marks ~ '] ?| )', '(' ~ spelt.year ~ ')' %}
     {% set nth = '([0-9]{1,2})(?:st|nd|rd|th)?' %}
@@ -122,7 +122,7 @@
     {% set settled = "_format = 1 or _date_order is distinct from '" ~ ('mdy' if order == 'dmy' else 'dmy') ~ "'" if order else "_date_order in ('dmy', 'mdy')" %}
     {% set two_ways -%}
         case
-            when {{ parts }} is null or {{ settled }} or {{ rowledger._helper('iso', column) }} is null then false
+            when {{ parts }} is null or {{ settled }} or {{ rowledger._working_column('iso', column) }} is null then false
             {%- if not order %}
             when _date_order = 'unclear' and {{ rowledger._matches(day, '[0-9]{2}(?:' ~ gap ~ '[0-9]{2}){2}') }} then true
             {%- endif %}
@@ -131,7 +131,7 @@
         end
     {%- endset %}
     {% do steps.parsed.update({parts: parsed}) %}
-    {% do steps.clocked.update({rowledger._helper('ambiguous', column): 'false' if order == 'ymd' else two_ways}) %}
+    {% do steps.clocked.update({rowledger._working_column('ambiguous', column): 'false' if order == 'ymd' else two_ways}) %}
 {% endmacro %}
 
 
@@ -139,8 +139,8 @@
 {% macro _add_format_steps(steps, column, iso_parts) %}
     {% set choices = [] %}
     {% for compiled in column.readings %}
-        {% set parts = rowledger._helper('format_' ~ loop.index, column) %}
-        {% do steps.split.update({parts: rowledger._rewritten(rowledger._helper('awkward', column), compiled.pattern, compiled.parts)}) %}
+        {% set parts = rowledger._working_column('format_' ~ loop.index, column) %}
+        {% do steps.split.update({parts: rowledger._rewritten(rowledger._working_column('awkward', column), compiled.pattern, compiled.parts)}) %}
         {% do choices.append('when ' ~ rowledger._date(parts) ~ ' is not null then ' ~ parts) %}
     {% endfor %}
     {% set parsed -%}
@@ -149,7 +149,7 @@
             else {{ iso_parts }}
         end
     {%- endset %}
-    {% do steps.parsed.update({rowledger._helper('parts', column): parsed}) %}
+    {% do steps.parsed.update({rowledger._working_column('parts', column): parsed}) %}
 {% endmacro %}
 
 

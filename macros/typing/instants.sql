@@ -1,13 +1,13 @@
 {# Takes a timestamp from ISO text to an instant. Text with no offset is a clock in `zone`: where the zone shows it
    twice it is the earlier instant, and where the zone skips it, none. It is none too where one of `refusals` holds. #}
 {% macro _add_instant_steps(steps, column, zone, refusals) %}
-    {% set iso, clock, instant = rowledger._helper('iso', column), rowledger._helper('clock', column), rowledger._helper('instant', column) %}
+    {% set iso, clock, instant = rowledger._working_column('iso', column), rowledger._working_column('clock', column), rowledger._working_column('instant', column) %}
     {% set type = rowledger.instant_type() %}
     {% set has_offset = iso ~ " like '%Z' or " ~ iso ~ " like '%:%+%' or " ~ iso ~ " like '%:%-%'" %}
     {% set clocked -%}
         case
             when {{ has_offset }} then null
-            else {{ rowledger._clock(iso) }}
+            else {{ rowledger._dialect('clock', iso) }}
         end
     {%- endset %}
     {#- Text with no offset and no clock is no real date, and the cast refuses it too. #}
@@ -37,12 +37,12 @@
     {% do steps.zoned.update({instant: zoned}) %}
 
     {% if column.rounding %}
-        {% set cut = rowledger._helper('cut', column) %}
+        {% set cut = rowledger._working_column('cut', column) %}
         {% set up = '[0-9]{6}[5-9][0-9]*' if column.rounding == 'half_up' else '[0-9]{5}(?:[13579]5|[0-9][6-9]|[0-9]50*[1-9])[0-9]*' %}
         {% do steps.unrounded.update({cut: typed}) %}
         {% set typed -%}
         case
-            when {{ rowledger._matches('split_part(' ~ rowledger._helper('parts', column) ~ ", '|', 7)", up) }} then {{ cut }} + interval 1 microsecond
+            when {{ rowledger._matches('split_part(' ~ rowledger._working_column('parts', column) ~ ", '|', 7)", up) }} then {{ cut }} + interval 1 microsecond
             else {{ cut }}
         end
         {%- endset %}
@@ -56,7 +56,7 @@
     {% if modules.re.search('Z|[+-]..:..$', text) %}
         {% do return(rowledger.instant_type() ~ " '" ~ text ~ "'") %}
     {% endif %}
-    {% set clock = rowledger._clock("'" ~ text ~ "'") %}
+    {% set clock = rowledger._dialect('clock', "'" ~ text ~ "'") %}
     {% set earlier = rowledger._instant_at(clock, zone, earlier=true) %}
     {% do return('case when ' ~ rowledger._clock_at(earlier, zone) ~ ' = ' ~ clock
         ~ '\n            then ' ~ earlier ~ '\n            else ' ~ rowledger._instant_at(clock, zone) ~ '\n        end') %}

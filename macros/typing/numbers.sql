@@ -1,11 +1,11 @@
 {# Reads an integer or a decimal: a frame of signs and currency around a figure, then the figure's marks. #}
-{% macro _add_number_steps(steps, column, settings) %}
-    {% set text, awkward, mark = rowledger._helper('text', column), rowledger._helper('awkward', column), rowledger._helper('mark', column) %}
-    {% set sign, figure = rowledger._helper('sign', column), rowledger._helper('figure', column) %}
-    {% set digits, ambiguous = rowledger._helper('digits', column), rowledger._helper('ambiguous', column) %}
+{% macro _type_as_number(steps, column, settings) %}
+    {% set text, awkward, mark = rowledger._working_column('text', column), rowledger._working_column('awkward', column), rowledger._working_column('mark', column) %}
+    {% set sign, figure = rowledger._working_column('sign', column), rowledger._working_column('figure', column) %}
+    {% set digits, ambiguous = rowledger._working_column('digits', column), rowledger._working_column('ambiguous', column) %}
     {% set spelt = rowledger._spellings() %}
 
-    {% set short = rowledger._helper('short', column) %}
+    {% set short = rowledger._working_column('short', column) %}
     {% set has_point = "coalesce(_decimal_mark, '.') <> ','" if settings.decimal_mark == '.' else 'coalesce(' ~ mark ~ ", '.') = '.'" %}
     {% set plain = rowledger._matches(text, '-?[0-9]{1,18}' ~ ('(?:[.][0-9]{1,' ~ column.scale ~ '})?' if column.scale else '')) %}
     {% if column.scale %}
@@ -121,8 +121,8 @@
 {# Casts the digits up to `places` after the point. Both engines round a place too many away from zero. #}
 {% macro _cast_digits(sign, digits, column, places) %}
     {% set kept = sign ~ ' || nullif(regexp_extract(' ~ digits ~ ", '^0*([0-9]{1,38}(?:[.][0-9]{0," ~ places ~ "}|$))', 1), '')" %}
-    {% if column.type == 'integer' %}
-        {% do return('try_cast(try_cast(' ~ kept ~ ' as decimal(19,0)) as bigint)') %}
+    {% if not column.sql_type.startswith('decimal') %}
+        {% do return('try_cast(try_cast(' ~ kept ~ ' as decimal(19,0)) as ' ~ column.sql_type ~ ')') %}
     {% endif %}
     {% do return('try_cast(' ~ kept ~ ' as ' ~ column.sql_type ~ ')') %}
 {% endmacro %}

@@ -29,25 +29,25 @@
     {% for group in alike.values() %}
         {% set name, cells, any_one = '_cells_' ~ loop.index, [], dict(group[0], headers=['any'], in_list=true) %}
         {% for column in group %}
-            {% set native = {'_native': rowledger._is_native(column)} if column.type in ('integer', 'decimal') else {} %}
-            {% do cells.append(rowledger._struct(dict(native, _raw=rowledger._helper('raw', column)))) %}
+            {% set native = {'_native': rowledger._is_native(column)} if column.reader == 'number' else {} %}
+            {% do cells.append(rowledger._struct(dict(native, _raw=rowledger._working_column('raw', column)))) %}
         {% endfor %}
-        {% set built = namespace(list=rowledger._array(cells), fields={'_native': '_cell._native'} if any_one.type in ('integer', 'decimal') else {}) %}
+        {% set built = namespace(list=rowledger._dialect('array', cells | join(', ')), fields={'_native': '_cell._native'} if any_one.reader == 'number' else {}) %}
         {% for step, expressions in rowledger._typing_expressions([any_one], settings).items() if expressions %}
             {% set made = {} %}
             {% for helper, sql in expressions.items() %}
                 {% do made.update({'_value' if step == 'typed' else helper.removeprefix('_cell.'): sql}) %}
             {% endfor %}
-            {% set built.list = rowledger._mapped(built.list, '_cell', rowledger._struct(dict(built.fields, **made))) %}
+            {% set built.list = rowledger._dialect('transform', built.list, '_cell', rowledger._struct(dict(built.fields, **made))) %}
             {% for field in made %}
                 {% do built.fields.update({field: '_cell.' ~ field}) %}
             {% endfor %}
         {% endfor %}
         {% do lists.update({name: built.list}) %}
         {% for column in group %}
-            {% set cell = rowledger._element(name, loop.index) %}
-            {% do taken.extend([cell ~ '._value as ' ~ adapter.quote(column.name), cell ~ '._text as ' ~ rowledger._helper('text', column)]) %}
-            {% do taken.append(cell ~ '._ambiguous as ' ~ rowledger._helper('ambiguous', column)) if '_ambiguous' in built.fields %}
+            {% set cell = rowledger._dialect('element', name, loop.index) %}
+            {% do taken.extend([cell ~ '._value as ' ~ adapter.quote(column.name), cell ~ '._text as ' ~ rowledger._working_column('text', column)]) %}
+            {% do taken.append(cell ~ '._ambiguous as ' ~ rowledger._working_column('ambiguous', column)) if '_ambiguous' in built.fields %}
         {% endfor %}
     {% endfor %}
 -- The columns of each type as a list of cells, each read as that type.
@@ -72,7 +72,7 @@
     {% do return({
         'trimmed': 'Each text without the spaces around it. An empty one is NULL.',
         'nulled': 'A text that the contract lists under null_values is NULL too.',
-        'shortened': 'A value in a common spelling, as the engine spells it.',
+        'shortened': 'A value in a common spelling, as the engine presence_intervals it.',
         'sifted': 'Any other is copied, to be taken apart.',
         'split': 'Such a number is split into its sign and figure, and such a date into its day and time.',
         'parsed': 'The year, month, day and time, in that order.',
@@ -94,40 +94,49 @@
     {% endfor %}
     {% set null_values = rowledger.literals(settings.null_values | map('trim', rowledger._spellings().trimmed) | list) if settings.null_values %}
     {% for column in columns %}
-        {% set name, text = adapter.quote(column.name), rowledger._helper('text', column) %}
-        {% set trimmed = rowledger._trimmed(rowledger._helper('raw', column)) %}
+        {% set text = rowledger._working_column('text', column) %}
+        {% set trimmed = rowledger._dialect('trim', rowledger._working_column('raw', column)) %}
         {% if null_values %}
-            {% set cell = rowledger._helper('trimmed', column) %}
+            {% set cell = rowledger._working_column('trimmed', column) %}
             {% do steps.trimmed.update({cell: trimmed}) %}
             {% set trimmed = 'case when ' ~ cell ~ ' not in (' ~ null_values ~ ') then ' ~ cell ~ ' end' %}
         {% endif %}
         {% do steps['nulled' if null_values else 'trimmed'].update({text: trimmed}) %}
-        {% if column.type == 'text' %}
-            {% do steps.typed.update({name: text}) %}
-        {% elif column.type == 'boolean' %}
-            {% do steps.typed.update({name: rowledger._boolean(text)}) %}
-        {% elif column.type in ('integer', 'decimal') %}
-            {% do rowledger._add_number_steps(steps, column, settings) %}
-        {% else %}
-            {% do rowledger._add_date_steps(steps, column, settings) %}
+        {% if '_type_as_' ~ column.reader not in rowledger %}
+            {% do exceptions.raise_compiler_error('No macro _type_as_' ~ column.reader ~ ' reads the type ' ~ column.type ~ '. Run: rowledger init .') %}
         {% endif %}
+        {% do rowledger['_type_as_' ~ column.reader](steps, column, settings) %}
     {% endfor %}
     {% do return(steps) %}
 {% endmacro %}
 
 
 {# The quoted name of one of a column's working columns or, in a list, that field of its cell. #}
-{% macro _helper(role, column) %}
+{% macro _working_column(role, column) %}
     {% do return('_cell._' ~ role if column.in_list else adapter.quote('_' ~ role ~ '__' ~ column.name)) %}
 {% endmacro %}
 
 
-{% macro _boolean(text) -%}
+{% macro _type_as_text(steps, column, settings) %}
+    {% do steps.typed.update({adapter.quote(column.name): rowledger._working_column('text', column)}) %}
+{% endmacro %}
+
+
+{% macro _type_as_boolean(steps, column, settings) %}
+    {% set text = rowledger._working_column('text', column) %}
+    {% set typed -%}
         case
             when lower({{ text }}) in ({{ rowledger.literals(rowledger._spellings().true_words) }}) then true
             when lower({{ text }}) in ({{ rowledger.literals(rowledger._spellings().false_words) }}) then false
         end
-{%- endmacro %}
+    {%- endset %}
+    {% do steps.typed.update({adapter.quote(column.name): typed}) %}
+{% endmacro %}
+
+
+{% macro _type_as_timestamp(steps, column, settings) %}
+    {% do rowledger._type_as_date(steps, column, settings) %}
+{% endmacro %}
 
 
 {# The whole text rewritten from the groups of a pattern, or NULL if it does not match. #}

@@ -8,8 +8,8 @@ from typing import Literal
 
 import yaml
 
-from rowledger.dbt_package_files import package_folder
-from rowledger.wording import Json
+from rowledger import Json
+from rowledger.project.package_files import package_folder
 
 Level = Literal["hold", "review", "note"]
 LEVELS: tuple[Level, ...] = ("hold", "review", "note")

@@ -7,9 +7,9 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, 
 import duckdb
 import pytest
 
-from rowledger.contracts.arithmetic import Rewriter
-from rowledger.contracts.sql_names import Names
-from rowledger.contracts.sql_tokens import tokens_of
+from rowledger.contracts.sql.arithmetic import Rewriter
+from rowledger.contracts.sql.names import Names
+from rowledger.contracts.sql.tokens import tokens_of
 
 VALUES = [None, 0, 1, -3, 7, 2**62]
 SHAPES = [

@@ -97,10 +97,10 @@ def test_init_adds_contracts_beside_their_models_and_keeps_what_is_theirs(ours):
         ours.read("packages/rowledger/dbt_project.yml").replace(__version__, "0.0.1"),
     )
     ours.write("packages/rowledger/macros/old.sql", "")
-    assert f"package is 0.0.1 and this command is {__version__}. Run: rowledger init ." in ours.sync().output
+    assert f"package is 0.0.1 and this command is {__version__}. Run: rowledger init ." in ours.sync(ok=False).output
     ours.cli("init", ".")
     assert not (ours.root / "packages/rowledger/macros/old.sql").exists()
-    assert "Warning" not in ours.sync("--check").output
+    ours.sync("--check")
     ours.dbt("deps")
     assert "loads: 2 = 1 accepted + 1 quarantined + 0 excluded  PASS" in ours.build().output
     assert ours.value("select count(*) from our_money.ledger_loads") == 2

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from rowledger.contracts.variables import Variables
-from rowledger.generating import before_parsing
+from rowledger.generating import plugin
 from rowledger.generating import sync as syncing
 from rowledger.project import Project
 
@@ -140,7 +140,7 @@ def syncs_at_a_start(project, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(syncing, "sync", lambda *given, **named: calls.append(1) or whole(*given, **named))
         opened.target_folder.mkdir(exist_ok=True)
-        before_parsing._sync(opened, Variables(opened), opened.target_folder)
+        plugin._sync(opened, Variables(opened), opened.target_folder)
     return bool(calls)
 
 

@@ -82,14 +82,14 @@ def test_decisions_build_on_unbuilt_ones_and_can_be_taken_back(built):
     # Through a spreadsheet that drops zeros and saves with semicolons, decimal commas and Windows-1252.
     rows = list(csv.DictReader(io.StringIO(project.cli("quarantine", "loads").stdout.removeprefix("\ufeff"))))
     assert rows[0]["remark"] == "'=SUM(A1)"
-    edits = [{"kg": "5000"}, {"kg": "7,5"}, {"id": "D", "code": "8", "kg": "20"}, {}, {}, {"_decision": "accept"}]
+    edits = [{"fix_kg": "5000"}, {"fix_kg": "7,5"}, {"fix_id": "D", "fix_code": "8", "fix_kg": "20"}]
+    edits += [{}, {}, {"_decision": "accept"}]
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), delimiter=";")
     writer.writeheader()
     writer.writerows(row | {"code": row["code"].lstrip("0")} | edit for row, edit in zip(rows, edits, strict=True))
     project.write("queue.csv", text.getvalue().encode("cp1252"))
     told = decide(project, "repair", "queue.csv")
-    assert "code '007' became '7' (leading zeros dropped)" in told
     assert "(kg='5000', read as 5000.00): it will be quarantined as light." in told
 
     assert "despite light: it will be quarantined as coded." in decide(project, "accept", "B")

@@ -4,10 +4,10 @@ import openpyxl
 import pytest
 from support.branches import DECISIONS
 
-from rowledger.contracts.contract import read_keys
-from rowledger.decisions.naming import named_lines, split_repair
+from rowledger.contracts.contract import read_spec
+from rowledger.deciding.naming import named_lines, split_repair
 from rowledger.errors import UserError
-from rowledger.sheets import expect_sheet_file
+from rowledger.output.sheets import expect_sheet_file
 
 SIGNED = ("--by", "Ines", "--note", "Checked")
 LOADS = {"key": ["plant", "ticket"], "columns": {"plant": "text", "ticket": "integer", "kg": "integer"}}
@@ -26,12 +26,12 @@ HEADER = "plant,ticket,kg\n"
     ],
 )
 def test_a_repair_names_its_line_first(words, lines, values):
-    assert split_repair(words.split(), read_keys(LOADS), by_reason=False) == (lines, values)
+    assert split_repair(words.split(), read_spec(LOADS), by_reason=False) == (lines, values)
 
 
 def test_a_column_that_comes_again_names_the_next_line():
     words = ["plant=P1", "ticket=7", "plant=P2", "b-4", "ticket=9"]
-    assert named_lines(words, read_keys(LOADS)) == [
+    assert named_lines(words, read_spec(LOADS)) == [
         {"plant": "P1", "ticket": "7"},
         {"plant": "P2"},
         "b-4",
@@ -41,7 +41,7 @@ def test_a_column_that_comes_again_names_the_next_line():
 
 def test_the_placeholder_of_a_printed_command_is_no_value():
     with pytest.raises(UserError, match="in the place of VALUE"):
-        split_repair(["b-2", "ticket=VALUE"], read_keys(LOADS), by_reason=False)
+        split_repair(["b-2", "ticket=VALUE"], read_spec(LOADS), by_reason=False)
 
 
 @pytest.fixture(scope="module")

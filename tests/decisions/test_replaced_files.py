@@ -62,7 +62,7 @@ def test_an_export_from_before_the_file_was_replaced_cannot_bring_its_lines_back
     project.load("loads", HEADER + "A,x,\n", name="loads.csv")
     project.build()
     project.cli("quarantine", "loads", "-o", "queue.csv")
-    project.write("queue.csv", project.read("queue.csv").replace(",x,", ",5,"))
+    project.write("queue.csv", project.read("queue.csv").replace(",x,,", ",x,5,"))
     project.load("loads", HEADER + "A,7,\n", "--replaces", "loads.csv", "--by", "Al", name="loads.csv")
     recorded = project.read(SEED)
     told = project.cli("repair", "loads", "queue.csv", "--by", "Tom", "--note", "Weighed", ok=False).output

@@ -7,21 +7,25 @@ from pathlib import Path
 
 from rich.console import Console
 
-from rowledger.contracts.contract import Contract, read_keys
+from rowledger.contracts.contract import Contract, read_spec
 from rowledger.dashboard.page import render
 from rowledger.findings import Finding, entry
-from rowledger.inspection.freshness import Freshness
-from rowledger.inspection.held_measures import HeldMeasure, HeldMeasures
-from rowledger.inspection.status import status_of
-from rowledger.inspection.status_facts import StatusFacts
-from rowledger.screen import Screen
+from rowledger.output.screen import Screen
+from rowledger.status.answers import status_of
+from rowledger.warehouse.contract import ControlTotals
+from rowledger.warehouse.entity import Run
+from rowledger.warehouse.freshness import Freshness
+from rowledger.warehouse.held_back import HeldMeasure, HeldMeasures
+from rowledger.warehouse.sql_type import DATE, DECIMAL, TEXT
+from rowledger.warehouse.status import StatusFacts
 
+KG_BY_DAY = {"mistake": None, "grain": ["day"], "measures": [{"name": "kg", "written": "sum(kg)", "sql": "sum(kg)"}]}
 BUILT = "2025-10-29T07:00:00+00:00"
 
 
 def contract(entity="loads"):
     return Contract(
-        entity, Path(f"{entity}.yml"), "", read_keys({"columns": {"id": "integer", "site": "text", "kg": "integer"}})
+        entity, Path(f"{entity}.yml"), "", read_spec({"columns": {"id": "integer", "site": "text", "kg": "integer"}})
     )
 
 
@@ -41,18 +45,16 @@ def found(*, verdict="PASS", quarantined=2, text="P1", **given):
         "accepted": 8,
         "quarantined": quarantined,
         "excluded": 2,
-        "batch_count": 1,
     }
     line = {"owner": text, "reason": "missing_kg", "deliveries": quarantined, "due_at": BUILT, "overdue": True}
     return {
-        "run": {"run_id": "r1", "verdict": verdict, "contract_hash": "c", "finished_at": BUILT, "cutoff": None}
-        | counts,
+        "run": Run("r1", verdict, None, **counts, contract_hash="c", finished_at=BUILT, cutoff=None),
         "time_zone": "UTC",
         **dict.fromkeys(["behind", "landed", "parents", "past_keeping", "days"], ()),
-        **dict.fromkeys(["contract_changed", "written_since", "control_totals", "uncopied", "undated"], 0),
+        **dict.fromkeys(["contract_changed", "written_since", "has_control_totals", "uncopied", "undated"], 0),
         "files_with_totals": 0,
-        "compared": "kg by day",
-        **{name: [] for name in ("matches", "bridges", "signatures")},
+        "control_totals": [ControlTotals.model_validate(KG_BY_DAY)],
+        **{name: [] for name in ("matches", "bridges", "closes")},
         "routed": True,
         "decisions": [],
         "expect_every": None,
@@ -64,7 +66,7 @@ def found(*, verdict="PASS", quarantined=2, text="P1", **given):
 
 def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batches=2):
     """The same entity with the dashboard's lists. Every other queued delivery is the lab's, and not yet due."""
-    quarantined = entity["run"]["quarantined"]
+    quarantined = entity["run"].quarantined
     names = [f"column_{n}" for n in range(columns)]
     days = [str(date(2025, 10, 28) - timedelta(n)) for n in range(min(rows, 400))]
     counts = {"deliveries": 6, "quarantined": 1, "waived": 0, "replaced": 0}
@@ -77,7 +79,7 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
         "description": text,
         "owner": None,
         "columns": ["site", "day", "kg"],
-        "types": {"site": "varchar", "day": "date", "kg": "decimal(38,2)"},
+        "types": {"site": TEXT, "day": DATE, "kg": DECIMAL},
         "grain": ["site", "day"],
         "dated_by": "day",
         "sums": ["kg"],
@@ -89,7 +91,7 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
     }
     batch = {"batch_id": "b1", "source_file": text, "arrived_at": BUILT, "_all": batches} | counts
     lists = {
-        "runs": [entity["run"] | {"held_by": None, "_all": 1}],
+        "runs": [vars(entity["run"]) | {"batch_count": 1, "_all": 1}],
         "published": [published],
         "columns": names,
         "dated": True,

@@ -4,15 +4,15 @@ import pytest
 from inspection import answers
 from inspection.answers import check, found, measure, printed
 
+from rowledger.contracts.sql.sums import only_sums
 from rowledger.errors import UserError
-from rowledger.inspection.held_back import held_back
-from rowledger.inspection.held_measures import HeldMeasures
-from rowledger.inspection.status import status_of
-from rowledger.inspection.status_tables import show_status
-from rowledger.inspection.story import question, story_of
-from rowledger.inspection.story_facts import StoryFacts
-from rowledger.inspection.sums import only_sums
-from rowledger.wording import number, percent
+from rowledger.explain.story import question, story_of
+from rowledger.output.wording import number, percent
+from rowledger.status.answers import status_of
+from rowledger.status.held_back import held_back
+from rowledger.status.render import show_status
+from rowledger.warehouse.held_back import HeldMeasures
+from rowledger.warehouse.story import StoryFacts
 
 
 def one(entity, decisions=()):
@@ -92,7 +92,7 @@ def test_printed_figures_keep_every_digit_and_never_round_a_share_away():
     ],
 )
 def test_complete_is_yes_only_when_control_totals_were_checked_and_match(totals, every, checks, answer, words):
-    complete = one(found(control_totals=totals, expect_every=every, checks=checks))["complete"]
+    complete = one(found(has_control_totals=totals, expect_every=every, checks=checks))["complete"]
     assert complete["answer"] == answer
     assert words in complete["summary"]
 
@@ -144,10 +144,10 @@ def test_users_text_is_neither_markup_nor_a_terminal_control():
 @pytest.mark.parametrize(
     ("words", "asked"),
     [
-        (["b1-2"], {"raw_row_id": "b1-2"}),
-        (["YWJj=="], {"raw_row_id": "YWJj=="}),
-        (["raw_row_id=id=7"], {"raw_row_id": "id=7"}),
-        (["ID= 007", "site=a=b"], {"values": {"id": "007", "site": "a=b"}}),
+        (["b1-2"], "b1-2"),
+        (["YWJj=="], "YWJj=="),
+        (["raw_row_id=id=7"], "id=7"),
+        (["ID= 007", "site=a=b"], {"id": "007", "site": "a=b"}),
     ],
 )
 def test_explain_takes_an_id_or_values(words, asked):
@@ -168,5 +168,5 @@ def test_explain_takes_an_id_or_values(words, asked):
 def test_explain_says_what_is_wrong_with_a_question(words, message):
     nothing = StoryFacts("UTC", key=["id"])
     with pytest.raises(UserError) as error:
-        story_of(answers.contract(), question(answers.contract(), words), nothing, [])
+        story_of(answers.contract(), question(answers.contract(), words), nothing, [], {})
     assert message in str(error.value)

@@ -9,9 +9,9 @@ from inspection.answers import printed
 from loading.desk import REAL_FILES, needs_real_files
 
 from rowledger.decisions.seed import Decision, record
-from rowledger.inspection.status_tables import show_status
-from rowledger.inspection.story_tables import show_story
+from rowledger.explain.render import show_story
 from rowledger.project import Project
+from rowledger.status.render import show_status
 
 SITE = "O'B ${x} {{ 1 }} \\ [red]</script>"
 LOADS = """

@@ -23,8 +23,8 @@ noise = st.lists(st.sampled_from([*'1a ,,,""\n\n\r\\é\ufeff\0', "\r\n", '","', 
 
 def tiny_blocks(size):
     stack = ExitStack()
-    stack.enter_context(patch("rowledger.readers.delimited.BLOCK_BYTES", size))
-    stack.enter_context(patch("rowledger.readers.blocks.SMALL_BYTES", size // 4))
+    stack.enter_context(patch("rowledger.readers.formats.delimited.reader.BLOCK_BYTES", size))
+    stack.enter_context(patch("rowledger.readers.formats.delimited.blocks.SMALL_BYTES", size // 4))
     return stack
 
 
@@ -70,7 +70,7 @@ def test_every_line_of_noise_is_accounted_for_and_the_fast_path_changes_nothing(
     content = ("id,name,kg\n" + "1,a,2\n" * 8 + "".join(pieces)).encode()
     with tiny_blocks(block):
         found, reading = read(content, encoding="utf-8")
-    with patch("rowledger.readers.clean_blocks.CleanBlocks.read", return_value=None):
+    with patch("rowledger.readers.formats.delimited.fast_path.CleanBlocks.read", return_value=None):
         assert read(content, encoding="utf-8")[0] == found
     spans = [
         len(f"{fate if isinstance(fate, str) else ','.join(fate)}.".encode().splitlines()) for fate in found.values()

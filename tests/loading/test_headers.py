@@ -2,8 +2,8 @@ import pytest
 from loading.desk import read
 
 from rowledger.contracts.contract import find_contract
-from rowledger.headers import column_names, snake_case
 from rowledger.readers.expected import Expected
+from rowledger.values.headers import column_names, snake_case
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ PRIVATE_COLUMNS = {
     "_parents_hash",
     "_seal",
     "_revision",
-    "_moved",
     "_rerouted",
     "table_versions",
     "dbt_scd_id",

@@ -21,7 +21,7 @@ PRELOADED = {
     "duckdb": ["dbt.adapters.duckdb", "dbt.adapters.duckdb.environments.local"],
     "databricks": ["dbt.adapters.databricks", "databricks.sql.client"],
 }
-OURS = ["rowledger.generating.before_parsing", "rowledger.generating.sync", "rowledger.loading.loader"]
+OURS = ["rowledger.generating.plugin", "rowledger.generating.sync", "rowledger.loading.loader"]
 TASKS = ["build", "compile", "docs.generate", "run_operation", "show"]
 PROGRAMS = {"dbt": ("dbt.cli.main", "cli"), "rowledger": ("rowledger.cli", "main")}
 
@@ -114,7 +114,7 @@ def main(address, engine):
     importlib.import_module("dbt.mp_context")._MP_CONTEXT = multiprocessing.get_context("fork")
     for module in ["dbt.cli.main", *PRELOADED[engine], *OURS, *(f"dbt.task.{task}" for task in TASKS)]:
         importlib.import_module(module)
-    sys.modules["rowledger.contracts.keys"].Keys.model_rebuild(force=True)
+    sys.modules["rowledger.contracts.spec"].ContractSpec.model_rebuild(force=True)
     memo.install()
     inspect.stack()  # The first call maps every module to its file, and each adapter makes one.
     gc.set_threshold(200_000, 50, 100)

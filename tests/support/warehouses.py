@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import duckdb
 import pytest
 
-from rowledger.profiles import mark_of
+from rowledger.project.profiles import mark_of
 
 
 def plain(value):

@@ -5,8 +5,8 @@ import re
 
 from support.project import REPOSITORY
 
-from rowledger import spellings
-from rowledger.headers import match_key, snake_case
+from rowledger.values import spellings
+from rowledger.values.headers import match_key, snake_case
 
 # fmt: off
 HEADERS = [
@@ -26,7 +26,7 @@ NAMES = """
 
 def test_the_macro_file_is_the_one_that_the_table_gives():
     written = (REPOSITORY / "macros/typing/spellings.sql").read_text(encoding="utf-8")
-    assert written == spellings.macro_file(), "Run: python -m rowledger.spellings > macros/typing/spellings.sql"
+    assert written == spellings.macro_file(), "Run: python -m rowledger.values.spellings > macros/typing/spellings.sql"
 
 
 def test_every_short_name_of_a_month_or_weekday_fits_its_pattern():

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.typing_cases import COLUMNS, Column
 
-from rowledger.contracts.contract import read_keys
-from rowledger.contracts.holes import jinja
+from rowledger.contracts.contract import read_spec
+from rowledger.contracts.placeholders import jinja
 from rowledger.contracts.rules import column_rules
 from rowledger.generating.compiled import compiled_column
 
@@ -123,7 +123,7 @@ def built(macros, columns):
     for number, (name, column) in enumerate(columns.items()):
         cells = [("<null>" if text is None else text, shown) for text, shown, _ in column.cases()]
         chosen = {"time_zone": "UTC", "date_order": None, "decimal_mark": None, "null_values": []} | column.settings
-        keys = read_keys({"columns": {name: column.options}} | column.settings)
+        keys = read_spec({"columns": {name: column.options}} | column.settings)
         compiled, rules = compiled_column(keys, name) | {"headers": ["cell"]}, map(asdict, column_rules(keys, name))
         values = assign(name=name, column=compiled, rules=list(rules), settings=chosen, cells=cells)
         macros.write(f"models/typed_{number}.sql", config + values + TYPED)

@@ -2,32 +2,32 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
+from itertools import islice
 
+from rowledger import Json
 from rowledger.closing.evidence import Evidence
-from rowledger.decisions.queue import read_queue
-from rowledger.decisions.requests import details_of
-from rowledger.inspection.signatures import as_acknowledged
-from rowledger.matching.matched import OPEN
-from rowledger.sheets import Sheet, Value, typed, write_workbook
-from rowledger.wording import Json, decimal, local, pairs, place
+from rowledger.decisions.seed import details_of
+from rowledger.matching.render import adds_to_gap
+from rowledger.output.sheets import Sheet, Value, write_workbook
+from rowledger.output.wording import decimal, local, pairs, place
+from rowledger.quarantine.queue import advised_lines
+from rowledger.status.signatures import as_acknowledged
+from rowledger.warehouse.matches import OPEN
+from rowledger.warehouse.published import Lines
+from rowledger.warehouse.sql_type import DATE
 
 _MOST_ROWS = 20_000
-Reports = Mapping[str, tuple[dict[str, str], list[list[str | None]]]]
 
 
 def write_close_workbook(
-    evidence: Evidence, reports: Reports, changes: list[Json], matches: Mapping[str, tuple[str, list[Json]]]
+    evidence: Evidence, reports: Mapping[str, Lines], changes: list[Json], matches: Mapping[str, tuple[str, list[Json]]]
 ) -> bytes:
-    zone = evidence.contract["time_zone"]
+    zone = evidence.entity.contract.time_zone
     sheets = [_summary(evidence), _bridge(evidence.bridge)]
-    sheets += [
-        _cut(name, list(types), [list(map(typed, line, types.values())) for line in lines[: _MOST_ROWS + 1]])
-        for name, (types, lines) in reports.items()
-    ]
+    sheets += [_cut(name, [*lines.types], [*islice(lines.cells(), _MOST_ROWS + 1)]) for name, lines in reports.items()]
     restated = [
         [
-            typed(one["business_day"], "date"),
+            DATE.cell(one["business_day"]),
             one["figure"],
             *(decimal(one[when]) for when in ("before", "after")),
             *_signed(one, zone),
@@ -67,7 +67,7 @@ def _signed(row: Json, zone: str) -> list[Value]:
 
 
 def _summary(evidence: Evidence) -> Sheet:
-    span, zone = evidence.span, evidence.contract["time_zone"]
+    span, zone = evidence.span, evidence.entity.contract.time_zone
     rows: list[list[Value]] = [
         ["Period", str(span)],
         ["Business days", f"{span.first} to {span.last}, in {zone}"],
@@ -81,19 +81,19 @@ def _summary(evidence: Evidence) -> Sheet:
         signed = f"{one['days']}, by {one['decided_by']}, {local(one['decided_at'], zone)}.{approved}"
         rows += [[one["kind"].title(), signed], ["    Why", one["note"]]]
         rows += [["    In spite of", as_acknowledged(finding)] for finding in one.get("acknowledged", [])]
-    for name, report in evidence.contract["reports"].items():
-        whole = {"business_day", evidence.contract["business_day"], *["business_period"] * bool(span.period)}
-        part = "" if whole & set(report["grain"]) else " Where a line has other days too, this is this period's part."
+    for name, report in evidence.entity.contract.reports.items():
+        whole = {"business_day", evidence.entity.contract.business_day, *["business_period"] * bool(span.period)}
+        part = "" if whole & set(report.grain) else " Where a line has other days too, this is this period's part."
         rows.append([f"The sheet {name}", f"The published figures.{part}"])
     rows.append(["To check this pack", "rowledger verify FILE.zip --digest DIGEST"])
-    return Sheet("Summary", ["Close of", evidence.entity], rows)
+    return Sheet("Summary", ["Close of", evidence.entity.name], rows)
 
 
 def _bridge(bridge: Json) -> Sheet:
     rows = [
         [
             "    " * (not step["is_total"]) + step["label"],
-            *(typed(step["amounts"].get(name), "decimal") for name in bridge["measures"]),
+            *(decimal(step["amounts"].get(name)) for name in bridge["measures"]),
         ]
         for step in bridge["steps"]
     ]
@@ -101,14 +101,13 @@ def _bridge(bridge: Json) -> Sheet:
 
 
 def _left_out(evidence: Evidence) -> Sheet:
-    ids = evidence.left_out(_MOST_ROWS + 1)
-    lines = read_queue(None, evidence.warehouse, evidence.entity, ids=ids).deliveries if ids else []
+    lines = advised_lines(evidence.entity, evidence.days.quarantined_ids(_MOST_ROWS + 1)).values()
     rows = [
         [one.raw_row_id, place(vars(one)), one.status, one.advice.wrong, *one.values.values(), one.raw_text]
         for one in sorted(lines, key=lambda one: (one.batch_id, one.line or 0, one.raw_row_id))
     ]
     return _cut(
-        "Left out", ["Line", "Where", "Status", "What is wrong", *evidence.contract["column"], "Its text"], rows
+        "Left out", ["Line", "Where", "Status", "What is wrong", *evidence.entity.contract.column, "Its text"], rows
     )
 
 
@@ -117,7 +116,7 @@ def _files(evidence: Evidence) -> Sheet:
         [
             one["source_file"],
             one["batch_id"],
-            local(one["arrived_at"], evidence.contract["time_zone"]),
+            local(one["arrived_at"], evidence.entity.contract.time_zone),
             one["deliveries"],
             one["deliveries"] - one["of_other_days"],
         ]
@@ -130,9 +129,9 @@ def _open_items(name: str, records: list[Json]) -> Sheet:
     rows: list[list[Value]] = [
         [
             *(one[key] for key in ("item", "status", "settled", "entity", "raw_row_id")),
-            typed(one["business_day"], "date"),
-            typed(one["amount"], "decimal"),
-            one["amount"] and Decimal(one["amount"]) * (1 if one["side"] == "own" else -1),
+            DATE.cell(one["business_day"]),
+            decimal(one["amount"]),
+            adds_to_gap(one["side"], one["amount"]),
         ]
         for one in records
         if one["status"] in OPEN

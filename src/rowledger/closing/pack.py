@@ -10,17 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from rowledger import verify
+from rowledger import Json, verify
 from rowledger.closing.close_workbook import write_close_workbook
 from rowledger.closing.evidence import Evidence
 from rowledger.contracts.contract import find_contract
+from rowledger.decisions import seed
 from rowledger.errors import UserError
-from rowledger.files import writing_whole
-from rowledger.inspection.freshness import recorded_decisions
-from rowledger.inspection.spans import find_span, read_days
+from rowledger.output.files import writing_whole
 from rowledger.project import Project
+from rowledger.status.spans import find_span, read_days
 from rowledger.warehouse import open_warehouse
-from rowledger.wording import Json
+from rowledger.warehouse.evidence import spare_memory
 
 _DECISION = (
     "decision raw_row_id batch_id business_day reason details decided_by decided_at note approved_by approved_at"
@@ -36,10 +36,8 @@ def write_pack(project: Project, entity: str, when: Sequence[str], path: Path, t
     read_days(when)
     with writing_whole(path) as file:
         with open_warehouse(project, target) as warehouse, zipfile.ZipFile(file, "w") as archive:
-            contract = warehouse.contract(entity)
-            if warehouse.exists(f"stg_{entity}"):
-                warehouse.call("_spare_memory", warehouse.relation(f"stg_{entity}"))
-            evidence = Evidence(warehouse, contract, find_span(warehouse, contract, when), recorded_decisions(project))
+            spare_memory(state := warehouse.entity(entity))
+            evidence = Evidence(state, find_span(state, when), seed.recorded(project))
             _Writer(archive).write(evidence, contract_file)
         file.flush()
         try:
@@ -56,14 +54,15 @@ class _Writer:
         self._archive = archive
 
     def write(self, evidence: Evidence, contract_file: Path) -> None:
-        reports = {name: evidence.report(report) for name, report in evidence.contract["reports"].items()}
+        contract, days = evidence.entity.contract, evidence.days
+        reports = {name: days.report(report) for name, report in contract.reports.items()}
         matches, bridge = evidence.matches(), evidence.bridge
         changes = [one | change for one in evidence.signatures for change in one["changes"]]
         with self._file("close.xlsx") as file:
             file.write(write_close_workbook(evidence, reports, changes, matches))
-        self._csv("deliveries.csv", evidence.deliveries())
-        for name, (types, lines) in reports.items():
-            self._csv(f"published/{name}.csv", [list(types), *lines])
+        self._csv("deliveries.csv", days.deliveries())
+        for name, lines in reports.items():
+            self._csv(f"published/{name}.csv", [list(lines.types), *lines.texts])
         steps = [{"_step": step["step"], "_label": step["label"], **step["amounts"]} for step in bridge["steps"]]
         self._table("bridge.csv", " ".join(["_step", "_label", *bridge["measures"]]), steps)
         self._table("decisions.csv", _DECISION, evidence.decisions)
@@ -75,19 +74,22 @@ class _Writer:
             file.write(contract_file.read_bytes().replace(b"\r\n", b"\n"))
         manifest = {
             "format": verify.FORMAT,
-            "entity": evidence.entity,
+            "entity": contract.entity,
             "period": str(evidence.span),
             "days": evidence.span.days,
             "signatures": [
                 {key: value for key, value in one.items() if key != "changes"} for one in evidence.signatures
             ],
-            "full_extract": bool(evidence.contract["full_extract"]),
-            "columns": evidence.kinds(),
+            "full_extract": contract.full_extract,
+            "columns": days.kinds(),
             "reports": {
-                name: {"grain": report["grain"], "measures": evidence.measure_terms(report["measures"])}
-                for name, report in evidence.contract["reports"].items()
+                name: {
+                    "grain": report.grain,
+                    "measures": days.measure_terms({one.name: one for one in report.measures}),
+                }
+                for name, report in contract.reports.items()
             },
-            "bridge": evidence.bridge_terms(),
+            "bridge": days.measure_terms(days.bridges.measures, quotients_round=False),
             "matches": {name: {"side": side} for name, (side, _) in matches.items()},
             "files": {name: self._digest(name) for name in self._archive.namelist()},
         }

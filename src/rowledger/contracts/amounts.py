@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from rowledger.contracts.expressions import Expression, Kind, blank_for
-from rowledger.contracts.holes import call
-from rowledger.contracts.sql_text import name as quoted
+from rowledger.contracts.placeholders import call
+from rowledger.contracts.sql.expressions import Expression, Kind, blank_for
+from rowledger.contracts.sql.text import name as quoted
 
 
 @dataclass

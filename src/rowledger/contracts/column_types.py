@@ -7,10 +7,10 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from rowledger.contracts.holes import call, has_hole
 from rowledger.contracts.mistakes import Mistake, flag, suggestion, text
-from rowledger.contracts.sql_text import string
-from rowledger.spellings import TRIMMED
+from rowledger.contracts.placeholders import call, has_placeholder
+from rowledger.contracts.sql.text import string
+from rowledger.values.spellings import TRIMMED
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,12 @@ class Type:
 
 @dataclass(frozen=True)
 class Kind:
-    """All that the compiler knows of a type. `macros/typing/steps.sql` reads a delivery's text as it."""
+    """All that rowledger knows of a type. No other module or macro lists the types."""
 
+    reader: str
+    """Names the macro `_type_as_<reader>`, which turns a delivery's text into a value."""
+    called: str
+    """As in "kg is 12x, which is not a whole number". {scale} is the column's."""
     sql_type: str | None
     """None if it is spelt as in the contract."""
     options: tuple[str, ...]
@@ -108,7 +112,7 @@ def _read_moment(of: Type, value: Any) -> str:
 
 
 def _constant(of: Type, value: str, _zone: str) -> str:
-    if has_hole(value):
+    if has_placeholder(value):
         return call("rowledger._constant", value)
     # To compare a wide decimal with another type, an engine would cut its scale.
     return f"cast('{value}' as {of})" if (of.precision or 0) > 18 else value
@@ -117,6 +121,8 @@ def _constant(of: Type, value: str, _zone: str) -> str:
 _RANGED, _NUMBER = ("min", "max"), ("min", "max", "values", "rounding")
 KINDS = {
     "text": Kind(
+        reader="text",
+        called="text",
         sql_type="string",
         options=("values",),
         read=_read_text,
@@ -124,6 +130,8 @@ KINDS = {
         also_called=("string", "str", "varchar", "char"),
     ),
     "integer": Kind(
+        reader="number",
+        called="a whole number",
         sql_type="bigint",
         options=_NUMBER,
         read=_read_number,
@@ -133,6 +141,8 @@ KINDS = {
         also_called=("int", "bigint", "long"),
     ),
     "decimal": Kind(
+        reader="number",
+        called="a number with at most {scale} decimals",
         sql_type=None,
         options=_NUMBER,
         read=_read_number,
@@ -142,6 +152,8 @@ KINDS = {
         also_called=("decimal", "numeric", "number", "float", "double", "money"),
     ),
     "date": Kind(
+        reader="date",
+        called="a date",
         sql_type=None,
         options=(*_RANGED, "values", "formats"),
         read=_read_moment,
@@ -149,6 +161,8 @@ KINDS = {
         two_ways=True,
     ),
     "timestamp": Kind(
+        reader="timestamp",
+        called="a date with a time",
         sql_type=call("rowledger.instant_type"),
         options=(*_RANGED, "rounding", "formats"),
         read=_read_moment,
@@ -157,5 +171,15 @@ KINDS = {
         two_ways=True,
         also_called=("datetime",),
     ),
-    "boolean": Kind(sql_type=None, options=("values",), read=_read_boolean, literal=_constant, also_called=("bool",)),
+    "boolean": Kind(
+        reader="boolean",
+        called="yes or no",
+        sql_type=None,
+        options=("values",),
+        read=_read_boolean,
+        literal=_constant,
+        also_called=("bool",),
+    ),
 }
+NUMBERS = tuple(name for name, kind in KINDS.items() if kind.reader == "number")
+TIMES = tuple(name for name, kind in KINDS.items() if kind.reader in ("date", "timestamp"))

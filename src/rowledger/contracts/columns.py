@@ -7,9 +7,9 @@ from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, fie
 from rowledger.contracts.column_types import KINDS, Type, read_type, type_names
 from rowledger.contracts.fields import Flag, Section, Text, Texts, choice, shorthand
 from rowledger.contracts.formats import compile_format
-from rowledger.contracts.holes import has_hole
 from rowledger.contracts.mistakes import Mistake, as_list, texts
 from rowledger.contracts.patterns import compile_pattern
+from rowledger.contracts.placeholders import has_placeholder
 
 TypeName = (
     Literal[tuple(name for name in KINDS if name != "decimal")]  # type: ignore[valid-type]
@@ -86,7 +86,7 @@ class Column(Section):
     @classmethod
     def _bound_fits(cls, value: Any, info: ValidationInfo) -> str:
         of: Type = info.data["type"]
-        return value if has_hole(value) else of.kind.read(of, value)
+        return value if has_placeholder(value) else of.kind.read(of, value)
 
     @field_validator("values", mode="before", json_schema_input_type=list[Any] | str | float | bool)
     @classmethod
@@ -108,7 +108,7 @@ class Column(Section):
 
     @model_validator(mode="after")
     def _a_value_can_pass(self) -> "Column":
-        if self.min is None or self.max is None or has_hole(self.min + self.max):
+        if self.min is None or self.max is None or has_placeholder(self.min + self.max):
             return self
         try:
             crossed = self.type.kind.order(self.min) > self.type.kind.order(self.max)

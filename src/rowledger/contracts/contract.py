@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from rowledger.contracts.files import Written, find_written
-from rowledger.contracts.keys import Keys
 from rowledger.contracts.mistakes import Mistake
+from rowledger.contracts.spec import ContractSpec
 from rowledger.contracts.variables import Variables
 from rowledger.errors import UserError, nearest
 from rowledger.project import Project
@@ -19,7 +19,7 @@ class Contract:
     entity: str
     path: Path
     description: str
-    keys: Keys
+    spec: ContractSpec
 
 
 def find_contracts(project: Project) -> dict[str, Contract]:
@@ -38,17 +38,26 @@ def find_contract(project: Project, entity: str) -> Contract:
 
 def _filled(project: Project, written: Written) -> Contract:
     with written.placing_mistakes():
-        keys = read_keys(Variables(project).filled(written.keys))
-    return Contract(written.entity, written.path, written.description, keys)
+        spec = read_spec(Variables(project).filled(written.spec))
+    return Contract(written.entity, written.path, written.description, spec)
 
 
-def read_keys(keys: Any) -> Keys:
+def read_spec(spec: Any) -> ContractSpec:
     """Check a contract's keys, and give them their defaults."""
     try:
-        return Keys.model_validate(keys)
+        return ContractSpec.model_validate(spec)
     except ValidationError as error:
         first = error.errors()[0]
         cause, path = first.get("ctx", {}).get("error"), [key for key in first["loc"] if key != "[key]"]
         if isinstance(cause, Mistake):
             raise Mistake(cause.problem, *path, *cause.path, key=cause.key) from error
         raise Mistake(f"{first['msg']}.", *path) from error
+
+
+def match_sides(project: Project, name: str) -> tuple[str, str]:
+    """The entity whose contract has the match, and the other."""
+    contracts = find_contracts(project).values()
+    found = {match: (one.entity, spec.other) for one in contracts for match, spec in one.spec.matches.items()}
+    if name not in found:
+        raise UserError(f"No contract has a match '{name}'. {nearest(name, found)}")
+    return found[name]

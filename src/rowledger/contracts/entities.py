@@ -8,19 +8,20 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from rowledger.contracts import expressions
 from rowledger.contracts.amounts import Amounts, none_is_blank
-from rowledger.contracts.contract import read_keys
-from rowledger.contracts.expressions import Expression, Kind
+from rowledger.contracts.column_types import NUMBERS, TIMES
+from rowledger.contracts.contract import read_spec
 from rowledger.contracts.files import NAME, Written
-from rowledger.contracts.holes import HOLE, hole, jinja
-from rowledger.contracts.keys import RULE_SECTIONS, Keys
 from rowledger.contracts.matches import Side, compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
+from rowledger.contracts.placeholders import PLACEHOLDER, jinja, placeholder
 from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
 from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules, worked_out_rule, written_rule
 from rowledger.contracts.sections import AsOf, RowExpressions
-from rowledger.contracts.sql_text import name as quoted
+from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
+from rowledger.contracts.sql import expressions
+from rowledger.contracts.sql.expressions import Expression, Kind
+from rowledger.contracts.sql.text import name as quoted
 from rowledger.contracts.variables import Variables
 
 Compiled = dict[str, Expression]
@@ -47,37 +48,41 @@ class Entity:
     """One contract, compiled. `project` has the keys of every contract, and `parents` those that it looks up."""
 
     def __init__(
-        self, written: Written, given: dict[str, object], project: Mapping[str, Keys], parents: Mapping[str, "Entity"]
+        self,
+        written: Written,
+        given: dict[str, object],
+        project: Mapping[str, ContractSpec],
+        parents: Mapping[str, "Entity"],
     ) -> None:
-        self.name, self.written, self.keys = written.entity, written, project[written.entity]
+        self.name, self.written, self.spec = written.entity, written, project[written.entity]
         self.given = given
-        """The keys as they are written, with a hole for each variable."""
-        self.has_history_view = self.keys.has_history
+        """The keys as they are written, with a placeholder for each variable."""
+        self.has_history_view = self.spec.has_history
         """Sync turns it off where the project has a model of that name already."""
         self._project = project
         self._check_references()
-        self.lookups = {name: self._lookup(name, parents) for name in self.keys.lookups}
-        integers = (name for name, column in self.keys.columns.items() if column.type.name == "integer")
+        self.lookups = {name: self._lookup(name, parents) for name in self.spec.lookups}
+        integers = (name for name, column in self.spec.columns.items() if column.type.name == "integer")
         self.kinds: dict[str, Kind] = {name: {"duckdb": "integer", "databricks": "integer"} for name in integers}
         for name, lookup in self.lookups.items():
             self.kinds |= {f"_{name}__{column}": kind for column, kind in lookup.kinds.items()}
 
-        self._readable: dict[str, str | None] = {"business_day": "date"} if self.keys.business_day else {}
-        self._readable |= {name: column.type.name for name, column in self.keys.columns.items()}
+        self._readable: dict[str, str | None] = {"business_day": "date"} if self.spec.business_day else {}
+        self._readable |= {name: column.type.name for name, column in self.spec.columns.items()}
         self._readable |= {"_arrived_at": "timestamp", "_source_file": "text"}
-        self.derived: Compiled = {name: _period(self.keys) for name in self.keys.period_column}
-        self._readable |= dict.fromkeys(self.keys.period_column, "text")
-        for name, sql in self.keys.derived.items():
+        self.derived: Compiled = {name: _period(self.spec) for name in self.spec.period_column}
+        self._readable |= dict.fromkeys(self.spec.period_column, "text")
+        for name, sql in self.spec.derived.items():
             self.derived[name] = self._of_a_delivery(sql, "derived", name)
             self._readable[name], self.kinds[name] = None, self.derived[name].kind
         self.exclude, self.rules, self.business_rules, self.warnings = (
-            {name: self._of_a_delivery(rule.sql, key, name) for name, rule in getattr(self.keys, key).items()}
+            {name: self._of_a_delivery(rule.sql, key, name) for name, rule in getattr(self.spec, key).items()}
             for key in RULE_SECTIONS
         )
-        deletion = self.keys.delete_when
+        deletion = self.spec.delete_when
         self.delete_when = None if deletion is None else self._of_a_delivery(deletion, "delete_when")
 
-        self.measures = {name: self._report(name) for name in self.keys.reports}
+        self.measures = {name: self._report(name) for name in self.spec.reports}
         measures = [sql for report in self.measures.values() for sql in report.values()]
         self.amounts = Amounts(self.derived, self.kinds, measures)
         self.total_measures = self._control_totals()
@@ -90,13 +95,13 @@ class Entity:
 
     def compile_matches(self, entities: Mapping[str, "Entity"]) -> None:
         """This comes when all entities are there, since the other side may look this entity up."""
-        for name, match in self.keys.matches.items():
+        for name, match in self.spec.matches.items():
             if not NAME.fullmatch(name):
                 raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "matches", key=name)
             with under("matches", name, "with"):
                 other = entities[one_of(match.other, entities, "entity")]
             with under("matches", name):
-                sides = (Side(entity.name, entity.keys, entity.amounts) for entity in (self, other))
+                sides = (Side(entity.name, entity.spec, entity.amounts) for entity in (self, other))
                 self.matches[name] = compile_match(name, match, *sides)
 
     def compile_rules(self) -> None:
@@ -134,25 +139,25 @@ class Entity:
     def measured(self) -> list[str]:
         """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
         read = self.sources_of(self._needed)
-        return [name for name in self.keys.columns if name in read]
+        return [name for name in self.spec.columns if name in read]
 
     @property
     def bronze_parents(self) -> list[str]:
-        references = (column.references for column in self.keys.columns.values())
+        references = (column.references for column in self.spec.columns.values())
         return sorted({reference.entity for reference in references if reference and not reference.accepted})
 
     @property
     def silver_parents(self) -> list[str]:
-        return _silver_parents(self.keys)
+        return _silver_parents(self.spec)
 
     @property
     def signature(self) -> str:
         """A digest of every key that an outcome may depend on, with the values of its variables."""
         needed = {name: list(self.amounts_needing(name)) for name in self.lookups}
-        text = json.dumps([self.keys.for_routing(), needed], default=str, ensure_ascii=False)
+        text = json.dumps([self.spec.for_routing(), needed], default=str, ensure_ascii=False)
         digest = hashlib.md5(text.encode(errors="surrogatepass"), usedforsecurity=False).hexdigest()
-        variables = [hole(json.loads(f'"{expression}"')) for expression in HOLE.findall(text)]
-        return hole(f"local_md5({jinja([digest, *variables])} | string)") if variables else digest
+        variables = [placeholder(json.loads(f'"{expression}"')) for expression in PLACEHOLDER.findall(text)]
+        return placeholder(f"local_md5({jinja([digest, *variables])} | string)") if variables else digest
 
     def reads_of(self, lookup: str) -> list[str]:
         """The columns of a lookup that the contract's SQL reads."""
@@ -173,11 +178,11 @@ class Entity:
             offers = {name: lookup.offers for name, lookup in self.lookups.items()}
             return expressions.of_a_delivery(sql, self._readable, offers, self.kinds)
 
-    def _parent(self, entity: str) -> Keys:
+    def _parent(self, entity: str) -> ContractSpec:
         return self._project[one_of(entity, self._project, "entity")]
 
     def _check_references(self) -> None:
-        for name, column in self.keys.columns.items():
+        for name, column in self.spec.columns.items():
             if reference := column.references:
                 with under("columns", name, "references"):
                     parent = self._parent(reference.entity)
@@ -186,24 +191,24 @@ class Entity:
                     self._expect_comparable(name, reference.entity, reference.column)
 
     def _expect_comparable(self, own: str, entity: str, its: str) -> None:
-        ours = self.keys.columns[own].type.name if own in self.keys.columns else "date"
+        ours = self.spec.columns[own].type.name if own in self.spec.columns else "date"
         theirs = self._project[entity].columns.get(its)
-        if theirs and theirs.type.name != ours and {theirs.type.name, ours} != {"decimal", "integer"}:
+        if theirs and theirs.type.name != ours and not {theirs.type.name, ours} <= {*NUMBERS}:
             raise Mistake(f"{own} is {ours} and {entity}.{its} is {theirs.type.name}. Give both one type.")
 
     def _lookup(self, name: str, parents: Mapping[str, "Entity"]) -> LookedUp:
-        lookup = self.keys.lookups[name]
+        lookup = self.spec.lookups[name]
         with under("lookups", name):
             parent = self._parent(lookup.to)
             with under("by"):
                 for own, its in lookup.by.items():
-                    one_of(own, self.keys.typed_columns, "column")
+                    one_of(own, self.spec.typed_columns, "column")
                     self._expect_comparable(own, lookup.to, one_of(its, parent.value_columns, f"column of {lookup.to}"))
             kinds = parents[lookup.to].kinds
             measures = _measures(lookup.measures, parent.silver_columns, kinds)
             with under("as_of"):
                 as_of = self._as_of(lookup.as_of, lookup.to) if lookup.as_of else None
-            if lookup.required and name in self.keys.columns:
+            if lookup.required and name in self.spec.columns:
                 raise Mistake(f"missing_{name} would also be the reason of the column {name}. Rename the lookup.")
         by_key = parent.key and set(parent.key) <= set(lookup.by.values()) and not as_of
         kinds = {name: measure.kind for name, measure in measures.items()} or kinds
@@ -212,20 +217,20 @@ class Entity:
 
     def _as_of(self, as_of: AsOf, entity: str) -> dict[str, Any]:
         parent = self._project[entity]
-        found = {"at": _moment(as_of.at, self.keys, "at"), "max_age_days": as_of.max_age_days}
+        found = {"at": _moment(as_of.at, self.spec, "at"), "max_age_days": as_of.max_age_days}
         if as_of.start:
             named = {"from": as_of.start, "until": as_of.until, "through": as_of.through}
             return found | {key: name and _moment(name, parent, key, arrival=False) for key, name in named.items()}
         if not parent.has_history:
             raise Mistake(f"{entity} keeps no history. Name its date under `from`, or give it `on_change: latest`.")
         kind = parent.columns[parent.sequence].type.name if parent.sequence else "timestamp"
-        if kind not in ("date", "timestamp"):
+        if kind not in TIMES:
             raise Mistake(f"the history of {entity} goes by {parent.sequence}, which is no date. Add `from`.")
         ends = {"from": {"name": "_valid_from", "type": kind}, "until": {"name": "_valid_to", "type": kind}}
         return found | ends | {"through": None}
 
     def _structural_rules(self) -> list[Rule]:
-        rules = [rule for name in self.keys.columns for rule in column_rules(self.keys, name)]
+        rules = [rule for name in self.spec.columns for rule in column_rules(self.spec, name)]
         for name in filter(self.waits_for, self.lookups):
             sql = f"not {quoted(f'_held__{name}')}"
             rules.append(Rule(f"held_{name}", sql, sql, spares=SIGNED))
@@ -243,7 +248,7 @@ class Entity:
         # These came after release 0.2, in which a contract could give its own rule such a name.
         taken = {*self.rules, *self.business_rules}
         rules = [rule for rule in rules if not (rule.spares and rule.name in taken)]
-        if self.keys.close.calendar:
+        if self.spec.close.calendar:
             sql = "business_day is null or business_period is not null"
             rules.append(Rule("missing_business_period", sql, sql, acceptable=False))
         for name, sql_of in [*self.derived.items(), *self.exclude.items(), ("delete_when", self.delete_when)]:
@@ -254,22 +259,22 @@ class Entity:
     def _reasons(self) -> list[str]:
         """Every name that a delivery may carry as its reason or as a warning."""
         own = self.structural[: len(self.structural) - len(self.rules)]
-        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _is_of(rule, self.keys))]
-        formatted = [f"ambiguous_{name}" for name, column in self.keys.columns.items() if column.formats]
-        reasons = [*BUILT_IN_REASONS, *(EXTRACT_REASONS if self.keys.full_extract else ()), *of_columns, *formatted]
+        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _is_of(rule, self.spec))]
+        formatted = [f"ambiguous_{name}" for name, column in self.spec.columns.items() if column.formats]
+        reasons = [*BUILT_IN_REASONS, *(EXTRACT_REASONS if self.spec.full_extract else ()), *of_columns, *formatted]
         for key in RULE_SECTIONS:
-            for name in getattr(self.keys, key):
+            for name in getattr(self.spec, key):
                 if name in reasons:
                     raise Mistake(f"the name '{name}' is taken by another reason. Choose another.", key, key=name)
                 reasons.append(name)
         reasons = list(dict.fromkeys([*reasons, *(rule.name for rule in own), *SHARED_REASONS]))
         with under("quarantine", "owners"):
-            for reason in self.keys.quarantine.owners:
+            for reason in self.spec.quarantine.owners:
                 one_of(reason, reasons, "rule")
         return reasons
 
     def _report(self, name: str) -> Compiled:
-        report = self.keys.reports[name]
+        report = self.spec.reports[name]
         if not NAME.fullmatch(name):
             raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "reports", key=name)
         with under("reports", name):
@@ -277,34 +282,34 @@ class Entity:
             for measure in (measure for measure in report.measures if measure in report.grain):
                 raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")
             return _measures(
-                {name: its.sql for name, its in report.measures.items()}, self.keys.silver_columns, self.kinds
+                {name: its.sql for name, its in report.measures.items()}, self.spec.silver_columns, self.kinds
             )
 
     def _control_totals(self) -> Compiled | None:
-        if not (totals := self.keys.control_totals):
+        if not (totals := self.spec.control_totals):
             return None
         with under("control_totals"):
             self._check_lines(totals.grain or [], totals.tolerance, totals.measures or totals.tolerance)
-            return None if totals.measures is None else _measures(totals.measures, self.keys.value_columns, self.kinds)
+            return None if totals.measures is None else _measures(totals.measures, self.spec.value_columns, self.kinds)
 
     def _limits(self) -> Compiled:
         """What `approval.above` names, each as an aggregate. A match has none."""
         known = {name: sql for measures in self.measures.values() for name, sql in measures.items()}
-        numbers = [name for name, column in self.keys.columns.items() if column.type.name in ("integer", "decimal")]
-        sums = {name: f'sum("{name}")' for name in [*numbers, *self.keys.derived]}
-        named = self.keys.approval.above if self.keys.approval else {}
+        numbers = [name for name, column in self.spec.columns.items() if column.type.name in NUMBERS]
+        sums = {name: f'sum("{name}")' for name in [*numbers, *self.spec.derived]}
+        named = self.spec.approval.above if self.spec.approval else {}
         with under("approval", "above"):
             for name in named:
-                one_of(name, [*sums, *known, *self.keys.matches], "number column, measure or match")
+                one_of(name, [*sums, *known, *self.spec.matches], "number column, measure or match")
             known |= _measures(
-                {name: sums[name] for name in named if name in sums}, self.keys.value_columns, self.kinds
+                {name: sums[name] for name in named if name in sums}, self.spec.value_columns, self.kinds
             )
         return {name: known[name] for name in named if name in known}
 
     def _check_lines(self, grain: list[str], tolerance: Mapping[str, object], measures: Mapping[str, object]) -> None:
         with under("grain"):
             for column in grain:
-                one_of(column, self.keys.value_columns, "column")
+                one_of(column, self.spec.value_columns, "column")
         with under("tolerance"):
             for measure in tolerance:
                 one_of(measure, measures, "measure")
@@ -312,38 +317,38 @@ class Entity:
     def _row_expressions(self) -> dict[str, str]:
         found = {}
         for key in RowExpressions.model_fields:
-            if sql := getattr(self.keys.source, key, None) or getattr(self.keys, key):
+            if sql := getattr(self.spec.source, key, None) or getattr(self.spec, key):
                 with under("from", key):
                     found[key] = expressions.as_written(sql).sql
         return found
 
 
-def _is_of(rule: Rule, keys: Keys) -> bool:
-    return rule.name.split("_", 1)[1] in keys.columns
+def _is_of(rule: Rule, spec: ContractSpec) -> bool:
+    return rule.name.split("_", 1)[1] in spec.columns
 
 
-def _moment(name: str, keys: Keys, key: str, *, arrival: bool = True) -> dict[str, str]:
+def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
     """A date or timestamp column, and which of the two it is."""
-    types = {"business_day": "date"} if keys.business_day else {}
-    types |= {name: column.type.name for name, column in keys.columns.items()}
+    types = {"business_day": "date"} if spec.business_day else {}
+    types |= {name: column.type.name for name, column in spec.columns.items()}
     types |= {"_arrived_at": "timestamp"} if arrival else {}
     with under(key):
-        if types[one_of(name, types, "column")] not in ("date", "timestamp"):
+        if types[one_of(name, types, "column")] not in TIMES:
             raise Mistake(f"{name} is {types[name]}. Name a date or timestamp column.")
     return {"name": name, "type": types[name]}
 
 
-def _period(keys: Keys) -> Expression:
+def _period(spec: ContractSpec) -> Expression:
     """A calendar's periods are known only in a build, which puts them in the place of this SQL."""
     sql = "substr(cast(business_day as string), 1, 7)"
-    written = f"the period of business_day in {keys.close.calendar}" if keys.close.calendar else sql
+    written = f"the period of business_day in {spec.close.calendar}" if spec.close.calendar else sql
     return Expression(written, sql, sql, reads=("business_day",))
 
 
-def _silver_parents(keys: Keys) -> list[str]:
-    references = (column.references for column in keys.columns.values())
+def _silver_parents(spec: ContractSpec) -> list[str]:
+    references = (column.references for column in spec.columns.values())
     accepted = {reference.entity for reference in references if reference and reference.accepted}
-    return sorted(accepted | {lookup.to for lookup in keys.lookups.values()})
+    return sorted(accepted | {lookup.to for lookup in spec.lookups.values()})
 
 
 def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str, Kind]) -> Compiled:
@@ -356,19 +361,19 @@ def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str
 
 def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict[str, Entity]:
     """Compile a project's contracts for the generated models. What their variables give here and now is checked too."""
-    if any(re.search(r"\{[{%]", str(written.keys)) for written in found.values()):
+    if any(re.search(r"\{[{%]", str(written.spec)) for written in found.values()):
         _compile(found, variables.filled)
-    return _compile(found, variables.with_holes)
+    return _compile(found, variables.with_placeholders)
 
 
 def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], dict[str, object]]) -> dict[str, Entity]:
-    given, keys = {}, {}
+    given, spec = {}, {}
     for name, written in found.items():
         with written.placing_mistakes():
-            given[name] = read(written.keys)
-            keys[name] = read_keys(given[name])
+            given[name] = read(written.spec)
+            spec[name] = read_spec(given[name])
     try:
-        order = list(TopologicalSorter({name: _silver_parents(keys[name]) for name in keys}).static_order())
+        order = list(TopologicalSorter({name: _silver_parents(spec[name]) for name in spec}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
         with found[cycle[0]].placing_mistakes():
@@ -380,7 +385,7 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
     entities: dict[str, Entity] = {}
     for name in filter(found.__contains__, order):
         with found[name].placing_mistakes():
-            entities[name] = Entity(found[name], given[name], keys, entities)
+            entities[name] = Entity(found[name], given[name], spec, entities)
     for entity in entities.values():
         with entity.written.placing_mistakes():
             entity.compile_matches(entities)

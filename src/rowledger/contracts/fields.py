@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
-from rowledger.contracts.holes import call, has_hole
 from rowledger.contracts.mistakes import Mistake, flag, mapping, named, one_of, text, texts
+from rowledger.contracts.placeholders import call, has_placeholder
 
 
 class Section(BaseModel):
@@ -40,7 +40,7 @@ def shorthand(key: str, section: Any, short: Any) -> BeforeValidator:
 
 
 def number(value: Any, *, whole: bool = False) -> Any:
-    if has_hole(value):
+    if has_placeholder(value):
         return call("rowledger._number", value)
     if isinstance(value, bool) or not isinstance(value, int if whole else int | float) or not 0 <= value < 10**15:
         raise Mistake(f"write a {'whole ' if whole else ''}number, 0 or more, not '{value}'.")
@@ -76,7 +76,7 @@ Texts = Annotated[list[str], PlainValidator(texts, json_schema_input_type=str | 
 ColumnNames = Annotated[Texts, AfterValidator(_each_once)]
 Flag = Annotated[bool, BeforeValidator(flag)]
 Sql = Annotated[str, PlainValidator(_sql, json_schema_input_type=str | bool | float)]
-# A number that a variable gives is a hole, and so a text.
+# A number that a variable gives is a placeholder, and so a text.
 Amount = Annotated[float | str, PlainValidator(number, json_schema_input_type=Annotated[float, Field(ge=0)])]
 Days = Annotated[
     int | str,

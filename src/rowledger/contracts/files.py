@@ -9,11 +9,11 @@ from typing import Any
 
 import yaml
 
-from rowledger.contracts.holes import as_template
 from rowledger.contracts.mistakes import Keypath, Mistake
+from rowledger.contracts.placeholders import as_template
 from rowledger.errors import UserError
 from rowledger.project import Project
-from rowledger.yaml_files import read_as_dbt
+from rowledger.project.yaml_files import read_as_dbt
 
 NAME = re.compile(r"[a-z][a-z0-9_]*")
 _LAYERS = rb"bronze|silver|quarantine|excluded|ledger|history|match|gold|published|snapshot|rowledger"
@@ -27,7 +27,7 @@ class Written:
     entity: str
     path: Path
     description: str
-    keys: dict[str, Any]
+    spec: dict[str, Any]
     """What stands under `config.meta.rowledger`."""
     node: yaml.Node
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from rowledger.contracts.mistakes import Mistake
-from rowledger.spellings import MONTH, UTC, WEEKDAY, ZONE
+from rowledger.values.spellings import MONTH, UTC, WEEKDAY, ZONE
 
 # Each directive's part and pattern. The `0?` of a number is dropped where another number touches it.
 _DIRECTIVES = {

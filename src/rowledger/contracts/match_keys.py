@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from rowledger.contracts.fields import Amount, Flag, Section, Share, Sql, Text, choice, shorthand, without_empty
-from rowledger.contracts.holes import has_hole
 from rowledger.contracts.mistakes import Mistake, mapping, named, texts
+from rowledger.contracts.placeholders import has_placeholder
 
 BY_HAND = "manual"
 """The pass of a pair that a person made."""
@@ -25,7 +25,7 @@ def seconds(duration: str) -> int:
 def _duration(value: Any) -> str:
     if str(value) == "0":
         return "0 days"
-    if not has_hole(value) and not re.fullmatch(_DURATION, str(value)):
+    if not has_placeholder(value) and not re.fullmatch(_DURATION, str(value)):
         raise Mistake(f"write a whole number and its unit, such as 2 days, 3 hours or 90 minutes, not '{value}'.")
     return str(value)
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rowledger.contracts import expressions
 from rowledger.contracts.amounts import Amounts
-from rowledger.contracts.keys import Keys
+from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.match_keys import Match, Pass, seconds
 from rowledger.contracts.mistakes import Mistake, one_of, under
+from rowledger.contracts.spec import ContractSpec
+from rowledger.contracts.sql import expressions
 
 Data = dict[str, Any]
 _DAY = 86_400
@@ -16,15 +17,15 @@ _DAY = 86_400
 @dataclass(frozen=True)
 class Side:
     entity: str
-    keys: Keys
+    spec: ContractSpec
     amounts: Amounts
 
     @property
     def types(self) -> dict[str, str | None]:
         """Of Silver's columns. That of a derived one is not known before the build."""
-        types: dict[str, str | None] = dict.fromkeys(self.keys.value_columns)
-        types |= {"business_day": "date"} if self.keys.business_day else {}
-        return types | {name: column.type.name for name, column in self.keys.columns.items()}
+        types: dict[str, str | None] = dict.fromkeys(self.spec.value_columns)
+        types |= {"business_day": "date"} if self.spec.business_day else {}
+        return types | {name: column.type.name for name, column in self.spec.columns.items()}
 
     def type_of(self, column: str) -> str | None:
         return self.types[one_of(column, self.types, f"column of {self.entity}")]
@@ -58,7 +59,7 @@ def _amount(sql: str, side: Side, key: str) -> expressions.Expression:
         amount = expressions.of_a_delivery(sql, side.types, {}, side.amounts.kinds)
         if amount.mentions(["/"]) and "float" in amount.kind.values():
             raise Mistake(f"a quotient is no exact amount. Round it: cast(round({amount.written}, 2) as decimal(18,2))")
-        if (kind := side.types.get(amount.written.lower())) not in (None, "integer", "decimal"):
+        if (kind := side.types.get(amount.written.lower())) not in (None, *NUMBERS):
             raise Mistake(f"{amount.written} is {kind}. Name an integer or decimal column.")
     side.amounts.of_matches.append(amount)
     return amount
@@ -68,7 +69,7 @@ def _check_pass(one: Pass, own: Side, theirs: Side) -> None:
     with under("by"):
         for ours, its in one.by.items():
             kinds = {own.type_of(ours), theirs.type_of(its)}
-            if len(kinds) > 1 and None not in kinds and kinds != {"decimal", "integer"}:
+            if len(kinds) > 1 and None not in kinds and not kinds <= {*NUMBERS}:
                 raise Mistake(
                     f"{ours} is {own.type_of(ours)} and {theirs.entity}.{its} is {theirs.type_of(its)}. "
                     "Give both one type, or match a derived column.",
@@ -80,7 +81,7 @@ def _check_pass(one: Pass, own: Side, theirs: Side) -> None:
     for key, side, column in (("own", own, window.own), ("theirs", theirs, window.theirs)):
         with under("window", key):
             kinds.add(kind := side.type_of(column))
-            if kind not in (None, "date", "timestamp"):
+            if kind not in (None, *TIMES):
                 raise Mistake(f"{column} is {kind}. Name a date or timestamp column.")
     for key in (key for key in ("before", "after") if "date" in kinds and seconds(getattr(window, key)) % _DAY):
         raise Mistake("one of the two columns is a date, so write whole days.", "window", key)

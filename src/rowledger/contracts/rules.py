@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rowledger.contracts.expressions import Expression
-from rowledger.contracts.holes import call
-from rowledger.contracts.keys import Keys
 from rowledger.contracts.patterns import compile_pattern
-from rowledger.contracts.sql_text import name as quoted
-from rowledger.spellings import SHORTENED
+from rowledger.contracts.placeholders import call
+from rowledger.contracts.spec import ContractSpec
+from rowledger.contracts.sql.expressions import Expression
+from rowledger.contracts.sql.text import name as quoted
+from rowledger.values.spellings import SHORTENED
 
 SIGNED, SIGNED_EARLIER = "_signed", "_signed_earlier"
 """Whether the close of a line's day saw it, and whether that was a close of an earlier release."""
@@ -41,13 +41,13 @@ def worked_out_rule(name: str, expression: Expression, *, binds_deletions: bool 
     return Rule(f"invalid_{name}", sql, None, False, binds_deletions, partial=expression.partial)
 
 
-def column_rules(keys: Keys, name: str) -> Iterator[Rule]:
+def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:
     """The rules that a column's type and options imply."""
-    column, value, text = keys.columns[name], quoted(name), quoted(f"_text__{name}")
-    identifies = name in keys.identifying
+    column, value, text = spec.columns[name], quoted(name), quoted(f"_text__{name}")
+    identifies = name in spec.identifying
 
     def literal(written: str) -> str:
-        return column.type.kind.literal(column.type, written, keys.time_zone)
+        return column.type.kind.literal(column.type, written, spec.time_zone)
 
     def on_a_value(kind: str, conditions: list[str], *, of_values: bool = True) -> Iterator[Rule]:
         if conditions:
@@ -56,10 +56,10 @@ def column_rules(keys: Keys, name: str) -> Iterator[Rule]:
                 f"{kind}_{name}", sql, sql, binds_deletions=identifies and kind != "unknown", of_values=of_values
             )
 
-    is_text = column.type.name == "text"
-    if keys.is_required(name):
+    is_text = column.type.kind.reader == "text"
+    if spec.is_required(name):
         sql = f"{value if is_text else text} is not null"
-        yield Rule(f"missing_{name}", sql, sql, not (identifies or name == keys.business_day), identifies, is_text)
+        yield Rule(f"missing_{name}", sql, sql, not (identifies or name == spec.business_day), identifies, is_text)
     two_ways = [quoted(f"_ambiguous__{name}")] if column.type.kind.two_ways and not column.formats else []
     if not is_text:
         sql = " or ".join([f"{value} is not null", f"{text} is null", *two_ways])

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from rowledger.contracts.keys import Keys
+from rowledger.contracts.spec import ContractSpec
 
 
 class _Untitled(GenerateJsonSchema):
@@ -14,9 +14,9 @@ class _Untitled(GenerateJsonSchema):
 
 
 def schema_text() -> str:
-    contract = Keys.model_json_schema(ref_template="#/definitions/{model}", schema_generator=_Untitled)
-    definitions = {**contract.pop("$defs"), "Keys": contract}
-    model: dict[str, Any] = {"$ref": "#/definitions/Keys"}
+    contract = ContractSpec.model_json_schema(ref_template="#/definitions/{model}", schema_generator=_Untitled)
+    definitions = {**contract.pop("$defs"), "ContractSpec": contract}
+    model: dict[str, Any] = {"$ref": "#/definitions/ContractSpec"}
     for key in ("rowledger", "meta", "config"):
         model = {"type": "object", "properties": {key: model}}
     schema = {

@@ -1,7 +1,7 @@
 """The `var()`, `env_var()` and `target` of a contract.
 
-Where one gives a plain value, such as a limit in a rule, it becomes a hole and passes into the generated models as it
-is. Where it shapes the models, as a type or a key does, it is filled in now.
+One that gives a plain value, such as a limit in a rule, stays in the generated models as a placeholder for dbt to fill.
+One that shapes the models, as a type or a key does, is filled in now.
 """
 
 import os
@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from rowledger.contracts.holes import as_template, has_hole, hole
+from rowledger.contracts.column_types import NUMBERS
 from rowledger.contracts.mistakes import Keypath, Mistake
+from rowledger.contracts.placeholders import as_template, has_placeholder, placeholder
+from rowledger.dbt_internals.parsing import render
 from rowledger.errors import UserError
-from rowledger.profiles import find_target
 from rowledger.project import Project
+from rowledger.project.profiles import find_target
 
 DOC = re.compile(r"""\{\{\s*doc\(\s*['"][\w.]+['"]\s*(?:,\s*['"]\w+['"]\s*)?\)\s*\}\}""")
 _SQL = re.compile(
@@ -39,12 +41,12 @@ class Variables:
         self._project, self._flags, self._target_name = project, flags, target
         self.were_read = False
 
-    def with_holes(self, keys: dict[str, Any]) -> Any:
+    def with_placeholders(self, keys: dict[str, Any]) -> Any:
         """The keys as the generated models are to have them."""
         return self._read(keys, (), keys, fill=False)
 
     def filled(self, keys: dict[str, Any]) -> Any:
-        """The keys as dbt would read them here and now. A variable that is not set stays a hole."""
+        """The keys as dbt would read them here and now. A variable that is not set stays a placeholder."""
         return self._read(keys, (), keys, fill=True)
 
     def _read(self, value: Any, path: Keypath, keys: dict[str, Any], *, fill: bool) -> Any:
@@ -59,7 +61,7 @@ class Variables:
         if not re.search(r"\{[{%#]", value):
             return re.sub(r"\r\n?", "\n", value).removesuffix("\n")
         try:
-            text = self._holed(value)
+            text = self._with_placeholders(value)
             if text is not None and self._may_wait(text, path, keys):
                 with suppress(_Unknown):
                     return self._rendered(value) if fill else text
@@ -75,8 +77,8 @@ class Variables:
             raise Mistake("a description with a doc() can hold no other Jinja. Move that into the docs block.", *path)
         return re.sub(r"\r\n?", "\n", text).removesuffix("\n")
 
-    def _holed(self, template: str) -> str | None:
-        """The template with a hole for each {{ … }}, or None if it has logic of its own."""
+    def _with_placeholders(self, template: str) -> str | None:
+        """The template with a placeholder for each {{ … }}, or None if it has logic of its own."""
         from jinja2 import Environment, TemplateSyntaxError
 
         try:
@@ -89,36 +91,34 @@ class Variables:
                 raise Mistake(_AS_JINJA)
             plain = plain and kind != "block_begin" and token not in ("as_native", "as_bool")
             if kind == "variable_end":
-                text += hole(expression.strip())
+                text += placeholder(expression.strip())
             text += token if kind == "data" else ""
             expression = "" if kind == "variable_begin" else expression + token
         return text if plain else None
 
     def _may_wait(self, text: str, path: Keypath, keys: dict[str, Any]) -> bool:
-        """Whether the holes of a text can be left for dbt to fill."""
+        """Whether the placeholders of a text can be left for dbt to fill."""
         place = "/".join(map(str, path))
         if _SQL.fullmatch(place):
-            from rowledger.contracts.sql_tokens import tokens_of
+            from rowledger.contracts.sql.tokens import tokens_of
 
-            for token in (token for token in tokens_of(text) if has_hole(token.text) and token.kind != "string"):
+            for token in (token for token in tokens_of(text) if has_placeholder(token.text) and token.kind != "string"):
                 with suppress(_Unknown):
                     if not _SQL_CONSTANT.fullmatch(str(self._rendered(as_template(token.text)))):
                         return False
             return True
         if path[0] == "columns" and path[2:] in [("min",), ("max",)]:
-            return str(keys["columns"][path[1]].get("type")).startswith(("integer", "decimal", "date"))
+            return str(keys["columns"][path[1]].get("type")).startswith((*NUMBERS, "date"))
         return bool(_PLAIN_VALUE.fullmatch(place))
 
     def _rendered(self, template: str) -> Any:
-        from dbt_common.clients.jinja import get_template
-        from dbt_common.exceptions import DbtBaseException
         from jinja2 import TemplateError
 
         self.were_read = True
         context = {"var": self._var, "env_var": self._env_var, "target": _Lookup(self._target)}
         try:
-            return get_template(template, context, native=True).render(context)
-        except (TemplateError, DbtBaseException, TypeError, UserError) as error:
+            return render(template, context)
+        except (TemplateError, TypeError, UserError) as error:
             known = "A contract knows var(), env_var() and target."
             raise _Unknown(f"this cannot be filled in ({error}). {known}") from error
 

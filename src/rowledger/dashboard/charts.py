@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-from rowledger.inspection.status import OUTCOMES
-from rowledger.terminal import counted, printable
-from rowledger.wording import Json, clipped, decimal, instant, local, number, percent
+from rowledger import Json
+from rowledger.output.terminal import printable
+from rowledger.output.wording import clipped, counted, decimal, instant, local, number, percent
+from rowledger.status.answers import OUTCOMES
 
 _MOST_REASONS = 4
 

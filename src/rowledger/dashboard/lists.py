@@ -1,17 +1,15 @@
 """The rows of the page's tables, cut to the room that there is."""
 
-import re
 from base64 import b64encode
 from collections.abc import Sequence
 from datetime import datetime
 
 from markupsafe import Markup
 
-from rowledger.inspection.story import same_on_both_engines
-from rowledger.sheets import Sheet, as_csv, typed
-from rowledger.wording import Json, decimal, instant, number, shown
-
-_NUMERIC = re.compile(r"\w*int|decimal|double|float|real")
+from rowledger import Json
+from rowledger.output.sheets import Sheet, as_csv
+from rowledger.output.wording import decimal, instant, number, shown
+from rowledger.warehouse.sql_type import TEXT
 
 
 def rules(details: Json) -> list[Json]:
@@ -76,7 +74,7 @@ def owners(entities: Sequence[Json]) -> list[Json]:
 
 def is_amount(report: Json, column: str) -> bool:
     """A number in the grain is an id or a year, and is shown as it is."""
-    return column not in report["grain"] and _NUMERIC.match(report["types"][column]) is not None
+    return column not in report["grain"] and bool(report["types"][column].is_number)
 
 
 def cell(report: Json, column: str, value: object) -> str:
@@ -84,8 +82,8 @@ def cell(report: Json, column: str, value: object) -> str:
     if value is None:
         return "(empty)" if column in report["grain"] else ""
     if not is_amount(report, column):
-        return shown(same_on_both_engines(value) if report["types"][column].startswith("timestamp") else value)
-    is_inexact = column in report.get("quotients", []) or report["types"][column] in ("double", "float")
+        return shown(report["types"][column].plain(value))
+    is_inexact = column in report.get("quotients", []) or report["types"][column].family == "float"
     if is_inexact and (amount := decimal(value)):
         return number(f"{amount:.{max(2, 2 - amount.adjusted())}f}")
     return number(value)
@@ -94,7 +92,5 @@ def cell(report: Json, column: str, value: object) -> str:
 def as_download(report: Json, rows: int) -> Markup:
     """The lines that the page has, as the address of a CSV file."""
     columns = [*report["columns"], "_period_status"]
-    lines = (
-        [typed(line[name], report["types"].get(name, "text")) for name in columns] for line in report["lines"][:rows]
-    )
+    lines = ([report["types"].get(name, TEXT).cell(line[name]) for name in columns] for line in report["lines"][:rows])
     return Markup("data:text/csv;base64,") + b64encode(as_csv(Sheet("", columns, lines))).decode()

@@ -8,23 +8,25 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rowledger import __version__, wording
+from rowledger import Json, __version__
 from rowledger.contracts.contract import find_contracts
 from rowledger.dashboard import charts, lists
 from rowledger.dashboard.assets import assets
-from rowledger.dashboard.queries import read_lists
 from rowledger.dashboard.summary import by_urgency, summary
+from rowledger.decisions import seed
 from rowledger.errors import UserError
-from rowledger.files import write_whole
-from rowledger.inspection import bridge, held_back, periods
-from rowledger.inspection.freshness import recorded_decisions
-from rowledger.inspection.status import status_of
-from rowledger.inspection.status_facts import StatusFacts, read_facts
-from rowledger.inspection.status_tables import verdict_words
+from rowledger.output import wording
+from rowledger.output.files import write_whole
+from rowledger.output.terminal import printable
 from rowledger.project import Project
-from rowledger.terminal import counted, printable
+from rowledger.quarantine.queue import advised_lines
+from rowledger.status import bridge, held_back, periods
+from rowledger.status.answers import status_of
+from rowledger.status.render import verdict_words
 from rowledger.warehouse import open_warehouse
-from rowledger.wording import Json
+from rowledger.warehouse.dashboard import read_lists
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.status import StatusFacts, read_facts
 
 MOST_BYTES = 4_000_000
 LONGEST_TEXT = 400
@@ -49,13 +51,25 @@ def write_dashboard(project: Project, path: Path, *, target: str | None = None) 
     failure, details = None, {}
     if contracts:
         with open_warehouse(project, target) as warehouse:
-            found, failure = read_facts(warehouse, contracts, recorded_decisions(project))
+            found, failure = read_facts(warehouse, contracts)
             for entity, its in found.items():
                 if its.freshness.run:
-                    details[entity] = read_lists(warehouse, entity, rows, routed=its.freshness.routed)
-    status = status_of(contracts, found, recorded_decisions(project), failure)
+                    details[entity] = _with_advice(warehouse.entity(entity), rows)
+    status = status_of(contracts, found, seed.recorded(project), failure)
     write_whole(path.resolve(), render(project.name, status, details))
     return verdict_words(status)
+
+
+def _with_advice(entity: EntityState, rows: int) -> Json:
+    """An entity's lists. Its queue gets the values that were judged, with their repairs, and what is wrong."""
+    found = read_lists(entity, rows)
+    queue = found.get("queue", []) if entity.is_routed else []
+    lines = advised_lines(entity, [row["raw_row_id"] for row in queue])
+    for row in (row for row in queue if row["raw_row_id"] in lines):
+        line = lines[row["raw_row_id"]]
+        came = {name: row.get(name) for name, value in line.values.items() if (value and value[:401]) != row.get(name)}
+        row.update(line.values, _raw_text=line.raw_text, _advice=line.advice, _came=came)
+    return found
 
 
 def render(title: str, status: Json, details: Json) -> str:
@@ -119,7 +133,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    words = (wording.number, wording.percent, counted, wording.listed, wording.local, wording.instant)
+    words = (wording.number, wording.percent, wording.counted, wording.listed, wording.local, wording.instant)
     for function in (*words, wording.place, held_back.amount, periods.span, verdict_words):
         environment.filters[function.__name__] = function
     environment.filters["with_command"] = _with_command

@@ -1,9 +1,9 @@
 """The top of the page: one verdict and the answers for the whole project."""
 
-from rowledger.inspection.agreement import agreement
-from rowledger.inspection.held_back import amount, leading_measure
-from rowledger.terminal import counted
-from rowledger.wording import Json, listed, number, percent
+from rowledger import Json
+from rowledger.output.wording import counted, listed, number, percent
+from rowledger.status.agreement import agreement
+from rowledger.status.held_back import amount, leading_measure
 
 
 def by_urgency(entities: list[Json]) -> list[Json]:

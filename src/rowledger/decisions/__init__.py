@@ -1,1 +1,1 @@
-"""Recording what people rule. The macros apply it in the next build."""
+"""The decisions file, read and written with no warehouse."""

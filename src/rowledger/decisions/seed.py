@@ -8,7 +8,7 @@ import json
 import re
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -16,10 +16,11 @@ from typing import Any
 
 from filelock import FileLock
 
+from rowledger import Json
 from rowledger.errors import UserError
-from rowledger.files import writing_whole
+from rowledger.output.files import writing_whole
+from rowledger.output.terminal import printable
 from rowledger.project import Project
-from rowledger.terminal import printable
 
 NAME = "rowledger_decisions"
 FORMAT, NEEDS_APPROVAL = "1", "2"
@@ -115,6 +116,14 @@ def format_of(row: Row) -> str:
     return row["format"].strip().partition(" ")[0] or FORMAT
 
 
+def details_of(row: Row) -> Json:
+    """A build refuses a row whose details cannot be read, and says why."""
+    with suppress(ValueError):
+        if isinstance(details := json.loads(row["details"], parse_float=str), dict):
+            return details
+    return {}
+
+
 def seed_path(project: Project) -> Path:
     return project.folders("seed")[0] / "decisions" / f"{NAME}.csv"
 
@@ -122,6 +131,11 @@ def seed_path(project: Project) -> Path:
 def read(project: Project) -> list[Row]:
     """Return the recorded rows, oldest line first."""
     return Draft(seed_path(project)).rows
+
+
+def recorded(project: Project) -> list[Row] | None:
+    """The same, or None if the project keeps its decisions in the warehouse."""
+    return None if project.var("rowledger_decisions") else read(project)
 
 
 def expect_own_seed(project: Project) -> None:

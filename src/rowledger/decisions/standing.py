@@ -1,21 +1,21 @@
-"""Which of the recorded decisions stand, by the rules of the build, with no warehouse."""
+"""Which of the recorded decisions stand. The loader asks this, since it has no warehouse."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from rowledger.decisions import seed
-from rowledger.decisions.requests import in_effect
 from rowledger.decisions.seed import Row
 
 REPLACED_BY = "replaced_by"
+Key = tuple[str, ...]
+_KEY_COLUMNS = ("decision", "raw_row_id", "batch_id", "business_day", "reason", "details", "decided_at")
 
 
-def of_entity(rows: Iterable[Row], entity: str) -> list[Row]:
-    """Return those of an entity's rows that have effect."""
-    return in_effect(all_of(rows, entity))
+def key_of(row: Row) -> Key:
+    """What tells one decision from another. dbt reads the text null as no value."""
+    texts = (row[name].strip() for name in _KEY_COLUMNS)
+    return tuple("" if text.lower() == "null" else text for text in texts)
 
 
 def all_of(rows: Iterable[Row], entity: str) -> list[Row]:
@@ -52,9 +52,7 @@ def has_closed_days(rows: Iterable[Row]) -> bool:
 
 def successor(withdrawal: Row | None) -> str | None:
     """Return the batch that was to land in the place of a withdrawn one."""
-    with suppress(ValueError, LookupError, TypeError):
-        return str(json.loads((withdrawal or {})["details"])[REPLACED_BY])
-    return None
+    return seed.details_of(withdrawal).get(REPLACED_BY) if withdrawal else None
 
 
 def batch_of(raw_row_id: str) -> str:

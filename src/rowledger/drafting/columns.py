@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from rowledger.drafting.profile import MOSTLY, Profile, SourceColumn
-from rowledger.headers import match_key, names_an_id, precise_key, precise_name, unit_signs
+from rowledger.values.headers import match_key, names_an_id, precise_key, precise_name, unit_signs
 
 _DATE_WORD = re.compile("date|datum|day")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.drafting import spellings
-from rowledger.readers.evidence import DATE_ORDER, DECIMAL_MARK, Sighting, first_showing, written_values
+from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Example, first_showing, written_values
 
 _SPELLINGS = {
     "date": spellings.DATE,
@@ -61,7 +61,7 @@ class Counts:
     null_words: Counter[str] = field(default_factory=Counter)
     spelled: Counter[str] = field(default_factory=Counter)
     digits: dict[str, Digits] = field(default_factory=lambda: {".": Digits(), ",": Digits()})
-    shown: dict[str, Sighting] = field(default_factory=dict)
+    shown: dict[str, Example] = field(default_factory=dict)
     """Decimal marks and date orders that its values show."""
 
     def take(self, chunk: pa.Table, name: str) -> None:

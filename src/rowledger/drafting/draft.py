@@ -12,12 +12,12 @@ from rowledger.drafting.profile import Profile, profile_files
 from rowledger.drafting.settings import spelling_settings
 from rowledger.drafting.suggestions import Suggestions
 from rowledger.errors import UserError
-from rowledger.files import write_whole
 from rowledger.generating.sync import sync
-from rowledger.headers import snake_case
+from rowledger.output.files import write_whole
+from rowledger.output.wording import counted
 from rowledger.project import Project
 from rowledger.readers.reading import Flags, excerpt
-from rowledger.terminal import counted
+from rowledger.values.headers import snake_case
 
 SCHEMA = Path("packages/rowledger/contract.schema.json")
 

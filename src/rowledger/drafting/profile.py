@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 
 from rowledger.contracts.reasons import NO_RECORD_REASONS
 from rowledger.drafting.counts import Counts, Digits
-from rowledger.headers import precise_key
-from rowledger.readers.evidence import Sighting
 from rowledger.readers.expected import NO_CONTRACT
-from rowledger.readers.formats import read_file
+from rowledger.readers.file import read_file
+from rowledger.readers.inference.conventions import Example
+from rowledger.readers.inference.totals import Total
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Flags
 from rowledger.readers.staging import LINE_KIND, stage
-from rowledger.readers.totals import Total
+from rowledger.values.headers import precise_key
 
 _SAMPLE_ROWS = 200_000
 _SAMPLE_BYTES = 64 << 20
@@ -37,7 +37,7 @@ class FileProfile:
     sample: list[pa.Table] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     totals: list[Total] = field(default_factory=list)
-    year_first: Sighting | None = None
+    year_first: Example | None = None
     has_semicolons: bool = False
 
     @property
@@ -102,7 +102,7 @@ class SourceColumn:
     def spelled(self, spelling: str) -> int:
         return sum(counts.spelled[spelling] for counts in self.counts)
 
-    def shown(self, answers: Sequence[str]) -> list[tuple[str, FileProfile, Sighting]]:
+    def shown(self, answers: Sequence[str]) -> list[tuple[str, FileProfile, Example]]:
         found = ((file, file.columns[name].shown) for file, name in self.files)
         return [(answer, file, shown[answer]) for file, shown in found for answer in answers if answer in shown]
 

@@ -8,8 +8,8 @@ from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import Profile
 from rowledger.drafting.spellings import CERTAIN_NULL_WORDS
+from rowledger.output.wording import counted
 from rowledger.readers.reading import excerpt
-from rowledger.terminal import counted
 
 
 def spelling_settings(profile: Profile, columns: Sequence[Column], warnings: list[str]) -> Iterator[Line]:

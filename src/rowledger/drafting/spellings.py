@@ -1,6 +1,6 @@
 """Patterns of the commoner spellings that the macros type with no setting. They only choose a draft's types."""
 
-from rowledger.spellings import (
+from rowledger.values.spellings import (
     APOSTROPHE,
     CURRENCIES,
     DATE_MARKS,

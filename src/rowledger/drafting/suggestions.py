@@ -11,8 +11,8 @@ from rowledger.drafting.aliases import likely_same
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import MOSTLY, Profile
-from rowledger.headers import names_no_sum
 from rowledger.readers.reading import excerpt
+from rowledger.values.headers import names_no_sum
 
 _KEY_CANDIDATES = 8
 _KEPT = 0.8

@@ -8,34 +8,34 @@ from typing import Any
 
 from rowledger import __version__
 from rowledger.contracts.entities import Compiled, Entity
-from rowledger.contracts.expressions import Expression, blank_for
 from rowledger.contracts.formats import compile_format
-from rowledger.contracts.keys import RULE_SECTIONS, Keys
-from rowledger.contracts.sql_text import name as quoted
-from rowledger.headers import snake_case
+from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
+from rowledger.contracts.sql.expressions import Expression, blank_for
+from rowledger.contracts.sql.text import name as quoted
+from rowledger.values.headers import snake_case
 
 Data = dict[str, Any]
 
 
 def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path) -> Data:
-    keys, totals = entity.keys, entity.keys.control_totals
+    spec, totals = entity.spec, entity.spec.control_totals
     dividing = _dividing(entity)
     return {
         "entity": entity.name,
         "file": entity.written.path.relative_to(root).as_posix(),
         "version": __version__,
         "signature": entity.signature,
-        "column": {name: compiled_column(keys, name) for name in keys.columns},
-        "settings": keys.model_dump(include={"time_zone", "date_order", "decimal_mark", "null_values"}),
+        "column": {name: compiled_column(spec, name) for name in spec.columns},
+        "settings": spec.model_dump(include={"time_zone", "date_order", "decimal_mark", "null_values"}),
         **{
-            key: getattr(keys, key)
+            key: getattr(spec, key)
             for key in ("time_zone", "business_day", "day_starts_at", "key", "dedup", "sequence", "total_lines")
         },
-        **{key: getattr(keys, key) for key in ("content", "value_columns", "silver_columns", "has_history")},
-        "full_extract": keys.full_extract and keys.full_extract.model_dump(warnings=False),
+        **{key: getattr(spec, key) for key in ("content", "value_columns", "silver_columns", "has_history")},
+        "full_extract": spec.full_extract and spec.full_extract.model_dump(warnings=False),
         "references": [
             {"column": name, "to": to.entity, "parent_column": to.column, "accepted": to.accepted}
-            for name, column in keys.columns.items()
+            for name, column in spec.columns.items()
             if (to := column.references)
         ],
         "lookups": {name: _lookup(entity, name) for name in entity.lookups},
@@ -49,19 +49,19 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "reasons": entity.reasons,
         "measured": entity.measured,
         "optional": _optional(entity),
-        "allow": keys.only_notes,
+        "allow": spec.only_notes,
         "history_is_read": any(
             lookup.to == entity.name and lookup.reads_history
             for other in entities.values()
-            for lookup in other.keys.lookups.values()
+            for lookup in other.spec.lookups.values()
         ),
-        "quarantine": keys.quarantine.model_dump(warnings=False),
-        "close": keys.close.model_dump(warnings=False),
-        "calendar": keys.close.calendar and {"relation": keys.close.calendar},
-        "approval": keys.approval and keys.approval.model_dump(warnings=False) | {"amounts": _amounts(entity)},
-        "reports": {name: _report(entity, name, dividing) for name in keys.reports},
+        "quarantine": spec.quarantine.model_dump(warnings=False),
+        "close": spec.close.model_dump(warnings=False),
+        "calendar": spec.close.calendar and {"relation": spec.close.calendar},
+        "approval": spec.approval and spec.approval.model_dump(warnings=False) | {"amounts": _amounts(entity)},
+        "reports": {name: _report(entity, name, dividing) for name in spec.reports},
         "matches": entity.matches,
-        "source": keys.source and {"relation": keys.source.relation, "expressions": entity.row_expressions},
+        "source": spec.source and {"relation": spec.source.relation, "expressions": entity.row_expressions},
         "control_totals": totals
         and {
             "relation": totals.relation,
@@ -73,32 +73,33 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
     }
 
 
-def compiled_column(keys: Keys, name: str) -> Data:
-    column, by_header = keys.columns[name], keys.by_header
+def compiled_column(spec: ContractSpec, name: str) -> Data:
+    column, by_header = spec.columns[name], spec.by_header
     return {
         "name": name,
         "type": column.type.name,
+        "reader": column.type.kind.reader,
         "precision": column.type.precision,
         "scale": column.type.scale,
         "sql_type": column.type.kind.sql_type or str(column.type),
         **column.model_dump(exclude={"type"}, warnings=False),
-        "required": keys.is_required(name),
+        "required": spec.is_required(name),
         "spellings": [key for key, fed in by_header.items() if fed == name],
-        "former_names": _former_names(keys, name),
+        "former_names": _former_names(spec, name),
         "readings": [compile_format(written) for written in column.formats],
     }
 
 
-def _former_names(keys: Keys, name: str) -> list[str]:
+def _former_names(spec: ContractSpec, name: str) -> list[str]:
     """The names that a column may have had before it was renamed, going by its aliases. Decisions still use them."""
-    spelt = (way for alias in keys.columns[name].aliases for way in (alias, snake_case(alias)))
-    own_rules = [rule for key in ("rules", "business_rules") for rule in getattr(keys, key)]
+    spelt = (way for alias in spec.columns[name].aliases for way in (alias, snake_case(alias)))
+    own_rules = [rule for key in ("rules", "business_rules") for rule in getattr(spec, key)]
     return [
         former
         for former in dict.fromkeys(spelt)
         if re.fullmatch(r"[^\W_]\w*", former)
         and former == former.lower()
-        and former not in keys.columns
+        and former not in spec.columns
         and not any(re.fullmatch(f"(missing|out_of_range|unexpected|unknown)_{former}", rule) for rule in own_rules)
     ]
 
@@ -112,7 +113,7 @@ def _entries(section: Compiled) -> list[Data]:
 
 
 def _rules(entity: Entity, key: str) -> list[Data]:
-    described = getattr(entity.keys, key)
+    described = getattr(entity.spec, key)
     return [
         _entry(name, sql) | {"description": described[name].description, "reads": list(sql.reads)}
         for name, sql in getattr(entity, key).items()
@@ -141,7 +142,7 @@ def _lookup(entity: Entity, name: str) -> Data:
         "holds": entity.waits_for(name),
         "must_find": bool(lookup.required or entity.amounts_needing(name)),
         "as_of": lookup.as_of,
-        "reads_history": entity.keys.lookups[name].reads_history,
+        "reads_history": entity.spec.lookups[name].reads_history,
         "offers": lookup.offers,
         "reads": entity.reads_of(name),
     }
@@ -163,10 +164,10 @@ def _dividing(entity: Entity) -> list[str]:
 
 
 def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
-    report, measures = entity.keys.reports[name], entity.measures[name]
+    report, measures = entity.spec.reports[name], entity.measures[name]
     read = entity.sources_of([*report.grain, *(column for sql in measures.values() for column in sql.reads)])
     optional = _optional(entity)
-    expected = {column: f"{quoted(column)} is null" for column in entity.keys.silver_columns if column not in optional}
+    expected = {column: f"{quoted(column)} is null" for column in entity.spec.silver_columns if column not in optional}
     return {
         "name": name,
         "grain": report.grain,
@@ -176,7 +177,7 @@ def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
             | {"lacks": blank_for(sql, expected, entity.kinds, of_rows=False)}
             for measure, sql in measures.items()
         ],
-        "reads": [column for column in entity.keys.columns if column in read],
+        "reads": [column for column in entity.spec.columns if column in read],
         "calendar": _calendar(entity, report.grain),
         **report.model_dump(include={"tolerance", "description", "owner"}, warnings=False),
     }
@@ -184,12 +185,12 @@ def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
 
 def _calendar(entity: Entity, grain: list[str]) -> Data:
     """The columns of a grain that follow from the business day alone, such as its month, and what they read."""
-    keys = entity.keys
-    dates = {"business_day", keys.business_day} if keys.business_day else set()
+    spec = entity.spec
+    dates = {"business_day", spec.business_day} if spec.business_day else set()
     columns = [name for name in grain if (own := entity.sources_of([name]) - entity.derived.keys()) and own <= dates]
     sources = entity.sources_of(columns)
     derived = [name for name in entity.derived if name in sources]
-    timed = keys.business_day in sources and keys.columns[keys.business_day or ""].type.name == "timestamp"
+    timed = spec.business_day in sources and spec.columns[spec.business_day or ""].type.name == "timestamp"
     return {
         "columns": columns,
         "derived": derived,

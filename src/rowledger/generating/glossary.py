@@ -70,7 +70,6 @@ COLUMNS = {
     "_reason": "Why it was quarantined or excluded.",
     "_related_raw_row_id": "The delivery that it repeats, yields to or conflicts with.",
     "_rerouted": "Whether this row was changed after it was first written.",
-    "_moved": "The last write that moved it to another line of a report.",
     "_seal": "A hash of this row, which the gate recomputes.",
     "_owner": "Who is to fix it.",
     "_due_at": "By when.",
@@ -106,7 +105,7 @@ BRONZE = [*_ORIGIN, "_intake", "_place", "_raw_text", "_content_id", "_decimal_m
 BRONZE += ["_batch_notes", "_format"]
 STAGED = [*_ORIGIN, "_dq_valid", "_dq_failed_rules", "_dq_warnings", "_outcome", "_reason", "_related_raw_row_id"]
 STAGED += [*_DECISION, "_decided_reason", "_key_hash", "_revision", "_contends", "_deletes", "_late", "_parents_hash"]
-STAGED += ["_rerouted", "_moved", "_seal"]
+STAGED += ["_rerouted", "_seal"]
 OF_EXTRACTS = ["_may_change", "_is_version", "_is_first", "_ended_by", "_ended_at", "_open_since"]
 EXCLUDED = ["_reason", "_related_raw_row_id", *_ORIGIN]
 QUARANTINE = [*EXCLUDED, "_dq_failed_rules", "_raw_text", "_owner", "_due_at", "_keep_until", "_status"]

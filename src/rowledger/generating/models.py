@@ -1,12 +1,13 @@
 """The text of each generated model. It is the same for every engine and every state of the warehouse."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from rowledger.contracts.entities import Entity
-from rowledger.contracts.holes import jinja
+from rowledger.contracts.placeholders import jinja
 from rowledger.generating import glossary
 from rowledger.generating.compiled import compiled_contract
 from rowledger.generating.staging import macro_call, staging_model
@@ -14,6 +15,7 @@ from rowledger.generating.staging import macro_call, staging_model
 MARK = "Written by rowledger sync"
 _RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches", "rowledger_built_decisions")
 LANDING = "rowledger_landing"
+_SHOWING_TERMS = ("stg_", "gold_", "match_")
 _WIDTH = 120
 
 
@@ -23,24 +25,24 @@ def refs(models: Iterable[str]) -> list[str]:
 
 def proven(entity: Entity) -> list[str]:
     """What must be built of an entity before its verdict is known, less all that stands before these anyway."""
-    name, totals = entity.name, entity.keys.control_totals
+    name, totals = entity.name, entity.spec.control_totals
     last = [f"{layer}_{name}" for layer in ("silver", "quarantine", "excluded", "ledger")]
     last += [f"history_{name}"] * entity.has_history_view
-    last += [f"gold_{report}" for report in entity.keys.reports]
+    last += [f"gold_{report}" for report in entity.spec.reports]
     return [*refs(last), *([totals.relation] if totals else [])]
 
 
 def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) -> dict[str, str]:
-    name, keys = entity.name, entity.keys
-    dated = [lookup.to for lookup in keys.lookups.values() if lookup.reads_history]
+    name, spec = entity.name, entity.spec
+    dated = [lookup.to for lookup in spec.lookups.values() if lookup.reads_history]
     parents = [
         *(f"bronze_{parent}" for parent in entity.bronze_parents if parent != name),
         *(f"silver_{parent}" for parent in entity.silver_parents),
         *dict.fromkeys(f"history_{to}" for to in dated if entities[to].has_history_view),
     ]
-    origin = keys.source.relation if keys.source else f"source('{LANDING}', '{name}')"
+    origin = spec.source.relation if spec.source else f"source('{LANDING}', '{name}')"
     calls = {
-        "bronze_{}": _call("copied_extract" if keys.source and keys.full_extract else "bronze", name, reads=[origin]),
+        "bronze_{}": _call("copied_extract" if spec.source and spec.full_extract else "bronze", name, reads=[origin]),
         "bronze_{}_valid": _call("valid_half", name),
         "bronze_{}_quarantine": _call("quarantine_half", name),
         **{f"{layer}_{{}}": _call(layer, name) for layer in ("silver", "quarantine", "excluded", "ledger")},
@@ -49,11 +51,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     models = {model.format(name): (glossary.ROWS[model].format(name), call) for model, call in calls.items()}
     models[f"stg_{name}"] = (
         entity.written.description or f"One row is a delivery of {name}, with its outcome.",
-        staging_model(entity, _reads([*refs(parents), *filter(None, [keys.close.calendar])])),
-    )
-    models[f"rowledger_contract_{name}"] = (
-        f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
-        f"{{{{ rowledger.compiled_contract({_laid_out(compiled_contract(entity, entities, root))}) }}}}",
+        staging_model(entity, _reads([*refs(parents), *filter(None, [spec.close.calendar])])),
     )
     before = [f"rowledger_checked_{parent}" for parent in entity.silver_parents]
     # The record tables come first: on Delta, a comment that dbt puts on one fails the writes beside it.
@@ -65,23 +63,38 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         written = {measure: expression.written for measure, expression in measures.items()}
         models[f"gold_{report}"] = (
             f"The accepted records of {name}, summed.",
-            macro_call("gold", f"'{name}', '{report}'", grain=keys.reports[report].grain, measures=written),
+            macro_call("gold", f"'{name}', '{report}'", grain=spec.reports[report].grain, measures=written),
         )
         models[f"published_{report}"] = (
             f"gold_{report} as of the last PASS. It is written only while every check of {name} holds.",
             _call("published", name, report, reads=refs([f"rowledger_checked_{name}"])),
         )
-    return {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
+    for match in entity.matches:
+        models |= _match_models(entity, match)
+    texts = {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
+    digests = {model: _digest(text) for model, text in texts.items() if model.startswith(_SHOWING_TERMS)}
+    compiled = compiled_contract(entity, entities, root) | {"model_digests": digests}
+    texts[f"rowledger_contract_{name}"] = _model(
+        f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
+        f"{{{{ rowledger.compiled_contract({_laid_out(compiled)}) }}}}",
+        entity.written.path.name,
+    )
+    return texts
 
 
-def match_models(entity: Entity, name: str) -> dict[str, str]:
+def _digest(text: str) -> str:
+    """As the macro `_expect_unedited` works it out. Line ends and indentation do not count."""
+    return hashlib.md5(" ".join(text.split()).encode(), usedforsecurity=False).hexdigest()
+
+
+def _match_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:
     match = entity.matches[name]
     own, theirs = match["entity"].values()
     terms = [f"{key}={jinja(match[key])}," for key in ("amount", "tolerance")]
     terms += ["passes=[", *(f"    {jinja(one)}," for one in match["passes"]), "],"]
     laid_out = "".join(f"    {line}\n" for line in terms)
     names = f"'{own}', '{name}', theirs='{theirs}'"
-    models = {
+    return {
         f"match_{name}": (
             glossary.MATCH_ROWS.format(own, theirs),
             "-- The passes run in order, each on what is still unpaired. Two are paired if each is the other's only"
@@ -93,12 +106,11 @@ def match_models(entity: Entity, name: str) -> dict[str, str]:
             f"{_reads(refs(f'rowledger_checked_{side}' for side in (own, theirs)))}) }}}}",
         ),
     }
-    return {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
 
 
 def shared_models(entities: Mapping[str, Entity]) -> dict[str, str]:
     last = [
-        *refs(f"published_{report}" for entity in entities.values() for report in entity.keys.reports),
+        *refs(f"published_{report}" for entity in entities.values() for report in entity.spec.reports),
         *refs(f"published_{match}" for entity in entities.values() for match in entity.matches),
         *refs(f"rowledger_checked_{name}" for name in entities),
     ]

@@ -7,8 +7,8 @@ from typing import Any
 
 from rowledger import __version__
 from rowledger.contracts.entities import Entity, silver_ancestors
-from rowledger.contracts.holes import HOLE, as_template
-from rowledger.contracts.keys import Keys
+from rowledger.contracts.placeholders import PLACEHOLDER, as_template
+from rowledger.contracts.spec import ContractSpec
 from rowledger.contracts.variables import DOC
 from rowledger.decisions import seed
 from rowledger.errors import UserError
@@ -21,21 +21,21 @@ Properties = dict[str, Any]
 
 def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[str]) -> Properties:
     """Describe every relation but those described `by_hand` and stg_<entity>, whose property file is the contract."""
-    name, keys = entity.name, entity.keys
-    as_text = {column: f"{column}, as it came." for column in keys.columns}
-    day = _own(["business_day"] if keys.business_day else [])
-    values, staged = _values(keys), _staged(keys)
+    name, spec = entity.name, entity.spec
+    as_text = {column: f"{column}, as it came." for column in spec.columns}
+    day = _own(["business_day"] if spec.business_day else [])
+    values, staged = _values(spec), _staged(spec)
     columns = {
-        "bronze_{}": as_text | _own(glossary.BRONZE + ["_line_kind"] * bool(keys.full_extract and keys.source)),
+        "bronze_{}": as_text | _own(glossary.BRONZE + ["_line_kind"] * bool(spec.full_extract and spec.source)),
         "bronze_{}_valid": staged,
         "bronze_{}_quarantine": staged,
-        "silver_{}": values | _own(["_dq_warnings"] if keys.warnings else []),
+        "silver_{}": values | _own(["_dq_warnings"] if spec.warnings else []),
         "quarantine_{}": as_text | day | _own(glossary.QUARANTINE),
         "excluded_{}": values | _own(glossary.EXCLUDED),
         "ledger_{}": _own(glossary.LEDGER),
         **({"history_{}": values | _own(["_valid_from", "_valid_to"])} if entity.has_history_view else {}),
     }
-    owner = keys.quarantine.owner if "owner" in keys.quarantine.model_fields_set else None
+    owner = spec.quarantine.owner if "owner" in spec.quarantine.model_fields_set else None
     tests = _tests(entity, entities, by_hand)
     models = [
         _relation(model.format(name), glossary.ROWS[model].format(name), _own(["raw_row_id"]) | own, owner, tests)
@@ -53,7 +53,7 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
         if model["name"].startswith("rowledger_") or model["name"] in _halves(name):
             model.setdefault("config", {})["docs"] = {"show": False}
     snapshots, exposures = [], []
-    for report_name, report in keys.reports.items():
+    for report_name, report in spec.reports.items():
         about, its_owner = report.description, report.owner or owner
         grain = {column: values[column] for column in report.grain}
         line = grain | {
@@ -84,20 +84,20 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
     return {"models": models} | ({"snapshots": snapshots, "exposures": exposures} if exposures else {})
 
 
-def staging_columns(keys: Keys) -> list[Properties]:
-    return _columns(_own(["raw_row_id"]) | _staged(keys))
+def staging_columns(spec: ContractSpec) -> list[Properties]:
+    return _columns(_own(["raw_row_id"]) | _staged(spec))
 
 
-def _values(keys: Keys) -> dict[str, str]:
-    typed = {column: its.description or f"{column}, read as {its.type}." for column, its in keys.columns.items()}
-    derived = {column: f"Derived: {sql}" for column, sql in keys.derived.items()}
-    return typed | _own(["business_day"] * bool(keys.business_day) + keys.period_column) | derived
+def _values(spec: ContractSpec) -> dict[str, str]:
+    typed = {column: its.description or f"{column}, read as {its.type}." for column, its in spec.columns.items()}
+    derived = {column: f"Derived: {sql}" for column, sql in spec.derived.items()}
+    return typed | _own(["business_day"] * bool(spec.business_day) + spec.period_column) | derived
 
 
-def _staged(keys: Keys) -> dict[str, str]:
-    copies = {"line": ["_copy"], "batch": ["_content_id", "_place"]}.get(keys.dedup, [])
-    copies += ["_replaced"] * keys.has_history + glossary.OF_EXTRACTS * bool(keys.full_extract)
-    return _values(keys) | _own([*glossary.STAGED, *copies])
+def _staged(spec: ContractSpec) -> dict[str, str]:
+    copies = {"line": ["_copy"], "batch": ["_content_id", "_place"]}.get(spec.dedup, [])
+    copies += ["_replaced"] * spec.has_history + glossary.OF_EXTRACTS * bool(spec.full_extract)
+    return _values(spec) | _own([*glossary.STAGED, *copies])
 
 
 def shared_properties(entities: Mapping[str, Entity], by_hand: Collection[str]) -> Properties:
@@ -107,7 +107,7 @@ def shared_properties(entities: Mapping[str, Entity], by_hand: Collection[str]) 
     landed = [
         {"name": name, "description": f"The batches of {name}, as rowledger load has landed them."}
         for name, entity in entities.items()
-        if not entity.keys.source
+        if not entity.spec.source
     ]
     source = {"name": LANDING, "description": "Landed files. They are no tables.", "schema": LANDING}
     return {"models": models} | ({"sources": [source | {"tables": landed}]} if landed else {})
@@ -151,10 +151,10 @@ def _tests(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[s
         f"silver_{name}": [test("values_unchanged", source=f"ref('stg_{name}')"), test("sound_inputs")],
         f"ledger_{name}": [test("gate_conditions", reads=family)],
     }
-    if totals := entity.keys.control_totals:
+    if totals := entity.spec.control_totals:
         reads = [f"ref('stg_{name}')", f"ref('quarantine_{name}')"]
         tests[f"bronze_{name}"].append(test("source_balance", totals=totals.relation, reads=reads))
-    for report in entity.keys.reports:
+    for report in entity.spec.reports:
         tests[f"gold_{report}"] = [test("grain_balance", report, report=report, detail=f"ref('silver_{name}')")]
     for match in entity.matches:
         tests[f"match_{match}"] = [test("match_balance", match, match=match)]
@@ -191,5 +191,5 @@ def _own(columns: Iterable[str]) -> dict[str, str]:
 
 def _text(words: str) -> str:
     """An author's words, with only their variables and doc() left for dbt to read as Jinja, and no HTML."""
-    tag = re.compile(rf"({HOLE.pattern}|{DOC.pattern})|\{{(?=[{{%#])|<(?=[\w/!])|[}}%#](?=\}})")
+    tag = re.compile(rf"({PLACEHOLDER.pattern}|{DOC.pattern})|\{{(?=[{{%#])|<(?=[\w/!])|[}}%#](?=\}})")
     return tag.sub(lambda found: as_template(found[0]) if found[1] else f"{found[0]} ", words.strip())

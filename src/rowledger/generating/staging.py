@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rowledger.contracts.entities import Compiled, Entity
-from rowledger.contracts.holes import jinja
+from rowledger.contracts.placeholders import jinja
 
 _DEDUP = {
     "quarantine": "The first valid delivery of a key is accepted. A repeat is excluded; other content is a conflict.",
@@ -22,15 +22,15 @@ def staging_model(entity: Entity, reads: str) -> str:
 
 
 def _steps(entity: Entity) -> Iterator[tuple[str, str]]:
-    keys = entity.keys
+    spec = entity.spec
     yield (
         "Each column's text, _text__<column>, is read as its type. If it does not fit, the delivery is quarantined.",
-        _step("typed", columns={name: str(column.type) for name, column in keys.columns.items()}),
+        _step("typed", columns={name: str(column.type) for name, column in spec.columns.items()}),
     )
-    if keys.business_day not in (None, "business_day"):
-        clock = {"time_zone": keys.time_zone} | ({"starts_at": keys.day_starts_at} if keys.day_starts_at else {})
-        yield "The day that a record counts on.", _step("dated", by=keys.business_day, **clock)
-    references = {name: to.to for name, column in keys.columns.items() if (to := column.references)}
+    if spec.business_day not in (None, "business_day"):
+        clock = {"time_zone": spec.time_zone} | ({"starts_at": spec.day_starts_at} if spec.day_starts_at else {})
+        yield "The day that a record counts on.", _step("dated", by=spec.business_day, **clock)
+    references = {name: to.to for name, column in spec.columns.items() if (to := column.references)}
     lookups = {
         name: {"to": lookup.to, "by": lookup.by}
         | ({"measures": _written(lookup.measures)} if lookup.measures else {})
@@ -55,18 +55,18 @@ def _steps(entity: Entity) -> Iterator[tuple[str, str]]:
             rules={rule.name: rule.written for rule in entity.structural if rule.written},
             business_rules=_written(entity.business_rules),
             warnings=_written(entity.warnings),
-            total_lines=keys.total_lines if keys.total_lines == "exclude" else None,
+            total_lines=spec.total_lines if spec.total_lines == "exclude" else None,
         ),
     )
-    if keys.dedup == "quarantine":
-        last = _step("first_of_each_key", key=keys.key, ignoring=keys.ignore_for_replay)
-    elif keys.full_extract:
-        last = _step("latest_extract", key=keys.key, within=keys.full_extract.within, ignoring=keys.ignore_for_replay)
-    elif keys.key:
-        last = _step("latest_of_each_key", key=keys.key, by=keys.sequence_by, ignoring=keys.ignore_for_replay)
+    if spec.dedup == "quarantine":
+        last = _step("first_of_each_key", key=spec.key, ignoring=spec.ignore_for_replay)
+    elif spec.full_extract:
+        last = _step("latest_extract", key=spec.key, within=spec.full_extract.within, ignoring=spec.ignore_for_replay)
+    elif spec.key:
+        last = _step("latest_of_each_key", key=spec.key, by=spec.sequence_by, ignoring=spec.ignore_for_replay)
     else:
-        last = _step("each_line_once", replays=keys.replays, ignoring=keys.ignore_for_replay)
-    yield _DEDUP[keys.dedup], last
+        last = _step("each_line_once", replays=spec.replays, ignoring=spec.ignore_for_replay)
+    yield _DEDUP[spec.dedup], last
 
 
 def _as_of(terms: Mapping[str, Any]) -> dict[str, Any]:

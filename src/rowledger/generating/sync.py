@@ -9,12 +9,12 @@ import yaml
 from rowledger.contracts.entities import compile_entities
 from rowledger.contracts.files import described_by_hand, find_written
 from rowledger.contracts.variables import Variables
+from rowledger.dbt_internals.saved_parse import SAVED_PARSE
 from rowledger.decisions import seed
 from rowledger.errors import UserError
-from rowledger.files import write_whole
 from rowledger.generating import models, properties
 from rowledger.generating.models import MARK
-from rowledger.generating.saved_parse import SAVED_PARSE
+from rowledger.output.files import write_whole
 from rowledger.project import Project
 
 FOLDER = "generated"
@@ -41,11 +41,6 @@ class Changes:
 
 def sync(project: Project, *, check: bool = False, variables: Variables | None = None) -> Changes:
     """Write what differs and remove what no contract needs any more; with `check`, only say what that is."""
-    if project.has_macros_of_the_first_release:
-        raise UserError(
-            "The project's dbt package is too old for the models that this version writes. Run: rowledger init . "
-            "If packages.yml installs it from git, first name this version there and run: dbt deps"
-        )
     present = _resource_files(project)
     ours = {path for path in present if MARK.encode() in path.read_bytes()}
     foreign = set(present) - ours
@@ -90,9 +85,7 @@ def _wanted_files(project: Project, variables: Variables, foreign: set[Path]) ->
     claimed: dict[str, Path] = {}
     for entity in entities.values():
         folder = entity.written.path.parent / FOLDER / entity.name
-        own = list(models.entity_models(entity, entities, project.root).items())
-        own += [model for match in entity.matches for model in models.match_models(entity, match).items()]
-        for name, text in own:
+        for name, text in models.entity_models(entity, entities, project.root).items():
             if name in claimed:
                 raise UserError(
                     f"{claimed[name]} and {entity.written.path} both give a model {name}. "
@@ -101,7 +94,7 @@ def _wanted_files(project: Project, variables: Variables, foreign: set[Path]) ->
             claimed[name] = entity.written.path
             files[folder / f"{name}.sql"] = text
         files[folder / "properties.yml"] = _yaml(properties.entity_properties(entity, entities, by_hand))
-        for report in entity.keys.reports:
+        for report in entity.spec.reports:
             path = project.folders("snapshot")[0] / FOLDER / f"snapshot_{report}.sql"
             files[path] = models.snapshot(entity, report)
     if entities:

@@ -6,11 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import Contract
-from rowledger.decisions import damage, seed, standing
+from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import Decision, Row
 from rowledger.loading.batch_lines import BatchLines, Line
-from rowledger.spellings import MARKS
+from rowledger.values.readings import number
+from rowledger.values.spellings import MARKS
 
 _CARRIED = " (carried over from "
 _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d")
@@ -79,7 +81,7 @@ def _with_heirs(
     """
     if not changed:
         return []
-    columns, key = list(contract.keys.columns), contract.keys.key
+    columns, key = list(contract.spec.columns), contract.spec.key
     fresh = new.without(old, old.columns_to_compare(new))
     by_cell: dict[tuple[str, str], list[int]] = defaultdict(list)
     for place, line in enumerate(fresh):
@@ -128,7 +130,7 @@ def _mismatch(contract: Contract, before: Sequence[Line], after: Sequence[Line])
     if len(before) != len(after):
         return f"the old file has {len(before):,} of this line and the new one {len(after):,}, so no copy is chosen"
     moved = [line.number for line in before] != [line.number for line in after]
-    if len(before) > 1 and moved and contract.keys.sequence_by == "arrival":
+    if len(before) > 1 and moved and contract.spec.sequence_by == "arrival":
         return "the copies of this line have moved, and their order counts"
     return None
 
@@ -144,7 +146,7 @@ def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, las
         return Work(line.raw_row_id, rows[-1:], work.heirs) if misread else work
     elif misread:
         obstacle = f"the new file would read {misread} otherwise, by its decimal mark or date order"
-    elif work.decision == "accept" and contract.keys.key and _is_after(last_accept, rows[-1]):
+    elif work.decision == "accept" and contract.spec.key and _is_after(last_accept, rows[-1]):
         obstacle = "a line of another file was accepted later, and with the same key this one would now displace it"
     else:
         return work
@@ -177,18 +179,18 @@ def _values(row: Row) -> dict[str, str] | None:
 
 def _read_otherwise(contract: Contract, texts: Mapping[str, str], line: Line, heir: Line) -> str | None:
     """Name a text that does not surely mean the same in both files."""
-    for column, options in contract.keys.columns.items():
+    for column, options in contract.spec.columns.items():
         text, kind = texts.get(column, ""), options.type.name
-        if kind in ("integer", "decimal"):
+        if kind in NUMBERS:
             marks = {
-                "." if column in one.typed_numbers else _in_force(contract.keys.decimal_mark, one.decimal_mark, MARKS)
+                "." if column in one.typed_numbers else _in_force(contract.spec.decimal_mark, one.decimal_mark, MARKS)
                 for one in (line, heir)
             }
-            readings = {damage.number(text, mark) for mark in marks}
+            readings = {number(text, mark) for mark in marks}
             differs = len(marks) > 1 and re.search(r"\d[.,]|[.,]\d", text) and (len(readings) > 1 or None in readings)
-        elif kind in ("date", "timestamp") and not options.formats and contract.keys.date_order != "ymd":
+        elif kind in TIMES and not options.formats and contract.spec.date_order != "ymd":
             before, after = (
-                _in_force(contract.keys.date_order, one.date_order, ("dmy", "mdy")) for one in (line, heir)
+                _in_force(contract.spec.date_order, one.date_order, ("dmy", "mdy")) for one in (line, heir)
             )
             differs = _day_and_month(text, before) != _day_and_month(text, after)
         else:

@@ -6,28 +6,30 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from rowledger import spellings
+from rowledger import Json
+from rowledger.contracts.column_types import NUMBERS
 from rowledger.contracts.columns import Column
 from rowledger.contracts.contract import Contract, find_contract
-from rowledger.contracts.keys import Keys
 from rowledger.contracts.reasons import NO_RECORD_REASONS, SHORT_LINE, UNCALCULATED
-from rowledger.decisions.damage import moment
-from rowledger.headers import match_key
+from rowledger.contracts.spec import ContractSpec
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import next_batch_id
 from rowledger.loading.file_findings import print_findings
 from rowledger.loading.landing import Landing, Origin
 from rowledger.loading.loader import Request
 from rowledger.loading.targets import open_landing
+from rowledger.output.terminal import say
+from rowledger.output.wording import counted, listed
 from rowledger.project import Project
-from rowledger.readers.amounts import is_amount
 from rowledger.readers.expected import Expected
-from rowledger.readers.formats import read_file
+from rowledger.readers.file import read_file
+from rowledger.readers.inference.amounts import is_amount
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.readers.staging import LINE_KIND, Staged, stage
-from rowledger.terminal import counted, say
-from rowledger.wording import Json, listed
+from rowledger.values import spellings
+from rowledger.values.headers import match_key
+from rowledger.values.readings import days
 
 _OTHER_NAMES = {
     "business_day": ["day", "date"],
@@ -46,9 +48,9 @@ class _Totals(Expected):
 
 def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
     contract = find_contract(project, entity)
-    keys = contract.keys
+    spec = contract.spec
     expected, landing = (
-        _Totals(entity, _keys_of_totals(keys)),
+        _Totals(entity, _spec_of_totals(spec)),
         open_landing(project, f"{entity}.totals", request.target),
     )
     landing.scratch.mkdir(parents=True, exist_ok=True)
@@ -62,7 +64,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
         for path in paths:
             with progress_bar([path]) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
                 staged = stage(*opened, expected, spool, progress)
-                files.append((path, staged, _notes(staged, expected, keys)))
+                files.append((path, staged, _notes(staged, expected, spec)))
         for path, staged, notes in files:
             _land(contract, landing, path, staged, notes | {"replaces": replaces}, again=request.again)
     say("The next dbt build holds what arrived against them.")
@@ -72,35 +74,35 @@ def _replaced(landing: Landing) -> list[str]:
     return [one.notes["replaces"] for name in landing.own_batches().values() if (one := landing.described(name))]
 
 
-def _keys_of_totals(keys: Keys) -> Keys:
+def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
     """The columns that totals may have. Their types only tell where to look for a decimal mark and a date order."""
-    grains = {name for report in keys.reports.values() for name in report.grain}
-    kinds = {name: "text" if name in grains else "decimal(38,10)" for name in keys.derived}
-    kinds |= dict.fromkeys(_measures(keys), "decimal(38,10)")
-    kinds |= {"business_day": "date", "business_period": "text"} if keys.business_day else {}
-    columns = {name: Column.model_validate({"type": kind}) for name, kind in kinds.items()} | keys.columns
+    grains = {name for report in spec.reports.values() for name in report.grain}
+    kinds = {name: "text" if name in grains else "decimal(38,10)" for name in spec.derived}
+    kinds |= dict.fromkeys(_measures(spec), "decimal(38,10)")
+    kinds |= {"business_day": "date", "business_period": "text"} if spec.business_day else {}
+    columns = {name: Column.model_validate({"type": kind}) for name, kind in kinds.items()} | spec.columns
     others = {name: list(aliases) for name, aliases in _OTHER_NAMES.items() if name in columns}
-    if keys.business_day and keys.business_day != "business_day":
+    if spec.business_day and spec.business_day != "business_day":
         # Under the name of a timestamp, totals have its day.
-        day, gone = ("business_day", keys.business_day)[:: 1 if columns[keys.business_day].type.name != "date" else -1]
+        day, gone = ("business_day", spec.business_day)[:: 1 if columns[spec.business_day].type.name != "date" else -1]
         others[day] = [gone, *columns.pop(gone).aliases, *others.pop("business_day")]
     taken = {match_key(header) for name, column in columns.items() for header in [name, *column.aliases]}
     for name, aliases in others.items():
         free = [alias for alias in aliases if match_key(alias) not in taken]
         columns[name] = columns[name].model_copy(update={"aliases": [*columns[name].aliases, *free]})
-    settings = {name: getattr(keys, name) for name in ("time_zone", "date_order", "decimal_mark", "null_values")}
-    return Keys.model_construct(columns=columns, **settings)
+    settings = {name: getattr(spec, name) for name in ("time_zone", "date_order", "decimal_mark", "null_values")}
+    return ContractSpec.model_construct(columns=columns, **settings)
 
 
-def _measures(keys: Keys) -> list[str]:
-    return ["row_count", *(name for report in keys.reports.values() for name in report.measures)]
+def _measures(spec: ContractSpec) -> list[str]:
+    return ["row_count", *(name for report in spec.reports.values() for name in report.measures)]
 
 
-def _notes(staged: Staged, expected: Expected, keys: Keys) -> Json:
+def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
     """Which source column `gives` which of ours, and the name of each period as the file spells it."""
     gives = {column: name for name in staged.reading.columns if (column := expected.listed(name))}
-    grains = [*keys.key, *(name for report in keys.reports.values() for name in report.grain)]
-    numbers = [name for name, column in expected.options.items() if column.type.name in ("integer", "decimal")]
+    grains = [*spec.key, *(name for report in spec.reports.values() for name in report.grain)]
+    numbers = [name for name, column in expected.options.items() if column.type.name in NUMBERS]
     if not gives.keys() & (summed := [name for name in numbers if name not in grains]):
         raise Refusal(f"no column holds a count or a sum. Name one {listed(summed, 20).replace(' and ', ' or ')}.")
     if unused := [name for name in staged.reading.columns if name not in gives.values() and _has_amounts(staged, name)]:
@@ -119,7 +121,7 @@ def _notes(staged: Staged, expected: Expected, keys: Keys) -> Json:
     if not staged.records:
         raise Refusal("it has no line of totals.")
     periods = {}
-    for chunk in staged.chunks() if "business_period" in gives and not keys.close.calendar else ():
+    for chunk in staged.chunks() if "business_period" in gives and not spec.close.calendar else ():
         for row in chunk.to_pylist():
             if (
                 row.get(LINE_KIND) not in NO_RECORD_REASONS
@@ -138,7 +140,7 @@ def _has_amounts(staged: Staged, name: str) -> bool:
 def _month(text: str, line: int) -> str:
     """2025-10, 10/2025, Oct 2025, Oct-25, or a day of it, which is what a spreadsheet makes of any of those."""
     plain = text.strip().lower()
-    months = {f"{year:04}-{month:02}" for year, month, _ in found.days} if (found := moment(plain)) else set()
+    months = {f"{year:04}-{month:02}" for year, month, _ in days(plain)}
     if named := re.fullmatch(rf"({spellings.MONTH})[-./, ]*(\d\d|\d{{4}})", plain):
         year = named[2] if len(named[2]) == 4 else f"20{named[2]}"
         months = {f"{year}-{spellings.MONTHS.index(named[1][:3]) + 1:02}"}

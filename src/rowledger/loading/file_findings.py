@@ -6,19 +6,19 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rowledger.contracts.column_types import NUMBERS
 from rowledger.contracts.contract import Contract
 from rowledger.contracts.files import find_written
 from rowledger.contracts.variables import Variables
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding, Finding, open_ones
-from rowledger.loading.summary import sightings
-from rowledger.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.loading.summary import examples
+from rowledger.output.terminal import say_aside
+from rowledger.output.wording import listed
 from rowledger.project import Project
-from rowledger.readers.amounts import NUMBERS
 from rowledger.readers.expected import Expected
 from rowledger.readers.staging import Staged
-from rowledger.terminal import say_aside
-from rowledger.wording import listed
+from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
 
 _MOST_MISSES, _MOST_SHOWN = 500, 5
 
@@ -28,7 +28,7 @@ def of_batch(project: Project, contract: Contract, whole: Staged, pages: Sequenc
     expected = Expected.of(contract)
     yield from islice(_missed_totals(whole, expected), _MOST_MISSES)
     yield from _absent_columns(project, expected, whole, pages)
-    if (link := whole.reading.next_page) and contract.keys.full_extract:
+    if (link := whole.reading.next_page) and contract.spec.full_extract:
         message = (
             f"it points to a next page ({link}), but counts as the whole list, so it removes the other pages' keys."
         )
@@ -60,7 +60,7 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
         lines = [f"{source_file}: {one.message}" for one in own[:_MOST_SHOWN]]
         lines += [f"and {len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
         words = {"ENTITY": contract.entity, "BATCH": batch_id, "ID": str(own[0].facts.get("raw_row_id", "ID"))}
-        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.keys.only_notes, **words))
+        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.spec.only_notes, **words))
     for finding in open_ones(findings):
         say_aside(f"{finding.level}: {finding.text}")
 
@@ -108,7 +108,7 @@ def _measured(project: Project, expected: Expected, whole: Staged) -> list[str]:
 
 def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
     for setting, shown in (("decimal_mark", staged.decimal_marks), ("date_order", staged.date_orders)):
-        own = getattr(expected.keys, setting)
+        own = getattr(expected.spec, setting)
         if setting == "date_order" and (staged.year_first or own == "ymd"):
             if staged.year_first and not own:
                 yield (
@@ -117,17 +117,17 @@ def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
                 )
         elif own and shown and str(own) not in shown:
             yield (
-                f"the contract's {setting} is '{own}', but the file shows {sightings(shown)}. Such values, and those "
+                f"the contract's {setting} is '{own}', but the file shows {examples(shown)}. Such values, and those "
                 f"that read both ways, will be quarantined. To read each file as it shows, take {setting} out."
             )
         elif not own and len(shown) > 1:
-            yield f"the file shows {sightings(shown)}. To settle values that read both ways, set {setting}."
+            yield f"the file shows {examples(shown)}. To settle values that read both ways, set {setting}."
 
 
 def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
     """Compare the values of the first lines. `status` compares those of all batches."""
-    texts = [name for name, column in expected.keys.columns.items() if column.type.name == "text"]
-    watched, rows = watched_columns(texts, expected.keys.key_and_grain_columns), 0
+    texts = [name for name, column in expected.spec.columns.items() if column.type.name == "text"]
+    watched, rows = watched_columns(texts, expected.spec.key_and_grain_columns), 0
     values: dict[str, list[pa.Array]] = {
         name: [] for name in staged.reading.columns if expected.listed(name) in watched
     }

@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock
 
+from rowledger import Json
 from rowledger.errors import UserError, nearest
 from rowledger.loading.batch_file import NOTES_KEY
 from rowledger.loading.batch_ids import FILE_NAME, file_mark, landed_at
-from rowledger.profiles import mark_of
-from rowledger.wording import Json
+from rowledger.project.profiles import mark_of
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,13 @@ from rowledger.loading.pages import joined
 from rowledger.loading.replacing import Replacement, effective
 from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
+from rowledger.output.terminal import say
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
-from rowledger.readers.formats import read_file
+from rowledger.readers.file import read_file
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Flags
 from rowledger.readers.staging import Staged, stage
-from rowledger.terminal import say
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -60,7 +60,7 @@ class _Load:
         self._replacement = None
         if request.replaces is not None:
             self._replacement = Replacement(project, contract, self._landing, request.replaces)
-        if contract.keys.full_extract and contract.keys.source:
+        if contract.spec.full_extract and contract.spec.source:
             raise UserError(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
         self._done: list[str] = []
 
@@ -129,7 +129,7 @@ class _Load:
 
     def _said_before(self, files: Sequence[Origin]) -> list[str]:
         """A full extract also says when the list stood so, and the same bytes at another time are news."""
-        is_extract = self._contract.keys.full_extract
+        is_extract = self._contract.spec.full_extract
         as_of = self._arrival_of(self._replacement.old) if is_extract and self._replacement else self._arrived_at
         batches = self._landing.repeats(files, as_of or next_arrival(self._landing.batches()))
         if is_extract and as_of:
@@ -197,7 +197,7 @@ def _origin(staged: Staged) -> Origin:
 
 
 def _instant(moment: datetime, contract: Contract) -> datetime:
-    zone = contract.keys.time_zone
+    zone = contract.spec.time_zone
     try:
         return (
             moment if moment.tzinfo else moment.replace(tzinfo=UTC if zone == "UTC" else ZoneInfo(zone))

@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
-from rowledger.headers import unit_signs
 from rowledger.readers.expected import Expected
+from rowledger.readers.inference.totals import Total
 from rowledger.readers.reading import Reading, Refusal, with_column
 from rowledger.readers.staging import Staged
-from rowledger.readers.totals import Total
+from rowledger.values.headers import unit_signs
 
 
 def joined(pages: Sequence[Staged], expected: Expected) -> Staged:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from rowledger.contracts.contract import Contract
 from rowledger.decisions import seed, standing
-from rowledger.decisions.requests import as_request, unanswered
+from rowledger.decisions.requests import as_request
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
@@ -19,10 +19,12 @@ from rowledger.loading.batch_ids import landed_at
 from rowledger.loading.batch_lines import BatchLines
 from rowledger.loading.carrying import Work, carried, sort_out
 from rowledger.loading.landing import Landing, Origin
+from rowledger.output.terminal import say, warn
+from rowledger.output.wording import counted
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import excerpt
-from rowledger.terminal import counted, say, warn
+from rowledger.warehouse.approvals import in_effect, unanswered
 
 _MOST_HEIRS = 5
 
@@ -30,7 +32,8 @@ _MOST_HEIRS = 5
 def effective(rows: list[Row], entity: str, landing: Landing) -> list[Row]:
     """An entity's decisions, less the replacements whose batch does not count in this target."""
     here = {None, *landing.own_batches()}
-    return [row for row in standing.of_entity(rows, entity) if row["raw_row_id"] or standing.successor(row) in here]
+    own = in_effect(standing.all_of(rows, entity))
+    return [row for row in own if row["raw_row_id"] or standing.successor(row) in here]
 
 
 class Replacement:
@@ -82,8 +85,8 @@ class Replacement:
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
-            approval = self._contract.keys.approval
-            limited = approval and approval.above.keys() - self._contract.keys.matches.keys()
+            approval = self._contract.spec.approval
+            limited = approval and approval.above.keys() - self._contract.spec.matches.keys()
             if not limited:
                 draft.add([withdrawal], by=by, note=note)
             for together in carried(self._works):
@@ -103,7 +106,7 @@ class Replacement:
         if kept:
             say(f"  carried over: the decisions on {counted(len(kept), 'unchanged line')}")
         for work in kept:
-            say(f"    {work.raw_row_id} is now {work.heirs[0]}: {_told(work)}")
+            say(f"    {work.raw_row_id} is now {work.heirs[0]}: {_describe(work)}")
             if work.decision in ("waive", "withdraw") and "key_conflict" in work.rows[-1]["reason"].split():
                 undo = f"rowledger undo {self._contract.entity} {work.heirs[0]}"
                 say(f"      It stays out even if the line that it conflicted with is gone. To let it count: {undo}")
@@ -152,7 +155,7 @@ class Replacement:
         return found
 
 
-def _told(work: Work) -> str:
+def _describe(work: Work) -> str:
     values = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.repairs.items())
     what = [f"repair {values}" if values else None, None if values and work.decision == "repair" else work.decision]
     people = dict.fromkeys(row["decided_by"] for row in work.rows)
@@ -163,7 +166,7 @@ def _left_behind(work: Work) -> FileFinding:
     """A waiver or a withdrawal was about a line that the source has changed since. A repair may still be needed."""
     more = ", ..." if len(work.heirs) > _MOST_HEIRS else ""
     see = f" See {', '.join(work.heirs[:_MOST_HEIRS])}{more}." if work.heirs else ""
-    message = f"{work.raw_row_id}: {_told(work)} is not carried over: {work.obstacle}.{see}"
+    message = f"{work.raw_row_id}: {_describe(work)} is not carried over: {work.obstacle}.{see}"
     if not (work.repairs and work.heirs and work.decision in ("repair", "accept")):
         return FileFinding("decisions_not_carried", message, {"heirs": work.heirs[:_MOST_HEIRS]})
     now = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.heir_values.items())

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from rowledger.contracts.column_types import NUMBERS
 from rowledger.contracts.reasons import POSSIBLE_TOTAL, REPEATED_HEADER, SHORT_LINE, UNCALCULATED
-from rowledger.readers.amounts import NUMBERS
-from rowledger.readers.evidence import Sighting
+from rowledger.output.wording import counted, listed
 from rowledger.readers.expected import Expected
+from rowledger.readers.inference.conventions import Example
 from rowledger.readers.reading import excerpt
 from rowledger.readers.staging import Staged
-from rowledger.terminal import counted
-from rowledger.wording import listed
 
 _DOUBTS = {
     POSSIBLE_TOTAL: "it may be a total or a balance",
@@ -40,8 +39,8 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
         "header again": _lines(staged.lines_marked(REPEATED_HEADER)),
         **{f"to be quarantined, since {why}": _lines(staged.lines_marked(kind)) for kind, why in _DOUBTS.items()},
         "several currencies": "; ".join(_mixed(staged, expected)),
-        "decimal mark": sightings(staged.decimal_marks),
-        "date order": "" if staged.year_first else sightings(staged.date_orders),
+        "decimal mark": examples(staged.decimal_marks),
+        "date order": "" if staged.year_first else examples(staged.date_orders),
         "not in the file": _some([name for name in expected.options if name not in expected.found_in(reading.columns)]),
         "not in the contract": _some([name for name in reading.columns if not expected.listed(name)]),
     }
@@ -78,7 +77,7 @@ def _malformed(staged: Staged) -> str:
     return lines and f"line{'s' * (staged.malformed > 1)} {lines}{f' and {more:,} more' if more else ''}"
 
 
-def sightings(shown: dict[str, Sighting]) -> str:
+def examples(shown: dict[str, Example]) -> str:
     return " and ".join(f"'{answer}' ({excerpt(seen.value, 30)} on line {seen.line})" for answer, seen in shown.items())
 
 

@@ -2,8 +2,8 @@
 
 from rowledger.errors import UserError
 from rowledger.loading.landing import Folder, Landing, Owner
-from rowledger.profiles import find_target, mark_of
 from rowledger.project import PROJECT_FILE, Project
+from rowledger.project.profiles import find_target, mark_of
 
 
 def open_landing(project: Project, entity: str, target_name: str | None) -> Landing:

@@ -15,11 +15,11 @@ from databricks.sdk.config import Config
 from databricks.sdk.core import ApiClient
 from databricks.sdk.errors import NotFound
 from databricks.sdk.mixins.files import FilesExt
-from dbt.adapters.databricks.credentials import DatabricksCredentials
 
+from rowledger.dbt_internals.databricks import sign_in
 from rowledger.errors import UserError
 from rowledger.loading.landing import Landing, Owner
-from rowledger.profiles import Target
+from rowledger.project.profiles import Target
 from rowledger.readers.reading import excerpt
 
 RETRY_SECONDS = 60
@@ -111,7 +111,6 @@ class Volume(Landing):
 
 
 def _signed_in(target: Target) -> Config:
-    """Sign in with the adapter's own credentials, so that whatever works for dbt works here."""
     if not target.get("host"):
         raise UserError(f"{target.path}: the target '{target.name}' has no 'host'. Set it, or the variable it reads.")
     given = {key: value for key in _SIGN_IN if (value := target.get(key))}
@@ -119,7 +118,4 @@ def _signed_in(target: Target) -> Config:
         raise UserError(
             f"{target.path}: to upload, the target '{target.name}' needs a 'token', or an 'auth_type' as dbt does."
         )
-    # An upload needs no warehouse, and a secret says how it is meant.
-    credentials = DatabricksCredentials.from_dict({"http_path": "none", "auth_type": "oauth"} | given)
-    config: Config = credentials.authenticate().config
-    return config
+    return sign_in(given)

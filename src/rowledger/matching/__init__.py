@@ -1,1 +1,1 @@
-"""The command line's side of a match: its open items, decisions on them, and what is told of it."""
+"""A match's open items, in the terminal and in a spreadsheet."""

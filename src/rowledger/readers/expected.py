@@ -6,28 +6,36 @@ from dataclasses import dataclass
 
 from rowledger.contracts.columns import Column
 from rowledger.contracts.contract import Contract
-from rowledger.contracts.keys import Keys
-from rowledger.headers import made_unique, match_key, names_an_id, own_names, precise_key, precise_name, snake_case
+from rowledger.contracts.spec import ContractSpec
 from rowledger.readers.reading import Reading, Refusal
+from rowledger.values.headers import (
+    made_unique,
+    match_key,
+    names_an_id,
+    own_names,
+    precise_key,
+    precise_name,
+    snake_case,
+)
 
 
 @dataclass(frozen=True)
 class Expected:
     entity: str
-    keys: Keys
+    spec: ContractSpec
 
     @classmethod
     def of(cls, contract: Contract) -> "Expected":
-        return cls(contract.entity, contract.keys)
+        return cls(contract.entity, contract.spec)
 
     @property
     def options(self) -> Mapping[str, Column]:
         """Each listed column's options."""
-        return self.keys.columns
+        return self.spec.columns
 
     def listed(self, header: str) -> str | None:
         """Return the contract's column that a header or source column feeds."""
-        by_header = self.keys.by_header
+        by_header = self.spec.by_header
         return (by_header.get(precise_key(header)) or by_header.get(match_key(header))) if match_key(header) else None
 
     def type_of(self, name: str) -> str | None:
@@ -36,7 +44,7 @@ class Expected:
     def identifies(self, name: str) -> bool:
         """Say whether a source column is a key, or is named as an id is."""
         column = self.listed(name)
-        return column in self.keys.key or names_an_id(column or name)
+        return column in self.spec.key or names_an_id(column or name)
 
     def spells(self, header: str) -> str | None:
         """Return the column that has this very text as its name or an alias."""
@@ -96,4 +104,4 @@ class Expected:
                 first[column] = header
 
 
-NO_CONTRACT = Expected("", Keys.model_construct(columns={}))
+NO_CONTRACT = Expected("", ContractSpec.model_construct(columns={}))

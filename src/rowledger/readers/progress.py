@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from rowledger.output.terminal import printable
 from rowledger.readers import limits
-from rowledger.terminal import printable
 
 Progress = Callable[[str, float], None]
 """Takes what is being done, and the share of it that is done."""

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
-from rowledger.readers.short_rows import ShortRows
+from rowledger.readers.inference.short_rows import ShortRows
 
 KEPT_TITLES = 10
 """How many title lines a batch keeps the text of."""

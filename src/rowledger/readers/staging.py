@@ -10,17 +10,17 @@ import pyarrow.compute as pc
 
 from rowledger.contracts.reasons import NO_RECORD_REASONS, POSSIBLE_TOTAL, REPEATED_HEADER, TOTAL_LINE
 from rowledger.findings import FileFinding
-from rowledger.readers.amounts import Numbers
-from rowledger.readers.evidence import DATE_ORDER, DECIMAL_MARK, Evidence, Sighting, verdict
 from rowledger.readers.expected import Expected
-from rowledger.readers.near_totals import NearTotals
+from rowledger.readers.inference.amounts import Numbers
+from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Evidence, Example, verdict
+from rowledger.readers.inference.near_totals import NearTotals
+from rowledger.readers.inference.second_header import repeated_headers
+from rowledger.readers.inference.short_years import ShortYears
+from rowledger.readers.inference.total_shapes import Roles
+from rowledger.readers.inference.totals import Total, Totals
 from rowledger.readers.progress import Progress
 from rowledger.readers.reading import Reading, with_column
-from rowledger.readers.second_header import repeated_headers
-from rowledger.readers.short_years import ShortYears
 from rowledger.readers.source import Source
-from rowledger.readers.total_shapes import Roles
-from rowledger.readers.totals import Total, Totals
 
 LINE_KIND = "_line_kind"
 _MALFORMED_LINES_SHOWN = 5
@@ -40,9 +40,9 @@ class Staged:
     malformed: int = 0
     first_malformed: list[int] = field(default_factory=list)
     short_rows: int = 0
-    decimal_marks: dict[str, Sighting] = field(default_factory=dict)
-    date_orders: dict[str, Sighting] = field(default_factory=dict)
-    year_first: Sighting | None = None
+    decimal_marks: dict[str, Example] = field(default_factory=dict)
+    date_orders: dict[str, Example] = field(default_factory=dict)
+    year_first: Example | None = None
     """A date like 25-03-14, if the file's dates may well have their year first."""
     currencies: dict[str, list[str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
@@ -128,19 +128,19 @@ class _Pass:
             self._headers += repeated_headers(undated, reading, self._expected)
 
     def finished(self) -> Staged:
-        staged, reading, keys = self.staged, self.staged.reading, self._expected.keys
+        staged, reading, spec = self.staged, self.staged.reading, self._expected.spec
         staged.decimal_marks, staged.date_orders = self._marks.shown, self._orders.shown
         staged.currencies = {name: signs for name, signs in self.numbers.currencies.items() if signs}
         if example := self._years.example:
             staged.year_first = example if self._years.may_come_first else None
-            if keys.date_order and self._years.lean * (-1 if keys.date_order == "ymd" else 1) > 1:
+            if spec.date_order and self._years.lean * (-1 if spec.date_order == "ymd" else 1) > 1:
                 message = (
-                    f"the contract's date_order is '{keys.date_order}', but that spreads dates such as {example.value} "
+                    f"the contract's date_order is '{spec.date_order}', but that spreads dates such as {example.value} "
                     f"on line {example.line} over many years."
                 )
-                reading.findings.append(FileFinding("year_order", message, {"date_order": keys.date_order}))
+                reading.findings.append(FileFinding("year_order", message, {"date_order": spec.date_order}))
         shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
-        mark = shown or keys.decimal_mark or ("," if reading.delimiter == ";" else ".")
+        mark = shown or spec.decimal_mark or ("," if reading.delimiter == ";" else ".")
         if self._totals and self._near:
             staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
             shapes = {total.line: self._totals.shape_of(total.line) for total in staged.totals}

@@ -8,11 +8,11 @@ from pathlib import Path
 from rowledger import __version__
 from rowledger.decisions import seed
 from rowledger.errors import UserError
-from rowledger.files import write_whole
 from rowledger.generating.sync import sync
+from rowledger.output.files import write_whole
 from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
+from rowledger.project.yaml_files import read_yaml, yaml_text
 from rowledger.scaffold.package import copy_package, install_package, listed_elsewhere
-from rowledger.yaml_files import read_yaml, yaml_text
 
 IGNORED = (
     *("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/"),

@@ -4,10 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
-from rowledger.dbt_package_files import package_folder
 from rowledger.errors import UserError
 from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
-from rowledger.yaml_files import read_yaml
+from rowledger.project.package_files import package_folder
+from rowledger.project.yaml_files import read_yaml
 
 PARTS = ("macros", "tests/generic", "contract.schema.json")
 

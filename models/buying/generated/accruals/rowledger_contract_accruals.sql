@@ -6,10 +6,10 @@
     'version': '0.3.0',
     'signature': 'f8da729908523d85e1b6b4595b9cdd07',
     'column': {
-        'kind': {'name': 'kind', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "load or invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kind'], 'former_names': [], 'readings': []},
-        'document_id': {'name': 'document_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note or of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['documentid'], 'former_names': [], 'readings': []},
-        'booked_on': {'name': 'booked_on', 'type': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it counts on.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['bookedon'], 'former_names': [], 'readings': []},
-        'amount': {'name': 'amount', 'type': 'decimal', 'precision': 12, 'scale': 2, 'sql_type': 'decimal(12,2)', 'required': true, 'description': "What it adds to the goods that are not invoiced.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['amount'], 'former_names': [], 'readings': []},
+        'kind': {'name': 'kind', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "load or invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kind'], 'former_names': [], 'readings': []},
+        'document_id': {'name': 'document_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note or of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['documentid'], 'former_names': [], 'readings': []},
+        'booked_on': {'name': 'booked_on', 'type': 'date', 'reader': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it counts on.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['bookedon'], 'former_names': [], 'readings': []},
+        'amount': {'name': 'amount', 'type': 'decimal', 'reader': 'number', 'precision': 12, 'scale': 2, 'sql_type': 'decimal(12,2)', 'required': true, 'description': "What it adds to the goods that are not invoiced.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['amount'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -96,4 +96,5 @@
         'columns': {'kind': {'type': 'text', 'description': "load or invoice."}, 'document_id': {'type': 'text', 'description': "The number of the delivery note or of the invoice."}, 'booked_on': {'type': 'date', 'description': "The day that it counts on."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it adds to the goods that are not invoiced."} },
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
+    'model_digests': {'stg_accruals': '7bfa0aa453b8819059059ba5ac2f157b', 'gold_not_invoiced': 'f9644a32ddb1f28c3728d9f609c1224b'},
 }) }}

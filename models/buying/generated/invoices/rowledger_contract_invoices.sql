@@ -6,10 +6,10 @@
     'version': '0.3.0',
     'signature': '1583a8200652b61ee6d379223c668827',
     'column': {
-        'invoice_id': {'name': 'invoice_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoiceid'], 'former_names': [], 'readings': []},
-        'note_id': {'name': 'note_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The delivery note that it is for.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
-        'invoiced_on': {'name': 'invoiced_on', 'type': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it was booked.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoicedon'], 'former_names': [], 'readings': []},
-        'amount': {'name': 'amount', 'type': 'decimal', 'precision': 12, 'scale': 2, 'sql_type': 'decimal(12,2)', 'required': true, 'description': "What it asks.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['amount'], 'former_names': [], 'readings': []},
+        'invoice_id': {'name': 'invoice_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoiceid'], 'former_names': [], 'readings': []},
+        'note_id': {'name': 'note_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The delivery note that it is for.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
+        'invoiced_on': {'name': 'invoiced_on', 'type': 'date', 'reader': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it was booked.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoicedon'], 'former_names': [], 'readings': []},
+        'amount': {'name': 'amount', 'type': 'decimal', 'reader': 'number', 'precision': 12, 'scale': 2, 'sql_type': 'decimal(12,2)', 'required': true, 'description': "What it asks.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['amount'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -90,4 +90,5 @@
         'business_day': 'invoiced_on',
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
+    'model_digests': {'stg_invoices': 'df80f481344e592a1e991a3904c57330'},
 }) }}

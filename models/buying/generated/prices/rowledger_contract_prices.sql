@@ -6,9 +6,9 @@
     'version': '0.3.0',
     'signature': '2a0def6ea580cafac68a42cd18540ad6',
     'column': {
-        'material': {'name': 'material', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What is bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
-        'valid_from': {'name': 'valid_from', 'type': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The first day of this price.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['validfrom'], 'former_names': [], 'readings': []},
-        'per_tonne': {'name': 'per_tonne', 'type': 'decimal', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['pertonne'], 'former_names': [], 'readings': []},
+        'material': {'name': 'material', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What is bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
+        'valid_from': {'name': 'valid_from', 'type': 'date', 'reader': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The first day of this price.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['validfrom'], 'former_names': [], 'readings': []},
+        'per_tonne': {'name': 'per_tonne', 'type': 'decimal', 'reader': 'number', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['pertonne'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -84,4 +84,5 @@
         'key': ['material', 'valid_from'],
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
+    'model_digests': {'stg_prices': '13750de1c93f9b7b883156b0c65eec9b'},
 }) }}

@@ -6,11 +6,11 @@
     'version': '0.3.0',
     'signature': '91d85e4b1a091255a8f9df55290cf357',
     'column': {
-        'note_id': {'name': 'note_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
-        'vendor_id': {'name': 'vendor_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Who sold it.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'vendors.vendor_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
-        'material': {'name': 'material', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "What was bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
-        'bought_on': {'name': 'bought_on', 'type': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it came.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['boughton'], 'former_names': [], 'readings': []},
-        'kg': {'name': 'kg', 'type': 'integer', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': "Its net weight.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kg'], 'former_names': [], 'readings': []},
+        'note_id': {'name': 'note_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
+        'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Who sold it.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'vendors.vendor_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
+        'material': {'name': 'material', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "What was bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
+        'bought_on': {'name': 'bought_on', 'type': 'date', 'reader': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The day that it came.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['boughton'], 'former_names': [], 'readings': []},
+        'kg': {'name': 'kg', 'type': 'integer', 'reader': 'number', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': "Its net weight.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kg'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -110,4 +110,5 @@
         'derived': {'cost': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))"},
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
+    'model_digests': {'stg_purchases': '145ae60ddbf1d4862ba08ce2fcfcdd95', 'gold_spend_by_vendor': 'f0b086cc46a3d77372560a798cc406a6'},
 }) }}

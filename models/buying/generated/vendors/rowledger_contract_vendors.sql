@@ -6,8 +6,8 @@
     'version': '0.3.0',
     'signature': '407d1730887c700782099981082d2cc2',
     'column': {
-        'vendor_id': {'name': 'vendor_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The vendor's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
-        'name': {'name': 'name', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "Its name on invoices.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['name'], 'former_names': [], 'readings': []},
+        'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The vendor's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
+        'name': {'name': 'name', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "Its name on invoices.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['name'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -78,4 +78,5 @@
         'full_extract': true,
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
+    'model_digests': {'stg_vendors': '2bb0f2d571ed6ffcd3f12e4aaa0adb87'},
 }) }}

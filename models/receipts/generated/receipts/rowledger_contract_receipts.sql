@@ -6,10 +6,10 @@
     'version': '0.3.0',
     'signature': '240cd4b369d39c1a5cb05d769ae0743d',
     'column': {
-        'plant_id': {'name': 'plant_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['plantid'], 'former_names': [], 'readings': []},
-        'receipt_id': {'name': 'receipt_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': ["Ticket No"], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['receiptid', 'ticketno'], 'former_names': ['ticket_no'], 'readings': []},
-        'received_at': {'name': 'received_at', 'type': 'timestamp', 'precision': none, 'scale': none, 'sql_type': rowledger.instant_type(), 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['receivedat'], 'former_names': [], 'readings': []},
-        'net_weight_kg': {'name': 'net_weight_kg', 'type': 'integer', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['netweightkg'], 'former_names': [], 'readings': []},
+        'plant_id': {'name': 'plant_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['plantid'], 'former_names': [], 'readings': []},
+        'receipt_id': {'name': 'receipt_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': ["Ticket No"], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['receiptid', 'ticketno'], 'former_names': ['ticket_no'], 'readings': []},
+        'received_at': {'name': 'received_at', 'type': 'timestamp', 'reader': 'timestamp', 'precision': none, 'scale': none, 'sql_type': rowledger.instant_type(), 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['receivedat'], 'former_names': [], 'readings': []},
+        'net_weight_kg': {'name': 'net_weight_kg', 'type': 'integer', 'reader': 'number', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['netweightkg'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'America/Chicago', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'America/Chicago',
@@ -100,4 +100,5 @@
         'quarantine': {'owner': 'scale-house', 'fix_within_days': 3, 'keep_days': 400},
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
+    'model_digests': {'stg_receipts': '45cf824c2e52d6d0ac7b6142a63a2998', 'gold_daily_receipts': '9e38917826f1cb85448765ceb378647b'},
 }) }}

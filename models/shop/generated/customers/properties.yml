@@ -70,7 +70,6 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _moved, description: The last write that moved it to another line of a report.}
   - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
 - name: bronze_customers_quarantine
   description: One row is a delivery of customers that fails a structural rule.
@@ -104,7 +103,6 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _moved, description: The last write that moved it to another line of a report.}
   - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
 - name: silver_customers
   description: One row is an accepted record of customers.

@@ -6,9 +6,9 @@
     'version': '0.3.0',
     'signature': 'b4610bc605ba4b24995808e9c78ccf90',
     'column': {
-        'customer_id': {'name': 'customer_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The customer's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['customerid'], 'former_names': [], 'readings': []},
-        'email': {'name': 'email', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Where receipts are sent.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['email'], 'former_names': [], 'readings': []},
-        'tier': {'name': 'tier', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Sets the highest discount.", 'aliases': [], 'min': none, 'max': none, 'values': ['standard', 'silver', 'gold'], 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['tier'], 'former_names': [], 'readings': []},
+        'customer_id': {'name': 'customer_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The customer's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['customerid'], 'former_names': [], 'readings': []},
+        'email': {'name': 'email', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Where receipts are sent.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['email'], 'former_names': [], 'readings': []},
+        'tier': {'name': 'tier', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Sets the highest discount.", 'aliases': [], 'min': none, 'max': none, 'values': ['standard', 'silver', 'gold'], 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['tier'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -83,4 +83,5 @@
         'warnings': {'has_email': "email is not null"},
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
+    'model_digests': {'stg_customers': 'c9090bb8229ab4d19c3329810f852289'},
 }) }}

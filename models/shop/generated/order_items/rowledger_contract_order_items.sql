@@ -6,11 +6,11 @@
     'version': '0.3.0',
     'signature': '55aa5fd9877c89101a738901ac2e913b',
     'column': {
-        'order_item_id': {'name': 'order_item_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The line's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderitemid'], 'former_names': [], 'readings': []},
-        'order_id': {'name': 'order_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The order that it is part of.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'orders.order_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['orderid'], 'former_names': [], 'readings': []},
-        'product_id': {'name': 'product_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What was ordered.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'products.product_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
-        'quantity': {'name': 'quantity', 'type': 'integer', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': false, 'description': "How many.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['quantity'], 'former_names': [], 'readings': []},
-        'unit_price': {'name': 'unit_price', 'type': 'decimal', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': false, 'description': "The price of one.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['unitprice'], 'former_names': [], 'readings': []},
+        'order_item_id': {'name': 'order_item_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The line's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderitemid'], 'former_names': [], 'readings': []},
+        'order_id': {'name': 'order_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The order that it is part of.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'orders.order_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['orderid'], 'former_names': [], 'readings': []},
+        'product_id': {'name': 'product_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What was ordered.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'products.product_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
+        'quantity': {'name': 'quantity', 'type': 'integer', 'reader': 'number', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': false, 'description': "How many.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['quantity'], 'former_names': [], 'readings': []},
+        'unit_price': {'name': 'unit_price', 'type': 'decimal', 'reader': 'number', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': false, 'description': "The price of one.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['unitprice'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -106,4 +106,5 @@
         'rules': {'price_not_negative': "unit_price >= 0", 'quantity_positive': "quantity > 0"},
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
+    'model_digests': {'stg_order_items': 'c93a175693a9d5800a0885f64c9c73d3'},
 }) }}

@@ -6,8 +6,8 @@
     'version': '0.3.0',
     'signature': 'dca5b0a687edc7b62f8097051b669fc1',
     'column': {
-        'product_id': {'name': 'product_id', 'type': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The product's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
-        'list_price': {'name': 'list_price', 'type': 'decimal', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['listprice'], 'former_names': [], 'readings': []},
+        'product_id': {'name': 'product_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The product's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
+        'list_price': {'name': 'list_price', 'type': 'decimal', 'reader': 'number', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['listprice'], 'former_names': [], 'readings': []},
     },
     'settings': {'time_zone': 'UTC', 'date_order': none, 'decimal_mark': none, 'null_values': []},
     'time_zone': 'UTC',
@@ -78,4 +78,5 @@
         'columns': {'product_id': {'type': 'text', 'description': "The product's number."}, 'list_price': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue."} },
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
+    'model_digests': {'stg_products': '714fd1a73cc46d4e52b4ca9e8994700e'},
 }) }}

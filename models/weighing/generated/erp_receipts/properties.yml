@@ -77,7 +77,6 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _moved, description: The last write that moved it to another line of a report.}
   - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
@@ -117,7 +116,6 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _moved, description: The last write that moved it to another line of a report.}
   - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}

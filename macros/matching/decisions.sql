@@ -1,0 +1,257 @@
+{#
+    The decisions on a match are rows of the decisions file under the entity `match:<name>`. Each lists its `records` in
+    `details`, as {side, id, item, amount, difference, pass}, where those of one `item` belong together.
+        pair, unpair, waive, undo   a person's. All but undo lapse when an amount changes
+        keep, carry                 the pairs and the reconciling items of one day of a close. They stand as long as it does
+        note                        its waived items, for the pack alone
+#}
+{% macro _match_decided(match) %}
+    {% if rowledger._decisions_relation() is none %}
+        {% do return('') %}
+    {% endif %}
+    {% set row = rowledger._hash(['decision', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
+    {% set digest = rowledger._rows(
+        'with' ~ rowledger._decisions_step(match.subject) ~ 'found as (select ' ~ rowledger._sum_of_hashes(row) ~ ' as digest from decisions) select * from found'
+    )[0].digest %}
+    {% do return('' if digest == '0' else digest) %}
+{% endmacro %}
+
+
+{#
+    After `records`:
+        ruled    each record that a decision names, as it is now
+        items    the same for pair, unpair and keep, with whether the item is the `_last` word and why it has `_lapsed`
+        placed   the records that those take out of the passes
+        excused  the records that are waived or carried forward, while their pair has that `_difference`
+#}
+{% macro _match_decision_steps(match) %}
+{% set exact = 'decimal(38, 12)' %}
+{{ rowledger._decisions_step(match.subject) }}
+{% for side, entity in match.entity.items() %}
+{{ rowledger._decisions_step(entity, side ~ '_') }}
+{% endfor %}
+-- The close that stands for each day of either side.
+closes as (
+    {% for side, entity in match.entity.items() %}
+    {{ 'union all' if not loop.first }}
+    select '{{ entity }}' as closed_by, business_day as closed_day, max(instant) as closed_at
+    from {{ side }}_decisions
+    where decision in ('close', 'reopen')
+    group by business_day
+    having max_by(decision, instant) = 'close'
+    {% endfor %}
+),
+-- One row for each record of each decision.
+entries as (
+    select decision, instant, decided_by, note, {{ rowledger._dialect('unnest', rowledger._dialect('json_elements', 'details', 'records')) }} as entry
+    from decisions
+    left join closes on reason = closed_by and business_day = closed_day and instant = closed_at
+    where decision not in ('keep', 'carry', 'note') or (closed_at is not null and decision <> 'note')
+),
+-- What was noted of it.
+named as {{ rowledger._dialect('materialized') }}(
+    select distinct
+        decision, instant, decided_by, note,
+        {% for key in ['side', 'id', 'item', 'pass', 'status'] %}
+        {{ rowledger._dialect('json_text', 'entry', key) }} as named_{{ key }},
+        {% endfor %}
+        try_cast({{ rowledger._dialect('json_text', 'entry', 'amount') }} as {{ exact }}) as named_amount,
+        try_cast({{ rowledger._dialect('json_text', 'entry', 'difference') }} as {{ exact }}) as named_difference
+    from entries
+),
+{% for side, entity in match.entity.items() %}
+{{ rowledger._successor_steps(side, rowledger.contract(entity)) }}
+{% endfor %}
+-- Each as it is now. One that is no longer accepted has no raw_row_id.
+ruled as {{ rowledger._dialect('materialized') }}(
+    select
+        named.*,
+        records.raw_row_id,
+        records._amount,
+        coalesce(records.raw_row_id, named.named_id) as _subject,
+        named.named_amount is not distinct from try_cast(records._amount as {{ exact }}) as _same_amount,
+        named.decision not in ('keep', 'carry') and coalesce(
+            named.instant <= max(case when named.decision = 'undo' then named.instant end)
+                over (partition by named.named_side, coalesce(records.raw_row_id, named.named_id)),
+            false
+        ) as _undone
+    from named
+    left join (select * from own_successors union all select * from theirs_successors) as successors on named.named_side = successors._side and named.named_id = successors.named_id
+    left join records on successors._side = records._side and successors.raw_row_id = records.raw_row_id
+),
+-- The amounts of each pair, and why a decision no longer holds.
+judged as (
+    select
+        *,
+        min(case when named_side = 'own' then raw_row_id end) over item as _match_id,
+        cast(sum(case when named_side = 'own' then _amount end) over item as {{ match.amount_type }}) as _own_sum,
+        cast(sum(case when named_side = 'theirs' then _amount end) over item as {{ match.amount_type }}) as _their_sum,
+        bool_or(_amount is null) over item as _lacks,
+        case
+            when bool_or(raw_row_id is null) over item then 'one of its records is no longer accepted'
+            when decision <> 'keep' and not bool_and(_same_amount) over item then 'an amount has changed'
+            when decision <> 'unpair' and min(named_side) over item = max(named_side) over item then 'it has records of one side only'
+        end as _lapsed
+    from ruled
+    where decision in ('pair', 'unpair', 'keep')
+    window item as (partition by decision, instant, named_item)
+),
+-- On a record a close has the first word, and then the latest decision. A pair that it kept as differing may still be completed.
+ranked as (
+    select
+        *,
+        row_number() over (
+            partition by named_side, _subject
+            order by decision = 'keep' and _lapsed is null and named_status is distinct from 'differs' desc, instant desc, decision, named_item, named_id
+        ) as _turn
+    from judged
+),
+-- An item falls as a whole when one of its records is decided otherwise.
+items as (
+    select *, bool_and(_turn = 1 and not _undone) over (partition by decision, instant, named_item) as _last from ranked
+),
+-- The records that the passes leave alone.
+placed as {{ rowledger._dialect('materialized') }}(
+    select
+        named_side as _side,
+        raw_row_id,
+        decision as _decision,
+        case when decision <> 'unpair' then coalesce(named_pass, 'manual') end as _pass,
+        case when decision <> 'unpair' then _match_id end as _match_id,
+        _own_sum,
+        _their_sum,
+        _lacks
+    from items
+    where _last and _lapsed is null
+),
+-- The latest waiver of each record, and the latest close that carried it forward.
+excuses as (
+    select *, row_number() over (partition by named_side, _subject, decision order by instant desc, named_id) as _turn
+    from ruled
+    where decision in ('waive', 'carry') and not _undone
+),
+-- Those that were given for the amount that it has now.
+excused as (
+    select named_side as _side, raw_row_id, named_difference, max(case when decision = 'waive' then 'waived' else 'carried' end) as _settled
+    from excuses
+    where _turn = 1 and _same_amount
+    group by named_side, raw_row_id, named_difference
+),
+{% endmacro %}
+
+
+{# `<side>_successors`. A decision follows its record to a later version of its key or, with no key, into the file that replaced its own. #}
+{% macro _successor_steps(side, contract) %}
+{% set staging, silver = rowledger._relation('stg_' ~ contract.entity), rowledger._relation('silver_' ~ contract.entity) %}
+{% set is_named = "raw_row_id in (select named_id from named where named_side = '" ~ side ~ "')" %}
+{% if contract.key %}
+-- The record that stands for each named delivery of {{ contract.entity }}: the one with its key.
+{{ side }}_successors as (
+    select '{{ side }}' as _side, _named.raw_row_id as named_id, _successor.raw_row_id
+    from {{ staging }} as _named
+    inner join {{ silver }} as _successor on {{ rowledger._same_values(rowledger._names(contract.key), '_named', '_successor') }}
+    where _named.{{ is_named }}
+),
+{% else %}
+{% set content = rowledger._names(contract.content) | join(', ') %}
+-- The lines of {{ contract.entity }} that equal a named one which was withdrawn, numbered within their batch.
+{{ side }}_copies as {{ rowledger._dialect('materialized') }}(
+    select
+        raw_row_id, _batch_id, _outcome, _reason, {{ content }},
+        row_number() over (partition by _batch_id, {{ content }} order by raw_row_id) as _nth
+    from {{ staging }} as _line
+    where exists (
+        select 1 from (select {{ content }} from {{ staging }} where _reason = 'withdrawn' and {{ is_named }}) as _gone
+        where {{ rowledger._null_safe_equal(contract.content, '_gone', '_line') }}
+    )
+),
+-- The record that stands for each named delivery: itself, or the same line of a later batch.
+{{ side }}_successors as (
+    select '{{ side }}' as _side, raw_row_id as named_id, raw_row_id from {{ silver }} where {{ is_named }}
+    union all
+    select '{{ side }}' as _side, _named.raw_row_id as named_id, min(_successor.raw_row_id) as raw_row_id
+    from {{ side }}_copies as _named
+    inner join {{ side }}_copies as _successor on {{ rowledger._null_safe_equal(contract.content + ['_nth'], '_named', '_successor') }}
+    where _named._reason = 'withdrawn' and _successor._outcome = 'accepted' and _successor._batch_id > _named._batch_id
+    group by _named.raw_row_id
+),
+{% endif %}
+{% endmacro %}
+
+
+{# The decisions that no longer hold, and the closed pairs that have changed. One on records that are all gone, or now agree, is of no matter. #}
+{% macro _lapsed_decisions(match, matched, scope={}) %}
+    {% set sql %}
+with
+{{ rowledger._records_step(match, held=false) }}
+{{ rowledger._match_decision_steps(match) }}
+lapsed as (
+    select decision, instant, named_item, named_side, raw_row_id, decided_by, _lapsed from items where _last and _lapsed is not null and raw_row_id is not null
+    union all
+    select decision, instant, named_item, named_side, items.raw_row_id, decided_by,
+        'it was ' || named_status || ', and is now ' || _status || ' with a difference of ' || cast(_difference as string) as _lapsed
+    from items
+    inner join {{ matched }} as matched on items.named_side = matched._side and items.raw_row_id = matched.raw_row_id
+    where decision = 'keep' and _last and _lapsed is null and (named_status <> _status or not _same_amount)
+    union all
+    select decision, instant, named_item, named_side, excuses.raw_row_id, decided_by, 'an amount or a counterpart has changed' as _lapsed
+    from excuses
+    inner join {{ matched }} as matched on excuses.named_side = matched._side and excuses.raw_row_id = matched.raw_row_id
+    where decision = 'waive' and _turn = 1 and _settled is null and {{ rowledger._is_open_item() }}
+)
+select decision, min(decided_by) as decided_by, min(_lapsed) as why, min(named_side || ' ' || raw_row_id) as record
+from lapsed
+left join (select _side, raw_row_id as dated_id, business_day from {{ matched }}) as days on named_side = _side and raw_row_id = dated_id
+group by decision, instant, named_item
+having coalesce(bool_or({{ rowledger._within_days(scope) }}), true)
+order by instant, 4
+    {% endset %}
+    {% set found = [] %}
+    {% for row in (rowledger._rows(rowledger._split_query(rowledger._tidy(sql), rowledger._match_scratch(match, 'lapsed')).sql) if rowledger._match_decided(match) else []) %}
+        {% set side, _, id = row.record.partition(' ') %}
+        {% set what = 'The pair that a close kept' if row.decision == 'keep' else 'The decision of ' ~ row.decided_by ~ ' to ' ~ row.decision %}
+        {% do found.append({'raw_row_id': id, 'message': what ~ (' for ' if row.decision == 'keep' else ' ') ~ match.entity[side] ~ ' ' ~ id ~ (' has changed since: ' if row.why.startswith('it was') else ' has lapsed: ') ~ row.why ~ '.'}) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
+{# What the parts of a long query are named after. #}
+{% macro _match_scratch(match, purpose) %}
+    {% do return(api.Relation.create(identifier='match_' ~ match.name ~ '_' ~ purpose)) %}
+{% endmacro %}
+
+
+{# Stops at a row that was typed by hand and cannot be read. #}
+{% macro _refuse_bad_match_decisions(match) %}
+    {% set sql %}
+with
+{{ rowledger._decisions_step(match.subject) }}
+judged as (
+    select
+        coalesce(decision, '(no decision)') as decision,
+        coalesce(decided_at, '(no time)') as decided_at,
+        case
+            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true) then 'its format is not one that this version of rowledger reads'
+            when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note') then 'the decision must be pair, unpair, waive or undo'
+            when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
+            when decided_by is null or note is null then 'decided_by must say who decided, and the note why'
+            when coalesce({{ rowledger._dialect('join_words', rowledger._dialect('json_elements', 'details', 'records')) }}, '') = '' then 'details must list its records, as the commands write them'
+        end as problem
+    from decisions
+)
+select * from judged where problem is not null order by decided_at limit 20
+    {% endset %}
+    {% set lines = [] %}
+    {% for row in rowledger._rows(sql) %}
+        {% do lines.append('  ' ~ rowledger._printable(row.decision ~ ' ' ~ match.subject ~ ', decided at ' ~ row.decided_at ~ ': ' ~ row.problem)) %}
+    {% endfor %}
+    {% if lines %}
+        {% do exceptions.raise_compiler_error(rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro _find_match_decisions(contract, scope) %}
+    {% do return(rowledger._lapsed_decisions(rowledger._match_terms(contract.entity, scope.part), rowledger._relation('match_' ~ scope.part), scope)) %}
+{% endmacro %}

@@ -1,0 +1,28 @@
+import click
+
+from rowledger.cli.options import json_option, target_option
+from rowledger.explain.render import show_story
+from rowledger.explain.story import read_story
+from rowledger.output.screen import Screen, print_json
+from rowledger.project import Project
+
+
+@click.command()
+@click.argument("entity")
+@click.argument("words", metavar="ID | COLUMN=VALUE...", nargs=-1, required=True)
+@json_option
+@target_option
+def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | None) -> None:
+    """Tell the story of one delivery, or of all with a key: where it came from, what became of it, and why.
+
+    \b
+        rowledger explain receipts b10
+        rowledger explain receipts plant_id=P1 receipt_id=R1002
+
+    A value is read by its column's type, so 007 finds the integer 7 but not the text 7.
+    """
+    story = read_story(Project.open(), entity, words, target=target)
+    if as_json:
+        print_json(story)
+    else:
+        show_story(Screen(), story)

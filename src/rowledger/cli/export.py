@@ -1,0 +1,20 @@
+"""`rowledger export`: published figures for a spreadsheet."""
+
+from pathlib import Path
+
+import click
+
+from rowledger.cli.options import target_option
+from rowledger.project import Project
+from rowledger.status.export import export_report
+
+
+@click.command()
+@click.argument("report")
+@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .xlsx or .csv.")
+@click.option("--period", metavar="NAME", help="Only the lines of this period.")
+@click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
+@target_option
+def export(report: str, output: Path, period: str | None, delimiter: str, target: str | None) -> None:
+    """Write the published figures of a report or a match. They are those of the last PASS."""
+    export_report(Project.open(), report, output, period, delimiter, target)

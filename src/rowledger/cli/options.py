@@ -1,0 +1,26 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from rowledger.deciding.session import Signature
+
+target_option = click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
+
+
+def signature_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that every decision has, as one argument `signature`."""
+
+    @click.option("--by", metavar="NAME", help="Who decides. By default, git's user.name.")
+    @click.option("--note", metavar="TEXT", default="", help="Why. Required.")
+    @click.option("--dry-run", is_flag=True, help="Say what it would do, and record nothing.")
+    @target_option
+    @wraps(command)
+    def signed(by: str | None, note: str, target: str | None, dry_run: bool, **arguments: Any) -> None:
+        command(signature=Signature(by, note, target, dry_run), **arguments)
+
+    return signed

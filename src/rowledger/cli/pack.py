@@ -1,0 +1,30 @@
+"""`rowledger pack`: write the evidence of a close."""
+
+from pathlib import Path
+
+import click
+
+from rowledger.cli.options import target_option
+from rowledger.closing.pack import write_pack
+from rowledger.errors import UserError
+from rowledger.output.terminal import say
+from rowledger.project import Project
+
+
+@click.command()
+@click.argument("entity")
+@click.argument("when", metavar="PERIOD | FROM TO", nargs=-1, required=True)
+@click.option(
+    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The .zip to write."
+)
+@target_option
+def pack(entity: str, when: tuple[str, ...], output: Path, target: str | None) -> None:
+    """Write the evidence of a closed period as one zip, which an auditor can check alone."""
+    if output.suffix.lower() != ".zip":
+        raise UserError(f"A pack is a zip. Name a file that ends in .zip, not {output}.")
+    written = write_pack(Project.open(), entity, when, output, target)
+    say(f"Wrote {output}: the close of {entity} {written.manifest['period']}. Open close.xlsx in it.")
+    for what in dict.fromkeys(written.not_checked):
+        say(f"  verify cannot work out {what}.")
+    say(f"Digest: {written.digest}")
+    say("Send the digest apart from the file. To check both: rowledger verify FILE --digest DIGEST")

@@ -1,0 +1,49 @@
+"""`rowledger preview`: what a build would change."""
+
+import sys
+
+import click
+
+from rowledger.cli.options import json_option, target_option
+from rowledger.errors import UserError
+from rowledger.output.screen import Screen, print_json
+from rowledger.output.terminal import say
+from rowledger.preview.plan import read_preview
+from rowledger.preview.render import as_markdown, changes_anything, show_preview
+from rowledger.project import Project
+
+
+@click.command()
+@click.argument("entities", metavar="[ENTITY]...", nargs=-1)
+@target_option
+@json_option
+@click.option("--markdown", is_flag=True, help="Print a comment for a pull request.")
+@click.option("--fail-on-change", is_flag=True, help="Exit with 1 if an outcome or a published line would change.")
+@click.option("--require-built", is_flag=True, help="Fail if the target holds no delivery to compare with.")
+def preview(
+    entities: tuple[str, ...],
+    target: str | None,
+    as_json: bool,
+    markdown: bool,
+    fail_on_change: bool,
+    require_built: bool,
+) -> None:
+    """Say what the contracts, decisions and landed batches would do to the target's outcomes and published figures.
+
+    It is exact, and changes neither the warehouse nor a file of the project.
+    """
+    if as_json and markdown:
+        raise click.UsageError("Choose --json or --markdown, not both.")
+    found = read_preview(Project.open(), entities, target=target)
+    if require_built and not any(entity["stored_deliveries"] for entity in found["entities"]):
+        raise UserError(
+            "This target holds no deliveries, so there is nothing to compare with. Name production with --target."
+        )
+    if as_json:
+        print_json(found)
+    elif markdown:
+        say(as_markdown(found))
+    else:
+        show_preview(Screen(), found)
+    if fail_on_change and any(map(changes_anything, found["entities"])):
+        sys.exit(1)

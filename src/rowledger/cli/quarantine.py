@@ -1,0 +1,90 @@
+"""`rowledger quarantine`: list or export the quarantined deliveries."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from rowledger import Json
+from rowledger.cli.options import target_option
+from rowledger.contracts.contract import find_contract
+from rowledger.decisions import seed
+from rowledger.errors import UserError
+from rowledger.output.files import writing_whole
+from rowledger.output.screen import Screen, print_json
+from rowledger.output.sheets import as_csv
+from rowledger.output.terminal import say
+from rowledger.output.wording import counted
+from rowledger.project import Project
+from rowledger.quarantine.export import as_sheet, write_workbook
+from rowledger.quarantine.queue import Queued, read_queue
+from rowledger.quarantine.render import show_queue
+from rowledger.warehouse import open_warehouse
+
+_TABLE_ROWS = 50
+
+
+@click.command()
+@click.argument("entity")
+@click.option("--reason", metavar="NAME", help="Only those with this reason.")
+@click.option("--owner", metavar="NAME", help="Only this owner's.")
+@click.option("--all", "waived", is_flag=True, help="Waived and replaced deliveries too.")
+@click.option("--limit", metavar="N", type=click.IntRange(min=1), help=f"The N due first. A table has {_TABLE_ROWS}.")
+@click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
+@click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
+@click.option("--json", "form", flag_value="json", help="JSON.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write a .xlsx or .csv file.")
+@click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
+@target_option
+def quarantine(
+    entity: str,
+    reason: str | None,
+    owner: str | None,
+    waived: bool,
+    limit: int | None,
+    form: str | None,
+    output: Path | None,
+    delimiter: str,
+    target: str | None,
+) -> None:
+    """List the deliveries in open quarantine by deadline, or export them to edit in a spreadsheet.
+
+    To read an edited export back: rowledger repair ENTITY FILE
+    """
+    project = Project.open()
+    find_contract(project, entity)
+    if output and (form in ("table", "json") or output.suffix.lower() in (".xls", ".ods", ".json")):
+        raise UserError("--output writes a workbook or CSV. Name a .xlsx or .csv file, with no --table or --json.")
+    form = form or ("table" if sys.stdout.isatty() and not output else "csv")
+    limit = limit or (_TABLE_ROWS if form == "table" else None)
+    with open_warehouse(project, target) as warehouse:
+        if output and output.exists():
+            from rowledger.deciding.from_file import expect_nothing_unrecorded
+
+            expect_nothing_unrecorded(project, warehouse, entity, output)
+        queue = read_queue(
+            warehouse, entity, seed.recorded(project), reason=reason, owner=owner, waived=waived, limit=limit
+        )
+    if form == "table":
+        show_queue(queue, Screen(), waived=waived)
+    elif form == "json":
+        print_json(
+            {"entity": entity, "count": queue.count, "deliveries": [_as_json(entity, row) for row in queue.deliveries]}
+        )
+    elif output:
+        is_workbook = output.suffix.lower() == ".xlsx"
+        with writing_whole(output) as file:
+            write_workbook(queue, file) if is_workbook else file.write(as_csv(as_sheet(queue), delimiter))
+        say(f"Wrote {counted(len(queue.deliveries), 'delivery')} to {output}.")
+        how = "Fill in the yellow cells" if is_workbook else "Fill in the fix_ columns or _decision"
+        say(f"{how}, then run: rowledger repair {entity} {output} --note WHY")
+    else:
+        click.echo(as_csv(as_sheet(queue), delimiter), nl=False)
+
+
+def _as_json(entity: str, row: Queued) -> Json:
+    plain = {
+        name: value for name, value in vars(row).items() if name not in ("typed", "marks", "skipped_times", "advice")
+    }
+    advice = {"what_is_wrong": row.advice.wrong, "what_to_do": row.advice.to_do}
+    return plain | advice | {"command": row.advice.command(entity, row.raw_row_id)}

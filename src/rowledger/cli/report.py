@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from rowledger.cli.options import target_option
+from rowledger.dashboard.page import write_dashboard
+from rowledger.output.terminal import say
+from rowledger.project import Project
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="report.html",
+    show_default=True,
+    help="The file to write.",
+)
+@target_option
+def report(output: Path, target: str | None) -> None:
+    """Write the data quality dashboard: one HTML file that works offline.
+
+    It is written whatever the verdict. It holds values of quarantined deliveries, so share it as you would the data.
+    """
+    verdict = write_dashboard(Project.open(), output, target=target)
+    say(f"Wrote {output}: {verdict}.")

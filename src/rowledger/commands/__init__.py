@@ -1,1 +1,0 @@
-"""One module per command: each parses its arguments, calls one function and prints."""

@@ -1,0 +1,1 @@
+"""Reading a contract's SQL, and writing it again for each engine."""

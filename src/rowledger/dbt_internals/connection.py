@@ -1,0 +1,63 @@
+"""A target's connection and the package's macros, outside any dbt command."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+NO_SYNC = "ROWLEDGER_NO_SYNC"
+SYNCED = "rowledger: synced"
+"""How the plugin's message begins when it has written the generated files."""
+
+
+class Connection:
+    """It raises whatever dbt, its adapters and their drivers do."""
+
+    def __init__(self, root: Path, target: str | None, on_sync: Callable[[str], None] | None) -> None:
+        """Start dbt. The plugin writes the generated files only if `on_sync` is there to be told of it."""
+        from dbt.adapters.factory import get_adapter_by_type
+
+        manifest = _parse(root, target, on_sync)
+        self._adapter = get_adapter_by_type(manifest.metadata.adapter_type)  # type: ignore[no-untyped-call]
+        self.macros = self._adapter.execute_macro("command_macros", manifest, project="rowledger")
+
+    def reconnect(self) -> None:
+        self._adapter.release_connection()
+        self._adapter.acquire_connection("rowledger")
+
+    def stream(self, sql: str) -> Iterator[Sequence[Any]]:
+        return iter(self._adapter.add_query(sql, auto_begin=False)[1].fetchone, None)
+
+    def quote(self, name: str) -> str:
+        return str(self._adapter.quote(name))
+
+    def close(self) -> None:
+        self._adapter.cleanup_connections()
+
+
+def _parse(root: Path, target: str | None, on_sync: Callable[[str], None] | None) -> Any:
+    """Return dbt's manifest. Parsing also sets up the target's adapter."""
+    from dbt.cli.main import dbtRunner
+
+    events: list[Any] = []
+    command = ["parse", "--project-dir", str(root), *(["--target", target] if target else [])]
+    command += ["--log-level", "none", "--log-level-file", "none", "--no-write-json", "--no-send-anonymous-usage-stats"]
+    before = os.environ.get(NO_SYNC)
+    if not on_sync:
+        os.environ[NO_SYNC] = "1"
+    try:
+        # dbt shows what a macro prints whatever the log level.
+        with redirect_stdout(StringIO()):
+            result = dbtRunner(callbacks=[lambda event: events.append(event.info)]).invoke(command)
+    finally:
+        if before is None:
+            os.environ.pop(NO_SYNC, None)
+    for event in events:
+        if on_sync and event.msg.startswith(SYNCED):
+            on_sync(event.msg)
+    if not result.success:
+        errors = (event.msg for event in events if event.level == "error" and event.name != "MainStackTrace")
+        raise result.exception or RuntimeError("\n".join(errors))
+    return result.result

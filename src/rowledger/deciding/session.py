@@ -1,0 +1,109 @@
+"""One person deciding on one entity: the warehouse that judges it, and recording it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from rowledger.contracts.contract import find_contract
+from rowledger.deciding.limits import why_approval
+from rowledger.decisions import seed, standing
+from rowledger.decisions.requests import as_request
+from rowledger.errors import UserError, refuse
+from rowledger.output.terminal import say
+from rowledger.project import Project
+from rowledger.warehouse import Warehouse, open_warehouse
+from rowledger.warehouse.approvals import unanswered
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.what_if import WhatIf
+
+
+@dataclass(frozen=True)
+class Signature:
+    by: str | None
+    note: str
+    target: str | None
+    dry_run: bool
+
+
+@dataclass(frozen=True)
+class DecisionSession:
+    project: Project
+    entity: str
+    by: str | None
+    note: str
+    target: str | None
+    dry_run: bool
+    _opened: ExitStack
+
+    @classmethod
+    @contextmanager
+    def open(cls, entity: str, signature: Signature) -> Iterator["DecisionSession"]:
+        project = Project.open()
+        find_contract(project, entity)
+        seed.expect_own_seed(project)
+        with ExitStack() as opened:
+            yield cls(project, entity, signature.by, signature.note, signature.target, signature.dry_run, opened)
+
+    @cached_property
+    def warehouse(self) -> Warehouse:
+        """Opened when it is first needed, so that a mistake in the arguments is told without waiting for dbt."""
+        return self._opened.enter_context(open_warehouse(self.project, self.target, syncing=not self.dry_run))
+
+    @cached_property
+    def state(self) -> EntityState:
+        return self.warehouse.entity(self.entity)
+
+    @cached_property
+    def recorded(self) -> WhatIf:
+        """What if the entity's recorded decisions were built? Every command judges by that."""
+        return self.warehouse.what_if(seed.read(self.project), [self.entity])
+
+    def expect_note(self) -> None:
+        if not self.note.strip() and not self.dry_run:
+            raise UserError("A decision needs its reason why. Add --note.")
+
+    def record(self, decisions: Sequence[seed.Decision], lines: Sequence[str], *, ruled_by: str | None = None) -> None:
+        """Write the decisions, and then say what they are. `ruled_by` is the entity whose `approval` counts."""
+        entity, waits = ruled_by or self.entity, None
+        if decisions:
+            state = self.warehouse.entity(entity)
+            _expect_nothing_waiting(seed.read(self.project), decisions, entity)
+            if (approval := state.contract.approval) and (
+                why := why_approval(state, approval, self.recorded, decisions)
+            ):
+                decisions, waits = as_request(decisions, self.by, approval.approvers, why, lines)
+                lines = ["Once it is approved:", *(f"  {line}" for line in lines), waits]
+        self.write(decisions, lines, f"rowledger approve {entity} --by NAME" if waits else None)
+
+    def write(self, decisions: Sequence[seed.Decision], lines: Sequence[str], next_step: str | None = None) -> None:
+        if self.dry_run:
+            seed.expect_readable(decisions, by=self.by, note=self.note)
+            say("\n".join(["A dry run: nothing is recorded. This is what it would say.", *lines]))
+            return
+        path = seed.record(self.project, decisions, by=self.by, note=self.note) if decisions else None
+        for line in lines:
+            say(line)
+        build = f"dbt build --target {self.target}" if self.target else "dbt build"
+        then = f"Next: {next_step}" if next_step else f"It takes effect with: {build}"
+        say(f"Recorded in {path}. {then}" if path else "Nothing to record.")
+        if path and self.target:
+            say("All targets share that file, so this counts in any other that has the same batches too.")
+
+
+def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[seed.Decision], entity: str) -> None:
+    """A second decision on one thing would outrank the first, or not, by when that is approved."""
+
+    def about(row: seed.Row) -> str:
+        return row["raw_row_id"] or row["business_day"] or row["batch_id"]
+
+    subject = decisions[0].entity
+    new = {about(seed.as_row(one, "-", "-")) for one in decisions if one.entity == subject and one.decision != "saw"}
+    refuse(
+        [
+            f"{row['decision']} {about(row)} by {row['decided_by']} waits for approval. First have it approved, "
+            f"or take it back: rowledger approve {entity} --reject"
+            for request in unanswered(standing.all_of(recorded, subject))
+            for row in [row for row in request.decisions if about(row) in new and row["decision"] != "saw"][:1]
+        ]
+    )

@@ -1,0 +1,1 @@
+"""The story of one delivery or key."""

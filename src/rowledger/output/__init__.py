@@ -1,0 +1,1 @@
+"""What people read: the terminal, spreadsheets and files. Users' text stays text in each."""

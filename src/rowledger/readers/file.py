@@ -1,0 +1,86 @@
+"""Telling a file's format from its bytes, and handing it to that format's reader."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.errors import UserError
+from rowledger.readers import limits
+from rowledger.readers.expected import Expected
+from rowledger.readers.formats.delimited.fast_path import is_blank
+from rowledger.readers.formats.delimited.reader import read_delimited
+from rowledger.readers.formats.json.reader import is_json, read_json
+from rowledger.readers.formats.parquet import read_parquet
+from rowledger.readers.reading import Flags, Reading, Refusal
+from rowledger.readers.source import Source, open_source
+from rowledger.readers.text import find_encoding
+
+_CHUNK_BYTES = 2 * limits.MIB
+
+
+@contextmanager
+def read_file(
+    path: Path, flags: Flags, expected: Expected | None, scratch: Path | None = None
+) -> Iterator[tuple[Source, Reading]]:
+    """Start reading a file. With no contract to expect, as when one is drafted, the header is the likeliest row."""
+    if flags.no_header and flags.header_row:
+        raise UserError("--no-header and --header-row contradict each other. Leave one out.")
+    try:
+        with open_source(path, scratch) as source:
+            reading = _start(source, flags, expected)
+            reading.detected += ["gzipped"] if source.gzipped else []
+            if flags.records and reading.is_laid_out:
+                raise Refusal("--records is for JSON, and this file is not. Leave it out.")
+            if expected:
+                expected.refuse_double_match(reading)
+            reading.chunks = _finished(reading.chunks, reading, expected)
+            yield source, reading
+    except Refusal as refusal:
+        raise refusal.about(path) from refusal
+
+
+def _start(source: Source, flags: Flags, expected: Expected | None) -> Reading:
+    head = source.head(5)
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")):
+        from rowledger.readers.formats.workbook.reader import read_workbook
+
+        return read_workbook(source, flags, expected)
+    if head.startswith(b"PAR1") and not head[4:].decode("latin-1").isprintable():
+        return read_parquet(source, expected)
+    encoding = find_encoding(source, flags.encoding)
+    if is_json(source, encoding):
+        reading = read_json(source, encoding, flags, expected)
+    else:
+        reading = read_delimited(source, encoding, flags, expected)
+    reading.detected.append(str(encoding))
+    reading.note(*filter(None, [encoding.warning]))
+    return reading
+
+
+def _finished(chunks: Iterable[pa.Table], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
+    """Pass the chunks on. A column after the last header becomes a source column only if it holds something."""
+    for chunk in _gathered(chunks):
+        for name in chunk.column_names:
+            if name not in reading.columns and name[0] != "_" and pc.all(is_blank(chunk[name])).as_py() is False:
+                reading.columns[name] = ""
+        yield chunk
+    if expected:
+        expected.refuse_double_match(reading)
+
+
+def _gathered(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join small chunks, so that the work done once for each stays small."""
+    waiting: list[pa.Table] = []
+    size = 0
+    for chunk in chunks:
+        if chunk.num_rows:
+            waiting.append(chunk)
+            size += max(chunk.nbytes, _CHUNK_BYTES // 256)
+        if size >= _CHUNK_BYTES:
+            yield pa.concat_tables(waiting, promote_options="default").combine_chunks()
+            waiting, size = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting, promote_options="default").combine_chunks()

@@ -1,0 +1,184 @@
+"""Reading CSV, TSV and their kin."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import mode
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from rowledger.readers import limits
+from rowledger.readers.expected import Expected
+from rowledger.readers.formats.delimited.blocks import BLOCK_BYTES, Blocks, Lines
+from rowledger.readers.formats.delimited.cells import Splitter, is_blank_line
+from rowledger.readers.formats.delimited.fast_path import CleanBlocks
+from rowledger.readers.formats.delimited.layout import Layout
+from rowledger.readers.formats.delimited.records import read_record
+from rowledger.readers.inference.headers import Row, find_header, no_header, take_header
+from rowledger.readers.inference.short_rows import ShortRows
+from rowledger.readers.inference.total_shapes import unlabelled
+from rowledger.readers.reading import Flags, Reading, Refusal, text_table
+from rowledger.readers.source import Source
+from rowledger.readers.text import DAMAGED, Encoding, spelled_out, utf8_blocks, whole_lines
+
+DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]*', re.IGNORECASE)
+_GAP = re.compile(r"\S {2,}\S")
+_SAMPLE_ROWS = 1_000
+_SAMPLE_CELLS = 200_000
+
+
+class _Attempt(NamedTuple):
+    """The first rows as one delimiter splits them."""
+
+    splitter: Splitter
+    rows: list[Row]
+    header: Row | None
+
+
+def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: Expected | None) -> Reading:
+    blocks = Blocks(whole_lines(utf8_blocks(source, encoding, BLOCK_BYTES)))
+    lines, reading = Lines(blocks), Reading()
+    declared = _SEP_LINE.fullmatch(lines.get(0) or "")
+    if declared:
+        reading.titles.append(declared[0].strip())
+    settled = flags.delimiter or (declared and declared[1])
+    attempts = [
+        _attempt(lines, 1 if declared else 0, Splitter(delimiter), flags, expected)
+        for delimiter in ([settled] if settled else DELIMITERS)
+    ]
+    best = max(attempts, key=lambda attempt: _merit(attempt, expected))
+    splitter, rows, header = best
+    if not (expected or settled):
+        reading.note(*_doubts(best, attempts))
+    if not header:
+        raise no_header(rows, expected, flags, "--header-row, --delimiter or --encoding")
+    names = take_header(reading, rows, header, expected, flags)
+    if flags.no_header and declared:
+        header = header._replace(last_line=1)
+    layout = Layout.learn(names, header, _rows(lines, header.last_line, splitter, _SAMPLE_ROWS))
+    lines.consume(header.last_line)
+    reading.delimiter = splitter.delimiter
+    reading.detected.append(f"{_called(splitter)}-separated")
+    reading.short_rows = ShortRows(layout.names, splitter.split_record)
+    reading.chunks = _counted(_chunks(blocks, splitter, layout, reading), reading.short_rows)
+    return reading
+
+
+def _called(splitter: Splitter) -> str:
+    return DELIMITERS.get(splitter.delimiter, repr(splitter.delimiter))
+
+
+def _attempt(lines: Lines, start: int, splitter: Splitter, flags: Flags, expected: Expected | None) -> _Attempt:
+    rows = _rows(lines, start, splitter, limits.HEADER_SEARCH_ROWS, flags.header_row or 0)
+    return _Attempt(splitter, rows, find_header(rows, expected, flags))
+
+
+def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
+    """Rank a delimiter by the contract's columns that it finds, then by the rows that it lines up."""
+    filled = [row for row in attempt.rows if row.reach]
+    if not filled or (expected and not attempt.header):
+        return -1, sum(len(row.cells) > 1 for row in filled)
+    # With no contract, a table that lacks its header must not pass for a narrower one that has one.
+    width = mode(len(row.cells) for row in filled)
+    header = attempt.header or next(row for row in filled if len(row.cells) == width)._replace(line=0)
+    lined_up = sum(row.reach <= len(header.cells) and header.reach <= len(row.cells) for row in attempt.rows)
+    found = len(expected.found_in(header.cells)) if expected else 0
+    return (
+        found,
+        header.reach > 1 and 2 * lined_up >= len(attempt.rows) - header.line,
+        lined_up * (header.reach > 1),
+        header.reach,
+        any(len(row.cells) == len(header.cells) for row in attempt.rows if row.line > header.line and row.reach),
+    )
+
+
+def _doubts(best: _Attempt, attempts: Sequence[_Attempt]) -> list[str]:
+    """Say why another separator may be the right one. Columns that are lined up with spaces are refused."""
+    start = best.header.line if best.header else 0
+    rows = [row for row in best.rows if row.reach and row.line >= start]
+    if rows and all(len(row.cells) == 1 for row in rows):
+        if 2 * sum(bool(_GAP.search(row.cells[0])) for row in rows) > len(rows):
+            raise Refusal(
+                "the columns are lined up with spaces, and a file of fixed width cannot be read. Export it as CSV or "
+                "xlsx. If it is one column after all, use --delimiter.",
+                rows[0].line,
+            )
+        return ["it is read as one column. If its cells are parted by some other sign, use --delimiter."]
+    for other in (other for other in attempts if other is not best and rows):
+        widths = {len(row.cells) for row in other.rows if row.reach and row.line >= start}
+        if len(widths) == 1 and widths != {1}:
+            told = (
+                f"it is read as {_called(best.splitter)}-separated, but each line has a {_called(other.splitter)} too."
+            )
+            return [f"{told} If that is the separator, use --delimiter."]
+    return []
+
+
+def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row: int = 0) -> list[Row]:
+    """Return rows from `index` on, until `wanted` of them hold something. Quotes that make no sense are dropped."""
+    rows: list[Row] = []
+    filled = size = 0
+    while (index < header_row or (filled < wanted and size < _SAMPLE_CELLS)) and (line := lines.get(index)):
+        cells, count = read_record(lines, index, splitter, None)
+        if cells is None or index + 1 < header_row <= index + count:
+            cells, count = line.rstrip("\r\n").replace('"', "").split(splitter.delimiter), 1
+        rows.append(Row(index + 1, index + count, [spelled_out(cell) for cell in cells]))
+        filled += bool(rows[-1].reach)
+        size += len(cells) + len(line) // 50
+        index += count
+    return rows
+
+
+def _counted(chunks: Iterator[pa.Table], short_rows: ShortRows) -> Iterator[pa.Table]:
+    for chunk in filter(len, chunks):
+        short_rows.deliveries += len(chunk)
+        short_rows.last_line = chunk["_line"][-1].as_py()
+        yield chunk
+
+
+def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
+    """Read each block natively if it is clean. If not, narrow the fault down, and read that part carefully."""
+    clean = CleanBlocks(splitter.delimiter, layout)
+    blocks.pass_through(clean.reading_ahead)
+    while block := blocks.take():
+        if read := clean.read(block, blocks.line):
+            table, count = read
+            blocks.line += count
+            reading.blank_lines += count - table.num_rows
+            yield table
+        elif not blocks.put_back_in_pieces(block):
+            yield _read_carefully(Lines(blocks, block), splitter, layout, reading)
+
+
+def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: Reading) -> pa.Table:
+    numbers: list[int] = []
+    rows: list[Sequence[str | None]] = []
+    raw_texts: list[str | None] = []
+    absent: list[str | None] = [None] * layout.width
+    index, end = 0, len(lines.read)
+    any_damaged = DAMAGED.search("".join(lines.read))
+    while index < end:
+        cells, count = read_record(lines, index, splitter, layout)
+        if cells is not None and is_blank_line(cells):
+            reading.blank_lines += count
+        else:
+            numbers.append(lines.first + index)
+            reading.continued_lines += count - 1
+            if cells and (any_damaged or count > 1) and DAMAGED.search("".join(cells)):
+                cells = None
+            if cells and layout.lines_up(cells):
+                padded: list[str | None] = [*cells, *absent[len(cells) :]]
+                rows.append(padded)
+                raw_texts.append(None)
+            else:
+                rows.append(absent)
+                raw_texts.append(spelled_out("".join(lines.read[index : index + count]).rstrip("\r\n")))
+        if cells and reading.short_rows and 1 < len(cells) < layout.width and not layout.lines_up(cells):
+            is_like = not is_blank_line(cells) and (
+                layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
+            )
+            reading.short_rows.add(lines.first + index, count, cells, like_a_record=is_like)
+        index += count
+    lines.consume(index)
+    return text_table(numbers, layout.names, rows, _raw_text=raw_texts)

@@ -1,0 +1,1 @@
+"""xlsx, xls and ods."""

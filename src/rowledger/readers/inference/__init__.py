@@ -1,0 +1,1 @@
+"""What is inferred from the rows, whatever the format: the header, totals, the decimal mark and the date order."""

@@ -1,0 +1,170 @@
+"""What a file's values show of its decimal mark and its date order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rowledger.contracts.column_types import NUMBERS, TIMES
+from rowledger.readers.expected import Expected
+from rowledger.readers.inference.amounts import is_native
+from rowledger.readers.reading import first_bytes, stored_text
+from rowledger.values.spellings import (
+    APOSTROPHE,
+    CURLY_APOSTROPHE,
+    CURRENCIES,
+    DATE_MARKS,
+    DAY_OVER_12,
+    GROUP_MARK,
+    MARKS,
+    MINUS,
+    MONTH_NUMBER,
+    SIGNS,
+    YEAR,
+)
+
+_AROUND = rf"[\s\p{{Zs}}{re.escape(SIGNS)}{MINUS}{CURRENCIES}]*"
+_GAP = rf"\p{{Zs}}{APOSTROPHE}{CURLY_APOSTROPHE}"
+
+
+def _shows_mark(mark: str) -> str:
+    """Return the pattern of numbers that can be read with `mark` only. 1,250 and 1.250 are not among them."""
+    other = GROUP_MARK[mark]
+    forms = (
+        rf"\d*[{mark}](\d{{1,2}}|\d{{4,}})",
+        rf"(\d{{4,}}|0\d*)?[{mark}]\d{{3}}",
+        rf"\d{{1,3}}([{other}{_GAP}]\d{{2,3}})*[{other}{_GAP}]\d{{3}}[{mark}]\d+",
+        rf"[1-9]\d{{0,2}}([{other}]\d{{2,3}})+[{other}]\d{{3}}",
+    )
+    return f"^{_AROUND}({'|'.join(forms)}){_AROUND}$"
+
+
+def _date(first: str, second: str) -> str:
+    forms = (f"({first})[{mark}]({second})[{mark}]" for mark in DATE_MARKS)
+    return rf"^[\s\p{{Zs}}]*({'|'.join(forms)})({YEAR})($|[\s\p{{Zs}}T,])"
+
+
+def _has_mark(values: pa.Array) -> bool:
+    text = stored_text(values)
+    return b"." in text or b"," in text
+
+
+def _may_begin_with_day_or_month(values: pa.Array) -> bool:
+    return pc.all(pc.ascii_is_decimal(first_bytes(values, 3))).as_py() is False
+
+
+@dataclass(frozen=True)
+class Question:
+    setting: str
+    """The contract's key that answers it."""
+    types: tuple[str, ...]
+    """The column types whose values may answer it."""
+    answers: dict[str, str]
+    """Each answer, with the pattern of the values that show it."""
+    plain: str
+    """The pattern that all values of an unlisted column must have."""
+    worth_asking: Callable[[pa.Array], bool]
+    """A quick way to pass over values that cannot answer it."""
+
+
+DECIMAL_MARK = Question(
+    "decimal_mark",
+    NUMBERS,
+    {mark: _shows_mark(mark) for mark in MARKS},
+    rf"^{_AROUND}(\d+(([{MARKS}{_GAP}]\d{{2,3}})*[{MARKS}{_GAP}]\d{{3}})?)?([{MARKS}]\d+)?{_AROUND}$",
+    _has_mark,
+)
+DATE_ORDER = Question(
+    "date_order",
+    TIMES,
+    {"dmy": _date(DAY_OVER_12, MONTH_NUMBER), "mdy": _date(MONTH_NUMBER, DAY_OVER_12)},
+    rf"{_date('[0-3]?[0-9]', '[0-3]?[0-9]')}|^\s*$",
+    _may_begin_with_day_or_month,
+)
+
+
+class Example(NamedTuple):
+    line: int
+    value: str
+
+
+def written_values(chunk: pa.Table, name: str) -> pa.Array:
+    """Return a column with its typed numbers as NULL, since those say nothing of how the file writes numbers."""
+    if "_native" not in chunk.column_names:
+        return chunk[name]
+    return pc.if_else(is_native(chunk, name), None, chunk[name])
+
+
+def first_showing(pattern: str, values: pa.Array, lines: pa.Array, null_values: Collection[str]) -> Example | None:
+    showing = pc.match_substring_regex(values, pattern)
+    if not pc.any(showing).as_py():
+        return None
+    place = pc.index(pc.and_not(showing, _is_null_value(values, null_values)), True).as_py()
+    return Example(lines[place].as_py(), values[place].as_py().strip()) if place >= 0 else None
+
+
+def verdict(answers: Collection[str]) -> str | None:
+    return "mixed" if len(answers) > 1 else next(iter(answers), None)
+
+
+def _is_null_value(values: pa.Array, null_values: Collection[str]) -> pa.Array:
+    return pc.is_in(pc.utf8_trim_whitespace(values), pa.array(list(null_values), pa.string()))
+
+
+class Evidence:
+    """Gathers the answers to one question from a whole file.
+
+    Listed columns of a fitting type decide. Only if they show nothing, and the contract does not say, do unlisted
+    ones whose values all fit.
+    """
+
+    def __init__(self, question: Question, expected: Expected) -> None:
+        self._question = question
+        self._expected = expected
+        self._listed: dict[str, Example] = {}
+        self._unlisted: dict[str, dict[str, Example]] = defaultdict(dict)
+        self._not_plain: set[str] = set()
+
+    @property
+    def shown(self) -> dict[str, Example]:
+        """Each answer that the file gives, with a value that shows it."""
+        return self._listed or {answer: seen for column in self._unlisted.values() for answer, seen in column.items()}
+
+    def take(self, chunk: pa.Table) -> None:
+        columns = {name: self._expected.listed(name) for name in chunk.column_names if not name.startswith("_")}
+        for name, listed in columns.items():
+            column = self._expected.options[listed] if listed else None
+            # A column with formats of its own may be written unlike the rest of the file.
+            if column and column.type.name in self._question.types and not column.formats:
+                self._look(chunk, name, self._listed)
+        for name, listed in columns.items():
+            if (
+                listed
+                or self._listed
+                or name in self._not_plain
+                or getattr(self._expected.spec, self._question.setting)
+            ):
+                continue
+            if self._is_plain(chunk[name][:100]) and self._is_plain(chunk[name]):
+                self._look(chunk, name, self._unlisted[name])
+            else:
+                self._not_plain.add(name)
+                self._unlisted.pop(name, None)
+
+    def _is_plain(self, values: pa.Array) -> bool:
+        others = values.filter(pc.invert(pc.match_substring_regex(values, self._question.plain)))
+        return not len(others) or pc.all(_is_null_value(others, self._expected.spec.null_values)).as_py()
+
+    def _look(self, chunk: pa.Table, name: str, found: dict[str, Example]) -> None:
+        values = written_values(chunk, name)
+        if len(found) == len(self._question.answers) or not self._question.worth_asking(values):
+            return
+        for answer, pattern in self._question.answers.items():
+            if answer not in found and (
+                seen := first_showing(pattern, values, chunk["_line"], self._expected.spec.null_values)
+            ):
+                found[answer] = seen

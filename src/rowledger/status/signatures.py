@@ -1,0 +1,68 @@
+"""Who closed, restated and reopened which days, who approved that, and what a restatement changed."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import groupby
+
+from rowledger import Json
+from rowledger.decisions import standing
+from rowledger.decisions.seed import Row, details_of
+from rowledger.output.wording import instant
+from rowledger.warehouse.approvals import in_effect, requests
+
+
+def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[Json]:
+    """In order, and of these `days` alone. A close after a reopening restates, if it gives other figures."""
+    asked, wanted, found = requests(rows), None if days is None else set(days), []
+    last: dict[str, Json] = {}
+    signed = (row for row in in_effect(rows) if row["decision"] in ("close", "reopen"))
+    for time, together in groupby(
+        (row for row in signed if wanted is None or row["business_day"] in wanted), lambda row: row["decided_at"]
+    ):
+        own, changes = list(together), []
+        for row in (row for row in own if row["decision"] == "close"):
+            day, now = row["business_day"], _figures(row)
+            changes += [
+                {"business_day": day, "figure": name, "before": before, "after": now.get(name)}
+                for name, before in last.get(day, {}).items()
+                if before != now.get(name)
+            ]
+            last[day] = now
+        first, answer = own[0], asked[time].answer if time in asked else None
+        restates = changes or details_of(first).get("signed_as") == "restatement"
+        acknowledged = [
+            {key: one.get(key) for key in ("name", "entity", "message")}
+            for one in details_of(first).get("acknowledged", [])
+        ]
+        found.append(
+            {
+                "kind": "reopened" if first["decision"] == "reopen" else "restated" if restates else "closed",
+                "days": day_runs(sorted(row["business_day"] for row in own)),
+                "decided_by": first["decided_by"],
+                "decided_at": instant(standing.decided_at(first).isoformat()),
+                "note": first["note"],
+                "approved_by": answer and answer["decided_by"],
+                "approved_at": answer and instant(standing.decided_at(answer).isoformat()),
+                "changes": changes,
+            }
+            | ({"acknowledged": acknowledged} if acknowledged else {})
+        )
+    return found
+
+
+def as_acknowledged(finding: Json) -> str:
+    return f"Acknowledged {finding['name']} of {finding['entity']}: {finding['message']}"
+
+
+def _figures(close: Row) -> Json:
+    details = details_of(close)
+    reports = details.get("reports", {}).items()
+    totals = {f"{report}.{name}": total for report, its in reports for name, total in its.get("totals", {}).items()}
+    return {"records": str(details.get("records")), **totals}
+
+
+def day_runs(days: Iterable[str]) -> str:
+    """Days in order, with each run of them written by its ends."""
+    runs = groupby(enumerate(days), key=lambda pair: date.fromisoformat(pair[1]).toordinal() - pair[0])
+    grouped = ([day for _, day in run] for _, run in runs)
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in grouped)

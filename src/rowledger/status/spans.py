@@ -1,0 +1,60 @@
+"""Business days as a user names them: by a period, or by the first and the last."""
+
+import calendar
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from rowledger.errors import UserError, nearest
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.periods import Span, calendar_periods
+
+_MOST_DAYS = 3_660
+_DAY = r"\d{4}-\d\d?-\d\d?"
+
+
+def read_days(words: Sequence[str]) -> Span | None:
+    """Return None for what may be the name of a period."""
+    if len(words) == 1 and not re.fullmatch(_DAY, words[0]):
+        return None
+    if len(words) > 2:
+        raise UserError("Name one period, such as 2025-10, or the first and the last day.")
+    first, last = _day(words[0]), _day(words[-1])
+    if last < first:
+        raise UserError(f"FROM ({first}) is after TO ({last}). Swap them.")
+    if (last - first).days >= _MOST_DAYS:
+        raise UserError(f"From {first} to {last} is over ten years. Check the dates, or take a shorter period.")
+    return Span(first, last)
+
+
+def _day(word: str) -> date:
+    try:
+        return date(*map(int, word.split("-"))) if re.fullmatch(_DAY, word) else date.fromisoformat("")
+    except ValueError as error:
+        raise UserError(f"'{word}' is no day. Write it as 2025-10-27.") from error
+
+
+def find_span(entity: EntityState, words: Sequence[str]) -> Span:
+    """Two days that are the ends of a period are that period."""
+    if not (contract := entity.contract).business_day:
+        raise UserError(
+            f"{contract.file}: business_day: periods are made of business days, and {contract.entity} has none. "
+            "Name a date or timestamp column here."
+        )
+    days = read_days(words)
+    known = calendar_periods(entity) if contract.calendar else _month(str(days.first)[:7] if days else words[0])
+    if days:
+        return next((one for one in known.values() if (one.first, one.last) == (days.first, days.last)), days)
+    if words[0] in known:
+        return known[words[0]]
+    if contract.calendar and not known:
+        raise UserError(f"The calendar of {contract.entity} is not built yet. Run: dbt build")
+    cure = nearest(words[0], list(known)[-60:]) if known else "Write a month as 2025-10, or two days as 2025-10-27."
+    raise UserError(f"{contract.entity} has no period '{words[0]}'. {cure}")
+
+
+def _month(month: str) -> dict[str, Span]:
+    if not re.fullmatch(r"[1-9]\d{3}-(0[1-9]|1[0-2])", month):
+        return {}
+    first = date.fromisoformat(f"{month}-01")
+    return {month: Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]), month)}

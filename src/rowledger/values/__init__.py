@@ -1,0 +1,1 @@
+"""How people spell values and headers."""

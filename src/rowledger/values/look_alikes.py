@@ -1,0 +1,52 @@
+"""Values that a person takes for one, and a key or a grain for several: North and NORTH."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from rowledger.output.wording import clipped
+
+FEW_VALUES = 1_000
+MOST_VALUES = 100_000
+"""How many different values of a column are compared."""
+LEFT_OUT = r"^0+|[a-z]?\p{M}+|[^!-~]|[.,;:!?'\x22]"
+"""Without this, in lower case, all values that look alike are the same, and a few that do not."""
+_MOST_SHOWN = 3
+_AT_THE_ENDS = re.compile(r"^[.,;:!?'\"]+|[.,;:!?'\"]+$")
+
+
+def watched_columns(texts: Iterable[str], named: Sequence[str]) -> dict[str, int | None]:
+    """Of the text columns, those that the key and the grains name. With neither, all that have few values."""
+    return {name: None if named else FEW_VALUES for name in texts if name in named or not named}
+
+
+def look_alike_message(column: str, values: Iterable[str]) -> str | None:
+    groups: dict[str, dict[str, None]] = defaultdict(dict)
+    for value in map(str.strip, values):
+        groups[_folded(value)][value] = None
+    alike = [sorted(group) for folded, group in groups.items() if folded and len(group) > 1]
+    if not alike:
+        return None
+    shown = [_describe(group) for group in sorted(alike)[:_MOST_SHOWN]]
+    more = f"; and {len(alike) - len(shown):,} more" * (len(alike) > len(shown))
+    return (
+        f"values of {column} differ only by case, spacing, punctuation, leading zeros or how an accent is encoded, "
+        f"and count as different: {'; '.join(shown)}{more}."
+    )
+
+
+def _folded(value: str) -> str:
+    plain = value if value.isascii() else unicodedata.normalize("NFKC", value)
+    folded = _AT_THE_ENDS.sub("", "".join(plain.casefold().split()))
+    return folded.lstrip("0") if folded.isdecimal() else folded
+
+
+def _describe(group: list[str]) -> str:
+    """Where two would print alike, show how each is encoded."""
+    values = [clipped(value, 60) for value in group[:_MOST_SHOWN]]
+    looks = [unicodedata.normalize("NFKC", value) for value in values]
+    return " and ".join(
+        f"'{value}'" + f" ({ascii(value)[1:-1]})" * (looks.count(look) > 1)
+        for value, look in zip(values, looks, strict=True)
+    )

@@ -1,0 +1,66 @@
+"""Which decisions wait for a second person, and which have effect.
+
+The rules are a macro, since a build needs them. That macro reads no table, so it is run here with plain Jinja, and
+`load` and `approve --list` need no connection.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment
+
+from rowledger.decisions import seed
+from rowledger.decisions.seed import Row
+from rowledger.project.package_files import package_folder
+
+_ASKING = ("request", "approve", "reject")
+
+
+@dataclass
+class Request:
+    row: Row
+    may: dict[str, list[str]]
+    """Who may approve it and who may reject it, in lower case."""
+    answer: Row | None
+    decisions: list[Row] = field(default_factory=list)
+
+    def may_answer(self, name: str, answer: str) -> bool:
+        return name.lower() in self.may[answer]
+
+
+def requests(rows: Sequence[Row]) -> dict[str, Request]:
+    """By their time. `rows` are those of one entity or match, trimmed and in order."""
+    found: list[dict[str, Any]] = []
+    if asking := [row for row in rows if row["decision"] in _ASKING]:
+        _rules()({"return": found.append, "fromjson": _fromjson}).approval_requests(asking)
+    made = {time: Request(one["row"], one["may"], one["answer"]) for each in found for time, one in each.items()}
+    for row in rows:
+        if seed.format_of(row) == seed.NEEDS_APPROVAL and row["decision"] not in _ASKING and row["decided_at"] in made:
+            made[row["decided_at"]].decisions.append(row)
+    return made
+
+
+def in_effect(rows: Sequence[Row]) -> list[Row]:
+    approved = (one for one in requests(rows).values() if one.answer and one.answer["decision"] == "approve")
+    released = {id(row) for request in approved for row in request.decisions}
+    return [row for row in rows if seed.format_of(row) != seed.NEEDS_APPROVAL or id(row) in released]
+
+
+def unanswered(rows: Sequence[Row]) -> list[Request]:
+    return [request for request in requests(rows).values() if not request.answer]
+
+
+@cache
+def _rules() -> Callable[[dict[str, object]], Any]:
+    text = (package_folder() / "macros/decisions/approval_rules.sql").read_text(encoding="utf-8")
+    return Environment(extensions=["jinja2.ext.do"]).from_string(text).make_module
+
+
+def _fromjson(text: str, default: object) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return default

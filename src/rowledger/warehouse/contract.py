@@ -1,0 +1,160 @@
+"""A compiled contract as a build sees it, with its variables filled in. generating/compiled.py writes it.
+
+Only the parts that a command reads have a field here. A macro that is given one of these gets all of it.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, SkipValidation, model_validator
+
+from rowledger import Json
+from rowledger.contracts.sql.sums import only_sums
+
+Text = Annotated[str, BeforeValidator(str)]
+"""A variable may give a number or a date where the contract has text."""
+IsSet = Annotated[bool, BeforeValidator(bool)]
+
+
+class FromMacro(BaseModel, defer_build=True):
+    raw: SkipValidation[Json]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_raw(cls, given: Any) -> Json:
+        return {**given, "raw": given}
+
+
+class Column(FromMacro):
+    name: str
+    type: str
+    reader: str
+    sql_type: str
+    scale: int | None
+    min: Text | None
+    max: Text | None
+    values: list[Text] | None
+    pattern: str | None
+    headers: Sequence[str] = ()
+    """Those of Bronze that feed it. Only `EntityState.fed_columns` gives them."""
+
+
+class Expression(FromMacro):
+    """A rule, a derived column or a measure."""
+
+    name: str
+    written: Text
+    sql: str
+    description: Text | None = None
+    reads: Sequence[str] = ()
+    divides: bool = False
+    blank: str | None = None
+    """Of a measure: SQL that is true of a line that has no amount for it."""
+
+    @property
+    def adds_up(self) -> bool:
+        return only_sums(self.written)
+
+    @property
+    def counts_rows(self) -> bool:
+        return self.written.lower().startswith("count")
+
+
+class Report(FromMacro):
+    name: str
+    grain: list[str]
+    measures: list[Expression]
+    description: Text | None
+    owner: Text | None
+
+
+class Reference(FromMacro):
+    column: str
+    to: str
+    parent_column: str
+
+
+class Lookup(FromMacro):
+    name: str
+    to: str
+    by: dict[str, str]
+    reads: list[str]
+    as_of: Json | None
+    reads_history: bool
+
+
+class Approval(FromMacro):
+    approvers: list[Text]
+    closes: bool
+    above: dict[str, Text]
+    amounts: list[Expression]
+
+
+class Close(FromMacro):
+    expect_every: str | None
+    late_days: int
+
+
+class CompiledContract(FromMacro):
+    entity: str
+    file: str
+    hash: str
+    time_zone: str
+    business_day: str | None
+    day_starts_at: str | None
+    key: list[str]
+    sequence: str | None
+    full_extract: IsSet
+    calendar: IsSet
+    column: dict[str, Column]
+    content: list[str]
+    """The columns in which a replay may not differ."""
+    value_columns: list[str]
+    silver_columns: list[str]
+    derived: list[Expression]
+    rules: list[Expression]
+    business_rules: list[Expression]
+    reasons: list[str]
+    references: list[Reference]
+    lookups: dict[str, Lookup]
+    bronze_parents: list[str]
+    silver_parents: list[str]
+    reports: dict[str, Report]
+    approval: Approval | None
+    close: Close
+
+
+class ControlTotals(FromMacro):
+    """One relation of control totals, or the landed files of them that have the same columns."""
+
+    mistake: str | None
+    grain: Sequence[str] = ()
+    measures: Sequence[Expression] = ()
+    headers: Json | None = None
+    """Set for landed files alone."""
+
+
+class Pass(FromMacro):
+    """A pass of a match. macros/matching/terms.sql explains the fields."""
+
+    name: str
+    number: int
+    by: dict[str, str]
+    by_names: list[str]
+    group: str | None
+    must_agree: bool
+    window: Json | None
+    moment: str = ""
+    before: int = 0
+    after: int = 0
+    in_days: bool = False
+
+
+class MatchTerms(FromMacro):
+    subject: str
+    """What stands under `entity` in its decisions."""
+    description: Text | None
+    entity: dict[str, str]
+    types: dict[str, dict[str, str]]
+    """For each side, the columns of its Silver. Empty while that is not built by the present contract."""
+    passes: list[Pass]

@@ -1,0 +1,110 @@
+"""An entity's findings: as the macros find them, as the last build recorded them, and the few that need Python."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypedDict, Unpack
+
+from rowledger import Json
+from rowledger.findings import Finding, Level, catalogue, entry
+from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.warehouse.entity import EntityState
+
+
+class Scope(TypedDict, total=False):
+    """The macro `_findings` says what each means."""
+
+    skip: Sequence[str]
+    days: tuple[str, str]
+    preview: Mapping[str, object]
+    quick: bool
+
+
+def read_findings(entity: EntityState, levels: Sequence[Level], **scope: Unpack[Scope]) -> list[Finding]:
+    """Checks that found nothing are included."""
+    found = entity.session.ask(list[Json], "_findings", entity.name, {**scope, "levels": levels})
+    for name, find in _FINDERS.items():
+        is_asked = entry(name).level in levels and (entry(name).previewed or "preview" not in scope)
+        if is_asked and (rows := [{"message": message} for message in find(entity, scope) if message]):
+            found.append(entity.session.ask(Json, "_open_finding", entity.name, name, rows, scope))
+    return list(map(Finding.of, found))
+
+
+def open_holds(entity: EntityState, skip: Sequence[str] = ()) -> list[Finding]:
+    """What the gate would say now."""
+    return list(map(Finding.of, entity.session.ask(list[Json], "_holds", entity.name, {"skip": skip})))
+
+
+def row_digests(entity: EntityState, finding: Finding) -> list[str]:
+    """How a close records the rows of a finding that it acknowledges."""
+    return entity.session.ask(list[str], "_row_digests", finding.as_json())
+
+
+def recorded_findings(entity: EntityState, run_id: str) -> list[Finding]:
+    """Without those of its matches. A row that release 0.2 wrote has no level and no message."""
+    rows = entity.session.rows(f"""
+        select * from {entity.session.table("rowledger_checks")}
+        where entity = '{entity.name}' and run_id = {entity.session.literal(run_id)}
+        order by check_name
+    """)
+    return [
+        Finding(
+            row["check_name"],
+            row.get("level") or ("hold" if row["severity"] == "error" else "note"),
+            row["failing_rows"],
+            json.loads(row["first_rows"] or "[]"),
+            row.get("message") or known.means * bool(row["failing_rows"]),
+            row["cure"] or "",
+        )
+        for row in rows
+        if (known := catalogue().get(row["check_name"].partition(":")[0])) and known.about != "match"
+    ]
+
+
+def unpublished(entity: EntityState, report: str) -> str | None:
+    """Say why readers do not see a report's Gold, if they do not."""
+    if not entity.is_published(report):
+        return f"The last build did not publish {report}. Run: dbt build"
+    changed = _changed_by_hand(entity, report)
+    return changed and f"{changed} Run: dbt build"
+
+
+def _changed_by_hand(entity: EntityState, report: str) -> str | None:
+    session = entity.session
+    names = session.names(session.columns(f"gold_{report}"))
+    lines = [f"select {names} from {session.table(f'{layer}_{report}')}" for layer in ("gold", "published")]
+    differ = any(session.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1]))
+    return f"published_{report} was changed outside dbt." if differ else None
+
+
+def _find_published_changed(entity: EntityState, _: Scope) -> list[str | None]:
+    return [_changed_by_hand(entity, report) for report in entity.contract.reports if entity.is_published(report)]
+
+
+def _find_look_alikes(entity: EntityState, scope: Scope) -> list[str | None]:
+    """If the scope has days, North and NORTH are given only if a record of those days has one of the two."""
+    session, contract, messages = entity.session, entity.contract, []
+    named = [*contract.key, *(name for report in contract.reports.values() for name in report.grain)]
+    texts = [name for name, column in contract.column.items() if column.reader == "text"]
+    for column, most in watched_columns(texts, named).items():
+        rows = session.rows(f"""
+            with different as (
+                select {session.quote(column)} as spelt, bool_or({session.sql("_within_days", scope)}) as is_asked
+                from {entity.table("stg")} where _outcome = 'accepted' group by 1
+            ),
+            folded as (
+                select *, {session.sql("_replaced", "lower(spelt)", LEFT_OUT, "")} as rest from different
+                {f"where (select count(*) from different) <= {most}" if most else ""}
+            )
+            select spelt from folded
+            where rest in (select rest from folded group by rest having count(*) > 1 and bool_or(is_asked))
+            order by rest, spelt
+            limit {MOST_VALUES}
+        """)
+        messages.append(look_alike_message(column, (str(row["spelt"]) for row in rows)))
+    return messages
+
+
+_FINDERS: dict[str, Callable[[EntityState, Scope], list[str | None]]] = {
+    "published_changed": _find_published_changed,
+    "look_alikes": _find_look_alikes,
+}

@@ -1,0 +1,60 @@
+"""An entity's last recorded build, and all that has happened since."""
+
+from dataclasses import dataclass
+
+from rowledger import Json
+from rowledger.decisions.standing import Key
+from rowledger.warehouse.decisions import built_decisions
+from rowledger.warehouse.entity import EntityState, Run
+
+
+@dataclass(frozen=True)
+class Freshness:
+    run: Run | None
+    time_zone: str
+    behind: list[str]
+    routed: bool
+    """Whether stg_<entity> was made by the present contract."""
+    contract_changed: bool
+    written_since: bool
+    """Whether a build has written its tables since, and reached no verdict."""
+    landed: list[str]
+    uncopied: int
+    decisions: list[Key]
+    """Those in the warehouse."""
+    parents: list[str]
+
+
+def read_freshness(entity: EntityState) -> Freshness:
+    contract, run = entity.contract, entity.last_run
+    # After a hold on its inputs dbt skips Gold, and building again is no cure.
+    skipped = [f"gold_{report}" for report in contract.reports] if run and run.verdict == "HOLD" else []
+    return Freshness(
+        run=run,
+        time_zone=contract.time_zone,
+        behind=[name for name in entity.tables_behind if name not in skipped] if run else [],
+        routed=bool(run and entity.is_routed),
+        contract_changed=bool(
+            run and (run.contract_hash != contract.hash or entity.session.call("_edited_keys", entity.name))
+        ),
+        written_since=bool(run and _written_since(entity, run.finished_at)),
+        landed=entity.waiting_batches,
+        uncopied=entity.waiting_rows if run else 0,
+        decisions=built_decisions(entity),
+        parents=[parent.name for parent in entity.parents if parent != entity],
+    )
+
+
+def _written_since(entity: EntityState, finished_at: str) -> bool:
+    session = entity.session
+    if not session.exists("rowledger_progress"):
+        return False
+    nodes = session.ask(dict[str, list[Json]], "_nodes_by_entity")[entity.name]
+    names = (node["name"] for node in nodes if not node["name"].startswith("published_"))
+    tables = session.literals(session.sql("_subject", session.relation(name)) for name in names)
+    steps = session.rows(f"""
+        select step from {session.table("rowledger_progress")}
+        where subject in ({tables}) and written_at > {session.sql("_instant", session.literal(finished_at))}
+        limit 1
+    """)
+    return bool(steps)

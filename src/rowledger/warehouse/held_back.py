@@ -1,0 +1,101 @@
+"""Each measure of an entity's reports over its open quarantine and its accepted records, whatever their grain."""
+
+from dataclasses import dataclass, field
+
+from rowledger import Json
+from rowledger.warehouse.contract import Expression
+from rowledger.warehouse.entity import EntityState
+
+Amount = str | int | None
+
+
+@dataclass(frozen=True)
+class HeldMeasure:
+    report: str
+    measure: str
+    sums: bool
+    counts_rows: bool
+    held: Amount
+    accepted: Amount
+    both: Amount
+    without_amount: int
+    """How many held deliveries have no amount for it."""
+
+
+@dataclass(frozen=True)
+class HeldMeasures:
+    counted: int = 0
+    """The open deliveries. Of those that repeat each other only the first counts."""
+    measures: list[HeldMeasure] = field(default_factory=list)
+
+
+def read_held_measures(entity: EntityState) -> HeldMeasures:
+    listed = [(name, measure) for name, report in entity.contract.reports.items() for measure in report.measures]
+    measures = {f"measure_{place}": measure for place, (_, measure) in enumerate(listed)}
+    totals = _totals(entity, measures)
+    held, accepted, both = (totals.get(part, {}) for part in ("held", "accepted", None))
+    blanks = _blanks(entity, measures) if measures and held else {}
+    return HeldMeasures(
+        held.get("_counted", 0),
+        [
+            HeldMeasure(
+                report,
+                one.name,
+                one.adds_up,
+                one.counts_rows,
+                held.get(key),
+                accepted.get(key),
+                both.get(key),
+                blanks.get(key, 0),
+            )
+            for key, (report, one) in zip(measures, listed, strict=True)
+        ],
+    )
+
+
+def _held_steps(entity: EntityState) -> str:
+    """Ends in `held`: the open quarantine with its typed values, less the repeats."""
+    return f"""
+        numbered as (
+            select
+                {entity.session.names(entity.contract.silver_columns, "staged")},
+                {entity.session.sql("_repeat_number", entity.contract)} as _repeat
+            from {entity.table("quarantine")} as came
+            inner join {entity.table("stg")} as staged on came.raw_row_id = staged.raw_row_id
+            where came._status = 'open' and staged._outcome = 'quarantined'
+        ),
+        held as (select * from numbered where _repeat = 1)
+    """
+
+
+def _totals(entity: EntityState, measures: dict[str, Expression]) -> dict[str | None, Json]:
+    """The measures over `held`, over `accepted` and, under None, over both."""
+    names = entity.session.names(entity.contract.silver_columns)
+    figures = "".join(f"{measure.sql} as {column}, " for column, measure in measures.items())
+    rows = entity.session.rows(f"""
+        with {_held_steps(entity)},
+        parts as (
+            select 'held' as _part, {names} from held
+            union all
+            select 'accepted' as _part, {names} from {entity.table("stg")} where _outcome = 'accepted'
+        )
+        select _part, {figures} count(*) as _counted from parts group by rollup (_part)
+    """)
+    return {row["_part"]: row for row in rows}
+
+
+def _blanks(entity: EntityState, measures: dict[str, Expression]) -> Json:
+    """A delivery has no amount if it lacks a value that the measure reads, and so adds nothing to it."""
+
+    def is_blank(measure: Expression) -> str:
+        lacks = " or ".join(f"{entity.session.names([name])} is null" for name in measure.reads)
+        adds_nothing = f" and coalesce(({measure.sql}) = 0, true)" if measure.adds_up else ""
+        return (f"bool_or({lacks})" if lacks else "false") + adds_nothing
+
+    flags = ", ".join(f"{is_blank(measure)} as _blank_{column}" for column, measure in measures.items())
+    counts = ", ".join(f"count(case when _blank_{column} then 1 end) as {column}" for column in measures)
+    return entity.session.rows(f"""
+        with {_held_steps(entity)},
+        singly as (select {flags} from held group by raw_row_id)
+        select {counts} from singly
+    """)[0]

@@ -1,0 +1,115 @@
+"""Business days: what they hold, what a close would record of them, and how closed ones have changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from rowledger import Json
+from rowledger.warehouse.contract import ControlTotals, FromMacro
+from rowledger.warehouse.entity import EntityState
+
+
+@dataclass(frozen=True)
+class Span:
+    first: date
+    last: date
+    period: str | None = None
+
+    def __str__(self) -> str:
+        return self.period or (f"{self.first} to {self.last}" if self.last > self.first else str(self.first))
+
+    @property
+    def days(self) -> list[str]:
+        return [str(self.first + timedelta(offset)) for offset in range((self.last - self.first).days + 1)]
+
+    def holds_sql(self, day: str = "business_day") -> str:
+        return f"{day} between date '{self.first}' and date '{self.last}'"
+
+
+@dataclass(frozen=True)
+class OpenLine:
+    raw_row_id: str
+    reason: str
+    day: str | None
+    still_open: int
+    """How many there are, whatever the limit."""
+
+
+@dataclass(frozen=True)
+class DayChange:
+    business_day: str
+    difference: str
+
+
+class StatedTotals(FromMacro):
+    """Control totals as CTEs that end in `by_period`. The macro `_stated_by_period` says more."""
+
+    sql: str
+    by_day: bool
+    sums: list[Json]
+
+
+def calendar_periods(entity: EntityState) -> dict[str, Span]:
+    return {
+        row["period"]: Span(date.fromisoformat(row["first_day"]), date.fromisoformat(row["last_day"]), row["period"])
+        for row in entity.session.ask(list[Json], "_calendar_periods", entity.contract)
+    }
+
+
+def open_quarantine(entity: EntityState, span: Span) -> list[OpenLine]:
+    """The first open lines that are of these days, are of no day, or would replace a record of these days."""
+    sql = f"""
+        select raw_row_id, _reason as reason, cast(business_day as string) as day, count(*) over () as still_open
+        from {entity.table("stg")}
+        where {entity.is_open_sql()} and (
+            business_day is null or {span.holds_sql()}
+            or _related_raw_row_id in (select raw_row_id from {entity.table("stg")} where {span.holds_sql()})
+        )
+        order by raw_row_id
+        limit 10
+    """
+    return entity.session.fetch(OpenLine, sql)
+
+
+def day_figures(entity: EntityState, days: list[str]) -> dict[str, Json]:
+    """The `details` that a close records for each day."""
+    return entity.session.ask(dict[str, Json], "_day_figures", entity.contract, days)
+
+
+def days_unlike(entity: EntityState, signed: Mapping[str, Json]) -> list[str]:
+    """The days whose figures are no longer the `signed` ones."""
+    return sorted(entity.session.ask(Json, "_day_differences", entity.contract, signed))
+
+
+def closed_day_changes(entity: EntityState, stored_staging: object = None) -> list[DayChange]:
+    changes = entity.session.ask(Json, "_closed_day_changes", entity.contract, stored_staging)["changes"]
+    return [DayChange(**change) for change in changes]
+
+
+def unseen_batches(entity: EntityState) -> list[str]:
+    """Those that no close of this target has seen, of control totals too. They tell where else a close applies."""
+    session = entity.session
+    is_own = f"{session.sql('_dialect', 'json_text', 'details', 'target')} = '{session.sql('_target_mark')}'"
+    found = f"found as (select batch_id from decisions where decision = 'saw' and {is_own})"
+    rows = session.rows(f"with {session.sql('_decisions_step', entity.name)} {found} select * from found")
+    seen = {None, *(row["batch_id"] for row in rows)}
+    totals = [file["batch_id"] for file in session.ask(list[Json], "_landed_files", f"{entity.name}.totals")]
+    return [batch for batch in (*session.ask(list[str], "_batch_ids", entity.name), *totals) if batch not in seen]
+
+
+def stated_totals(entity: EntityState, totals: ControlTotals) -> StatedTotals | None:
+    """None if they are neither by day nor by period."""
+    stated = entity.session.call("_stated_by_period", entity.contract, totals)
+    return StatedTotals.model_validate(stated) if stated else None
+
+
+def control_totals_of(entity: EntityState, days: list[str]) -> list[ControlTotals]:
+    """Those that cover these days. A landed file for September says nothing of October."""
+    session, found = entity.session, []
+    periods = session.literals(["", *session.ask(list[str], "_periods_between", entity.contract, days[0], days[-1])])
+    lines = f"select 1 as one from by_period where _period in ({periods}) or _period is null limit 1"
+    for totals in entity.control_totals:
+        stated = stated_totals(entity, totals) if totals.headers and not totals.mistake else None
+        if not stated or session.rows(f"with {stated.sql} {lines}"):
+            found.append(totals)
+    return found

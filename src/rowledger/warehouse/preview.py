@@ -1,0 +1,124 @@
+"""A whole build on temporary relations that stand in for its tables. Ask it inside a `WhatIf`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from graphlib import TopologicalSorter
+
+from rowledger import Json
+from rowledger.findings import open_ones
+from rowledger.warehouse import Warehouse
+from rowledger.warehouse.diff import Stored, Table, line_changes, match_moves, outcome_moves, report_changes
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.findings import read_findings
+from rowledger.warehouse.matches import MatchState
+from rowledger.warehouse.periods import closed_day_changes
+
+
+def preview_build(warehouse: Warehouse, wanted: Sequence[str], matches: dict[str, tuple[str, str]]) -> dict[str, Json]:
+    """What a build would change in each `wanted` entity. `matches` has their matches, each with its two sides."""
+    build = _Build(warehouse, [*wanted, *(side for sides in matches.values() for side in sides)])
+    found = build.entities()
+    for name, sides in matches.items():
+        shown_with = found[next(side for side in sides if side in wanted)]
+        moves, lines = build.match(MatchState(warehouse.session, sides[0], name))
+        shown_with["matches"].append(moves)
+        shown_with["reports"].append(lines | {"measures": [moves["gap"]]})
+    return found
+
+
+class _Build:
+    def __init__(self, warehouse: Warehouse, wanted: list[str]) -> None:
+        self._session = warehouse.session
+        self._lineage: dict[str, Json] = {}
+        parents: dict[str, list[str]] = {}
+        while wanted:
+            entity = warehouse.entity(wanted.pop())
+            self._lineage[entity.name] = self._session.ask(Json, "_sources", entity.name)
+            parents[entity.name] = [*entity.contract.silver_parents, *self._lineage[entity.name]["entities"]]
+            wanted += [parent for parent in parents[entity.name] if parent not in parents]
+        self._routed = list(map(warehouse.entity, TopologicalSorter(parents).static_order()))
+        self._stale = {name for name, its in self._lineage.items() if self._session.call("_stale_tables", its)}
+        """The entities whose `from` was built before a Silver that it reads last changed."""
+        self._changed: set[str] = set()
+        """The models that a build would write."""
+        self._stored_staging: dict[str, object] = {}
+
+    def entities(self) -> dict[str, Json]:
+        session, synced = self._session, self._session.entities()
+        stored = {entity: Stored.find(entity) for entity in self._routed}
+        read = dict.fromkeys(name for one in self._routed for name in (one.name, *one.contract.bronze_parents))
+        # A contract that was never synced has no models, so its Bronze is an empty stand-in.
+        for name in (name for name in read if not session.is_built(f"bronze_{name}")):
+            self._stand_in_empty(f"bronze_{name}", session.ask(dict[str, str], "_bronze_columns"))
+        for table in [] if synced else session.ask(list[str], "_record_tables"):
+            self._stand_in_empty(table, session.ask(dict[str, str], "_record_columns", table))
+        for entity, tables in stored.items():
+            can_be_current = tables.staging and {*entity.contract.silver_parents} <= {*synced}
+            if not (
+                can_be_current and entity.silver_is_current and session.call("_staging_is_current", entity.contract)
+            ):
+                self._changed.add(f"stg_{entity.name}")
+        self._changed |= {f"bronze_{name}" for name in read if session.call("_assume_intake", name)}
+        return {entity.name: self._entity(entity, tables) for entity, tables in stored.items()}
+
+    def match(self, match: MatchState) -> tuple[Json, Json]:
+        """How its records would move, and how its published lines would change."""
+        session, name = self._session, match.name
+        stored, published = Table.find(session, f"match_{name}"), Table.find(session, f"published_{name}")
+        fresh = self._stand_in(f"match_{name}", session.sql("_matching_to_read", match.terms))
+        self._stand_in(f"gold_{name}", session.sql("_match_summary", fresh))
+        lines = line_changes(session, name, ["business_day", "_side", "_status"], published)
+        return match_moves(session, name, stored), lines
+
+    def _entity(self, entity: EntityState, stored: Stored) -> Json:
+        session, contract, name = self._session, entity.contract, entity.name
+        reads = [f"stg_{parent}" for parent in (name, *contract.silver_parents)]
+        reads += [f"bronze_{parent}" for parent in (name, *contract.bronze_parents)]
+        real_staging = session.relation(f"stg_{name}") if stored.staging else None
+        if is_routed_again := bool(self._changed.intersection(reads)):
+            self._route(entity)
+        for report in contract.reports.values():
+            self._stand_in(f"gold_{report.name}", session.sql("_report_sql", report, entity.table("silver")))
+        self._stored_staging[name] = real_staging or session.relation(f"stg_{name}")
+        findings = open_ones(read_findings(entity, ["hold", "review"], preview=self._stored_staging))
+        held_by = [one.name for one in findings if one.level == "hold"]
+        closed = closed_day_changes(entity, self._stored_staging[name]) if "closed_days_unchanged" in held_by else []
+        nodes = [contract.raw[key]["node"] for key in ("source", "calendar") if contract.raw[key]]
+        return {
+            "entity": name,
+            "stored_deliveries": stored.deliveries,
+            "held_by": held_by,
+            "findings": [one.as_json() for one in findings],
+            "closed_days": sorted({change.business_day for change in closed}),
+            "closed_day_changes": list(map(asdict, closed)),
+            "moves": outcome_moves(entity, stored) if is_routed_again else [],
+            "reports": [report_changes(entity, report, stored) for report in contract.reports.values()],
+            "matches": [],
+            "not_previewed": self._not_previewed(entity),
+            "left_out": [file for node in nodes for file in session.ask(list[str], "_unloaded_seeds", node)],
+        }
+
+    def _not_previewed(self, entity: EntityState) -> list[str]:
+        """The entities whose changes reach this one through the user's models, which a preview does not run."""
+        found = []
+        for member in (entity, *entity.ancestors):
+            sources = self._lineage[member.name]["entities"]
+            found += [source for source in sources if member.name in self._stale or f"stg_{source}" in self._changed]
+        return list(dict.fromkeys(found))
+
+    def _route(self, entity: EntityState) -> None:
+        session, contract, name = self._session, entity.contract, entity.name
+        if any(session.ask(dict[str, str], "_decided", name).values()):
+            session.call("_refuse_bad_decisions", contract)
+        staging = self._stand_in(f"stg_{name}", session.sql("_routing_to_read", contract, None, f"preview_{name}"))
+        silver = f"select {session.names(contract.silver_columns)} from {staging} where _outcome = 'accepted'"
+        self._stand_in(f"silver_{name}", silver, materialized=False)
+        self._changed.add(f"stg_{name}")
+
+    def _stand_in_empty(self, model: str, columns: dict[str, str]) -> None:
+        nulls = ", ".join(f"cast(null as {kind}) as {self._session.quote(name)}" for name, kind in columns.items())
+        self._stand_in(model, f"select {nulls} where false", materialized=False)
+
+    def _stand_in(self, model: str, sql: str, *, materialized: bool = True) -> str:
+        self._session.temporary(f"rowledger_preview_{model}", sql, materialized=materialized)
+        return self._session.sql("_stand_in", model, f"rowledger_preview_{model}")

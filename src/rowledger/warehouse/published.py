@@ -1,0 +1,43 @@
+"""The lines that readers see of a report or a match."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rowledger.errors import UserError
+from rowledger.output.sheets import Value
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.periods import Span
+from rowledger.warehouse.sql_type import SqlType
+
+
+@dataclass(frozen=True)
+class Lines:
+    types: dict[str, SqlType]
+    texts: list[list[str | None]]
+
+    def cells(self) -> Iterator[list[Value]]:
+        """For a spreadsheet."""
+        return (list(map(SqlType.cell, self.types.values(), line)) for line in self.texts)
+
+
+def has_been_published(entity: EntityState, name: str) -> bool:
+    return entity.session.is_built(f"published_{name}")
+
+
+def published_lines(entity: EntityState, name: str, span: Span | None) -> Lines:
+    session, contract = entity.session, entity.contract
+    types = {column: kind for column, kind in session.columns(f"published_{name}").items() if column != "_run_id"}
+    grain = contract.reports[name].grain if name in contract.reports else list(types)[:3]
+    order = ", ".join(f"{session.quote(column)} nulls last" for column in grain if column in types) or "1"
+    days = [day for day in ("business_day", contract.business_day) if day in types and types[day].family == "date"]
+    if not span:
+        chosen = "true"
+    elif days:
+        chosen = span.holds_sql(session.quote(days[0]))
+    elif "business_period" in types and span.period:
+        chosen = f"business_period = {session.literal(span.period)}"
+    else:
+        raise UserError("This report's lines are neither by day nor by period. Leave out --period.")
+    texts = ", ".join(session.as_text(column, kind) for column, kind in types.items())
+    sql = f"select {texts} from {session.table(f'published_{name}')} where {chosen} order by {order}"
+    return Lines(types, list(map(list, session.stream(sql))))
