@@ -1,10 +1,8 @@
-{# The checksum of each of an entity's batches in rowledger_batches, by id. One that was copied from a relation has none. #}
+{# An entity's rows of rowledger_batches, by batch id. #}
 {% macro _listed_batches(entity) %}
-    {% set relation, listed = rowledger._relation('rowledger_batches'), {} %}
-    {% for row in (rowledger._rows('select batch_id, checksum from ' ~ relation ~ " where entity = '" ~ entity ~ "'") if rowledger._exists(relation) else []) %}
-        {% do listed.update({row.batch_id: row.checksum}) %}
-    {% endfor %}
-    {% do return(listed) %}
+    {% set relation = rowledger._relation('rowledger_batches') %}
+    {% do return({}) if not rowledger._exists(relation) %}
+    {% do return(rowledger._by('batch_id', rowledger._rows('select batch_id, checksum from ' ~ relation ~ " where entity = '" ~ entity ~ "'"))) %}
 {% endmacro %}
 
 
@@ -22,12 +20,10 @@
         {% do listed.clear() %}
     {% endif %}
 
-    {% set rows, checksums = [], {} %}
-    {% for file in files %}
-        {% do checksums.update({file.batch_id: file.md5}) %}
-    {% endfor %}
+    {% set rows, file_of = [], rowledger._by('batch_id', files) %}
     {% for batch in rowledger._landed_batches(entity) if batch.batch_id not in listed %}
-        {% do rows.append(dict(batch, entity=entity, checksum=checksums.get(batch.batch_id), deliveries=batch.notes.get('deliveries'))) %}
+        {% set checksum = file_of.get(batch.batch_id, {}).get('md5') %}
+        {% do rows.append(dict(batch, entity=entity, checksum=checksum, deliveries=batch.notes.get('deliveries'))) %}
     {% endfor %}
     {% set others = files | rejectattr('batch_id', 'in', listed) | rejectattr('batch_id', 'in', dict.fromkeys(rowledger._batch_ids(entity))) | list %}
     {% set waiting = rowledger._batches_waiting(entity) if others else [] %}

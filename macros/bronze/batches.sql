@@ -1,17 +1,15 @@
 {#
-    The landed batches that Bronze holds, in their order: {batch_id, source_file, arrived_at, ranked_at, place, intake, notes, layout}.
-    A batch is ranked at its own arrival and id, and a replacement at those of the first file that it stands for.
+    The landed batches that Bronze holds, in order: {batch_id, source_file, arrived_at, ranked_at, place, intake, notes, layout}.
+    A replacement takes the `ranked_at` and `place` of the file that it replaces. Any other has its own arrival and id there.
 #}
 {% macro _landed_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% if not rowledger._exists(bronze) %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not rowledger._exists(bronze) %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batches' not in facts %}
         {% set batches = rowledger._rows(
             'select _batch_id as batch_id, _source_file as source_file, _intake as intake, _batch_notes as notes, '
-            ~ rowledger._canonical_text('_arrived_at', rowledger.instant_type()) ~ ' as arrived_at from ' ~ bronze
+            ~ rowledger._instant_text('_arrived_at') ~ ' as arrived_at from ' ~ bronze
             ~ ' where _batch_notes is not null'
         ) %}
         {% for batch in batches %}
@@ -28,12 +26,10 @@
 {# The batches that were copied from a relation: {batch_id, source_file, arrived_at}. #}
 {% macro _copied_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% if not rowledger._exists(bronze) %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not rowledger._exists(bronze) %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% do facts.update({'copied': rowledger._rows(
-        'select _batch_id as batch_id, min(_source_file) as source_file, ' ~ rowledger._canonical_text('min(_arrived_at)', rowledger.instant_type())
+        'select _batch_id as batch_id, min(_source_file) as source_file, ' ~ rowledger._instant_text('min(_arrived_at)')
         ~ ' as arrived_at from ' ~ bronze ~ ' where _content_id is null group by _batch_id'
     )}) if 'copied' not in facts %}
     {% do return(facts.copied) %}
@@ -56,9 +52,7 @@
 {# The id of every batch in Bronze, landed or copied. #}
 {% macro _batch_ids(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% if not rowledger._exists(bronze) %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not rowledger._exists(bronze) %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batch_ids' not in facts %}
         {% set found = rowledger._rows('select distinct _batch_id from ' ~ bronze) %}
@@ -68,15 +62,15 @@
 {% endmacro %}
 
 
-{# The same with the empty ones. #}
+{# Those, and the empty batches, which have no row in Bronze. #}
 {% macro _taken_batches(entity) %}
     {% do return(rowledger._batch_ids(entity) + rowledger._empty_batches(entity) | list) %}
 {% endmacro %}
 
 
 {# The contract's columns, each with the `headers` of Bronze that feed it. Different batches may use different ones. #}
-{% macro _fed_columns(contract) %}
-    {% set headers = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | reject('eq', '_line_kind') | list %}
+{% macro _fed_columns(contract, headers=none) %}
+    {% set headers = rowledger._source_columns(contract.entity) | reject('eq', '_line_kind') | list if headers is none else headers %}
     {% set fed = rowledger._match_headers(contract, headers) %}
     {% set columns = [] %}
     {% for column in contract.columns %}
@@ -92,14 +86,15 @@
     {% for column in contract.columns %}
         {% do column_of.update(dict.fromkeys(column.spellings, column.name)) %}
     {% endfor %}
-    {# A column of `from` loses an accent that is a character of its own, so an alias that is written so does too. #}
+    {# In a column of `from`, an accent that is a separate character is dropped. So it is dropped from an alias too. #}
     {% for column in contract.columns if contract.source %}
         {% for alias in column.aliases %}
             {% do column_of.setdefault(rowledger._match_key(alias), column.name) %}
         {% endfor %}
     {% endfor %}
     {% for header in headers %}
-        {% set name = column_of.get(header.replace('_', '')) or column_of.get(rowledger._match_key(header)) or column_of.get(rowledger._match_key(repeated.get(header, ''))) %}
+        {% set spellings = [header.replace('_', ''), rowledger._match_key(header), rowledger._match_key(repeated.get(header, ''))] %}
+        {% set name = column_of.get(spellings | select('in', column_of) | first | default(none)) %}
         {% do matched.setdefault(name, []).append(header) %}
     {% endfor %}
     {% do return(matched) %}
@@ -107,9 +102,10 @@
 
 
 {# A column's text in a row of Bronze. #}
-{% macro _as_it_came(column, table='bronze') %}
+{% macro _raw_value(column, table='bronze') %}
     {% set names = rowledger._names(column.headers, table) %}
-    {% do return('coalesce(' ~ names | join(', ') ~ ')' if names | length > 1 else names[0] if names else 'cast(null as string)') %}
+    {% do return('cast(null as string)') if not names %}
+    {% do return('coalesce(' ~ names | join(', ') ~ ')' if names | length > 1 else names[0]) %}
 {% endmacro %}
 
 

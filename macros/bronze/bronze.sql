@@ -6,13 +6,13 @@
     {% set offered = rowledger._new_files(contract) if taking else {'files': []} %}
     {% set files = offered.files %}
     {% set landed = rowledger._describe('select * from ' ~ rowledger._read_landed(files)) | reject('in', own) | list if files else [] %}
-    {% set source = rowledger._source_intake(contract, taking, extracts) if contract.source and (taking or rowledger._is_there(contract.source.node)) else none %}
-    {% set headers = (stored | reject('in', own) | list + landed + (source.headers | list + (['_line_kind'] if contract.full_extract else []) if source else [])) | unique(case_sensitive=true) | list %}
+    {% set has_source = contract.source and (taking or rowledger._is_there(contract.source.node)) %}
+    {% set source = rowledger._source_intake(contract, taking, extracts) if has_source else none %}
+    {% set copied = source.headers | list + (['_line_kind'] if contract.full_extract else []) if source else [] %}
+    {% set headers = (rowledger._source_columns(entity) + landed + copied) | unique(case_sensitive=true) | list %}
     {% set intake = rowledger._last_intake(entity) + 1 %}
     {% set cutoff = rowledger._cutoff() %}
-    {% if taking and cutoff and stored %}
-        {% do rowledger._expect_nothing_after(bronze, cutoff) %}
-    {% endif %}
+    {% do rowledger._expect_nothing_after(bronze, cutoff) if taking and cutoff and stored %}
 
     {% set sql %}
 with
@@ -25,8 +25,10 @@ landed as (
     from {{ rowledger._read_landed(files) }}
 ),
 {% endif %}
-{% if source %}
-{{ rowledger._copied_differences(contract, source, headers, extracts) if contract.full_extract else rowledger._copied_steps(contract, source, headers, intake) }}
+{% if source and contract.full_extract %}
+{{ rowledger._copied_differences(contract, source, headers, extracts) }}
+{% elif source %}
+{{ rowledger._copied_steps(contract, source, headers, intake) }}
 {% endif %}
 -- All that is new{{ '' if files or source else ': nothing' }}.
 delivered as (
@@ -58,13 +60,22 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% endmacro %}
 
 
-{# Bronze's own columns, in order. A landed file has them all but the first and _intake. _line_kind comes as a source's column does, with the first batch that needs it. #}
+{#
+    Bronze's own columns, in order. A landed file has all but raw_row_id and _intake.
+    _line_kind is not among them: like a source's column, it is added by the first batch that has it.
+#}
 {% macro _bronze_columns() %}
     {% do return({
         'raw_row_id': 'string', '_batch_id': 'string', '_source_file': 'string', '_line': 'bigint', '_arrived_at': rowledger.instant_type(),
         '_intake': 'bigint', '_place': 'int', '_raw_text': 'string', '_content_id': 'string', '_decimal_mark': 'string',
         '_date_order': 'string', '_native': 'string', '_batch_notes': 'string', '_format': 'int',
     }) %}
+{% endmacro %}
+
+
+{# Its other columns. #}
+{% macro _source_columns(entity) %}
+    {% do return(rowledger._columns_of(rowledger._relation('bronze_' ~ entity)) | reject('in', rowledger._bronze_columns()) | list) %}
 {% endmacro %}
 
 
@@ -79,9 +90,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 
 {% macro _last_intake(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% if not rowledger._exists(bronze) %}
-        {% do return(0) %}
-    {% endif %}
+    {% do return(0) if not rowledger._exists(bronze) %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'intake' not in facts %}
         {% set found = rowledger._rows('select max(_intake) as intake, max(_format) as format from ' ~ bronze)[0] %}
@@ -107,14 +116,12 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% endmacro %}
 
 
-{# The id and the contract's columns that mostly differ from delivery to delivery, where there are enough of those for it to matter. #}
+{# `_varied_columns` of an entity's deliveries. Under 100,000 rows compression does not matter, and there are none. #}
 {% macro _varied_deliveries(entity) %}
     {% set bronze, selected = rowledger._relation('bronze_' ~ entity), ['raw_row_id'] %}
-    {% if rowledger._state(bronze).get('sums', {}).get('(rows)', 0) < 100000 %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if rowledger._state(bronze).get('sums', {}).get('(rows)', 0) < 100000 %}
     {% for column in rowledger._fed_columns(rowledger.contract(entity)) %}
-        {% do selected.append(rowledger._as_it_came(column) ~ ' as ' ~ adapter.quote(column.name)) %}
+        {% do selected.append(rowledger._raw_value(column) ~ ' as ' ~ adapter.quote(column.name)) %}
     {% endfor %}
     {% do return(rowledger._varied_columns('select ' ~ selected | join(', ') ~ ' from ' ~ bronze ~ ' as bronze')) %}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# A key as the source presence_intervals it, over a table with Bronze's headers. #}
+{# The key's columns as trimmed text, over a table with Bronze's headers. #}
 {% macro _key_texts(contract, table, columns=none) %}
     {% do return(rowledger._trimmed_texts(columns or rowledger._fed_columns(contract), contract.key, table)) %}
 {% endmacro %}
@@ -7,25 +7,21 @@
 {% macro _trimmed_texts(columns, names, table) %}
     {% set texts = [] %}
     {% for column in columns if column.name in names %}
-        {% do texts.append('nullif(trim(' ~ rowledger._as_it_came(column, table) ~ "), '')") %}
+        {% do texts.append('nullif(trim(' ~ rowledger._raw_value(column, table) ~ "), '')") %}
     {% endfor %}
     {% do return(texts) %}
 {% endmacro %}
 
 
 {#
-    Ends in `differences`, for a `from` that is a full extract. The source is held against what the `extracts` that speak
-    give. Of each key whose rows differ in their content it has all the source's rows, or else the last that Bronze has,
-    marked `left_source`. A row is named by a digest of its values and by how often Bronze has had them.
+    Ends in `differences`, for a `from` that is a full extract. The source is compared with the state that the active
+    `extracts` give. For a new or changed key it has the source's rows. For a key that has gone it has Bronze's last
+    row, marked `left_source`. A row's id is a digest of its values, and how often Bronze has had those values.
 #}
 {% macro _difference_steps(contract, source, headers, extracts) %}
 {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
 {% set stored, values = rowledger._columns_of(bronze), headers | reject('eq', '_line_kind') | list %}
-{% set fed, columns = rowledger._match_headers(contract, values), [] %}
-{% for column in contract.columns %}
-    {% do columns.append(dict(column, headers=fed.get(column.name, []))) %}
-{% endfor %}
-{% set digests = [] %}
+{% set columns, digests = rowledger._fed_columns(contract, values), [] %}
 {% for name, names in {'_key': contract.key, '_content': contract.content, '_scope': contract.full_extract.within}.items() %}
     {% do digests.append(rowledger._digest(rowledger._trimmed_texts(columns, names, 'texts')) ~ ' as ' ~ name) %}
 {% endfor %}
@@ -81,7 +77,8 @@ differences as (
         _digest || '-' || cast(row_number() over (partition by _digest order by _digest){{ ' + coalesce(_times, 0)' if stored }} as string) as raw_row_id,
         cast(null as string) as _line_kind,
         {# A table has no order, so of two rows with one key, the one that was there before comes first. #}
-        {{ 'case when count(*) over (partition by _key) > 1 then coalesce(_was, 1 + coalesce(max(_was) over (partition by _key), 0)) end' if extracts else 'null' }} as _line,
+        {% set place = 'coalesce(_was, 1 + coalesce(max(_was) over (partition by _key), 0))' %}
+        {{ 'case when count(*) over (partition by _key) > 1 then ' ~ place ~ ' end' if extracts else 'null' }} as _line,
         {{ names }}
     from present
     {{ 'left join earlier on _digest = _earlier_digest' if stored }}
@@ -91,7 +88,8 @@ differences as (
     union all
     select 'left-{{ rowledger._last_intake(contract.entity) + 1 }}-' || raw_row_id, 'left_source', null, {{ names }}
     from known as _known
-    where not exists (select 1 from present where present._key = _known._key){{ ' and _scope in (select _scope from present)' if contract.full_extract.within }}
+    where not exists (select 1 from present where present._key = _known._key)
+        {{- ' and _scope in (select _scope from present)' if contract.full_extract.within }}
     {% endif %}
 ),
 {% endmacro %}
@@ -116,10 +114,9 @@ copied as (
 {% endmacro %}
 
 
-{# How many rows the source differs in or, for another `question` about those steps, how many that gives. #}
-{% macro _count_differences(contract, source, extracts, question='differences') %}
-    {% set stored = rowledger._columns_of(rowledger._relation('bronze_' ~ contract.entity)) | reject('in', rowledger._bronze_columns()) | list %}
-    {% set headers = (stored + source.headers | list) | unique(case_sensitive=true) | list %}
-    {% set sql = 'with' ~ rowledger._difference_steps(contract, source, headers, extracts) ~ 'counted as (\nselect count(*) as row_count from ' ~ question ~ '\n)\nselect * from counted' %}
-    {% do return(rowledger._rows(sql)[0].row_count | int) %}
+{# How many rows the source differs in. `rows` may name other rows to count, over the same steps. #}
+{% macro _count_differences(contract, source, extracts, rows='differences') %}
+    {% set headers = (rowledger._source_columns(contract.entity) + source.headers | list) | unique(case_sensitive=true) | list %}
+    {% set steps = rowledger._difference_steps(contract, source, headers, extracts) %}
+    {% do return(rowledger._rows_after(steps, 'select count(*) as row_count from ' ~ rows)[0].row_count | int) %}
 {% endmacro %}

@@ -35,7 +35,8 @@
         {% endfor %}
     {% endif %}
 
-    {% set source = {'relation': relation, 'name': node.get('identifier') or node.alias, 'headers': headers, 'in_id': in_id, 'numeric': numeric, 'texts': texts} %}
+    {% set source = {'relation': relation, 'name': node.get('identifier') or node.alias, 'headers': headers, 'in_id': in_id,
+        'numeric': numeric, 'texts': texts} %}
     {% if check %}
         {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
             {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
@@ -100,10 +101,12 @@ identified as (
 copied as (
     select
         raw_row_id,
-        {{ '_given_batch_id' if 'batch_id' in texts else "'at-' || _given_arrived_at" if 'arrived_at' in texts else "'intake-%06d'" | format(intake) }} as _batch_id,
+        {% set unnamed = "'at-' || _given_arrived_at" if 'arrived_at' in texts else "'intake-%06d'" | format(intake) %}
+        {{ '_given_batch_id' if 'batch_id' in texts else unnamed }} as _batch_id,
         _source_file,
         cast(_given_line as bigint) as _line,
-        {{ rowledger._instant('_given_arrived_at') | indent(4) if 'arrived_at' in texts else rowledger._instant_literal(rowledger._build_start()) }} as _arrived_at,
+        {% set now = rowledger._instant_literal(rowledger._build_start()) if 'arrived_at' not in texts %}
+        {{ now or rowledger._instant('_given_arrived_at') | indent(4) }} as _arrived_at,
         {{ rowledger._unfiled_columns(source) }}{{ ',' if headers }}
         {{ rowledger._lines(rowledger._or_null(headers, source.headers)) }}
     from identified as _offered
@@ -126,13 +129,11 @@ copied as (
 {%- endmacro %}
 
 
-{# How many of the source's rows are new. It refuses rows that cannot be texts apart or put in order: Bronze could never give them up again. #}
+{# How many of the source's rows are new. It refuses rows with no unique id or no readable order, since Bronze is never corrected. #}
 {% macro _count_new_rows(contract, source, extracts) %}
     {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
     {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}
-    {% if contract.full_extract %}
-        {% do return(rowledger._count_differences(contract, source, extracts)) %}
-    {% endif %}
+    {% do return(rowledger._count_differences(contract, source, extracts)) if contract.full_extract %}
     {% set sql %}
 with
 {{ rowledger._source_steps(source) }}
@@ -160,7 +161,8 @@ select fault, count(*) as row_count, min(raw_row_id) as example from faults grou
     {% set counts = rowledger._rows(sql) %}
     {% for found in counts if found.fault != 'new' %}
         {% set rows = found.row_count ~ ' of its rows' ~ (', such as ' ~ found.example if found.example else '') %}
-        {% do rowledger._refuse(contract, 'from', 'a row of ' ~ source.name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
+        {% do rowledger._refuse(contract, 'from',
+            'a row of ' ~ source.name ~ ' ' ~ found.fault ~ ' (' ~ rows ~ '), so nothing was copied. Mend the rows, or the expression.') %}
     {% endfor %}
     {% do return(counts[0].row_count | int if counts else 0) %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {#
-    The landed `files` that Bronze does not hold yet, and a digest of the listing of all that are `verified`. It stops at a new
-    one that is not as `rowledger load` wrote it.
+    The landed `files` that Bronze does not hold yet, and the `empty` batches. `verified` is a digest of the folder's
+    listing if no file in it was altered. A new file that is not as `rowledger load` wrote it stops the build.
 #}
 {% macro _new_files(contract) %}
     {% set entity = contract.entity %}
@@ -20,11 +20,13 @@
     {% set altered = rowledger._altered_since_taken(entity, taken) %}
     {% set counted = rowledger._counted_files(entity, new) %}
     {% for file in counted | sort(attribute='row_count') if file.row_count != file.notes.get('deliveries') %}
-        {% set twins = files | selectattr('md5', 'eq', file.md5) | rejectattr('name', 'eq', file.name) | list %}
+        {% for twin in files | selectattr('md5', 'eq', file.md5) | rejectattr('name', 'eq', file.name) %}
+            {% do exceptions.raise_compiler_error(file.path ~ ' is a copy of ' ~ twin.name ~ ', so nothing was taken. Move it out of that folder.') %}
+        {% endfor %}
         {% do exceptions.raise_compiler_error(
-            file.path ~ ' is a copy of ' ~ twins[0].name ~ ', so nothing was taken. Move it out of that folder.' if twins
-            else file.path ~ ' holds ' ~ file.row_count ~ ' deliveries of batch ' ~ file.batch_id ~ ' where rowledger load counted '
-            ~ file.notes.get('deliveries', 'another number') ~ ', so nothing was taken. Restore its name and content, or move it out of that folder and load its source file again.'
+            file.path ~ ' holds ' ~ file.row_count ~ ' deliveries of batch ' ~ file.batch_id ~ ' where rowledger load counted '
+            ~ file.notes.get('deliveries', 'another number') ~ ', so nothing was taken. '
+            ~ 'Restore its name and content, or move it out of that folder and load its source file again.'
         ) %}
     {% endfor %}
     {% set filled = new | selectattr('batch_id', 'in', dict.fromkeys(counted | selectattr('row_count') | map(attribute='batch_id'))) | list %}
@@ -36,22 +38,24 @@
             'batch_id': file.batch_id, 'source_file': file.notes.get('source_file'), 'arrived_at': file.notes.get('ranked_at', arrived_at),
         }}) if not cutoff or arrival <= cutoff %}
     {% endfor %}
-    {% do return({'files': filled, 'empty': empty, 'verified': rowledger._listing_digest((taken + filled) | sort(attribute='name')) if not altered and (taken or filled) else none}) %}
+    {% set sound = [] if altered else (taken + filled) | sort(attribute='name') %}
+    {% do return({'files': filled, 'empty': empty, 'verified': rowledger._listing_digest(sound) if sound else none}) %}
 {% endmacro %}
 
 
 {# These files, each with the loader's `notes` and the `row_count` of the batch that its name gives. #}
 {% macro _counted_files(entity, files) %}
-    {% set found, counted = {}, [] %}
-    {% for batch in (rowledger._rows(
-        'select _batch_id, count(*) as row_count, max(_batch_notes) as notes, max(_format) as format from ' ~ rowledger._read_landed(files) ~ ' group by _batch_id'
-    ) if files else []) %}
+    {% do return([]) if not files %}
+    {% set counts = 'select _batch_id, count(*) as row_count, max(_batch_notes) as notes, max(_format) as format from ' %}
+    {% set batches, counted = rowledger._rows(counts ~ rowledger._read_landed(files) ~ ' group by _batch_id'), [] %}
+    {% for batch in batches %}
         {% do rowledger._expect_format(batch.format, 'A landed batch of ' ~ entity, rowledger._batch_format()) %}
-        {% do found.update({batch['_batch_id']: batch}) %}
     {% endfor %}
+    {% set found = rowledger._by('_batch_id', batches) %}
     {% for file in files %}
         {% set batch = found.get(file.batch_id, {'row_count': 0}) %}
-        {% do counted.append(dict(file, row_count=batch.row_count | int, notes=fromjson(batch.get('notes') or rowledger._footer_notes(file) or '{}', {}))) %}
+        {% set notes = batch.get('notes') or rowledger._footer_notes(file) or '{}' %}
+        {% do counted.append(dict(file, row_count=batch.row_count | int, notes=fromjson(notes, {}))) %}
     {% endfor %}
     {% do return(counted) %}
 {% endmacro %}
@@ -77,7 +81,7 @@
         {% do return([]) %}
     {% endif %}
     {% set listed, altered = rowledger._listed_batches(entity), rowledger._altered(taken) %}
-    {% for file in taken if file not in altered and (listed.get(file.batch_id) or file.md5) != file.md5 %}
+    {% for file in taken if file not in altered and (listed.get(file.batch_id, {}).get('checksum') or file.md5) != file.md5 %}
         {% do altered.append(file) %}
     {% endfor %}
     {% do return(altered) %}
@@ -92,11 +96,9 @@
 {# The files whose bytes do not give the checksum in their name. Both engines read a file whole, so those past 1 GB are left out. #}
 {% macro _altered(files) %}
     {% set readable = files | selectattr('size', 'le', 2 ** 30) | list %}
-    {% if not readable %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not readable %}
     {% set intact = {} %}
-    {% for row in rowledger._rows(rowledger._file_checksums(readable)) if '.' ~ row.md5 ~ '.' in row.path %}
+    {% for row in rowledger._rows(rowledger._dialect('checksums', rowledger._file_list(readable))) if '.' ~ row.md5 ~ '.' in row.path %}
         {% do intact.update({modules.re.split('[/\\\\]', row.path)[-1]: true}) %}
     {% endfor %}
     {% do return(readable | rejectattr('name', 'in', intact) | list) %}

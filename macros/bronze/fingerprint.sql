@@ -1,11 +1,11 @@
 {#
-    Bronze's row count, and for each source column the sum of a hash of every (id, value). Sums add up over intakes, and a
-    column that comes later starts from 0, so the record of old rows is never worked out again from rows that may have
-    been changed since. One of the whole table also serves this invocation's checks.
+    Bronze's row count, and for each source column the sum of a hash of every (id, value), over the intakes after
+    `after_intake`. A build adds the new intake's sums to the recorded ones and never works the old ones out again, so a
+    later edit of an old row shows. The result for the whole table is cached for this invocation's checks.
 #}
 {% macro _bronze_fingerprint(entity, after_intake=0) %}
     {% set relation = rowledger._relation('bronze_' ~ entity) %}
-    {% set names = rowledger._columns_of(relation) | reject('in', rowledger._bronze_columns()) | list %}
+    {% set names = rowledger._source_columns(entity) %}
     {% set sql %}
 select
     count(*) as deliveries,
@@ -22,6 +22,7 @@ from (select *, {{ rowledger._hash(['raw_row_id']) }} as _id_hash from {{ relati
     {% for name in names %}
         {% do sums.update({name: found['sum_' ~ loop.index] | int}) %}
     {% endfor %}
-    {% do rowledger._check_cache(entity).fingerprints.update({'bronze_' ~ entity: {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums}}) if not after_intake %}
+    {% set whole = {'row_count': sums['(rows)'], 'ids': sums.raw_row_id, 'sums': sums} %}
+    {% do rowledger._check_cache(entity).fingerprints.update({'bronze_' ~ entity: whole}) if not after_intake %}
     {% do return(sums) %}
 {% endmacro %}

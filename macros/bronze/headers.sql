@@ -35,9 +35,9 @@
 
 
 {#
-    From {name in the id: column of `from`} to {name in the id: header in Bronze}. The header is the one that a file
-    would give, unless Bronze has the other name already, another column has that header, or it has other letters or
-    digits. So a column feeds the same column of the contract in every warehouse.
+    From {name in the id: column of `from`} to {name in the id: header in Bronze}. The header is normally the one that
+    `rowledger load` would give: b2b for B2B. It stays the name in the id, b2_b, if Bronze already has that column, if
+    b2b is taken, or if the two differ in more than underscores.
 #}
 {% macro _copied_headers(columns, stored) %}
     {% set headers = {} %}

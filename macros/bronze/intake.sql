@@ -1,6 +1,6 @@
 {#
-    After a write to Bronze: adds the fingerprint of the intakes since to the recorded one, and holds what Bronze took
-    against what it was `offered`. A batch that it holds in part is recorded; one that it missed, the next build takes.
+    After a write to Bronze: adds the new rows to its recorded fingerprint, and compares what it took with what it was
+    `offered`. A batch that it took in part is recorded as `unlike_files`. One that it missed is left for the next build.
 #}
 {% macro _record_intake(entity, offered) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
@@ -19,10 +19,7 @@
     {% set missed, unlike = {}, state.get('unlike_files', []) | list %}
     {% if (offered.files or offered.new) and not rowledger._cutoff() %}
         {% set summed = 'select _batch_id, count(*) as row_count, ' ~ rowledger._sum_of_hashes(rowledger._hash(['_line', '_place'])) ~ ' as line_sum from ' %}
-        {% set taken = {} %}
-        {% for batch in rowledger._rows(summed ~ bronze ~ ' where _intake = ' ~ offered.number ~ ' group by _batch_id') %}
-            {% do taken.update({batch['_batch_id']: batch}) %}
-        {% endfor %}
+        {% set taken = rowledger._by('_batch_id', rowledger._rows(summed ~ bronze ~ ' where _intake = ' ~ offered.number ~ ' group by _batch_id')) %}
         {% for batch in (rowledger._rows(summed ~ rowledger._read_landed(offered.files) ~ ' group by _batch_id') if offered.files else []) %}
             {% set held = taken.pop(batch['_batch_id'], none) %}
             {% do missed.update({batch['_batch_id']: 'Bronze took none of its deliveries'}) if held is none %}

@@ -15,7 +15,10 @@
 {% endmacro %}
 
 
-{# Those that count in this target: its own, those of the targets that rowledger_landing_of names, and those that it has taken, as a clone has. #}
+{#
+    Those that count in this target: its own, those of the targets that rowledger_landing_of names, and those that its
+    Bronze already holds, as after `dbt clone`.
+#}
 {% macro _landed_files(entity) %}
     {% set files, own = rowledger._all_landed_files(entity), [none] %}
     {% for place in rowledger._target_places() %}
@@ -26,9 +29,7 @@
         {% do own.append(rowledger._target_mark(name)) %}
         {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('(?a)\\W', '_', name)[:40]) | map(attribute='target') | unique) %}
     {% endfor %}
-    {% if not files | rejectattr('target', 'in', own) | list %}
-        {% do return(files) %}
-    {% endif %}
+    {% do return(files) if not files | rejectattr('target', 'in', own) | list %}
     {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._taken_batches(entity)) %}
     {% set others = files | rejectattr('target', 'in', own) | rejectattr('batch_id', 'in', taken) | map(attribute='name') %}
     {% do return(files | rejectattr('name', 'in', dict.fromkeys(others)) | list) %}
@@ -36,11 +37,11 @@
 
 
 {#
-    Records what has landed as a build begins. Of an entity that is its newest batch, and Bronze takes no later one: a file
-    that replaces another while the build runs would be taken without the withdrawal that came with it. Of its control
-    totals it is every batch, since they enter no table and would not be missed.
+    Records what has landed as a build begins. For an entity that is its newest batch, and Bronze takes no later one:
+    a replacement that lands during the build would be taken without the withdrawal of the old file. For control
+    totals it is every batch. They enter no table, so nothing else would show that one has gone.
 #}
-{% macro _note_landing(entities) %}
+{% macro _record_landing(entities) %}
     {% set seen = rowledger._latest('landing').state.copy() %}
     {% for entity in entities %}
         {% set ids = rowledger._landed_files(entity) | map(attribute='batch_id') | select | sort(case_sensitive=true) %}

@@ -1,8 +1,6 @@
 {# The on-run-start hook. It costs a project with no contract nothing. #}
 {% macro begin_build() %}
-    {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
-        {% do return('') %}
-    {% endif %}
+    {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% if entities or rowledger._selected_seeds() %}
@@ -11,11 +9,11 @@
     {% if entities %}
         {% do rowledger._check_engine() %}
         {% do rowledger._cutoff() %}
-        {% set remembers = rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
+        {% set had_built_decisions = rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
         {% for name in rowledger._record_tables() %}
             {% do rowledger._ensure_table(rowledger._relation(name), rowledger._record_columns(name)) %}
         {% endfor %}
-        {% do rowledger._record_earlier_decisions() if not remembers %}
+        {% do rowledger._record_earlier_decisions() if not had_built_decisions %}
         {% do rowledger._add_new_columns('rowledger_checks') %}
         {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine().locks_out_builds %}
         {% do rowledger._build_start() %}
@@ -23,7 +21,7 @@
             {% do rowledger._landed_files(entity) %}
         {% endfor %}
         {% do rowledger._take_lease() %}
-        {% do rowledger._note_landing(entities) %}
+        {% do rowledger._record_landing(entities) %}
     {% endif %}
     {% set seeds = rowledger._selected_seeds() %}
     {% if seeds %}

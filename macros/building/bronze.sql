@@ -1,12 +1,10 @@
 {# bronze_<entity>: every delivery as text. Rows are only ever added, and each addition has the next _intake number. #}
 {% macro bronze(entity, reads=[]) %}
-    {% if not execute %}
-        {% do return(rowledger._declare(entity, [], strategy='append')) %}
-    {% endif %}
+    {% do return(rowledger._declare(entity, [], strategy='append')) if not execute %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
-    {% set taking = rowledger._building() and not rowledger._is_empty_or_sample_run() %}
-    {# Bronze could never give up rows that were made from a held Silver. #}
+    {% set taking = rowledger._writing() %}
+    {# Bronze is never corrected, so it copies nothing that was made from a held Silver. #}
     {% do rowledger._stop_entity(entity, rowledger._lineage_holds(entity, rowledger._lineage([contract.source.node]))) if taking and contract.source %}
     {% set next = rowledger._next_intake(contract, taking, rowledger._active_extracts(contract)) %}
     {% set stored = rowledger._columns_of(this) %}

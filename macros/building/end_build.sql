@@ -3,9 +3,7 @@
     this alone, since dbt skips models after a failed test.
 #}
 {% macro end_build(results) %}
-    {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}
-        {% do return('') %}
-    {% endif %}
+    {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}
     {% set statuses = {} %}
     {% for result in results if result.node.resource_type in ('model', 'snapshot') and not rowledger._is_empty_or_sample_run() %}
         {% do statuses.update({result.node.unique_id: result.status | string}) %}
@@ -96,7 +94,8 @@
 
 
 {% macro _end_hook_may_be_skipped() %}
-    {% for node in graph.nodes.values() | selectattr('resource_type', 'eq', 'operation') if 'on-run-end' in node.tags and 'rowledger.end_build' not in node.raw_code %}
+    {% for node in graph.nodes.values() | selectattr('resource_type', 'eq', 'operation')
+        if 'on-run-end' in node.tags and 'rowledger.end_build' not in node.raw_code %}
         {% do return(true) %}
     {% endfor %}
     {% do return(false) %}

@@ -14,7 +14,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {% do rowledger._run_hooks_in_transaction(pre_hooks) %}
 
-    {% do rowledger._record_built_decisions(*plan.remembers) if plan.remembers %}
+    {% do rowledger._record_built_decisions(*plan.built_decisions) if plan.built_decisions %}
     {% if plan.write == 'none' %}
         {% do store_raw_result('main', message='nothing new', code='OK', rows_affected=0) %}
     {% else %}

@@ -28,31 +28,29 @@
     {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}
     {% set changed = rowledger._changed_inputs(stored, wanted) %}
 
-    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
-        {% for file in rowledger._unloaded_decisions() %}
-            {% do exceptions.raise_compiler_error(
-                file ~ ' holds decisions that are not in the warehouse yet, and this command does not load it. Nothing is routed without them. Run: dbt build'
-            ) %}
-        {% endfor %}
+    {% if rowledger._writing() %}
+        {% do rowledger._expect_loaded_decisions('routed') %}
         {% for file in (rowledger._unloaded_seeds(contract.calendar.node) if contract.calendar else []) %}
             {% do rowledger._refuse(contract, 'close.periods', file ~ ' has changed since it was loaded, and this command does not load it. Run: dbt build') %}
         {% endfor %}
         {% do rowledger._refuse_misspelt_entities() %}
     {% endif %}
-    {% set remembers = [entity, entity, [entity]] if rowledger._decided(entity).values() | select | list else none %}
-    {% if not rowledger._building() or rowledger._is_empty_or_sample_run() or not (anew or changed or wanted.intake != stored.intake) %}
-        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', remembers=remembers)) %}
+    {% set built_decisions = [entity, entity, [entity]] if rowledger._decided(entity).values() | select | list else none %}
+    {% if not rowledger._writing() or not (anew or changed or wanted.intake != stored.intake) %}
+        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', built_decisions=built_decisions)) %}
     {% endif %}
 
-    {# The ledger could never give up the attempts of a line that Bronze took twice. #}
+    {# The ledger is never corrected, so nothing is routed while Bronze holds a batch twice or in part. #}
     {% if rowledger._state(rowledger._relation('bronze_' ~ entity)).get('unlike_files') %}
         {% do rowledger._stop_on_hold(entity, [rowledger._finding(entity, 'batches_whole')]) %}
     {% endif %}
-    {% if remembers and (anew or stored.elsewhere or 'decisions' in changed or 'periods' in changed) %}
+    {% if built_decisions and (anew or stored.elsewhere or 'decisions' in changed or 'periods' in changed) %}
         {% do wanted.update({'elsewhere': rowledger._refuse_bad_decisions(contract)}) %}
     {% endif %}
-    {% for batch in rowledger._standing_batches(entity) | selectattr('intake', 'gt', 0 if anew else stored.intake) | unique(attribute='layout', case_sensitive=true) %}
-        {% do rowledger._refuse_double_headers(contract, batch.notes.get('columns', []), batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', batch.notes.get('repeated') or {}) %}
+    {% set new_batches = rowledger._standing_batches(entity) | selectattr('intake', 'gt', 0 if anew else stored.intake) %}
+    {% for batch in new_batches | unique(attribute='layout', case_sensitive=true) %}
+        {% set where = batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')' %}
+        {% do rowledger._refuse_double_headers(contract, batch.notes.get('columns', []), where, batch.notes.get('repeated') or {}) %}
     {% endfor %}
     {% for parent in contract.silver_parents %}
         {% do rowledger._expect_sound_silver(parent) %}
@@ -62,7 +60,7 @@
         {% do return(rowledger._planned(
             rowledger._routing(contract, steps=steps),
             write='replace',
-            remembers=remembers,
+            built_decisions=built_decisions,
             cluster_by=['_revision', '_key_hash'],
             varied=rowledger._varied_deliveries(entity),
             after=dict(wanted, generation=invocation_id, revision=1),
@@ -73,7 +71,7 @@
     {% do return(rowledger._planned(
         rowledger._routing(contract, dict(since, changed_only=true), steps),
         write='merge',
-        remembers=remembers,
+        built_decisions=built_decisions,
         key=['raw_row_id'],
         within=rowledger._within_reach(contract, since),
         columns=rowledger._staging_columns(contract),

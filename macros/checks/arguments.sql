@@ -4,6 +4,15 @@
 {% endmacro %}
 
 
+{% macro _columns(written) %}
+    {% set names = [] %}
+    {% for column in written %}
+        {% do names.append(rowledger._column(column)) %}
+    {% endfor %}
+    {% do return(names) %}
+{% endmacro %}
+
+
 {% macro _label(relation, number) %}
     {% set name = modules.re.search('([^."` ()]+)["`]?$', relation | string) %}
     {% do return(relation.identifier if relation is not string else name[1] if name else 'outcome ' ~ number) %}
@@ -11,7 +20,8 @@
 
 
 {% macro _as_list(value) %}
-    {% do return([] if value is none else value | list if value is sequence and value is not string and value is not mapping else [value]) %}
+    {% do return([]) if value is none %}
+    {% do return([value] if value is string or value is mapping or value is not sequence else value | list) %}
 {% endmacro %}
 
 
@@ -24,12 +34,7 @@
 
 {# The types of these expressions over a relation, in order. While dbt parses there is no connection to ask. #}
 {% macro _types_of(expressions, relation) %}
-    {% if not execute or flags.WHICH in ('compile', 'generate') %}
-        {% do return(['unknown'] * expressions | length) %}
-    {% endif %}
-    {% set selected = [] %}
-    {% for expression in expressions %}
-        {% do selected.append(expression ~ '\n as value_' ~ loop.index) %}
-    {% endfor %}
+    {% do return(['unknown'] * expressions | length) if not execute or flags.WHICH in ('compile', 'generate') %}
+    {% set selected = rowledger._each('{0}\n as value_{n}', expressions) %}
     {% do return(rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).values() | list) %}
 {% endmacro %}

@@ -1,17 +1,18 @@
 {#
-    The loader notes each column that a figure reads and a file lacks. That is a doubt while no header of the file feeds
-    the column, a figure still reads it, and accepted records have no value there.
+    The loader records each column that a figure reads and a file lacks. The finding is open while no header of that file
+    feeds the column, a figure still reads it, and accepted records have no value in it.
 #}
 {% macro _find_absent_column(contract, scope) %}
-    {% set noted, rows = rowledger._found_by_load(contract.entity, 'absent_column') + rowledger._columns_dropped(contract), [] %}
-    {% for column in (rowledger._fed_columns(contract) if noted else []) if column.name in contract.measured %}
+    {% set from_load, rows = rowledger._found_by_load(contract.entity, 'absent_column') + rowledger._columns_dropped(contract), [] %}
+    {% for column in (rowledger._fed_columns(contract) if from_load else []) if column.name in contract.measured %}
         {% set lacking = {} %}
-        {% for row in noted if row.column in [column.name] + column.former_names and not column.headers | select('in', row.headers) | list %}
+        {% for row in from_load if row.column in [column.name] + column.former_names and not column.headers | select('in', row.headers) | list %}
             {% do lacking.setdefault(row.batch_id, row) %}
         {% endfor %}
         {% for found in (rowledger._rows(
             'select _batch_id, count(*) as records from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and "
-            ~ adapter.quote(column.name) ~ " is null and coalesce(_decision, '') <> 'repair' and _batch_id in (" ~ rowledger.literals(lacking | list) ~ ') group by _batch_id order by 1'
+            ~ adapter.quote(column.name) ~ " is null and coalesce(_decision, '') <> 'repair' and _batch_id in ("
+            ~ rowledger.literals(lacking | list) ~ ') group by _batch_id order by 1'
         ) if lacking else []) %}
             {% set message = lacking[found['_batch_id']].message ~ ' It is empty in ' ~ rowledger._counted(found.records, 'accepted record') ~ '.' %}
             {% do rows.append({'batch_id': found['_batch_id'], 'column': column.name, 'message': message}) %}
@@ -21,16 +22,18 @@
 {% endmacro %}
 
 
-{# The same notes for a column that `from` once had: for each batch that was copied after the last one with a value in it. #}
+{# The same rows for a column that `from` no longer has: one for each batch that was copied after the column's last value. #}
 {% macro _columns_dropped(contract) %}
     {% do return([]) if not (contract.source and contract.measured and rowledger._is_there(contract.source.node)) %}
     {% set source, bronze, rows = rowledger._source_intake(contract, check=false), rowledger._relation('bronze_' ~ contract.entity), [] %}
-    {% for column in rowledger._fed_columns(contract) if column.name in contract.measured and column.headers and not column.headers | select('in', source.headers) | list %}
+    {% set measured = rowledger._fed_columns(contract) | selectattr('name', 'in', contract.measured) | selectattr('headers') %}
+    {% for column in measured if not column.headers | select('in', source.headers) | list %}
+        {% set message = source.name ~ ' no longer has ' ~ column.name ~ ', which a figure reads.' %}
         {% for batch in rowledger._rows(
             'select distinct _batch_id from ' ~ bronze ~ ' where _content_id is null and _intake > (select max(_intake) from ' ~ bronze ~ ' as bronze where '
-            ~ rowledger._as_it_came(column) ~ ' is not null)'
+            ~ rowledger._raw_value(column) ~ ' is not null)'
         ) %}
-            {% do rows.append({'batch_id': batch['_batch_id'], 'column': column.name, 'headers': [], 'message': source.name ~ ' no longer has ' ~ column.name ~ ', which a figure reads.'}) %}
+            {% do rows.append({'batch_id': batch['_batch_id'], 'column': column.name, 'headers': [], 'message': message}) %}
         {% endfor %}
     {% endfor %}
     {% do return(rows) %}
@@ -64,7 +67,8 @@
 {% macro _layouts_taken(contract) %}
     {% set intake, layouts = rowledger._check_cache(contract.entity).intake, [] %}
     {% do return([]) if not intake %}
-    {% for batch in rowledger._standing_batches(contract.entity) | selectattr('intake', 'eq', intake.number) | unique(attribute='layout', case_sensitive=true) %}
+    {% for batch in rowledger._standing_batches(contract.entity) | selectattr('intake', 'eq', intake.number)
+        | unique(attribute='layout', case_sensitive=true) %}
         {% do layouts.append({'where': batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', 'headers': batch.notes.get('columns', [])}) %}
     {% endfor %}
     {% if contract.source and intake.new_headers %}

@@ -2,25 +2,19 @@
 {% macro _tables_behind(entity, up_to_silver=false) %}
     {% set contract = rowledger.contract(entity) %}
     {# A build has refused an edited contract already. #}
-    {% if not rowledger._building() and rowledger._edited_keys(entity) %}
-        {% do return(['rowledger_contract_' ~ entity]) %}
-    {% endif %}
+    {% do return(['rowledger_contract_' ~ entity]) if not rowledger._building() and rowledger._edited_keys(entity) %}
     {% set bronze = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
     {% if bronze.get('hash_version') != rowledger._hash_version() or bronze.intake < rowledger._last_intake(entity) %}
         {% do return(['bronze_' ~ entity]) %}
     {% endif %}
-    {% if rowledger._unloaded_decisions() %}
-        {% do return([rowledger._decisions_node().name]) %}
-    {% endif %}
+    {% do return([rowledger._decisions_node().name]) if rowledger._unloaded_decisions() %}
     {% if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
         {% do return([contract.calendar.node.name]) %}
     {% endif %}
     {% for name in rowledger._stale_tables(rowledger._sources(entity)) %}
         {% do return([name]) %}
     {% endfor %}
-    {% if not rowledger._staging_is_current(contract) %}
-        {% do return(['stg_' ~ entity]) %}
-    {% endif %}
+    {% do return(['stg_' ~ entity]) if not rowledger._staging_is_current(contract) %}
     {% set definitions = {'silver_' ~ entity: none, 'quarantine_' ~ entity: contract.quarantine, 'excluded_' ~ entity: none, 'ledger_' ~ entity: none} %}
     {% for report in contract.reports.values() %}
         {% do definitions.update({'gold_' ~ report.name: rowledger._gold_definition(report)}) %}
@@ -58,9 +52,8 @@ select * from shares where open_quarantine > deliveries * {{ '%.12f' | format(co
     {% set rows = [] %}
     {% for row in rowledger._rows(sql) %}
         {% set held, lines = row.open_quarantine | int, row.deliveries | int %}
-        {% do rows.append(dict(
-            row, open_quarantine=held, deliveries=lines, message=row.source_file ~ ' has ' ~ held ~ ' of its ' ~ lines ~ ' lines in open quarantine, which is more than hold_above.',
-        )) %}
+        {% set message = row.source_file ~ ' has ' ~ held ~ ' of its ' ~ lines ~ ' lines in open quarantine, which is more than hold_above.' %}
+        {% do rows.append(dict(row, open_quarantine=held, deliveries=lines, message=message)) %}
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
@@ -80,11 +73,15 @@ order by failed_rule
     {% endset %}
     {% set rows = [] %}
     {% for found in rowledger._rows(sql) if found.failed_rule.removeprefix('ambiguous_') in contract.column %}
-        {% set key = 'date_order' if contract.column[found.failed_rule.removeprefix('ambiguous_')].reader != 'number' else 'decimal_mark' %}
-        {% set choices = '`date_order: dmy` or `date_order: mdy` (or `ymd`, for 25-03-14)' if key == 'date_order' else '`decimal_mark: "."` or `decimal_mark: ","`' %}
+        {% if contract.column[found.failed_rule.removeprefix('ambiguous_')].reader == 'number' %}
+            {% set key, choices = 'decimal_mark', '`decimal_mark: "."` or `decimal_mark: ","`' %}
+        {% else %}
+            {% set key, choices = 'date_order', '`date_order: dmy` or `date_order: mdy` (or `ymd`, for 25-03-14)' %}
+        {% endif %}
         {% set setting = 'Its file contradicts ' ~ key ~ ' in ' ~ contract.file ~ '. Take that out to read each file as it shows.'
             if contract.settings[key] else 'Add ' ~ choices ~ ' to ' ~ contract.file ~ '.' %}
-        {% do rows.append({'message': found.deliveries ~ ' quarantined as ' ~ found.failed_rule ~ ' (such as ' ~ found.example ~ '): the value reads two ways. ' ~ setting}) %}
+        {% set what = found.deliveries ~ ' quarantined as ' ~ found.failed_rule ~ ' (such as ' ~ found.example ~ ')' %}
+        {% do rows.append({'message': what ~ ': the value reads two ways. ' ~ setting}) %}
     {% endfor %}
     {% do return(rows or none) %}
 {% endmacro %}

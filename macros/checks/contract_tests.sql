@@ -7,7 +7,8 @@
         {% do return(rowledger._no_rows('nothing is built or published under --empty and --sample')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
-    {% set finding = rowledger._finding(entity, check) if rowledger._building() and (rowledger._check_cache(entity).findings or rowledger._is_routed(entity)) %}
+    {% set can_check = rowledger._building() and (rowledger._check_cache(entity).findings or rowledger._is_routed(entity)) %}
+    {% set finding = rowledger._finding(entity, check) if can_check %}
     {% if finding and not finding.failing_rows %}
         {% do return(rowledger._no_rows(check ~ ' was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
@@ -28,12 +29,6 @@
 {% endmacro %}
 
 
-{% macro _is_routed(entity) %}
-    {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
-    {% do return(staged.get('signature') == rowledger._signature(rowledger.contract(entity))) %}
-{% endmacro %}
-
-
 {% macro _no_rows(why) %}
     {% do return('-- ' ~ why ~ '\nselect 1 as failing where false') %}
 {% endmacro %}
@@ -48,10 +43,7 @@
     {% if rowledger._is_selected_in_part(entity) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% set tested = [] %}
-    {% for name, entry in rowledger._catalogue().findings.items() if entry.tested %}
-        {% do tested.append(name) %}
-    {% endfor %}
+    {% set tested = rowledger._catalogue().findings.items() | selectattr('1.tested') | map('first') | list %}
     {% do return(rowledger._holds_as_rows(entity, rowledger._holds(entity, {'skip': tested}))) %}
 {% endmacro %}
 
@@ -73,9 +65,8 @@
 {% macro _holds_as_rows(entity, holds) %}
     {% set selects = [] %}
     {% for hold in holds %}
-        {% do selects.append(
-            'select ' ~ rowledger.literal(hold.name) ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ rowledger.literal(rowledger._finding_text(hold)) ~ ' as detail'
-        ) %}
+        {% set name, detail = rowledger.literal(hold.name), rowledger.literal(rowledger._finding_text(hold)) %}
+        {% do selects.append('select ' ~ name ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ detail ~ ' as detail') %}
         {% do rowledger._log(entity ~ ': ' ~ rowledger._finding_text(hold)) if not rowledger._building() %}
     {% endfor %}
     {% do return(selects | join('\nunion all\n') or rowledger._no_rows('every condition holds')) %}

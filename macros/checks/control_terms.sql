@@ -14,7 +14,8 @@
             {% do measured.update({measure.name: measure}) %}
         {% endfor %}
     {% endfor %}
-    {% for name, type in rowledger._columns_of(rowledger._relation('stg_' ~ contract.entity)).items() if name in contract.value_columns and name not in grains %}
+    {% for name, type in rowledger._columns_of(rowledger._relation('stg_' ~ contract.entity)).items()
+        if name in contract.value_columns and name not in grains %}
         {% if rowledger._total_column(type, true).type == 'decimal' and not contract.column.get(name, {}).get('references') %}
             {% do measured.setdefault(name, {'name': name, 'sql': 'sum(' ~ adapter.quote(name) ~ ')', 'written': 'sum(' ~ name ~ ')'}) %}
         {% endif %}
@@ -23,19 +24,24 @@
 {% endmacro %}
 
 
-{# The terms of control totals with these columns. What `written` leaves out is found from them; `mistakes` says what cannot be. #}
+{#
+    The grain and measures of control totals that have the columns `present`. What the contract has not `written` is
+    inferred from the columns' names, and `mistakes` lists what cannot be.
+#}
 {% macro _terms_of_columns(contract, present, written) %}
     {% set measured = rowledger._control_measures(contract) %}
     {% set grain, measures, mistakes = (written.grain or []) | list, (written.measures or []) | list, [] %}
     {% set known = contract.value_columns + (['business_period'] if contract.business_day else []) %}
-    {% for name in present if name not in grain and name not in measures | map(attribute='name') and (written.grain is none or written.measures is none) %}
+    {% set is_open = written.grain is none or written.measures is none %}
+    {% for name in present if is_open and name not in grain and name not in measures | map(attribute='name') %}
         {% if written.measures is none and name in measured %}
             {% do measures.append(measured[name]) %}
         {% elif written.grain is none and name in known %}
             {% do grain.append(name) %}
         {% else %}
             {% do mistakes.append(
-                "its column '" ~ name ~ "' is neither a column of the grain nor a measure. " ~ rowledger._nearest(name, (contract.value_columns + measured | list) | unique | list)
+                "its column '" ~ name ~ "' is neither a column of the grain nor a measure. "
+                ~ rowledger._nearest(name, (contract.value_columns + measured | list) | unique | list)
                 ~ ' Rename it, or give control_totals its relation, grain and measures.'
             ) %}
         {% endif %}
@@ -68,12 +74,14 @@
     {% set totals = rowledger._relation(written.node) %}
     {% set present = rowledger._columns_of(totals) | map('lower') | list %}
     {% set unloaded, terms = rowledger._unloaded_seeds(written.node), rowledger._terms_of_columns(contract, present, written) %}
-    {% do return(dict(
-        terms, totals=totals, unloaded=unloaded or not present,
-        mistake=totals.identifier ~ ': it is not in the warehouse. Run: dbt build' if not present
-            else unloaded[0] ~ ' has changed since it was loaded. Run: dbt build' if unloaded
-            else totals.identifier ~ ': ' ~ terms.mistakes[0] if terms.mistakes else none,
-    )) %}
+    {% if not present %}
+        {% set mistake = totals.identifier ~ ': it is not in the warehouse. Run: dbt build' %}
+    {% elif unloaded %}
+        {% set mistake = unloaded[0] ~ ' has changed since it was loaded. Run: dbt build' %}
+    {% elif terms.mistakes %}
+        {% set mistake = totals.identifier ~ ': ' ~ terms.mistakes[0] %}
+    {% endif %}
+    {% do return(dict(terms, totals=totals, unloaded=unloaded or not present, mistake=mistake or none)) %}
 {% endmacro %}
 
 
@@ -86,8 +94,9 @@
     {% endfor %}
     {% set files = rowledger._counted_files(contract.entity, files) %}
     {% set replaced = files | map(attribute='notes') | map(attribute='replaces') | select | list %}
-    {% for file in files if file.batch_id not in replaced and not (cutoff and modules.datetime.datetime.fromisoformat(file.notes.landed_at) > cutoff) %}
-        {% do layouts.setdefault(file.notes.gives | sort | join(' '), []).append(file) %}
+    {% for file in files if file.batch_id not in replaced %}
+        {% set is_too_late = cutoff and modules.datetime.datetime.fromisoformat(file.notes.landed_at) > cutoff %}
+        {% do layouts.setdefault(file.notes.gives | sort | join(' '), []).append(file) if not is_too_late %}
     {% endfor %}
     {% for own in layouts.values() %}
         {% set terms = rowledger._terms_of_columns(contract, own[0].notes.gives | sort, {'grain': none, 'measures': none, 'tolerance': {} }) %}
@@ -98,7 +107,8 @@
             {% for file in own %}
                 {% set text = adapter.quote(file.notes.gives[name]) %}
                 {% for written, period in (file.notes.periods if name == 'business_period' else {}).items() %}
-                    {% do cases.append("when _batch_id = '" ~ file.batch_id ~ "' and " ~ text ~ ' = ' ~ rowledger.literal(written) ~ ' then ' ~ rowledger.literal(period)) %}
+                    {% do cases.append("when _batch_id = '" ~ file.batch_id ~ "' and " ~ text ~ ' = ' ~ rowledger.literal(written)
+                        ~ ' then ' ~ rowledger.literal(period)) %}
                 {% endfor %}
                 {% do cases.append("when _batch_id = '" ~ file.batch_id ~ "' then " ~ text) %}
             {% endfor %}
@@ -113,7 +123,8 @@
         {% do found.append(dict(
             terms, headers=headers, texts=texts, formats=formats, tolerance=tolerance,
             totals=rowledger._read_landed(own) ~ (" where coalesce(_line_kind, '') not in ('total_line', 'repeated_header')" if marked else ''),
-            mistake=own[-1].notes.source_file ~ ' no longer fits the contract. Load it again, with --totals --replaces ' ~ own[-1].batch_id if terms.mistakes else none,
+            mistake=own[-1].notes.source_file ~ ' no longer fits the contract. Load it again, with --totals --replaces ' ~ own[-1].batch_id
+                if terms.mistakes else none,
         )) %}
     {% endfor %}
     {% do return(found) %}
@@ -135,11 +146,10 @@
 #}
 {% macro _stated_by_period(contract, terms) %}
     {% set stated = rowledger._stated_steps(terms.totals, terms) %}
-    {% set day = stated['keys'] | selectattr('label', 'in', ['business_day', contract.business_day]) | selectattr('type', 'eq', 'date') | first | default(none) %}
+    {% set day = stated['keys'] | selectattr('label', 'in', ['business_day', contract.business_day]) | selectattr('type', 'eq', 'date')
+        | first | default(none) %}
     {% set period = stated['keys'] | selectattr('label', 'eq', 'business_period') | first | default(none) %}
-    {% if not (contract.business_day and (day or period)) %}
-        {% do return(none) %}
-    {% endif %}
+    {% do return(none) if not (contract.business_day and (day or period)) %}
     {% set placed = rowledger._period_of(contract, day.name) ~ ' as _period, ' ~ day.name if day else period.name ~ ' as _period, cast(null as date)' %}
     {% do return({'sql': stated.sql ~ 'by_period as (select *, ' ~ placed ~ ' as _day from control)', 'sums': stated.sums, 'by_day': day is not none}) %}
 {% endmacro %}
@@ -157,7 +167,8 @@
 {# The names of the periods that have any of these days. #}
 {% macro _periods_between(contract, first, last) %}
     {% if contract.calendar %}
-        {% do return(rowledger._calendar_periods(contract) | selectattr('last_day', 'ge', first) | selectattr('first_day', 'le', last) | map(attribute='period') | list) %}
+        {% do return(rowledger._calendar_periods(contract) | selectattr('last_day', 'ge', first) | selectattr('first_day', 'le', last)
+            | map(attribute='period') | list) %}
     {% endif %}
     {% set months = [] %}
     {% for number in range(rowledger._period_numbers(first, 'month')[0], rowledger._period_numbers(last, 'month')[0] + 1) %}
@@ -173,19 +184,20 @@
 
 
 {#
-    Where totals come in several shapes, such as by day until October and by month since, each is spared the periods
-    that only others speak of.
+    Totals may come in several shapes, such as by day until October and by month since. Each shape is then not compared
+    on the periods that only the other shapes cover.
 #}
 {% macro _find_source_balance(contract, scope) %}
     {% do return(rowledger._control_faults(contract)) if scope.exact %}
-    {% set every, spoken, result = rowledger._all_control_terms(contract), [], {'failing_rows': 0, 'first_rows': []} %}
+    {% set every, covered, result = rowledger._all_control_terms(contract), [], {'failing_rows': 0, 'first_rows': []} %}
     {% do return(none) if not every or every | selectattr('mistake') | list %}
     {% for terms in every %}
         {% set stated = rowledger._stated_by_period(contract, terms) if every | length > 1 %}
-        {% do spoken.append(rowledger._rows('with ' ~ stated.sql ~ ' select distinct _period as name from by_period') | map(attribute='name') | select | list if stated else none) %}
+        {% set periods = rowledger._rows('with ' ~ stated.sql ~ ' select distinct _period as name from by_period') if stated %}
+        {% do covered.append(periods | map(attribute='name') | select | list if stated else none) %}
     {% endfor %}
-    {% for terms, own in zip(every, spoken) %}
-        {% set others = [] if own is none else spoken | select | sum(start=[]) | reject('in', own) | list %}
+    {% for terms, own in zip(every, covered) %}
+        {% set others = [] if own is none else covered | select | sum(start=[]) | reject('in', own) | list %}
         {% set found = rowledger._query_result(rowledger._control_faults(contract, scope.get('days'), terms, others)) %}
         {% do result.update({'failing_rows': result.failing_rows + found.failing_rows, 'first_rows': (result.first_rows + found.first_rows)[:20]}) %}
     {% endfor %}

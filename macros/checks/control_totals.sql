@@ -6,13 +6,15 @@
 {% macro _stated_steps(totals, terms) %}
 {% set grain, landed = terms.grain, terms.get('texts') %}
 {% set names = grain + terms.measures | map(attribute='name') | list %}
-{% set types = (rowledger._types_of(rowledger._names(grain), terms.typed_by) if grain else []) + rowledger._types_of(terms.measures | map(attribute='sql') | list, terms.typed_by) %}
+{% set grain_types = rowledger._types_of(rowledger._names(grain), terms.typed_by) if grain else [] %}
+{% set types = grain_types + rowledger._types_of(terms.measures | map(attribute='sql') | list, terms.typed_by) %}
 {% set given = [] if landed else rowledger._types_of(rowledger._names(names), totals) %}
 {% set columns, native = [], [] %}
 {% for type in types %}
     {% set name, label = ('grain_' if loop.index <= grain | length else 'measure_') ~ loop.index, names[loop.index0] %}
     {% set read = terms.get('formats', {}).get(label) or {} %}
-    {% do columns.append(dict(rowledger._total_column(type, loop.index > grain | length), name=name, headers=terms.headers[label] if landed else [name], label=label, found=type, **read)) %}
+    {% set column = rowledger._total_column(type, loop.index > grain | length) %}
+    {% do columns.append(dict(column, name=name, headers=terms.headers[label] if landed else [name], label=label, found=type, **read)) %}
     {% do native.append(name) if not landed and rowledger._type_family(given[loop.index0]) != 'text' %}
 {% endfor %}
 {% set line = 'over (' ~ ('partition by ' ~ columns[:grain | length] | map(attribute='name') | join(', ') if grain else '') ~ ')' %}
@@ -20,7 +22,8 @@
 stated as (
     select
         {% for column in columns %}
-        {{ rowledger._landed_total(landed[column.label], column, terms.settings) if landed else rowledger._canonical_text(adapter.quote(column.label), given[loop.index0]) }} as _raw__{{ column.name }},
+        {{ rowledger._landed_total(landed[column.label], column, terms.settings) if landed
+            else rowledger._canonical_text(adapter.quote(column.label), given[loop.index0]) }} as _raw__{{ column.name }},
         {% endfor %}
         {% if landed %}
         _decimal_mark, _date_order, _format, _native, _batch_id
@@ -48,13 +51,14 @@ control as (
 {% endmacro %}
 
 
-{# Where nothing else settles it, 140,750 is a whole number if it is the total of whole numbers. #}
+{# If the decimal mark is unknown, a total of an integer column reads 140,750 as 140750. #}
 {% macro _landed_total(text, column, settings) %}
     {% if settings.decimal_mark or column.type != 'decimal' or rowledger._type_family(column.found) != 'integer' %}
         {% do return(text) %}
     {% endif %}
     {% set is_open = "coalesce(_decimal_mark, '') not in ('.', ',') and not coalesce(" ~ rowledger._is_native(column) ~ ', false)' %}
-    {% do return('case when ' ~ is_open ~ ' and ' ~ rowledger._matches(text, '[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*') ~ ' then translate(' ~ text ~ ", '.,', '') else " ~ text ~ ' end') %}
+    {% do return('case when ' ~ is_open ~ ' and ' ~ rowledger._matches(text, '[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*')
+        ~ ' then translate(' ~ text ~ ", '.,', '') else " ~ text ~ ' end') %}
 {% endmacro %}
 
 
@@ -97,7 +101,10 @@ compared as (
             {% for column in columns if column.reader != 'text' %}
             when control.{{ column.name }} is null and control._text__{{ column.name }} is not null
                 then {{ rowledger.literal('unreadable ' ~ column.label ~ ': ') }} || control._text__{{ column.name }}
-                {%- if column.type != 'boolean' and not column.get('formats') %} || case when control._ambiguous__{{ column.name }} then ' reads two ways. Write it with no thousands separator, or with the year first' else '' end{% endif %}
+                {% if column.type != 'boolean' and not column.get('formats') %}
+                || case when control._ambiguous__{{ column.name }}
+                    then ' reads two ways. Write it with no thousands separator, or with the year first' else '' end
+                {% endif %}
             {% endfor %}
             when control._copies is null then case when summed._records > 0 then 'no control total' end
             when control._copies > 1 then 'several control totals'
@@ -111,10 +118,13 @@ compared as (
     from control
     full outer join summed on {{ rowledger._null_safe_equal(keys | map(attribute='name') | list, 'control', 'summed') }}
     {% if days %}
-    {# Of a line for which nothing arrived, only a date or a period in its grain can tell that it is about other days. #}
+    {# A total for which nothing arrived is kept, unless a date or a period in its grain shows that it is about other days. #}
     where coalesce(summed._in_period, false) or (control._copies is not null and summed._in_period is null
         {%- if period %} and coalesce(control.{{ period.name }} in ({{ rowledger.literals(periods + ['']) }}), true){% endif %}
-        {%- if day %} and coalesce(control.{{ day.name }} between least(date '{{ days[0] }}', (select min({{ day.name }}) from summed where _in_period)) and date '{{ days[1] }}', true){% endif %})
+        {%- if day %}
+        and coalesce(control.{{ day.name }} between
+            least(date '{{ days[0] }}', (select min({{ day.name }}) from summed where _in_period)) and date '{{ days[1] }}', true)
+        {%- endif %})
     {% endif %}
 )
 select * from compared where {{ problem }} is not null

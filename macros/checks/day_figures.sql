@@ -18,7 +18,8 @@
     {% endfor %}
     {% set found = rowledger._digests_by_day(selected, records) %}
     {% for day in days %}
-        {% do figures.update({day: {'records': found[day].lines if day in found else 0, 'fingerprint': found[day].fingerprint if day in found else '0', 'columns': columns, 'reports': {}}}) %}
+        {% set own = found.get(day, {'lines': 0, 'fingerprint': '0'}) %}
+        {% do figures.update({day: {'records': own.lines, 'fingerprint': own.fingerprint, 'columns': columns, 'reports': {} } }) %}
     {% endfor %}
 
     {% for name, report in contract.reports.items() if not layout or name in layout.reports %}
@@ -36,12 +37,8 @@
         {% endfor %}
         {% set grain = rowledger._names((['business_day'] + report.grain) | unique | list) %}
         {% set found = rowledger._digests_by_day(lines + amounts, '(' ~ rowledger._summed(records, grain, summed) ~ ') as lines') %}
-        {% set totals = {} %}
-        {% for row in rowledger._rows(
-            'select ' ~ (['cast(business_day as string) as day'] + named) | join(', ') ~ ' from (' ~ rowledger._summed(records, ['business_day'], summed) ~ ') as totals'
-        ) %}
-            {% do totals.update({row.day: row}) %}
-        {% endfor %}
+        {% set by_day = '(' ~ rowledger._summed(records, ['business_day'], summed) ~ ') as totals' %}
+        {% set totals = rowledger._by('day', rowledger._rows('select ' ~ (['cast(business_day as string) as day'] + named) | join(', ') ~ ' from ' ~ by_day)) %}
         {% for day in days %}
             {% set own = {} %}
             {% for measure in measures %}
@@ -56,11 +53,7 @@
 
 {# For each business day of `source`, how many `lines` it has, and as its `fingerprint` the sum of 60 bits of each one's MD5. #}
 {% macro _digests_by_day(texts, source) %}
-    {% set names, selected, found = [], ['business_day'], {} %}
-    {% for text in texts %}
-        {% do names.append('_text_' ~ loop.index) %}
-        {% do selected.append(text ~ ' as ' ~ names[-1]) %}
-    {% endfor %}
+    {% set names, selected, found = rowledger._each('_text_{n}', texts), ['business_day'] + rowledger._each('{0} as _text_{n}', texts), {} %}
     {% for row in rowledger._rows(
         'select cast(business_day as string) as day, count(*) as line_count, '
         ~ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ rowledger._digest(names) ~ ', 1, 15)')) ~ ' as fingerprint'
@@ -73,14 +66,16 @@
 
 
 {#
-    A value as text, where a number's scale does not show. A float, and a quotient (a float on one engine, a decimal on the
-    other), keeps from seven to ten digits. It is nudged first, so that a round half is not left to the order of a sum.
+    A value as text with no trailing zeros, so that 1.50 equals 1.5. A float keeps seven to ten digits, and so does a
+    quotient, which is a float on one engine and a decimal on the other. It is first made a hair larger, so that
+    0.4999999999999999 and 0.5, which differ only by the order of a sum, round alike.
 #}
 {% macro _figure_text(value, type, quotient) %}
     {% if rowledger._is_float(type) or (quotient and rowledger._type_family(type) == 'decimal') %}
         {% set nudged, bands = 'cast(' ~ value ~ " as double) * cast('1.00000000000037' as double)", [] %}
         {% for below, places in [('1e4', 6), ('1e8', 2), ('1e12', -2), ('1e31', -6)] %}
-            {% do bands.append('when abs(' ~ value ~ ') < ' ~ below ~ ' then cast(round(cast(' ~ nudged ~ ' as decimal(38, ' ~ ([places + 6, 0] | max) ~ ')), ' ~ places ~ ') as decimal(38, 6))') %}
+            {% set exact = 'cast(' ~ nudged ~ ' as decimal(38, ' ~ ([places + 6, 0] | max) ~ '))' %}
+            {% do bands.append('when abs(' ~ value ~ ') < ' ~ below ~ ' then cast(round(' ~ exact ~ ', ' ~ places ~ ') as decimal(38, 6))') %}
         {% endfor %}
         {% set value, type = 'case ' ~ bands | join(' ') ~ ' end', 'decimal(38,6)' %}
     {% endif %}

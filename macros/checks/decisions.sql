@@ -16,9 +16,11 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
     {% set rows = [] %}
     {% for time, lost in rowledger._lost_decisions(contract) | groupby('decided_at') %}
         {% set first = (lost | rejectattr('decision', 'in', ['request', 'saw']) | list or lost)[0] %}
-        {% set what = [first.decision, first.raw_row_id or first.business_day or first.batch_id, '(' ~ lost | length ~ ' rows)' if lost | length > 1] | select | join(' ') %}
+        {% set subject = first.raw_row_id or first.business_day or first.batch_id %}
+        {% set what = [first.decision, subject, '(' ~ lost | length ~ ' rows)' if lost | length > 1] | select | join(' ') %}
         {% do rows.append({'message':
-            rowledger._decisions_node().original_file_path ~ ' no longer has what ' ~ first.decided_by ~ ' decided at ' ~ time ~ ', which this target has built: ' ~ what ~ '.'
+            rowledger._decisions_node().original_file_path ~ ' no longer has what ' ~ first.decided_by ~ ' decided at ' ~ time
+            ~ ', which this target has built: ' ~ what ~ '.'
         }) %}
     {% endfor %}
     {% do return(rows or none) %}
@@ -35,14 +37,13 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
         {% set match = contract.matches.get(subject.partition(':')[2]) %}
         {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
             {% set sides, texts = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
-            {% set named, batch = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]), sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
+            {% set named = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]) %}
+            {% set batch = sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
             {% for side in sides %}
-                {% set what = 'set ' ~ side.aspect ~ " to '" ~ side.ruled[:80] ~ "'" if side.aspect else 'another person rejected that' if side.ruled == 'reject'
-                    else side.ruled.split()[0] ~ (' its file' if side.kind == 'its batch' else ' ' ~ side.named if side.named != named.named else '')
-                        ~ (' it to ' ~ side.repaired_to[:200] if side.repaired_to else '') %}
-                {% do texts.append(what if side.ruled == 'reject' and not side.aspect else side.decided_by ~ ' decided to ' ~ what ~ ' (' ~ side.made_at ~ ')') %}
+                {% do texts.append(rowledger._claim_text(side, named.named)) %}
             {% endfor %}
-            {% set row = {'message': ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named ~ ', ' ~ texts | join(', and ') ~ '. Neither knew of the other.'} %}
+            {% set where = ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named %}
+            {% set row = {'message': where ~ ', ' ~ texts | join(', and ') ~ '. Neither knew of the other.'} %}
             {% if match %}
                 {% do row.update({'match': match.name, 'side': match.entity[named.kind], 'record': named.named}) %}
             {% elif batch %}
@@ -57,23 +58,40 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {% endmacro %}
 
 
-{# Decisions on an entity that the project lacks are texts of under its first one. #}
+{# One side of a conflict on the line, batch or day `named`, as in "ana decided to set kg to '12' (<time>)". #}
+{% macro _claim_text(claim, named) %}
+    {% if claim.aspect %}
+        {% set what = 'set ' ~ claim.aspect ~ " to '" ~ claim.ruled[:80] ~ "'" %}
+    {% elif claim.ruled == 'reject' %}
+        {% do return('another person rejected that') %}
+    {% else %}
+        {% set object = ' its file' if claim.kind == 'its batch' else ' ' ~ claim.named if claim.named != named %}
+        {% set what = claim.ruled.split()[0] ~ object ~ (' it to ' ~ claim.repaired_to[:200] if claim.repaired_to) %}
+    {% endif %}
+    {% do return(claim.decided_by ~ ' decided to ' ~ what ~ ' (' ~ claim.made_at ~ ')') %}
+{% endmacro %}
+
+
+{# Decisions on an entity that the project lacks are reported once, under the project's first entity. #}
 {% macro _find_decided_elsewhere(contract, scope) %}
     {% set entity, messages = contract.entity, [] %}
     {% set elsewhere = rowledger._state(rowledger._relation('stg_' ~ entity)).get('elsewhere') %}
     {% if elsewhere %}
         {% do messages.append(
-            elsewhere.count ~ ' of its decisions name a batch or a source row that this target does not have (such as ' ~ elsewhere.example ~ '), and have no effect here.'
+            elsewhere.count ~ ' of its decisions name a batch or a source row that this target does not have (such as ' ~ elsewhere.example
+            ~ '), and have no effect here.'
         ) %}
-    {% elif not rowledger._last_intake(entity) and rowledger._rows('with' ~ rowledger._decisions_step(entity) ~ 'one as (select decision from decisions limit 1) select * from one') %}
+    {% elif not rowledger._last_intake(entity) and rowledger._ask_decisions(entity, 'select decision from decisions limit 1') %}
         {% do messages.append('There are decisions but no deliveries. Is the landing folder missing?') %}
     {% endif %}
     {% for made in rowledger._made_elsewhere(entity).values() | rejectattr('decision', 'eq', 'reopen') | unique(attribute='decision') %}
-        {% set what = 'A close' if made.decision == 'close' else 'The replacement of batch ' ~ made.batch_id if made.replaced_by else 'A decision on batch ' ~ made.batch_id %}
+        {% set on_batch = ('The replacement of batch ' if made.replaced_by else 'A decision on batch ') ~ made.batch_id %}
+        {% set what = 'A close' if made.decision == 'close' else on_batch %}
         {% do messages.append(what ~ ' (' ~ made.decided_at ~ ') rests on batches that this target does not have, and has no effect here.') %}
     {% endfor %}
     {% for name in (rowledger._unknown_subjects() if entity == rowledger._entities()[0] else []) %}
-        {% do messages.append(rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. It is kept, and has no effect.") %}
+        {% do messages.append(rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name
+            ~ "', which has no contract. It is kept, and has no effect.") %}
     {% endfor %}
     {% do return(rowledger._as_rows('message', messages) or none) %}
 {% endmacro %}

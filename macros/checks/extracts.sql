@@ -1,4 +1,4 @@
-{# The extracts that remove a greater share of the keys that they speak for than the contract allows. #}
+{# The extracts that remove a greater share of keys than hold_above. With `within`, the share is of the groups that they hold. #}
 {% macro _find_mass_removal(contract, scope) %}
     {% do return(none) if not contract.full_extract %}
     {% set staging, extracts = rowledger._relation('stg_' ~ contract.entity), rowledger._extracts(contract) %}
@@ -28,18 +28,19 @@ removers as (
     select distinct _ended as _extract from lives where _removed > 0
     {% endif %}
 )
-select _extract as place, sum(_keys) as spoken_for, sum(case when _ended = _extract then _removed else 0 end) as removed
+select _extract as place, sum(_keys) as covered, sum(case when _ended = _extract then _removed else 0 end) as removed
 from removers
 inner join lives on _began < _extract and coalesce(_ended >= _extract, true){% for name in within %} and removers.{{ name }} = lives.{{ name }}{% endfor %}
 group by _extract
 order by _extract
     {% endset %}
     {% set found = [] %}
-    {% for row in rowledger._rows(sql) if row.removed | int / row.spoken_for | int > contract.full_extract.hold_above %}
+    {% for row in rowledger._rows(sql) if row.removed | int / row.covered | int > contract.full_extract.hold_above %}
         {% set extract = extracts[row.place | int - 1] %}
         {% do found.append({
-            'batch_id': extract.batch_id, 'source_file': extract.source_file, 'removes': row.removed | int | string, 'of_keys': row.spoken_for | int | string,
-            'message': extract.source_file ~ ' removes ' ~ row.removed | int ~ ' of ' ~ rowledger._counted(row.spoken_for, 'key') ~ ', which is more than hold_above.',
+            'batch_id': extract.batch_id, 'source_file': extract.source_file, 'removes': row.removed | int | string, 'of_keys': row.covered | int | string,
+            'message': extract.source_file ~ ' removes ' ~ row.removed | int ~ ' of ' ~ rowledger._counted(row.covered, 'key')
+            ~ ', which is more than hold_above.',
         }) %}
     {% endfor %}
     {% do return(found) %}
@@ -53,7 +54,8 @@ order by _extract
     {% set found = [] %}
     {% for row in rowledger._rows(
         'select _batch_id as batch_id, min(_source_file) as source_file, min(raw_row_id) as example from ' ~ rowledger._relation('stg_' ~ contract.entity)
-        ~ ' where ' ~ rowledger._has_status(contract, 'open') ~ ' and (' ~ needed | join(' is null or ') ~ ' is null) group by _batch_id order by _batch_id desc'
+        ~ ' where ' ~ rowledger._has_status(contract, 'open') ~ ' and (' ~ needed | join(' is null or ')
+        ~ ' is null) group by _batch_id order by _batch_id desc'
     ) %}
         {% do found.append({
             'batch_id': row.batch_id, 'raw_row_id': row.example,

@@ -7,7 +7,7 @@ due as (
         {{ id }} as id,
         count(*) as parent_count,
         max(
-            {{ expected if expected is number else rowledger._column(expected) if not (expected | string).isdigit() else expected }}
+            {{ expected if expected is number or (expected | string).isdigit() else rowledger._column(expected) }}
         ) as expected
     from {{ parents }}
     group by {{ id }}

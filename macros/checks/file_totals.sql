@@ -1,13 +1,13 @@
 {#
-    The loader notes each total that a file's lines missed as they came, with the lines that it is about. Here they are
-    added up again with their repairs. The total holds if it is their sum, with or without the lines that do not count,
-    or if a line whose amount is in doubt is set aside and could make up the difference. A line that only may be a total is one
-    when someone waives or withdraws it.
+    The loader records each total that a file's lines did not add up to. Here those lines are added up again, with their
+    repairs. The total holds if it is the sum of all of them, of those not excluded, or of the accepted ones. It also
+    holds if a line with an unreliable amount is set aside and could make up the difference. A line that the loader
+    marked as a possible total counts as one once someone waives or withdraws it.
 #}
 {% macro _find_file_totals(contract, scope) %}
-    {% set noted, rows = rowledger._found_by_load(contract.entity, 'file_totals'), [] %}
-    {% do return(none) if not (noted or rowledger._standing_batches(contract.entity) | selectattr('notes.totals') | list) %}
-    {% for header, totals in noted | groupby('header', case_sensitive=true) %}
+    {% set from_load, rows = rowledger._found_by_load(contract.entity, 'file_totals'), [] %}
+    {% do return(none) if not (from_load or rowledger._standing_batches(contract.entity) | selectattr('notes.totals') | list) %}
+    {% for header, totals in from_load | groupby('header', case_sensitive=true) %}
         {% set column = contract.column.get(rowledger._match_headers(contract, [header]) | first) %}
         {% for row in rowledger._rows(rowledger._unexplained_totals(contract, column if column and column.reader == 'number' else none, totals)) %}
             {% set total = totals[row.place | int] %}
@@ -25,10 +25,8 @@
 {% macro _unexplained_totals(contract, column, totals) %}
 {% set exact = 'decimal(38, 10)' %}
 {% set amount = 'cast(staged.' ~ adapter.quote(column.name) ~ ' as ' ~ exact ~ ')' if column else 'cast(null as ' ~ exact ~ ')' %}
-{% set failures = [] %}
-{% for reason in ['malformed_row', 'short_line'] + (rowledger._rules_on(contract, column.name) if column else []) %}
-    {% do failures.append("array_contains(staged._dq_failed_rules, '" ~ reason ~ "')") %}
-{% endfor %}
+{% set reasons = ['malformed_row', 'short_line'] + (rowledger._rules_on(contract, column.name) if column else []) %}
+{% set failures = rowledger._each("array_contains(staged._dq_failed_rules, '{0}')", reasons) %}
 with
 stated as (
     select place, batch_id, total_line, first_line, last_line, is_sure,
@@ -36,9 +34,10 @@ stated as (
     from (
         values
             {% for total in totals %}
-            ({{ loop.index0 }}, '{{ total.batch_id }}', {{ total.line }}, {{ total.first_line }}, {{ total.last_line }}, {{ total.is_sure | lower }}, '{{ total.total }}', '{{ total.summed }}', '{{ total.rounding }}'){{ ',' if not loop.last }}
+            ({{ loop.index0 }}, '{{ total.batch_id }}', {{ total.line }}, {{ total.first_line }}, {{ total.last_line }}, {{ total.is_sure | lower }},
+                '{{ total.total }}', '{{ total.summed }}', '{{ total.rounding }}'){{ ',' if not loop.last }}
             {% endfor %}
-    ) as noted (place, batch_id, total_line, first_line, last_line, is_sure, total, as_loaded, rounding)
+    ) as listed (place, batch_id, total_line, first_line, last_line, is_sure, total, as_loaded, rounding)
 ),
 file_lines as (
     select
@@ -48,7 +47,7 @@ file_lines as (
         staged._decision,
         staged._contends or staged._outcome = 'quarantined' as is_meant,
         staged._line <> stated.total_line and not {{ rowledger._is_no_record('staged') }} as is_record,
-        {{ failures | join(' or ') }} as in_doubt,
+        {{ failures | join(' or ') }} as is_unreliable,
         {{ amount }} as amount
     from stated
     inner join {{ rowledger._relation('stg_' ~ contract.entity) }} as staged
@@ -60,10 +59,14 @@ summed as (
         {{ 'coalesce(sum(case when is_record then amount end), 0)' if column else 'as_loaded' }} as of_all,
         sum(case when is_record and is_meant then amount end) as of_meant,
         sum(case when is_record and _outcome = 'accepted' then amount end) as of_accepted,
-        {{ 'coalesce(sum(case when is_record and not in_doubt then amount end), 0)' if column else 'as_loaded' }} as of_sure,
-        bool_or(is_record and in_doubt) as has_doubts,
+        {{ 'coalesce(sum(case when is_record and not is_unreliable then amount end), 0)' if column else 'as_loaded' }} as of_sure,
+        bool_or(is_record and is_unreliable) as has_unreliable,
         bool_or(is_record and amount < 0) as has_negatives,
-        bool_or(is_the_total and case when _decision in ('accept', 'repair') then true when _decision in ('waive', 'withdraw') then false else not is_sure end) as is_no_total
+        bool_or(is_the_total and case
+            when _decision in ('accept', 'repair') then true
+            when _decision in ('waive', 'withdraw') then false
+            else not is_sure
+        end) as is_no_total
     from file_lines
     group by place, total, as_loaded, rounding
 )
@@ -71,7 +74,7 @@ select place, cast(of_all as string) as summed
 from summed
 where
     least(abs(total - of_all), abs(total - of_meant), abs(total - of_accepted)) > rounding
-    and not (has_doubts and (total >= of_sure or coalesce(has_negatives, true)))
+    and not (has_unreliable and (total >= of_sure or coalesce(has_negatives, true)))
     and not coalesce(is_no_total, false)
 order by place
 {% endmacro %}
@@ -79,10 +82,7 @@ order by place
 
 {# The names of the rules that are about one column's value. #}
 {% macro _rules_on(contract, name) %}
-    {% set names = [] %}
-    {% for kind in ['missing', 'invalid', 'ambiguous', 'out_of_range', 'unexpected'] %}
-        {% do names.append(kind ~ '_' ~ name) %}
-    {% endfor %}
+    {% set names = rowledger._each('{0}_{1}', ['missing', 'invalid', 'ambiguous', 'out_of_range', 'unexpected'], name) %}
     {% for rule in contract.rules + contract.business_rules if name in rule.reads %}
         {% do names.append(rule.name) %}
     {% endfor %}

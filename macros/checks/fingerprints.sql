@@ -92,9 +92,7 @@
 {# The columns of Bronze that no longer give the fingerprint recorded when their rows came in. #}
 {% macro _bronze_changes(entity) %}
     {% set recorded = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
-    {% if recorded.get('hash_version') != rowledger._hash_version() %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if recorded.get('hash_version') != rowledger._hash_version() %}
     {% set found = rowledger._fingerprint(entity, 'bronze').sums %}
     {% set changed = [] %}
     {% for name in (found | list + recorded.sums | list) | unique(case_sensitive=true) if found.get(name, 0) != recorded.sums.get(name, 0) %}

@@ -3,15 +3,9 @@
     `measures` is a list of {name, sql}.
 #}
 {% macro _grain_faults(summary, detail, grain, measures, tolerance) %}
-{% set names = [] %}
-{% for column in grain %}
-    {% do names.append(rowledger._column(column)) %}
-{% endfor %}
+{% set names, keys = rowledger._columns(grain), rowledger._each('grain_{n}', grain) %}
 {% set types = rowledger._types_of(measures | map(attribute='sql') | list, detail) %}
-{% set keys = [] %}
-{% for name in names %}
-    {% do keys.append('grain_' ~ loop.index) %}
-{% endfor %}
+{% set problem = '_problem' if 'problem' in grain else 'problem' %}
 with
 expected as (
     select
@@ -50,13 +44,14 @@ compared as (
             when expected.record_count is null then 'extra'
             when reported.line_count > 1 then 'split'
             {% for measure in measures %}
-            when {{ rowledger._measure_differs('expected.measure_' ~ loop.index, 'reported.measure_' ~ loop.index, types[loop.index0], tolerance.get(measure.name)) }} then 'unequal'
+            when {{ rowledger._measure_differs('expected.measure_' ~ loop.index, 'reported.measure_' ~ loop.index, types[loop.index0],
+                tolerance.get(measure.name)) }} then 'unequal'
             {% endfor %}
-        end as {{ '_problem' if 'problem' in grain else 'problem' }}
+        end as {{ problem }}
     from expected
     full outer join reported on {{ rowledger._null_safe_equal(keys, 'expected', 'reported') }}
 )
-select * from compared where {{ '_problem' if 'problem' in grain else 'problem' }} is not null
+select * from compared where {{ problem }} is not null
 {% endmacro %}
 
 

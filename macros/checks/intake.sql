@@ -12,7 +12,8 @@
         'select _batch_id as batch_id, count(*) as row_count, max(_batch_notes) as notes from ' ~ bronze ~ ' where _content_id is not null group by _batch_id'
     ) %}
         {% set counted = fromjson(batch.notes or '{}', {}).get('deliveries', 'more') %}
-        {% do faults.update({batch.batch_id: 'Bronze holds ' ~ batch.row_count ~ ' deliveries, and rowledger load counted ' ~ counted}) if batch.row_count != counted %}
+        {% do faults.update({batch.batch_id: 'Bronze holds ' ~ batch.row_count ~ ' deliveries, and rowledger load counted ' ~ counted})
+            if batch.row_count != counted %}
     {% endfor %}
     {% set rows = [] %}
     {% for batch_id, problem in faults | dictsort %}
@@ -22,7 +23,7 @@
 {% endmacro %}
 
 
-{# Gives these rows the `table` that their cure may set aside, if the landed files would give all of Bronze again. #}
+{# Adds Bronze's name as `table`, which makes the cure offer to set Bronze aside. Only if the landed files can rebuild it whole. #}
 {% macro _with_bronze_if_landed(entity, rows) %}
     {% if rows and not rowledger.contract(entity).source %}
         {% set files = rowledger._landed_files(entity) %}
@@ -57,12 +58,12 @@ order by 1
     {% endset %}
     {% set rows = rowledger._rows(sql) if rowledger._listed_batches(entity) else [] %}
     {% set loss = local_md5(rows | map(attribute='batch') | join(' ') ~ rows | sum(attribute='lost') | int ~ listed.origin)[:12] %}
-    {% do return([]) if not rows or rowledger._rows(
-        'with' ~ rowledger._decisions_step(entity) ~ "let_go as (select decision from decisions where decision = 'forget' and " ~ rowledger._dialect('json_text', 'details', 'loss') ~ " = '" ~ loss ~ "') select * from let_go"
-    ) %}
+    {% set forgets = "decision = 'forget' and " ~ rowledger._dialect('json_text', 'details', 'loss') ~ " = '" ~ loss ~ "'" %}
+    {% do return([]) if not rows or rowledger._ask_decisions(entity, 'select decision from decisions where ' ~ forgets) %}
     {% set lost = [] %}
     {% for row in rows %}
-        {% do lost.append({'loss': loss, 'message': 'Bronze was made anew, and lacks ' ~ rowledger._counted(row.lost, 'line') ~ ' of ' ~ row.source_file ~ ' (' ~ row.batch ~ ') that it had.'}) %}
+        {% set lines = rowledger._counted(row.lost, 'line') ~ ' of ' ~ row.source_file ~ ' (' ~ row.batch ~ ')' %}
+        {% do lost.append({'loss': loss, 'message': 'Bronze was made anew, and lacks ' ~ lines ~ ' that it had.'}) %}
     {% endfor %}
     {% do return(lost) %}
 {% endmacro %}

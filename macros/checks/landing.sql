@@ -11,7 +11,8 @@
     {% set present, rows = dict.fromkeys(rowledger._landed_files(contract.entity) | map(attribute='batch_id')), [] %}
     {% for batch in rowledger._landed_batches(contract.entity) | rejectattr('batch_id', 'in', present) %}
         {% do rows.append({
-            'batch_id': batch.batch_id, 'message': 'The landed file of batch ' ~ batch.batch_id ~ ' (' ~ batch.source_file ~ ') is missing. Bronze still holds its deliveries.',
+            'batch_id': batch.batch_id, 'message': 'The landed file of batch ' ~ batch.batch_id ~ ' (' ~ batch.source_file
+            ~ ') is missing. Bronze still holds its deliveries.',
         }) %}
     {% endfor %}
     {% do return(rows or none) %}
@@ -24,7 +25,7 @@
 {% endmacro %}
 
 
-{# It ends with any later page, an empty one too, which never enters Bronze. #}
+{# Any later batch ends this finding. An empty page never enters Bronze, so the landed files are looked at too. #}
 {% macro _find_next_page(contract, scope) %}
     {% set rows = rowledger._found_by_load(contract.entity, 'next_page') %}
     {% do return(none) if not rows %}
@@ -39,8 +40,8 @@
 
 
 {#
-    Release 0.2 kept its failures of a file as sentences, under two keys of the batch's notes. One that names all its
-    lines, as in "lines 4, 7 may be a total", ends when none of them counts undecided.
+    Release 0.2 stored what it found in a file as sentences, under two keys of the batch's notes. A sentence that names
+    its lines, as in "lines 4, 7 may be a total", ends when none of those lines is accepted without a decision.
 #}
 {% macro _find_file_warnings(contract, scope) %}
     {% set rows = [] %}
@@ -66,11 +67,12 @@
         {% do others.extend(rowledger._all_landed_files(folder) | rejectattr('name', 'in', own)) %}
     {% endfor %}
     {% set names = others | map(attribute='target_name') | unique | join(', ') %}
-    {% do return([{'message': 'This build leaves out ' ~ others | length ~ (' batch' if others | length == 1 else ' batches') ~ ' of another target (' ~ names ~ ').'}] if others else none) %}
+    {% set batches = others | length ~ (' batch' if others | length == 1 else ' batches') %}
+    {% do return([{'message': 'This build leaves out ' ~ batches ~ ' of another target (' ~ names ~ ').'}] if others else none) %}
 {% endmacro %}
 
 
-{# The last four characters of a batch's id mark its file's name and bytes, so loading that file again makes up for it. #}
+{# Loading the same file again ends this finding. The last four characters of a batch's id stand for its file's name and bytes. #}
 {% macro _find_totals_missing(contract, scope) %}
     {% set folder, rows = contract.entity ~ '.totals', [] %}
     {% set files = rowledger._landed_files(folder) | selectattr('batch_id') | list %}
@@ -80,7 +82,8 @@
     {% for batch_id in gone if batch_id not in present | map(attribute='notes.replaces') | list %}
         {% set later = present | map(attribute='batch_id') | select('gt', batch_id) | join(' ') %}
         {% do rows.append({'batch_id': batch_id, 'message':
-            'The control totals that landed on ' ~ rowledger._landed_at(batch_id).date() ~ ' as batch ' ~ batch_id ~ ' have gone from the landing folder ' ~ folder ~ '.'
+            'The control totals that landed on ' ~ rowledger._landed_at(batch_id).date() ~ ' as batch ' ~ batch_id
+            ~ ' have gone from the landing folder ' ~ folder ~ '.'
         }) if batch_id[-4:] ~ ' ' not in later ~ ' ' %}
     {% endfor %}
     {% do return(rows or none) %}

@@ -1,7 +1,7 @@
 {#
-    A table between a Silver and its reader may have been built while that Silver was held, so it counts only if it was
-    built from the Silver as it is now. These are the names of those that were not, and that this build does not make.
-    `dbt retry` does not say what it makes, but that is what the last build left `due`.
+    The names of the user's tables in a lineage that were not built from the present Silver, and that this build does not
+    make again. Such a table may hold rows of a Silver that was held. `dbt retry` does not say what it makes, so there the
+    tables that the last build left `due` count as being made.
 #}
 {% macro _stale_tables(lineage) %}
     {% set stale = [] %}
@@ -41,14 +41,15 @@
             {% do others.update({other: its}) %}
         {% endfor %}
         {% set from_stale = rowledger._stale_tables({'tables': others}) %}
-        {% do rowledger._record('read by ' ~ id, {'due': true} if ended[id] != 'success' else {} if from_stale else {'silvers': rowledger._silver_states(entities)}) %}
+        {% set built = {} if from_stale or ended[id] != 'success' else {'silvers': rowledger._silver_states(entities)} %}
+        {% do rowledger._record('read by ' ~ id, built if ended[id] == 'success' else {'due': true}) %}
     {% endfor %}
 {% endmacro %}
 
 
 {#
-    An entity's holds, for a reader that dbt does not know to run after all of its tables. While its Gold or its ledger
-    is still to come, only the findings that need no more than Silver are asked.
+    An entity's holds, for a model that may run before all of that entity's tables are built. If only Silver is up to
+    date so far, only the findings that need no more than Silver are worked out.
 #}
 {% macro _holds_for_reader(entity, scope={}) %}
     {% if 'preview' in scope or not rowledger._tables_behind(entity) or rowledger._tables_behind(entity, up_to_silver=true) %}
@@ -64,14 +65,16 @@
 {% macro _held_parents(parents, sources, scope={}) %}
     {% set rows, scope = [], dict(scope, skip=[]) %}
     {% for parent in (parents + sources) | unique %}
-        {% do rows.extend(rowledger._parent_rows(parent, rowledger._holds(parent, scope) if parent in parents else rowledger._holds_for_reader(parent, scope))) %}
+        {% set holds = rowledger._holds(parent, scope) if parent in parents else rowledger._holds_for_reader(parent, scope) %}
+        {% do rows.extend(rowledger._parent_rows(parent, holds)) %}
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}
 
 
 {% macro _parent_rows(parent, holds) %}
-    {% do return([{'parent': parent, 'message': 'It reads ' ~ parent ~ ', which is held by ' ~ holds | map(attribute='name') | join(', ') ~ '.'}] if holds else []) %}
+    {% do return([{'parent': parent,
+        'message': 'It reads ' ~ parent ~ ', which is held by ' ~ holds | map(attribute='name') | join(', ') ~ '.'}] if holds else []) %}
 {% endmacro %}
 
 
@@ -91,15 +94,17 @@
             ~ (" and coalesce(business_day <= date '" ~ scope.days[1] ~ "', true)" if scope.days and its.business_day else '')
         )[0] %}
         {% do rows.append({
-            'parent': parent, 'message': 'It goes without ' ~ rowledger._counted(found.lines, 'line') ~ ' of ' ~ parent ~ ' in open quarantine, such as ' ~ found.example ~ '.',
+            'parent': parent, 'message': 'It goes without ' ~ rowledger._counted(found.lines, 'line') ~ ' of ' ~ parent
+            ~ ' in open quarantine, such as ' ~ found.example ~ '.',
         }) if found.lines %}
     {% endfor %}
     {% do return(rows or none) %}
 {% endmacro %}
 
 
-{# What keeps `reader` from being made of this lineage now. #}
+{# The holds that stop `reader` from being built on this lineage. #}
 {% macro _lineage_holds(reader, lineage) %}
     {% set held, stale = rowledger._held_parents([], lineage.entities), rowledger._as_rows('behind', rowledger._stale_tables(lineage)) %}
-    {% do return([rowledger._as_finding(reader, 'parents_pass', held)] if held else [rowledger._as_finding(reader, 'up_to_date', stale)] if stale else []) %}
+    {% do return([rowledger._as_finding(reader, 'parents_pass', held)]) if held %}
+    {% do return([rowledger._as_finding(reader, 'up_to_date', stale)] if stale else []) %}
 {% endmacro %}

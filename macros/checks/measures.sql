@@ -22,9 +22,8 @@
 
 
 {#
-    What accepted records lack of all that the reports read, as {reads, records, example, message}: a value that a measure
-    needs, a column of the grain, or a column that their file did not have at all. What a lookup with `required: false`
-    leaves empty is meant.
+    The values that a report reads and accepted records lack, as {reads, records, example, message}: one that a measure
+    needs, a column of the grain, or a column that their file did not have. A lookup with `required: false` may be empty.
 #}
 {% macro _find_reports_have_values(contract, scope) %}
     {% do return(none) if not contract.reports %}
@@ -32,7 +31,8 @@
     {% for report in contract.reports.values() %}
         {% do read.extend(report.reads) %}
         {% for measure in report.measures if measure.lacks %}
-            {% do lacks.update({report.name ~ '.' ~ measure.name: (measure.lacks, 'no value for ' ~ report.name ~ '.' ~ measure.name ~ ', which is ' ~ measure.written)}) %}
+            {% set label = report.name ~ '.' ~ measure.name %}
+            {% do lacks.update({label: (measure.lacks, 'no value for ' ~ label ~ ', which is ' ~ measure.written)}) %}
         {% endfor %}
         {% for name in report.grain if name not in contract.optional %}
             {% do lacks.update({name: (adapter.quote(name) ~ ' is null', 'no ' ~ name ~ ', which is in the grain of ' ~ report.name)}) %}
@@ -45,7 +45,8 @@
             {% do without.append(batch.batch_id) %}
         {% endfor %}
         {% if without or not column.headers %}
-            {% set condition = adapter.quote(column.name) ~ ' is null' ~ (' and _batch_id in (' ~ rowledger.literals(without) ~ ')' if column.headers else '') %}
+            {% set condition = adapter.quote(column.name) ~ ' is null'
+                ~ (' and _batch_id in (' ~ rowledger.literals(without) ~ ')' if column.headers else '') %}
             {% do lacks.update({column.name: (condition, 'no column ' ~ column.name ~ ' in their source, and a report reads it')}) %}
         {% endif %}
     {% endfor %}
@@ -56,7 +57,8 @@
         {% do selected.append('min(case when ' ~ condition ~ ' then raw_row_id end) as example_' ~ loop.index) %}
     {% endfor %}
     {% set found = rowledger._rows(
-        'select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and " ~ rowledger._within_days(scope)
+        'select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation('stg_' ~ contract.entity)
+        ~ " where _outcome = 'accepted' and " ~ rowledger._within_days(scope)
         ~ ' and ((' ~ lacks.values() | map('first') | join(') or (') ~ '))'
     )[0] if lacks else {} %}
     {% for name, (_, words) in lacks.items() %}

@@ -1,13 +1,14 @@
 {#
-    Where the last arrival wins: the batches that have the bytes or the lines of an earlier one, and undo what came in
-    between. That lasts while their values stand, and for good where a lookup reads the entity's history.
+    Where the last arrival wins: the batches that have the bytes or the lines of an earlier one, and so undo the changes
+    in between. The finding is open while their values are current, and for good if a lookup reads the entity's history.
 #}
 {% macro _find_old_copies(contract, scope) %}
     {% do return(none) if contract.dedup not in ('arrival', 'extract') %}
     {% set standing, rows = rowledger._standing_batches(contract.entity), [] %}
     {% set suspects = rowledger._possible_copies(contract.entity) %}
     {% do return([]) if not suspects %}
-    {% set sizes, contents = suspects.values() | map('first') | map(attribute='notes.deliveries') | list, {} %}
+    {% set sizes = suspects.values() | map('first') | map(attribute='notes.deliveries') | list %}
+    {% set same_size = rowledger._landed_batches(contract.entity) | selectattr('notes.deliveries', 'in', sizes) %}
     {% set sql %}
 select
     _batch_id,
@@ -15,20 +16,20 @@ select
     count(case when _contends and coalesce(_reason, 'deleted') = 'deleted' then 1 end) as deciding,
     count(case when _contends and _reason = 'superseded' then 1 end) as superseded
 from {{ rowledger._relation('stg_' ~ contract.entity) }}
-where _batch_id in ({{ rowledger.literals(rowledger._landed_batches(contract.entity) | selectattr('notes.deliveries', 'in', sizes) | map(attribute='batch_id') | list) }})
+where _batch_id in ({{ rowledger.literals(same_size | map(attribute='batch_id') | list) }})
 group by _batch_id
     {% endset %}
-    {% for row in rowledger._rows(sql) %}
-        {% do contents.update({row['_batch_id']: row}) %}
-    {% endfor %}
+    {% set contents = rowledger._by('_batch_id', rowledger._rows(sql)) %}
     {% for batch in standing %}
         {% set own = contents.get(batch.batch_id) %}
         {% set originals = [] %}
-        {% for earlier in suspects.get(batch.batch_id, []) if earlier.notes.content_id == batch.notes.content_id or contents[earlier.batch_id].content == own.content %}
-            {% do originals.append(earlier) %}
+        {% for earlier in suspects.get(batch.batch_id, []) %}
+            {% set has_same_bytes = earlier.notes.content_id == batch.notes.content_id %}
+            {% do originals.append(earlier) if has_same_bytes or contents[earlier.batch_id].content == own.content %}
         {% endfor %}
         {% if originals and contract.full_extract %}
-            {% set alike = contents.values() | selectattr('content', 'eq', own.content) | map(attribute='_batch_id') | list + originals | map(attribute='batch_id') | list %}
+            {% set same_lines = contents.values() | selectattr('content', 'eq', own.content) | map(attribute='_batch_id') | list %}
+            {% set alike = same_lines + originals | map(attribute='batch_id') | list %}
             {% set still_stands = not standing[loop.index:] | rejectattr('batch_id', 'in', alike) | list %}
             {% set undoes = not loop.first and loop.previtem.batch_id not in alike and (still_stands or contract.history_is_read) %}
         {% else %}
@@ -45,8 +46,9 @@ group by _batch_id
 
 
 {#
-    For each batch, the earlier ones of its size that it may be a copy of. A source may change back, so a file is no copy
-    of one that counts and has its name, nor of one that lacks a date which its own name has. A replacement is meant.
+    For each batch, the earlier ones of the same size that it may be a copy of. A source may really change back, so these
+    are left out: one with the same file name that still counts, and prices_2025-03.csv for prices_2025-04.csv.
+    A batch that was loaded with --replaces is never suspected.
 #}
 {% macro _possible_copies(entity) %}
     {% set replaced = rowledger._batch_decisions(entity) | selectattr('replaced_by') | list %}
@@ -56,7 +58,8 @@ group by _batch_id
         {% set earlier = by_size.setdefault(batch.notes.get('deliveries'), []) %}
         {% set dates = modules.re.findall(rowledger._date_in_a_name(), batch.source_file) %}
         {% set like_named = earlier | selectattr('dates', 'eq', dates) | list if dates else earlier %}
-        {% set originals = like_named | selectattr('is_replaced') | list + like_named | rejectattr('is_replaced') | rejectattr('source_file', 'eq', batch.source_file) | list %}
+        {% set renamed = like_named | rejectattr('is_replaced') | rejectattr('source_file', 'eq', batch.source_file) | list %}
+        {% set originals = like_named | selectattr('is_replaced') | list + renamed %}
         {% do suspects.update({batch.batch_id: originals}) if originals and batch.batch_id not in withdrawn + replacing %}
         {% do earlier.append(dict(batch, dates=dates, is_replaced=batch.batch_id in withdrawn)) %}
     {% endfor %}
@@ -75,7 +78,8 @@ group by _batch_id
     {% set staging, changes = rowledger._relation('stg_' ~ contract.entity), [] %}
     {% for name in contract.content if name not in contract.key %}
         {% set back, undone = rowledger._names([name], 'put_back')[0], rowledger._names([name], 'undone')[0] %}
-        {% do changes.append('when ' ~ back ~ ' <> ' ~ undone ~ ' then ' ~ rowledger.literal(name ~ ' ') ~ ' || cast(' ~ back ~ " as string) || ' for ' || cast(" ~ undone ~ ' as string)') %}
+        {% set words = rowledger.literal(name ~ ' ') ~ ' || cast(' ~ back ~ " as string) || ' for ' || cast(" ~ undone ~ ' as string)' %}
+        {% do changes.append('when ' ~ back ~ ' <> ' ~ undone ~ ' then ' ~ words) %}
     {% endfor %}
     {% set found = rowledger._rows(
         'select min(case ' ~ changes | join(' ') ~ ' end) as example from ' ~ staging ~ ' as put_back inner join ' ~ staging

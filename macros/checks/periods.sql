@@ -60,25 +60,23 @@ group by business_day
 
 
 {#
-    The first period after the last delivery, if it is over and its `late_days` have passed. This alone reads the clock,
-    and holds nothing. A day that is yet to come is a slip of the pen, and says nothing of the feed. For the days of a
-    close, expected_periods says the same.
+    The first period after the last delivery, if it is over and its `late_days` have passed. No other finding reads the
+    clock, and this one never holds. A delivery dated in the future is taken for a typo and ignored.
 #}
 {% macro _find_feed_overdue(contract, scope) %}
     {% set every, ended = contract.close.expect_every, contract.close.ended %}
     {% do return(none) if not every or scope.days %}
     {% set today = (rowledger._cutoff() or rowledger._now()).astimezone(modules.pytz.timezone(contract.time_zone)).date() %}
     {% set days = rowledger._business_days(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
-    {% if ended is true or not days %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if ended is true or not days %}
     {% set next = rowledger._period_numbers(days[-1], every)[1] + 1 %}
     {% set first_not_due = modules.datetime.date.fromordinal([today.toordinal() - contract.close.late_days, 1] | max).isoformat() %}
     {% if next >= rowledger._period_numbers(first_not_due, every)[0] or (ended and next > rowledger._period_numbers(ended, every)[1]) %}
         {% do return([]) %}
     {% endif %}
     {% set name = rowledger._period_name(next, every) %}
-    {% do return([{'period': name, 'since': days[-1], 'message': 'Nothing has come since ' ~ days[-1] ~ '. One is expected every ' ~ every ~ ', so ' ~ name ~ ' is overdue.'}]) %}
+    {% set message = 'Nothing has come since ' ~ days[-1] ~ '. One is expected every ' ~ every ~ ', so ' ~ name ~ ' is overdue.' %}
+    {% do return([{'period': name, 'since': days[-1], 'message': message}]) %}
 {% endmacro %}
 
 
@@ -97,13 +95,11 @@ group by business_day
 {% endmacro %}
 
 
-{# Periods are numbered in a row. These are the first from a day on and the last up to it, which differ on a weekend. #}
+{# The number of a day's period, twice. With `every: weekday` a Saturday has none, and gives Monday's and Friday's. #}
 {% macro _period_numbers(day, every) %}
     {% set date = modules.datetime.date.fromisoformat(day) %}
     {% set week = (date.toordinal() - 1) // 7 %}
-    {% if every == 'weekday' %}
-        {% do return((5 * week + [date.weekday(), 5] | min, 5 * week + [date.weekday(), 4] | min)) %}
-    {% endif %}
+    {% do return((5 * week + [date.weekday(), 5] | min, 5 * week + [date.weekday(), 4] | min)) if every == 'weekday' %}
     {% set number = {'day': date.toordinal(), 'week': week, 'month': 12 * date.year + date.month - 1}[every] %}
     {% do return((number, number)) %}
 {% endmacro %}

@@ -20,7 +20,7 @@
 {% endmacro %}
 
 
-{# Where the routing gives what is stored, the rules are also asked of the accepted records in another way. #}
+{# Even if routing again gives what is stored, the rules are also run on the accepted records by a second, simpler query. #}
 {% macro _find_outcomes_follow_rules(contract, scope) %}
     {% do return(rowledger._rule_faults(contract)) if scope.exact %}
     {% if not (rowledger._may_use_fingerprints(scope) and rowledger._outcomes_agree(contract.entity)) %}

@@ -1,6 +1,6 @@
 {#
-    With no key, each accepted record that an earlier batch has too, by the pair of batches. Files are taken in the order in
-    which they landed, so the one that is held is the one just loaded. The rows of a table are no files unless it names their batch.
+    For an entity with no key: the accepted records that an earlier batch has too, one row for each pair of batches. The
+    later batch is the one that is held. Rows copied from a table are compared only if the table names their batch.
 #}
 {% macro _find_repeated_lines(contract, scope) %}
     {% do return(none) if contract.key or 'replays' in contract.written %}
@@ -79,7 +79,8 @@ order by 1, 2
     {% endif %}
     {% set earlier = batch.earlier_file ~ ' (batch ' ~ batch.earlier_batch_id ~ ')' %}
     {% set later = batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')' %}
-    {% set message = (period or 'a batch') ~ ' came twice: ' ~ later ~ ' wholly repeats ' ~ earlier ~ (' and others' if batch.several else '') ~ '. It counts once; was another file meant?' %}
+    {% set repeats = later ~ ' wholly repeats ' ~ earlier ~ (' and others' if batch.several else '') %}
+    {% set message = (period or 'a batch') ~ ' came twice: ' ~ repeats ~ '. It counts once; was another file meant?' %}
     {% do return({
         'batch_id': batch.batch_id, 'source_file': batch.source_file, 'earlier_batch_id': batch.earlier_batch_id, 'earlier_file': batch.earlier_file,
         'period': period, 'first_day': batch.first_day, 'last_day': batch.last_day, 'message': message,
@@ -114,7 +115,11 @@ nothing_new as (
     select * from batches where fresh = 0 and _batch_id not in (select _batch_id from held_once)
 ),
 repeated as (
-    select batches._batch_id, min(staged._batch_id) as earlier_batch_id, min_by(staged._source_file, staged._batch_id) as earlier_file, count(distinct staged._batch_id) > 1 as several
+    select
+        batches._batch_id,
+        min(staged._batch_id) as earlier_batch_id,
+        min_by(staged._source_file, staged._batch_id) as earlier_file,
+        count(distinct staged._batch_id) > 1 as several
     from (
         select _batch_id, first_repeated as raw_row_id from nothing_new
         union all

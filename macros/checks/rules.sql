@@ -4,7 +4,8 @@
 #}
 {% macro _rule_faults(contract) %}
 {% set entity = contract.entity %}
-{% set compared = contract.value_columns + ['_dq_valid', '_dq_failed_rules', '_dq_warnings', '_related_raw_row_id', '_decision', '_arrived_at', '_batch_id'] + rowledger._version_columns(contract) %}
+{% set own = ['_dq_valid', '_dq_failed_rules', '_dq_warnings', '_related_raw_row_id', '_decision', '_arrived_at', '_batch_id'] %}
+{% set compared = contract.value_columns + own + rowledger._version_columns(contract) %}
 with
 rerouted as (
     {{ rowledger._routing_to_read(contract) | indent(4) }}
@@ -52,7 +53,7 @@ full outer join {{ rowledger._relation('stg_' ~ entity) }} as staged on rerouted
 where not ({{ rowledger._null_safe_equal(['_outcome', '_reason'] + compared, 'rerouted', 'staged') }})
 {% set as_came = {'_raw_text': 'bronze._raw_text'} %}
 {% for column in rowledger._fed_columns(contract) %}
-    {% do as_came.update({column.name: rowledger._as_it_came(column)}) %}
+    {% do as_came.update({column.name: rowledger._raw_value(column)}) %}
 {% endfor %}
 {{ rowledger._miscopied(entity, 'quarantine', 'quarantined', as_came) }}
 {{ rowledger._miscopied(entity, 'excluded', 'excluded') }}
@@ -165,15 +166,16 @@ faulty as (
 
 
 {#
-    The accepted records whose timestamp gives another business day. A time zone is slow to apply, and no day begins and ends
-    within a quarter of an hour, so the first and the last timestamp of each are asked before all the others are.
+    The accepted records whose timestamp gives another business day. A time zone is slow to apply, so only the first and
+    the last timestamp of each quarter of an hour are tried. All of them are tried only if one of those is wrong.
 #}
 {% macro _wrongly_dated(contract) %}
     {% set column, time = contract.column[contract.business_day], adapter.quote(contract.business_day) %}
     {% set accepted = rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted'" %}
     {% set wrong = {} %}
     {% for name in ['_first', '_last', column.name] %}
-        {% do wrong.update({name: 'business_day is distinct from ' ~ rowledger._business_day(dict(column, name=name), contract.time_zone, contract.day_starts_at)}) %}
+        {% do wrong.update({name: 'business_day is distinct from '
+            ~ rowledger._business_day(dict(column, name=name), contract.time_zone, contract.day_starts_at)}) %}
     {% endfor %}
     {% set ends = 'select business_day, min(' ~ time ~ ') as _first, max(' ~ time ~ ') as _last from ' ~ accepted
         ~ ' group by business_day, floor(' ~ rowledger._dialect('micros_since_1970', time) ~ ' / 900000000)' %}

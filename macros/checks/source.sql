@@ -5,21 +5,24 @@
 
 
 {#
-    The rows with a value of their content that is neither the text in Bronze nor what the delivery has now. So a repair
-    to the new value ends it, and 100.0 for 100 is no change.
+    The source's rows with a value that differs from both the text in Bronze and the delivery's typed value. So a repair
+    to the new value ends the finding, and 100.0 for 100 is no change.
 #}
 {% macro _find_source_changed(contract, scope) %}
     {% set source = rowledger._source_intake(contract, check=false) if rowledger._copies_rows(contract) %}
     {% do return(none) if not source or 'raw_row_id' not in source.texts %}
     {% set columns, differs, texts = [], [], [] %}
     {% for column in rowledger._fed_columns(contract) if column.name in contract.content and column.headers | select('in', source.headers) | list %}
-        {% do columns.append(dict(column, now=rowledger._as_it_came(dict(column, headers=column.headers | select('in', source.headers) | list), 'identified'))) %}
-        {% do differs.append('(' ~ columns[-1].now ~ ' is distinct from ' ~ rowledger._as_it_came(column) ~ ')') %}
+        {% set in_source = dict(column, headers=column.headers | select('in', source.headers) | list) %}
+        {% do columns.append(dict(column, now=rowledger._raw_value(in_source, 'identified'))) %}
+        {% do differs.append('(' ~ columns[-1].now ~ ' is distinct from ' ~ rowledger._raw_value(column) ~ ')') %}
         {% set now, staged = rowledger._names([column.name], 'changed_typed')[0], rowledger._names([column.name], 'staged')[0] %}
         {% set text = rowledger._working_column('text', column) %}
+        {% set is_unreadable = now ~ ' is null and ' ~ text ~ " is not null and staged._outcome = 'accepted'" %}
         {% do texts.append(
-            'case when _differs_' ~ loop.index ~ ' and ((' ~ now ~ ' is distinct from ' ~ staged ~ ') or (' ~ now ~ ' is null and ' ~ text ~ " is not null and staged._outcome = 'accepted')) then "
-            ~ rowledger.literal(column.name ~ ' is now ') ~ ' || coalesce(' ~ text ~ ", 'empty') || ' and was ' || coalesce(cast(" ~ staged ~ " as string), 'empty') end"
+            'case when _differs_' ~ loop.index ~ ' and ((' ~ now ~ ' is distinct from ' ~ staged ~ ') or (' ~ is_unreadable ~ ')) then '
+            ~ rowledger.literal(column.name ~ ' is now ') ~ ' || coalesce(' ~ text ~ ", 'empty') || ' and was ' || coalesce(cast(" ~ staged
+            ~ " as string), 'empty') end"
         ) %}
     {% endfor %}
     {% do return(none) if not columns %}
@@ -39,7 +42,7 @@ changed as (
     where {{ differs | join(' or ') }}
 ),
     {% endset %}
-    {% do return([]) if not rowledger._rows('with' ~ changed ~ 'first_one as (select raw_row_id from changed limit 1) select * from first_one') %}
+    {% do return([]) if not rowledger._rows_after(changed, 'select raw_row_id from changed limit 1') %}
     {% set steps %}
 {{ changed }}
 {{ rowledger._typing_steps(columns, contract.settings, 'changed', 'changed_') }}
@@ -100,7 +103,7 @@ by_batch as (
 )
 select * from by_batch order by 1
     {% endset %}
-    {% for found in rowledger._rows(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier='source_of_' ~ contract.entity)).sql) %}
+    {% for found in rowledger._rows(rowledger._as_subquery(sql, 'source_of_' ~ contract.entity)) %}
         {% do rows.append({
             'batch_id': found['_batch_id'], 'raw_row_id': found.example, 'evidence': found.evidence,
             'message': what ~ ' ' ~ found.row_count ~ ' of its rows since Bronze copied them, such as ' ~ found.example ~ ' (' ~ found.detail[:300] ~ ').',
@@ -110,12 +113,13 @@ select * from by_batch order by 1
 {% endmacro %}
 
 
-{# With `within`, a table that has lost all the rows of a plant no longer speaks for it, and they stay. #}
+{# With `within: [plant]`, a table that has lost all the rows of plant P2 removes none of them. This reports those rows. #}
 {% macro _find_scope_gone(contract, scope) %}
     {% set extracts = rowledger._active_extracts(contract) if contract.full_extract and contract.full_extract.within %}
     {% do return(none) if not (extracts and rowledger._is_there(contract.source.node)) %}
     {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
     {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) %}
-    {% set message = count ~ ' of its rows are gone from the source and still count, since it has no row left with their ' ~ contract.full_extract.within | join(' and ') ~ '.' %}
+    {% set message = count ~ ' of its rows are gone from the source and still count, since it has no row left with their '
+        ~ contract.full_extract.within | join(' and ') ~ '.' %}
     {% do return([{'message': message}] if count else []) %}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {#
-    Signs are dropped when a number is read, so a sum would mix them. Each batch is held against itself and against the
-    one before it, by the signs in a column's header and in its valid values.
+    Reading a number drops its currency or percent sign, so a sum could mix dollars and euros. The signs in a column's
+    header and valid values are compared within each batch, and with the batch before.
 #}
 {% macro _find_one_unit(contract, scope) %}
     {% set batches, rows = rowledger._standing_batches(contract.entity), [] %}
@@ -20,7 +20,8 @@
                 ) %}
             {% endif %}
             {% do rows.append({
-                'batch_id': batch.batch_id, 'column': column.name, 'message': batch.source_file ~ ': ' ~ message[0] ~ ' They would be added up as ' ~ column.name ~ '.',
+                'batch_id': batch.batch_id, 'column': column.name,
+                'message': batch.source_file ~ ': ' ~ message[0] ~ ' They would be added up as ' ~ column.name ~ '.',
             }) if message %}
             {% set last.batch, last.priced = batch, batch if currencies else last.priced %}
         {% endfor %}
@@ -34,26 +35,27 @@
     loader's notes show one unit throughout, which spares reading the values.
 #}
 {% macro _units_by_batch(contract, column, batches) %}
-    {% set pattern, headers, noted, found = '[%' ~ rowledger._spellings().currencies ~ ']', {}, [], {} %}
+    {% set pattern, headers, in_values, found = '[%' ~ rowledger._spellings().currencies ~ ']', {}, [], {} %}
     {% for batch in batches %}
         {% set layout = batch.notes.get('headers', []) | join('\n') ~ batch.layout %}
         {% if layout not in headers %}
             {% set written = dict(zip(batch.notes.get('columns', []), batch.notes.get('headers', []))) %}
             {% set name = column.headers | select('in', written) | first | default(none) %}
-            {% do headers.update({layout: {'name': name, 'header': written.get(name), 'signs': modules.re.findall(pattern, written.get(name, '')) | unique | list} }) %}
+            {% do headers.update({layout: {'name': name, 'header': written.get(name),
+                'signs': modules.re.findall(pattern, written.get(name, '')) | unique | list} }) %}
         {% endif %}
         {% set own = headers[layout] %}
-        {% do noted.extend(batch.notes.get('currencies', {}).get(own.name, [])) %}
+        {% do in_values.extend(batch.notes.get('currencies', {}).get(own.name, [])) %}
         {% do found.update({batch.batch_id: dict(own, batch_id=batch.batch_id, source_file=batch.source_file, examples='')}) if own.name %}
     {% endfor %}
     {% set in_headers = headers.values() | selectattr('name') | map(attribute='signs') | list %}
-    {% set currencies = (noted + in_headers | sum(start=[])) | reject('eq', '%') | unique | list %}
+    {% set currencies = (in_values + in_headers | sum(start=[])) | reject('eq', '%') | unique | list %}
     {% set with_percent = in_headers | map('select', 'eq', '%') | map('list') | select | list %}
     {% if currencies | length < 2 and with_percent | length in (0, in_headers | length) and not contract.source %}
         {% do return([]) %}
     {% endif %}
 
-    {% set text = rowledger._as_it_came(column) %}
+    {% set text = rowledger._raw_value(column) %}
     {% set sql %}
 select staged._batch_id, min(staged._source_file) as source_file, min(staged._arrived_at) as arrived_at, sign, min(cell) as example
 from (

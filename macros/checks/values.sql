@@ -1,14 +1,12 @@
 {# One row for each value of `kept` that is not the one under the same id in `source`, and for each id that is not there. #}
 {% macro _changed_values(kept, source, id, columns) %}
 {% set id = rowledger._column(id) %}
-{% set names = [] %}
-{% for column in columns %}
-    {% do names.append(rowledger._column(column)) %}
-{% endfor %}
+{% set names = rowledger._columns(columns) %}
 {% set kept_types, source_types = rowledger._types_of(names, kept), rowledger._types_of(names, source) %}
 {% set differences = [] %}
 {% for name in names %}
-    {% do differences.append(rowledger._value_differs('kept.value_' ~ loop.index, kept_types[loop.index0], 'came.value_' ~ loop.index, source_types[loop.index0])) %}
+    {% do differences.append(rowledger._value_differs('kept.value_' ~ loop.index, kept_types[loop.index0], 'came.value_' ~ loop.index,
+        source_types[loop.index0])) %}
 {% endfor %}
 with
 {% for alias, relation in [('kept', kept), ('came', source)] %}
@@ -34,12 +32,14 @@ changed as (
         or {{ difference }}
         {% endfor %}
 )
-select id as {{ id if modules.re.fullmatch('[\\w"`]+', id) else 'id' }}, '(not in the source)' as column_name, cast(null as string) as expected, cast(null as string) as found
+select id as {{ id if modules.re.fullmatch('[\\w"`]+', id) else 'id' }}, '(not in the source)' as column_name,
+    cast(null as string) as expected, cast(null as string) as found
 from changed
 where present is null
 {% for column in columns %}
 union all
-select id, {{ rowledger.literal(column) }} as column_name, expected_{{ loop.index }}, found_{{ loop.index }} from changed where present and differs_{{ loop.index }}
+select id, {{ rowledger.literal(column) }} as column_name, expected_{{ loop.index }}, found_{{ loop.index }} from changed
+    where present and differs_{{ loop.index }}
 {% endfor %}
 {% endmacro %}
 
@@ -52,6 +52,7 @@ select id, {{ rowledger.literal(column) }} as column_name, expected_{{ loop.inde
     {% endif %}
     {% set text, typed, type = (left, right, right_type) if left_is_text else (right, left, left_type) %}
     {% set exact = 'decimal(38, 18)' if rowledger._is_exact_number(type) else type %}
-    {% set read = 'coalesce(try_cast(' ~ text ~ ' as ' ~ exact ~ ') = try_cast(' ~ typed ~ ' as ' ~ exact ~ '), try_cast(' ~ text ~ ' as ' ~ type ~ ') = ' ~ typed ~ ')' %}
+    {% set read = 'coalesce(try_cast(' ~ text ~ ' as ' ~ exact ~ ') = try_cast(' ~ typed ~ ' as ' ~ exact ~ '), try_cast(' ~ text ~ ' as '
+        ~ type ~ ') = ' ~ typed ~ ')' %}
     {% do return('not coalesce(' ~ read ~ ', ' ~ typed ~ " is null and coalesce(trim(" ~ text ~ "), '') = '')") %}
 {% endmacro %}

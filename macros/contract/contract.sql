@@ -17,7 +17,8 @@
             {% do exceptions.raise_compiler_error("There is no contract for '" ~ entity ~ "', or it has no models yet. Run: rowledger sync") %}
         {% elif compiled.get('version') != rowledger.version() %}
             {% do exceptions.raise_compiler_error(
-                'The models of ' ~ entity ~ ' were written by another version of rowledger than this dbt package, ' ~ rowledger.version() ~ '. Run: rowledger init .'
+                'The models of ' ~ entity ~ ' were written by another version of rowledger than this dbt package, ' ~ rowledger.version()
+                ~ '. Run: rowledger init .'
             ) %}
         {% endif %}
         {% do rowledger._take_contract(compiled, staging.description) %}
@@ -28,7 +29,8 @@
 
 {# From here on `contract()` gives this one. #}
 {% macro _take_contract(compiled, description='') %}
-    {% set contract = dict(compiled, columns=compiled.column.values() | list, description=description, hash=local_md5(compiled.written | string)) %}
+    {% set hash = local_md5(compiled.written | string) %}
+    {% set contract = dict(compiled, columns=compiled.column.values() | list, description=description, hash=hash) %}
     {% for key in ['source', 'control_totals', 'calendar'] if compiled[key] %}
         {% do contract.update({key: dict(compiled[key], node=rowledger._pointed_node(compiled.file, compiled[key].relation))}) %}
     {% endfor %}

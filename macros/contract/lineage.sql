@@ -7,7 +7,7 @@
     {% set key = ids | join(' ') %}
     {% if key not in known %}
         {% set readers, silvers, tables = dict.fromkeys(ids, []), {}, {} %}
-        {# Both loops go on over what they append. #}
+        {# Both loops also visit the items that they append. #}
         {% for id in ids %}
             {% set node = graph.nodes[id] %}
             {% if node.name == 'silver_' ~ node.config.meta.get('rowledger_entity') %}

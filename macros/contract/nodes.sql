@@ -4,7 +4,13 @@
 {# The model, seed or snapshot of this name, or none. The project's own comes before a package's. #}
 {% macro _find_node(name) %}
     {% set own = graph.nodes.get('model.' ~ project_name ~ '.' ~ name) or graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) %}
-    {% do return(own or graph.nodes.values() | selectattr('name', 'eq', name) | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) | first | default(none)) %}
+    {% do return(own or rowledger._nodes_named(name) | first | default(none)) %}
+{% endmacro %}
+
+
+{% macro _nodes_named(name) %}
+    {% set named = graph.nodes.values() | selectattr('name', 'eq', name) %}
+    {% do return(named | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) | list) %}
 {% endmacro %}
 
 
@@ -16,7 +22,9 @@
 {# The models and snapshots of each entity, by its name in order. #}
 {% macro _nodes_by_entity() %}
     {% set entities = rowledger._node_cache('entities') %}
-    {% for node in ([] if entities else graph.nodes.values() | selectattr('config.meta.rowledger_entity') | sort(attribute='config.meta.rowledger_entity', case_sensitive=true)) %}
+    {% do return(entities) if entities %}
+    {% set nodes = graph.nodes.values() | selectattr('config.meta.rowledger_entity') %}
+    {% for node in nodes | sort(attribute='config.meta.rowledger_entity', case_sensitive=true) %}
         {% do entities.setdefault(node.config.meta.rowledger_entity, []).append(node) if node.resource_type in ('model', 'snapshot') %}
     {% endfor %}
     {% do return(entities) %}
@@ -31,7 +39,8 @@
 {# The `entity` that declares each match, the `other`, and its two `nodes`, by the match's name in order. #}
 {% macro _nodes_by_match() %}
     {% set matches = rowledger._node_cache('matches') %}
-    {% for node in ([] if matches else graph.nodes.values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name')) %}
+    {% do return(matches) if matches %}
+    {% for node in graph.nodes.values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name') %}
         {% set about = node.config.meta.rowledger_match %}
         {% do matches.setdefault(about.name, dict(about, nodes=[])).nodes.append(node) if node.resource_type == 'model' %}
     {% endfor %}
@@ -61,7 +70,7 @@
 {% endmacro %}
 
 
-{# What this invocation may write is never another environment's. #}
+{# Whether to read a node from the environment that --defer names. Never one that this invocation may write. #}
 {% macro _may_defer(node, own) %}
     {% set written = node.unique_id in selected_resources or node.unique_id == model.unique_id or node.name in rowledger._record_tables() %}
     {% do return(
@@ -94,12 +103,10 @@
 {% endmacro %}
 
 
-{# dbt has made sure that it is there, since a generated model reads it. #}
+{# The node that such a text names. It exists, or dbt would have refused the generated model that reads it. #}
 {% macro _pointed_node(where, text) %}
     {% set pointer = rowledger._read_pointer(where, text) %}
-    {% if pointer.kind == 'ref' %}
-        {% do return(rowledger._referred_node(pointer.names, pointer.version)) %}
-    {% endif %}
+    {% do return(rowledger._referred_node(pointer.names, pointer.version)) if pointer.kind == 'ref' %}
     {% do return(graph.sources.values() | selectattr('source_name', 'eq', pointer.names[0]) | selectattr('name', 'eq', pointer.names[1]) | first) %}
 {% endmacro %}
 
@@ -108,9 +115,10 @@
 {% macro _referred_node(names, version) %}
     {% set node = rowledger._node(names[-1]) %}
     {% if names | length > 1 or node.get('version') is not none %}
-        {% for other in graph.nodes.values() | selectattr('name', 'eq', node.name) | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) %}
+        {% for other in rowledger._nodes_named(node.name) %}
             {% set in_package = other.package_name == (names[0] if names | length > 1 else node.package_name) %}
-            {% do return(other) if in_package and other.get('version') | string == (other.get('latest_version') if version is none else version) | string %}
+            {% set wanted = other.get('latest_version') if version is none else version %}
+            {% do return(other) if in_package and other.get('version') | string == wanted | string %}
         {% endfor %}
     {% endif %}
     {% do return(node) %}
@@ -120,9 +128,7 @@
 {# Declares one of an entity's models while dbt parses. `parents` are the names of the models that it reads. #}
 {% macro _declare(entity, parents, materialized='rowledger_table', strategy=none) %}
     {% do config(materialized=materialized, tags=['rowledger'], meta={'rowledger_entity': entity}) %}
-    {% if strategy %}
-        {% do config(incremental_strategy=strategy) %}
-    {% endif %}
+    {% do config(incremental_strategy=strategy) if strategy %}
     {% for parent in parents %}
         {% do ref(parent) %}
     {% endfor %}
@@ -130,7 +136,10 @@
 {% endmacro %}
 
 
-{# The model rowledger_checked_<entity>. It only stands after all that a verdict is about. dbt would report a skipped ephemeral model as an error. #}
+{#
+    The model rowledger_checked_<entity> holds no data. It depends on all the tables that a verdict covers, so that a
+    published model needs only this one parent. It is a view, since dbt reports a skipped ephemeral model as an error.
+#}
 {% macro checked(entity, reads=[]) %}
     {% do config(materialized='view', tags=['rowledger']) if not execute %}
     {% do return("select '" ~ entity ~ "' as entity") %}

@@ -9,14 +9,15 @@
     {% set ordered = rowledger._contracts_on_disk([rowledger._without_globs(contract.file)]).get('stg_' ~ entity, {}).get('keys', parsed) %}
     {% for key in (contract.written | list + parsed | list) | unique %}
         {% set written, now = contract.written.get(key), ordered.get(key) %}
-        {% set reordered = key in ('columns', 'derived', 'exclude', 'rules', 'business_rules', 'warnings') and written and now is mapping and written | list != now | list %}
+        {% set order_matters = key in ('columns', 'derived', 'exclude', 'rules', 'business_rules', 'warnings') %}
+        {% set reordered = order_matters and written and now is mapping and written | list != now | list %}
         {% do edited.append(key) if reordered or not rowledger._reads_alike(written, parsed.get(key)) %}
     {% endfor %}
     {% do return(edited) %}
 {% endmacro %}
 
 
-{# A variable may give a number on one side and its text on the other. #}
+{# Equality in which 3 equals '3', since a variable may give a number on one side and its text on the other. #}
 {% macro _reads_alike(one, other) %}
     {% if one == other and one | string == other | string %}
         {% do return(true) %}

@@ -1,7 +1,8 @@
-{# What a var() or env_var() gives where a contract's SQL has a number. Anything else would have to be compiled. #}
+{# The value of a var() or env_var() that stands for a number in a contract's SQL. Anything but a number is refused. #}
 {% macro _constant(value) %}
     {% if not modules.re.fullmatch('(?i)\\s*([-+]?[0-9]*[.]?[0-9]+|true|false)\\s*', value | string) %}
-        {% do exceptions.raise_compiler_error("A variable gives '" ~ value ~ "' where a contract had a plain number. Mend the variable, or run: rowledger sync") %}
+        {% do exceptions.raise_compiler_error("A variable gives '" ~ value
+            ~ "' where a contract had a plain number. Mend the variable, or run: rowledger sync") %}
     {% endif %}
     {% do return('(' ~ value ~ ')' if (value | string | trim).startswith('-') else value | string | trim) %}
 {% endmacro %}

@@ -41,7 +41,7 @@
 {% endmacro %}
 
 
-{# The names under which an entity and the matches of its contract stand in the decisions. #}
+{# The values of the column `entity` that belong to a contract: `tickets`, and `match:<name>` for each of its matches. #}
 {% macro _subjects(contract) %}
     {% do return([contract.entity] + contract.matches.values() | map(attribute='subject') | list) %}
 {% endmacro %}

@@ -2,15 +2,10 @@
 {% macro _batch_decision_rows(entity) %}
     {% set cache, digest = rowledger._decision_cache('batch_decisions'), rowledger._decided(entity).batches %}
     {% if digest and (entity, digest) not in cache %}
-        {% set sql %}
-with
-{{ rowledger._decisions_step(entity) }}
-on_batches as (
-    select * from decisions where raw_row_id is null and decision in ('withdraw', 'accept', 'undo')
-)
-select batch_id, decision, reason, details, {{ rowledger._dialect('json_text', 'details', 'replaced_by') }} as replaced_by from on_batches order by instant
-        {% endset %}
-        {% do cache.update({(entity, digest): rowledger._rows(sql)}) %}
+        {% set columns = 'batch_id, decision, reason, details, ' ~ rowledger._dialect('json_text', 'details', 'replaced_by') ~ ' as replaced_by' %}
+        {% set on_batches = "raw_row_id is null and decision in ('withdraw', 'accept', 'undo')" %}
+        {% set rows = rowledger._ask_decisions(entity, 'select ' ~ columns ~ ' from decisions where ' ~ on_batches ~ ' order by instant') %}
+        {% do cache.update({(entity, digest): rows}) %}
     {% endif %}
     {% do return(cache.get((entity, digest), [])) %}
 {% endmacro %}
@@ -38,7 +33,7 @@ select batch_id, decision, reason, details, {{ rowledger._dialect('json_text', '
 {% endmacro %}
 
 
-{# The batches that each one replaces, the nearest first. Its own notes say so too, should the decision be on another branch. #}
+{# For each replacement, the batches that it replaces, the nearest first. The decision may be on another branch, so its notes count too. #}
 {% macro _replaced_batches(entity) %}
     {% set replaces, chains = {}, {} %}
     {% for row in rowledger._batch_decision_rows(entity) | selectattr('replaced_by') %}

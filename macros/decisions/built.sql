@@ -1,7 +1,7 @@
 {#
     rowledger_built_decisions keeps each decision that has had effect in this target, with the build that first took it.
-    Rows are only ever added. A decision `forget` lets some go, naming the time that they are `of` and that build's `run_id`.
-    So one that comes back is kept anew, and is missed again if it goes again.
+    Rows are only ever added. The decision `forget` drops one from the comparison, by its time (`of`) and that build's
+    `run_id`. If it is put back in the file, a new build records it again, and a second loss is noticed too.
 #}
 {% macro _built_decision_columns() %}
     {% do return(dict(dict.fromkeys(['entity'] + rowledger._decision_columns() + ['run_id'], 'string'), _format='int')) %}
@@ -14,22 +14,24 @@
 {% endmacro %}
 
 
-{# After the `decisions` of a `subject`, which is the entity or one of its matches: `remembered`, those that are not let go. #}
+{# Ends in `remembered`: the built decisions on a `subject`, the entity or one of its matches, that are not forgotten. #}
 {% macro _built_decision_steps(entity, subject) %}
-{% set cache = rowledger._relation('rowledger_built_decisions') %}
+{% set built = rowledger._relation('rowledger_built_decisions') %}
 {{ rowledger._decisions_step(entity, 'owners_') }}
 let_go as (
-    select distinct {{ rowledger._dialect('json_text', 'details', 'of') }} as let_go_at, {{ rowledger._dialect('json_text', 'details', 'run_id') }} as let_go_run
+    select distinct
+        {{ rowledger._dialect('json_text', 'details', 'of') }} as let_go_at,
+        {{ rowledger._dialect('json_text', 'details', 'run_id') }} as let_go_run
     from (
         select details from owners_decisions where decision = 'forget'
         union all
-        select details from {{ cache }} where entity = '{{ entity }}' and decision = 'forget'
+        select details from {{ built }} where entity = '{{ entity }}' and decision = 'forget'
     ) as forgets
 ),
 
 remembered as (
     select built.*, {{ rowledger._decision_id() }} as decision_id
-    from {{ cache }} as built
+    from {{ built }} as built
     left join let_go on decided_at = let_go_at and run_id = let_go_run
     where entity = '{{ subject }}' and let_go_at is null
 ),
@@ -58,32 +60,34 @@ effective as (
     or (raw_row_id is null and (batch_id is null or decision = 'saw' or batch_id in ({{ rowledger.literals([''] + rowledger._taken_batches(entity)) }})))
 )
     {% endset %}
-    {% set times = rowledger._rows(
-        'with' ~ steps ~ rowledger._built_decision_steps(entity, subject) ~ 'unknown as (select * from effective where ' ~ rowledger._decision_id()
-        ~ ' not in (select decision_id from remembered)) select distinct decided_at from unknown where ' ~ is_here
+    {% set is_new = rowledger._decision_id() ~ ' not in (select decision_id from remembered)' %}
+    {% set times = rowledger._rows_after(
+        steps ~ rowledger._built_decision_steps(entity, subject),
+        'select distinct decided_at from (select * from effective where ' ~ is_new ~ ') as unknown where ' ~ is_here,
     ) | map(attribute='decided_at') | list %}
     {# The insert does not read its own table: on Delta it would then fail beside another entity's. #}
     {% do rowledger._insert_built_decisions(
-        'with' ~ steps ~ "chosen as (select distinct '" ~ subject ~ "' as entity, " ~ names ~ ' from effective where decided_at in (' ~ rowledger.literals(times) ~ ') and ' ~ is_here ~ ')', 'chosen',
+        'with' ~ steps ~ "chosen as (select distinct '" ~ subject ~ "' as entity, " ~ names ~ ' from effective'
+        ~ ' where decided_at in (' ~ rowledger.literals(times) ~ ') and ' ~ is_here ~ ')', 'chosen',
     ) if times %}
 {% endmacro %}
 
 
 {# A warehouse of an earlier release has built the decisions that its seed's table holds. #}
 {% macro _record_earlier_decisions() %}
-    {% set relation, texts = rowledger._relation(rowledger._decisions_node()), [] %}
-    {% if rowledger._exists(relation) and not rowledger._is_deferred(relation) and rowledger._rows('select 1 as one from ' ~ rowledger._relation('rowledger_runs') ~ ' limit 1') %}
-        {% for name in ['entity'] + rowledger._decision_columns() %}
-            {% do texts.append('nullif(trim(cast(' ~ name ~ " as string)), '') as " ~ name) %}
-        {% endfor %}
-        {% do rowledger._insert_built_decisions('with earlier as (select ' ~ texts | join(', ') ~ ' from ' ~ relation ~ ' where decided_at is not null)', 'earlier') %}
-    {% endif %}
+    {% set relation = rowledger._relation(rowledger._decisions_node()) %}
+    {% do return(none) if not rowledger._exists(relation) or rowledger._is_deferred(relation) %}
+    {% do return(none) if not rowledger._rows('select 1 as one from ' ~ rowledger._relation('rowledger_runs') ~ ' limit 1') %}
+    {% set texts = rowledger._each("nullif(trim(cast({0} as string)), '') as {0}", ['entity'] + rowledger._decision_columns()) %}
+    {% set earlier = 'select ' ~ texts | join(', ') ~ ' from ' ~ relation ~ ' where decided_at is not null' %}
+    {% do rowledger._insert_built_decisions('with earlier as (' ~ earlier ~ ')', 'earlier') %}
 {% endmacro %}
 
 
 {% macro _insert_built_decisions(steps, last) %}
     {% do adapter.execute(rowledger._tidy(
-        'insert into ' ~ rowledger._relation('rowledger_built_decisions') ~ '\n' ~ steps ~ "\nselect *, '" ~ invocation_id ~ "' as run_id, " ~ rowledger._format() ~ ' as _format from ' ~ last
+        'insert into ' ~ rowledger._relation('rowledger_built_decisions') ~ '\n' ~ steps ~ "\nselect *, '" ~ invocation_id ~ "' as run_id, "
+        ~ rowledger._format() ~ ' as _format from ' ~ last
     )) %}
 {% endmacro %}
 
@@ -92,10 +96,10 @@ effective as (
 {% macro _lost_decisions(contract) %}
     {% set lost = [] %}
     {% for subject in rowledger._subjects(contract) if rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
-        {% do lost.extend(rowledger._rows(
-            'with' ~ rowledger._decisions_step(subject) ~ rowledger._built_decision_steps(contract.entity, subject)
-            ~ "lost as (select * from remembered where decision <> 'forget' and decision_id not in (select " ~ rowledger._decision_id() ~ ' from decision_rows))'
-            ~ ' select * from lost order by decided_at, decision, raw_row_id, business_day, batch_id'
+        {% do lost.extend(rowledger._rows_after(
+            rowledger._decisions_step(subject) ~ rowledger._built_decision_steps(contract.entity, subject),
+            "select * from remembered where decision <> 'forget' and decision_id not in (select " ~ rowledger._decision_id() ~ ' from decision_rows)'
+            ~ ' order by decided_at, decision, raw_row_id, business_day, batch_id',
         )) %}
     {% endfor %}
     {% do return(lost) %}

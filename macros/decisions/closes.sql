@@ -1,6 +1,6 @@
 {#
-    After `decisions`: `closed_days`, and `seen_batches`. A close names only the batches that no close before it saw,
-    so a batch is seen by every close from its `seen_at` on. From release 0.3 on, the rows of a close have a `version`.
+    After `decisions`: `closed_days` and `seen_batches`. A close lists only the batches that no earlier close listed, so
+    every close from a batch's `seen_at` on has seen it. From release 0.3 on, the rows of a close have a `version`.
 #}
 {% macro _period_steps() %}
 {% set by_earlier_release = rowledger._dialect('json_text', 'details', 'version') ~ ' is null' %}
@@ -35,14 +35,12 @@ seen_batches as (
 {% macro _closed_days(entity) %}
     {% set cache = rowledger._decision_cache('closed_days') %}
     {% if entity not in cache %}
-        {% set days = {} %}
-        {% for row in (rowledger._rows(
-            'with' ~ rowledger._decisions_step(entity) ~ rowledger._period_steps() ~ 'found as (select cast(business_day as string) as day, '
-            ~ rowledger._canonical_text('closed_at', rowledger.instant_type()) ~ ' as closed_at, figures, earlier_close_at is not null as by_earlier_release from closed_days) select * from found order by day'
-        ) if rowledger._decided(entity).periods else []) %}
-            {% do days.update({row.day: row}) %}
-        {% endfor %}
-        {% do cache.update({entity: days}) %}
+        {% set rows = rowledger._rows_after(
+            rowledger._decisions_step(entity) ~ rowledger._period_steps(),
+            'select cast(business_day as string) as day, ' ~ rowledger._instant_text('closed_at') ~ ' as closed_at, figures,'
+            ~ ' earlier_close_at is not null as by_earlier_release from closed_days order by day',
+        ) if rowledger._decided(entity).periods else [] %}
+        {% do cache.update({entity: rowledger._by('day', rows)}) %}
     {% endif %}
     {% do return(cache[entity]) %}
 {% endmacro %}

@@ -1,13 +1,14 @@
 {#
-    A command writes into the `format` of its rows what it comes after, as in `1 after 2025-10-28T06:00:00.000000Z`: the
-    latest decisions on the entity that it knew of. It knew all that those knew too. A row with no `after`, such as
-    one typed by hand, knew every earlier one. Gives, by its time, each decision that did not, with the times that it missed.
+    A command writes into the `format` of its rows the latest decisions that it knew, as a commit names its parents:
+    `1 after 2025-10-28T06:00:00.000000Z`. A row with no `after`, such as one typed by hand, knew every earlier one.
+    Gives {time of a command: times of the earlier commands that it did not know}, for those that missed any.
 #}
 {% macro _missed_decisions(subject) %}
     {% set earlier, missed = [], {} %}
-    {% for made in rowledger._rows(
-        'with' ~ rowledger._decisions_step(subject) ~ 'commands as (select ' ~ rowledger._canonical_text('instant', rowledger.instant_type())
-        ~ " as made_at, max(coalesce(format, '1')) as format from timed_decisions where instant is not null group by instant) select * from commands order by made_at"
+    {% for made in rowledger._ask_decisions(
+        subject,
+        'select ' ~ rowledger._instant_text('instant') ~ " as made_at, max(coalesce(format, '1')) as format"
+        ~ ' from timed_decisions where instant is not null group by instant order by made_at',
     ) %}
         {% set followed, unknown = made.format.split()[2:] | reject('eq', 'nothing') | list, namespace(times=[]) %}
         {% if earlier and followed == earlier[-1:] %}
@@ -26,18 +27,19 @@
 
 
 {#
-    The decisions on an entity or a match that contradict each other, and that nobody has ruled on since, knowing them.
-    Each is a row of `claims`, in the order of the `topic` and `aspect` that they disagree on.
+    The decisions on an entity or a match that contradict each other, unless a later one that knew both has settled it.
+    Each is a row of `claims`, ordered by the `topic` and `aspect` that they disagree on.
 #}
 {% macro _conflicts(subject) %}
-    {% set missed, disputed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none, rowledger._disputed_requests(subject) %}
+    {% set missed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none %}
     {% do return([]) if not missed %}
+    {% set disputed = rowledger._disputed_requests(subject) %}
     {% set steps %}
 with
 {{ rowledger._decisions_step(subject) }}
--- What was both approved and rejected stands twice.
+-- A request that was both approved and rejected is listed once for each answer.
 contenders as (
-    select *, {{ rowledger._canonical_text('instant', rowledger.instant_type()) }} as made_at
+    select *, {{ rowledger._instant_text('instant') }} as made_at
     from (
         select *, false as is_rejected from decisions
         {% for is_rejected in (['false', 'true'] if disputed else []) %}
@@ -76,7 +78,8 @@ last_words as (
 )
 
 select *
-from (select *, min(ruled) over same_point <> max(ruled) over same_point as differs from last_words window same_point as (partition by topic, aspect)) as compared
+from (select *, min(ruled) over same_point <> max(ruled) over same_point as differs from last_words
+    window same_point as (partition by topic, aspect)) as compared
 where differs
 order by topic, aspect, made_at, ruled
     {% endset %}
@@ -85,9 +88,9 @@ order by topic, aspect, made_at, ruled
 
 
 {#
-    Ends in `claims`: what each decision `ruled` on an `aspect` of a `topic`. The aspect is a column for a repaired
-    value, and empty for what becomes of the topic itself. `kind` and `named` say what the decision was made on.
-    The lists of a full extract share their decisions, so there the topic is the line's key.
+    Ends in `claims`: what each decision `ruled` on an `aspect` of a `topic`. A repair of kg on line b1-7 gives two:
+    topic `line b1-7` with aspect '' is ruled `repair`, and with aspect `kg` is ruled the new value. `kind` and `named`
+    say what the decision was made on. Full extracts share their decisions, so there the topic is the line's key.
 #}
 {% macro _entity_claims_step(contract) %}
 {% set line = "'key ' || cast(_key_hash as string)" if contract.full_extract else "'line ' || raw_row_id" %}
@@ -111,11 +114,13 @@ on_batches as (
 {% set selects = [
     ("'line'", 'raw_row_id', line, "''", 'decision', 'on_lines'),
     ("'line'", 'raw_row_id', line, 'repaired', rowledger._dialect('json_text_at', 'details', 'repaired'),
-        '(select *, ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) ~ " as repaired from on_lines where decision = 'repair') as repairs"),
+        '(select *, ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details'))
+        ~ " as repaired from on_lines where decision = 'repair') as repairs"),
     ("'line'", 'raw_row_id', "'record ' || cast(_key_hash as string)", "''", "'accept ' || raw_row_id",
         "on_lines where decision = 'accept' and instant = _decided_at and instr(reason, 'key_conflict') > 0"),
     ("'its batch'", 'batch_id', 'line_topic', "''", 'done',
-        'on_batches inner join (select distinct _batch_id, ' ~ line ~ " as line_topic from on_lines) as decided_lines on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
+        'on_batches inner join (select distinct _batch_id, ' ~ line ~ ' as line_topic from on_lines) as decided_lines'
+        ~ " on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
     ("'batch'", 'batch_id', "'batch ' || batch_id", "''", 'done', 'on_batches'),
     ("'batch'", 'successor', "'batch ' || successor", "''", "'keep'", 'on_batches where successor is not null'),
     ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._dialect('json_text', 'details', 'fingerprint') ~ ')',
@@ -154,7 +159,8 @@ claims as (
         named_side as kind, named_id as named, named_side || ' ' || named_id as topic, '' as aspect,
         case
             when is_rejected then 'reject'
-            when decision = 'pair' then 'pair ' || cast(sum({{ rowledger._hash(['named_side', 'named_id']) }} % 1000000007) over (partition by made_at, named_item, is_rejected) as string)
+            when decision = 'pair' then 'pair ' || cast(sum({{ rowledger._hash(['named_side', 'named_id']) }} % 1000000007)
+                over (partition by made_at, named_item, is_rejected) as string)
             else decision
         end as ruled,
         made_at, decided_by

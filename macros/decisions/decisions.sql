@@ -29,15 +29,19 @@
 {# The files of decisions that the warehouse does not hold as they are on disk: a seed that is not loaded, or a model that is not built. #}
 {% macro _unloaded_decisions() %}
     {% set node = rowledger._decisions_node() %}
-    {% if rowledger._holds_no_decision(node) or rowledger._node_cache('assumed').get('assuming') %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if rowledger._holds_no_decision(node) or rowledger._node_cache('assumed').get('assuming') %}
     {% do return(rowledger._unloaded_seeds(node) or ([node.original_file_path] if rowledger._decisions_relation() is none else [])) %}
 {% endmacro %}
 
 
 {% macro _decision_columns() %}
     {% do return(['decision', 'raw_row_id', 'batch_id', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
+{% endmacro %}
+
+
+{# The rows of a `select` over the steps of `_decisions_step`. #}
+{% macro _ask_decisions(subject, select) %}
+    {% do return(rowledger._rows_after(rowledger._decisions_step(subject), select)) %}
 {% endmacro %}
 
 
@@ -68,7 +72,8 @@
 -- Those that count: that apply in this target, and need no approval or have it{{ ', up to the cutoff' if cutoff }}.
 {{ prefix }}decisions as (
     select * from {{ prefix }}timed_decisions
-    where {{ rowledger._is_approved(entity) }} and {{ rowledger._applies_here(entity) }}{{ ' and (instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) ~ ')' if cutoff }}
+    where {{ rowledger._is_approved(entity) }} and {{ rowledger._applies_here(entity) }}
+        {{- ' and (instant is null or instant <= ' ~ rowledger._instant_literal(cutoff) ~ ')' if cutoff }}
 ),
 {% endmacro %}
 
@@ -160,8 +165,9 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 {% macro _is_repaired(entity, column) %}
     {% set known = rowledger._decision_cache('repaired') %}
     {% if entity not in known %}
-        {% set named = 'select ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) ~ " as repaired from decision_rows where decision = 'repair'" %}
-        {% set rows = rowledger._rows('with' ~ rowledger._decisions_step(entity) ~ 'named as (' ~ named ~ ') select distinct repaired from named') %}
+        {% set named = 'select ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details'))
+            ~ " as repaired from decision_rows where decision = 'repair'" %}
+        {% set rows = rowledger._ask_decisions(entity, 'select distinct repaired from (' ~ named ~ ') as named') %}
         {% do known.update({entity: dict.fromkeys(rows | map(attribute='repaired'))}) %}
     {% endif %}
     {% do return(([column.name] + column.former_names) | select('in', known[entity]) | list != []) %}
@@ -201,7 +207,8 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 {% macro _standing_columns(joined) %}
     {% if not joined %}
         {% set text = 'cast(null as string)' %}
-        {% do return({'_decision': text, '_decided_reason': text, '_decided_by': text, '_decided_note': text, '_decided_at': rowledger._instant_literal(none)}) %}
+        {% do return({'_decision': text, '_decided_reason': text, '_decided_by': text, '_decided_note': text,
+            '_decided_at': rowledger._instant_literal(none)}) %}
     {% endif %}
     {% set withdrawn = 'case when withdrawal.instant >= coalesce(decided.instant, withdrawal.instant) then ' %}
     {% do return({

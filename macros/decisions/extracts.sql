@@ -1,6 +1,6 @@
 {#
-    The batches of a `full_extract` in order, empty ones too: {batch_id, source_file, arrived_at, speaks}. One that is
-    withdrawn does not speak, and so removes nothing. One that replaced another has that one's place.
+    The batches of a `full_extract` in order, empty ones too: {batch_id, source_file, arrived_at, is_active}. A withdrawn
+    one is not active, and removes nothing. A replacement has the place of the file that it replaces.
 #}
 {% macro _extracts(contract) %}
     {% set entity, withdrawn, places = contract.entity, [], {} %}
@@ -8,9 +8,9 @@
         {% do withdrawn.append(row.batch_id) if row.decision == 'withdraw' %}
         {% do places.update({row.replaced_by: places.get(row.batch_id, row.batch_id)}) if row.replaced_by %}
     {% endfor %}
-    {% set batches = rowledger._landed_batches(entity) + (rowledger._copied_batches(entity) if contract.source else rowledger._empty_batches(entity).values() | list) %}
+    {% set others = rowledger._copied_batches(entity) if contract.source else rowledger._empty_batches(entity).values() | list %}
     {% set extracts = [] %}
-    {% for batch in batches %}
+    {% for batch in rowledger._landed_batches(entity) + others %}
         {% do extracts.append({
             'batch_id': batch.batch_id, 'source_file': batch.source_file, 'arrived_at': batch.get('ranked_at', batch.arrived_at),
             'place': places.get(batch.batch_id, batch.batch_id), 'is_active': batch.batch_id not in withdrawn,
@@ -20,7 +20,7 @@
 {% endmacro %}
 
 
-{# Those against which a relation's rows are held, if the entity has such a source. #}
+{# The active extracts of an entity that copies a full extract from a relation. Empty for any other entity. #}
 {% macro _active_extracts(contract) %}
     {% do return(rowledger._extracts(contract) | selectattr('is_active') | list if contract.full_extract and contract.source else []) %}
 {% endmacro %}
@@ -31,7 +31,7 @@
 {% endmacro %}
 
 
-{# The CTE `extracts`. The first, number 0, stands for any rows that belong to none. #}
+{# The CTE `extracts`. Number 0 is for rows whose batch is not among them. #}
 {% macro _extracts_step(contract, extracts) %}
 -- The extracts, in the order of their arrival.
 extracts as (
@@ -55,7 +55,7 @@ extracts as (
 {% set bronze, texts, selected = rowledger._relation('bronze_' ~ contract.entity), ['_raw_text'], ['_raw_text'] %}
 {% for column in columns if column.name in contract.content %}
     {% do texts.append('_text_' ~ loop.index) %}
-    {% do selected.append('nullif(trim(' ~ rowledger._as_it_came(column) ~ "), '') as " ~ texts[-1]) %}
+    {% do selected.append('nullif(trim(' ~ rowledger._raw_value(column) ~ "), '') as " ~ texts[-1]) %}
 {% endfor %}
 {% set decided = 'raw_row_id in (select raw_row_id from decisions)' %}
 -- The text of each line.
@@ -72,7 +72,8 @@ alike_lines as {{ rowledger._dialect('materialized') }}(
         {{ rowledger._digest(texts) }} as _repeat_digest,
         row_number() over (partition by _batch_id, {{ texts | join(', ') }} order by _line, raw_row_id) as _copy
     from line_texts as _lines
-    where exists (select 1 from (select * from line_texts where {{ decided }}) as originals where {{ rowledger._null_safe_equal(texts, 'originals', '_lines') }})
+    where exists (select 1 from (select * from line_texts where {{ decided }}) as originals
+        where {{ rowledger._null_safe_equal(texts, 'originals', '_lines') }})
     {% if after_intake %}
         and (_intake > {{ after_intake }} or _batch_id in (select _batch_id from line_texts where {{ decided }}))
     {% endif %}

@@ -1,41 +1,54 @@
 {#
-    Stops at decisions that name nothing or cannot apply, however they came into the seed. Nothing is routed until they
-    are mended. One on a batch or a source row that only another target has is no mistake: the first of those is returned.
+    Stops the build at decisions that name nothing or cannot apply, whether a command wrote them or a person did.
+    A decision on a batch or a source row that only another target has is no mistake. Returns {count, example} of those.
 #}
 {% macro _refuse_bad_decisions(contract) %}
     {% set found = rowledger._rows(
-        'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract) ~ ') as refusals order by elsewhere, decided_at, subject limit 20'
+        'select *, count(*) over (partition by elsewhere) as alike from (' ~ rowledger._refusals(contract) ~ ') as refusals'
+        ~ ' order by elsewhere, decided_at, subject limit 20'
     ) %}
-    {% set refused = found | rejectattr('elsewhere') | list %}
-    {% if refused %}
-        {% set lines = [] %}
-        {% for row in refused %}
-            {% do lines.append('  ' ~ rowledger._printable(row.decision ~ ' ' ~ contract.entity ~ ' ' ~ row.subject ~ ', decided at ' ~ row.decided_at ~ ': ' ~ row.problem)) %}
-        {% endfor %}
-        {% do exceptions.raise_compiler_error(
-            rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')
-        ) %}
-    {% endif %}
+    {% do rowledger._refuse_decisions(contract.entity, found | rejectattr('elsewhere')) %}
     {% do return({'count': found[0].alike | int, 'example': found[0].subject} if found else none) %}
 {% endmacro %}
 
 
+{% macro _refuse_decisions(name, rows) %}
+    {% set lines = [] %}
+    {% for row in rows %}
+        {% set what = [row.decision, name, row.subject] | select | join(' ') %}
+        {% do lines.append('  ' ~ rowledger._printable(what ~ ', decided at ' ~ row.decided_at ~ ': ' ~ row.problem)) %}
+    {% endfor %}
+    {% do exceptions.raise_compiler_error(
+        rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')
+    ) if lines %}
+{% endmacro %}
+
+
+{# `work` is what would go without them: routed or matched. #}
+{% macro _expect_loaded_decisions(work) %}
+    {% for file in rowledger._unloaded_decisions() %}
+        {% do exceptions.raise_compiler_error(
+            file ~ ' holds decisions that are not in the warehouse yet, and this command does not load it. '
+            ~ 'Nothing is ' ~ work ~ ' without them. Run: dbt build'
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
 {#
-    A decision under a misspelt entity would be passed over in silence, so a name that is nearly an entity's stops the
-    build, unless it was built once. Any other is of an entity that was removed.
+    A decision on `tikets` would be ignored in silence. So an unknown name within two letters of a known one stops the
+    build, unless an entity of that name was once built. Any other unknown name is taken for a removed entity.
 #}
 {% macro _refuse_misspelt_entities() %}
     {% set runs, known = rowledger._relation('rowledger_runs'), rowledger._known_subjects() %}
     {% for name in rowledger._unknown_subjects() %}
         {% if modules.re.match('<{7}|={7}|>{7}|[|]{7}', name) %}
             {% do exceptions.raise_compiler_error(rowledger._printable(
-                rowledger._decisions_node().original_file_path ~ " has the line '" ~ name ~ "', which a merge left. Keep the rows of both sides, and delete the lines with <<<<<<<, ======= and >>>>>>>."
+                rowledger._decisions_node().original_file_path ~ " has the line '" ~ name
+                ~ "', which a merge left. Keep the rows of both sides, and delete the lines with <<<<<<<, ======= and >>>>>>>."
             )) %}
         {% endif %}
-        {% set near = [] if name else ['true'] %}
-        {% for other in known %}
-            {% do near.append('levenshtein(lower(' ~ rowledger.literal(name) ~ "), '" ~ other ~ "') <= 2") %}
-        {% endfor %}
+        {% set near = rowledger._each("levenshtein(lower({1}), '{0}') <= 2", known, rowledger.literal(name)) if name else ['true'] %}
         {% if rowledger._rows(
             'select count(*) = 0 and (' ~ near | join(' or ') ~ ') as misspelt from ' ~ runs ~ ' where entity = ' ~ rowledger.literal(name)
         )[0].misspelt and name.replace('match:', 'match_') not in rowledger._progress() %}
@@ -48,7 +61,7 @@
 {% endmacro %}
 
 
-{# Before dbt loads the seed, where no plugin has read it. #}
+{# Refuses a decisions file that was saved with semicolons or tabs. The plugin does so too, but may not be installed. #}
 {% macro _refuse_other_separators(seed) %}
     {% if modules.re.search('entity(?:"|.x22)?(;|.x09)', rowledger._local_first_line(rowledger._seed_path(seed)) or '') %}
         {% do exceptions.raise_compiler_error(
@@ -78,7 +91,8 @@
 {% set entity = contract.entity %}
 {% set bronze = rowledger._relation('bronze_' ~ entity) %}
 {% set names, empty = contract.column | list + contract.columns | sum(attribute='former_names', start=[]), rowledger._empty_batches(entity) | list %}
-{% set known = ([''] + rowledger._all_landed_files(entity) | map(attribute='batch_id') | list + rowledger._target_bound_decisions() | map(attribute='replaced_by') | list) | reject('none') | list %}
+{% set landed = rowledger._all_landed_files(entity) | map(attribute='batch_id') | list %}
+{% set known = ([''] + landed + rowledger._target_bound_decisions() | map(attribute='replaced_by') | list) | reject('none') | list %}
 with
 {{ rowledger._decisions_step(entity) }}
 named_deliveries as (
@@ -104,11 +118,13 @@ absent_batches as (
 -- The details of the repairs that name something which is no column, give it no text, or give one column under two of its names.
 bad_repairs as (
     select distinct details as bad_details
-    from (select details, {{ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) }} as repaired from decisions where decision = 'repair') as repairs
+    from (select details, {{ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details')) }} as repaired from decisions
+        where decision = 'repair') as repairs
     where
         repaired not in ({{ rowledger.literals(names) }}) or {{ rowledger._dialect('json_text_at', 'details', 'repaired') }} is null
         {% for column in contract.columns if column.former_names %}
-        or 1 < 0{% for name in [column.name] + column.former_names %} + cast({{ rowledger._dialect('json_text', 'details', name) }} is not null as int){% endfor %}
+        {% set names = [column.name] + column.former_names %}
+        or 1 < 0{% for name in names %} + cast({{ rowledger._dialect('json_text', 'details', name) }} is not null as int){% endfor %}
 
         {% endfor %}
 ),
@@ -169,7 +185,7 @@ where problem is not null
 {% endmacro %}
 
 
-{# What a command writes beside the id of a source's row. It shows that the row was there, and that the id is not mistyped. #}
+{# A mark that a command writes beside the id of a source's row. With it, an unknown id is another target's row, not a typo. #}
 {% macro _seen_mark(id) %}
     {% do return("'seen-' || substr(md5(" ~ id ~ '), 1, 8)') %}
 {% endmacro %}

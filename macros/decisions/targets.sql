@@ -29,18 +29,19 @@
         {% set is_held = (row.replaced_by or row.batch_id) in held and (not row.arrived_at or row.arrived_at == held[row.batch_id]) %}
         {% if row.decision == 'saw' %}
             {% do has_all_seen.update({row.target: is_held and has_all_seen.get(row.target, true)}) %}
-        {% elif not {'close': has_all_seen.get(row.target), 'reopen': row.of_close not in absent}.get(row.decision, is_held) %}
-            {% do absent.update({row.decided_at: row}) %}
+        {% else %}
+            {% set applies = {'close': has_all_seen.get(row.target), 'reopen': row.of_close not in absent}.get(row.decision, is_held) %}
+            {% do absent.update({row.decided_at: row}) if not applies %}
         {% endif %}
     {% endfor %}
     {% do return(absent) %}
 {% endmacro %}
 
 
-{# Those that may not apply, of all entities. A close comes after the rows that name the batches which it saw. #}
+{# The decisions of all entities that may not apply here. The `saw` rows of a close are ordered before the close itself. #}
 {% macro _target_bound_decisions() %}
     {% set cache, relation = rowledger._decision_cache('requests'), rowledger._decisions_relation() %}
-    {% if 'placed' not in cache %}
+    {% if 'target_bound' not in cache %}
         {% set sql %}
 select distinct *
 from (
@@ -57,9 +58,9 @@ from (
 where replaced_by is not null or of_close is not null or target <> '{{ rowledger._target_mark() }}'
 order by decided_at, decision desc
         {% endset %}
-        {% do cache.update({'placed': [] if relation is none else rowledger._rows(sql)}) %}
+        {% do cache.update({'target_bound': [] if relation is none else rowledger._rows(sql)}) %}
     {% endif %}
-    {% do return(cache.placed) %}
+    {% do return(cache.target_bound) %}
 {% endmacro %}
 
 

@@ -3,10 +3,7 @@
     The `spans` go from `_start` to before `_end`, each from the end of the last, so there is no tie to break.
 #}
 {% macro _join_span(spans, keys, point, source, table) %}
-    {% set same = [] %}
-    {% for key in keys %}
-        {% do same.append(key ~ ' = ' ~ spans ~ '._by_' ~ loop.index) %}
-    {% endfor %}
+    {% set same = rowledger._each('{0} = {1}._by_{n}', keys, spans) %}
     {% do return(adapter.dispatch('join_span', 'rowledger')(spans, keys, same, point, source, table)) %}
 {% endmacro %}
 

@@ -54,6 +54,11 @@
 {% endmacro %}
 
 
+{% macro _instant_text(instant) %}
+    {% do return(rowledger._canonical_text(instant, rowledger.instant_type())) %}
+{% endmacro %}
+
+
 {# The digest of typed columns, given as a mapping of name to type. #}
 {% macro _digest_of(columns) %}
     {% set texts = [] %}

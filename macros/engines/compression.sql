@@ -1,6 +1,6 @@
 {#
     The columns of a query that mostly differ from row to row, judged by its first 100,000 rows.
-    DuckDB writes such text three times quicker, and smaller, when it is texts to use zstd.
+    DuckDB writes such text three times quicker, and smaller, when it is told to use zstd.
 #}
 {% macro _varied_columns(sql) %}
     {% do return([]) if not rowledger._engine().chooses_compression %}

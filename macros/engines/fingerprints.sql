@@ -10,11 +10,7 @@
 
 {# xxhash64 passes over a NULL, so (NULL, 'a') would equal ('a', NULL). #}
 {% macro databricks__hash_values(expressions) %}
-    {% set parts = [] %}
-    {% for expression in expressions %}
-        {% do parts.append(expression ~ ', isnull(' ~ expression ~ ')') %}
-    {% endfor %}
-    {% do return('xxhash64(' ~ parts | join(', ') ~ ')') %}
+    {% do return('xxhash64(' ~ rowledger._each('{0}, isnull({0})', expressions) | join(', ') ~ ')') %}
 {% endmacro %}
 
 
@@ -43,6 +39,7 @@
 {% macro _hash_probe() %}
     {% do return('cast(' ~ rowledger._hash([
         "'row'", "'a text that is too long to be kept inline'", 'cast(1 as bigint)', 'cast(1.5 as decimal(9, 2))', 'cast(1.5 as decimal(38, 2))',
-        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)', rowledger._dialect('split_words', "'a b'"),
+        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)',
+        rowledger._dialect('split_words', "'a b'"),
     ]) ~ ' as string)') %}
 {% endmacro %}

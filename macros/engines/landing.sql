@@ -12,7 +12,8 @@
         'select filename, size, epoch_us(last_modified) as modified from read_blob('
         ~ rowledger.literal(rowledger._without_globs(root) ~ '/' ~ entity ~ '/*.parquet') ~ ')'
     ) %}
-        {% do files.append({'path': file.filename, 'name': modules.re.split('[/\\\\]', file.filename)[-1], 'size': file.size | int, 'modified': file.modified | string}) %}
+        {% set name = modules.re.split('[/\\\\]', file.filename)[-1] %}
+        {% do files.append({'path': file.filename, 'name': name, 'size': file.size | int, 'modified': file.modified | string}) %}
     {% endfor %}
     {% do return(files) %}
 {% endmacro %}
@@ -20,15 +21,14 @@
 {# `list` fails on a folder that is not there, so each level is found in the one above it, from the volume down. #}
 {% macro databricks__list_landing(entity) %}
     {% set root = rowledger._landing_setting(volume=true) %}
-    {% if not root %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not root %}
     {% set parts, files = root.split('/') + [entity], [] %}
     {% for depth in range(5, parts | length) if parts[depth] not in rowledger._volume_names(parts[:depth] | join('/')) %}
         {% do return([]) %}
     {% endfor %}
     {% for file in rowledger._listed(root ~ '/' ~ entity) if file.name.endswith('.parquet') %}
-        {% do files.append({'path': root ~ '/' ~ entity ~ '/' ~ file.name, 'name': file.name, 'size': file.size | int, 'modified': file.modification_time | string}) %}
+        {% set path = root ~ '/' ~ entity ~ '/' ~ file.name %}
+        {% do files.append({'path': path, 'name': file.name, 'size': file.size | int, 'modified': file.modification_time | string}) %}
     {% endfor %}
     {% do return(files) %}
 {% endmacro %}
@@ -56,8 +56,8 @@
 
 {# A path under /Volumes/ is for Databricks and any other for DuckDB, so one project can have both. #}
 {% macro _landing_setting(volume) %}
-    {% for setting in [var('rowledger_landing', ''), env_var('ROWLEDGER_LANDING', ''), env_var('DBT_ROWLEDGER_LANDING', '')] if setting and setting.startswith('/Volumes/') == volume %}
-        {% do return(setting.rstrip('/')) %}
+    {% for setting in [var('rowledger_landing', ''), env_var('ROWLEDGER_LANDING', ''), env_var('DBT_ROWLEDGER_LANDING', '')] | select %}
+        {% do return(setting.rstrip('/')) if setting.startswith('/Volumes/') == volume %}
     {% endfor %}
     {% do return(none) %}
 {% endmacro %}
@@ -71,7 +71,12 @@
     {% do return(modules.re.sub('([*?\\[])', '[\\1]', path)) %}
 {% endmacro %}
 
-{% macro _path_list(files) -%}
+{# Several files of one folder, as the argument of a function that reads files. #}
+{% macro _file_list(files) %}
+    {% do return(adapter.dispatch('file_list', 'rowledger')(files)) %}
+{% endmacro %}
+
+{% macro default__file_list(files) -%}
     [
     {%- for file in files %}
         {{ rowledger.literal(rowledger._without_globs(file.path)) }}{{ ',' if not loop.last }}
@@ -79,7 +84,7 @@
     ]
 {%- endmacro %}
 
-{% macro _path_glob(files) %}
+{% macro databricks__file_list(files) %}
     {% set folder = files[0].path.rsplit('/', 1)[0] %}
     {% do return(rowledger.literal(folder ~ '/{' ~ files | map(attribute='name') | join(',') ~ '}')) %}
 {% endmacro %}
@@ -87,55 +92,22 @@
 
 {# The rows of one entity's landed files, with every column that any of them has. #}
 {% macro _read_landed(files) %}
-    {% do return(adapter.dispatch('read_landed', 'rowledger')(files)) %}
+    {% do return(rowledger._dialect('read_parquet', rowledger._file_list(files))) %}
 {% endmacro %}
-
-{% macro default__read_landed(files) -%}
-    read_parquet({{ rowledger._path_list(files) }}, union_by_name = true, hive_partitioning = false)
-{%- endmacro %}
-
-{% macro databricks__read_landed(files) -%}
-    read_files({{ rowledger._path_glob(files) }}, format => 'parquet', mergeSchema => true, schemaEvolutionMode => 'none')
-{%- endmacro %}
-
-
-{# A query for the `path` and `md5` of each file. #}
-{% macro _file_checksums(files) %}
-    {% do return(adapter.dispatch('file_checksums', 'rowledger')(files)) %}
-{% endmacro %}
-
-{% macro default__file_checksums(files) -%}
-    select filename as path, md5(content) as md5 from read_blob({{ rowledger._path_list(files) }})
-{%- endmacro %}
-
-{% macro databricks__file_checksums(files) -%}
-    select path, md5(content) as md5 from read_files({{ rowledger._path_glob(files) }}, format => 'binaryFile')
-{%- endmacro %}
 
 
 {# The loader's notes in the footer of a landed file, as JSON text or none. A file with no row has them nowhere else. #}
 {% macro _footer_notes(file) %}
-    {% set found = rowledger._rows(adapter.dispatch('footer_notes', 'rowledger')(file)) %}
+    {% set found = rowledger._rows(rowledger._dialect('parquet_notes', rowledger._file_list([file]))) %}
     {% do return(found[0].notes if found else none) %}
 {% endmacro %}
 
-{% macro default__footer_notes(file) -%}
-    select decode(value) as notes from parquet_kv_metadata({{ rowledger._path_list([file]) }}) where decode(key) = 'rowledger'
-{%- endmacro %}
-
-{# Spark reads no footer, but the notes stand in it as plain ASCII. #}
-{% macro databricks__footer_notes(file) -%}
-    select regexp_extract(decode(content, 'ISO-8859-1'), '[{]"deliveries": [ -~]*[}]', 0) as notes
-    from read_files({{ rowledger._path_glob([file]) }}, format => 'binaryFile')
-{%- endmacro %}
-
-
-{# Where this target builds, as text, and then any other place whose batches it takes. profiles.py gives the same. #}
+{# Where this target builds, as text, and then any other place whose batches it takes. project/profiles.py gives the same. #}
 {% macro _target_places() %}
     {% do return(adapter.dispatch('target_places', 'rowledger')()) %}
 {% endmacro %}
 
-{# Another schema of a file takes the batches of the file, and the file takes none of that schema's. #}
+{# Schema `dev` of a DuckDB file takes the batches loaded for `main`. `main` takes none loaded for `dev`. #}
 {% macro default__target_places() %}
     {% set path = modules.re.sub('(?<![^/])(?:[.]/)+', '', target.path.replace('\\', '/').partition('?')[0]) %}
     {% do return([path] if target.schema | lower == 'main' else [path ~ ':' ~ target.schema | lower, path]) %}

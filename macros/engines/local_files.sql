@@ -54,7 +54,7 @@
 {% endmacro %}
 
 
-{# The pre-hook of the decisions seed, which must be spared both of those faults of the quick load. #}
+{# The pre-hook of the decisions seed. It turns the quick load off, because of the two faults above. #}
 {% macro _load_as_parsed() %}
     {% do rowledger._load_seed_row_by_row() if execute and rowledger._engine().reads_local_files %}
     {% do return('') %}
@@ -64,10 +64,7 @@
 {# The project's YAML files that match these globs and hold a contract, as {filename, content}. #}
 {% macro _contract_files(globs) %}
     {% do return([]) if not (globs and rowledger._engine().reads_local_files) %}
-    {% set paths = [] %}
-    {% for glob in globs %}
-        {% do paths.append(rowledger._without_globs(rowledger._project_folder()) ~ '/' ~ glob) %}
-    {% endfor %}
+    {% set paths = rowledger._each('{1}/{0}', globs, rowledger._without_globs(rowledger._project_folder())) %}
     {% do return(rowledger._rows(
         'select filename, content from read_text([' ~ rowledger.literals(paths) ~ "]) where contains(content, 'rowledger:')"
     )) %}

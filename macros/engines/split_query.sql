@@ -6,12 +6,7 @@
     `relation`, which a killed build leaves for the next to replace. A command keeps them in temporary tables, if it has those.
 #}
 {% macro _split_query(sql, relation, keep=false) %}
-    {% do return(adapter.dispatch('in_parts', 'rowledger')(sql, relation, keep)) %}
-{% endmacro %}
-
-{% macro default__in_parts(sql, relation, keep) %}{% do return({'sql': sql, 'scratch': []}) %}{% endmacro %}
-
-{% macro databricks__in_parts(sql, relation, keep) %}
+    {% do return({'sql': sql, 'scratch': []}) if rowledger._engine().plans_long_queries %}
     {% set found = modules.re.finditer('(?ms)^(\\S+) as (/\\* kept \\*/ )?\\(\\n(.*?)^\\),?$', sql) | list %}
     {% set keeping = (keep or rowledger._node_cache('session').temporary_tables) and '/* kept */' in sql %}
     {% if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}
@@ -47,7 +42,13 @@
 {% endmacro %}
 
 
-{# A query after those of the CTEs that it needs: Spark would plan the others too. #}
+{# The same for a query that is only read. Any temporary parts are named after `name`. #}
+{% macro _as_subquery(sql, name) %}
+    {% do return(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier=name)).sql) %}
+{% endmacro %}
+
+
+{# A query with only the CTEs that it needs, since Spark would plan the others too. #}
 {% macro _with_steps(steps, query) %}
     {% set read, needed = rowledger._steps_read(query), [] %}
     {% for name, body in steps.items() | reverse %}

@@ -34,24 +34,16 @@
     {% do return(columns) %}
 {% endmacro %}
 
-{# A relation as a view should name it. A DuckDB file's catalog changes its name when the file is copied or attached. #}
+{# A relation as a view should name it: with no catalog, if that may change its name and is the view's own. #}
 {% macro _in_view(relation) %}
-    {% do return(adapter.dispatch('in_view', 'rowledger')(relation)) %}
+    {% do return(relation) if not rowledger._engine().renames_catalogs %}
+    {% do return(relation.include(database=relation.database != this.database)) %}
 {% endmacro %}
-
-{% macro default__in_view(relation) %}{% do return(relation.include(database=relation.database != this.database)) %}{% endmacro %}
-
-{% macro databricks__in_view(relation) %}{% do return(relation) %}{% endmacro %}
 
 
 {# A number that grows with each write to the table: Delta's own version, or on DuckDB its `step` in rowledger_progress. #}
 {% macro _table_version(relation, step) %}
-    {% do return(adapter.dispatch('table_version', 'rowledger')(relation, step)) %}
-{% endmacro %}
-
-{% macro default__table_version(relation, step) %}{% do return(step) %}{% endmacro %}
-
-{% macro databricks__table_version(relation, step) %}
+    {% do return(step) if not rowledger._engine().versions_tables %}
     {% do return(rowledger._rows('describe history ' ~ relation ~ ' limit 1')[0].version | int) %}
 {% endmacro %}
 
@@ -77,7 +69,8 @@
 {% macro databricks__refuse_ignored_configs() %}
     {% set found = [] %}
     {% for name in [
-        'row_filter', 'databricks_tags', 'tblproperties', 'location_root', 'liquid_clustered_by', 'auto_liquid_cluster', 'partition_by', 'clustered_by', 'zorder',
+        'row_filter', 'databricks_tags', 'tblproperties', 'location_root',
+        'liquid_clustered_by', 'auto_liquid_cluster', 'partition_by', 'clustered_by', 'zorder',
     ] if config.get(name) %}
         {% do found.append(name) %}
     {% endfor %}

@@ -1,16 +1,7 @@
 {# Whether the whole text matches a regular expression. #}
 {% macro _matches(text, pattern) %}
-    {% do return(adapter.dispatch('matches', 'rowledger')(text, pattern)) %}
+    {% do return(rowledger._dialect('matches', text, rowledger.literal(rowledger._dialect('whole_pattern', pattern)))) %}
 {% endmacro %}
-
-{% macro default__matches(text, pattern) -%}
-    regexp_full_match({{ text }}, {{ rowledger.default__literal(pattern) }})
-{%- endmacro %}
-
-{# The flags give `.`, `$` and `(?i)` the meaning that they have on DuckDB. #}
-{% macro databricks__matches(text, pattern) -%}
-    regexp_like({{ text }}, {{ rowledger.databricks__literal('(?du)\\A(?:' ~ pattern ~ ')\\z') }})
-{%- endmacro %}
 
 
 {# Text with every match replaced. `$1` to `$9` in the replacement stand for groups. #}

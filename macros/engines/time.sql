@@ -2,20 +2,8 @@
    because casts to and from timestamp_ntz go through the session's zone. #}
 
 {% macro _clock_at(instant, zone) %}
-    {% do return(adapter.dispatch('clock_at', 'rowledger')(instant, zone)) %}
+    {% do return(rowledger._dialect('clock_in_utc' if zone == 'UTC' else 'clock_in_zone', instant, zone)) %}
 {% endmacro %}
-
-{% macro default__clock_at(instant, zone) -%}
-    {%- if zone == 'UTC' -%}
-        make_timestamp(epoch_us({{ instant }}))
-    {%- else -%}
-        timezone('{{ zone }}', {{ instant }})
-    {%- endif -%}
-{%- endmacro %}
-
-{% macro databricks__clock_at(instant, zone) -%}
-    from_utc_timestamp({{ instant }}, '{{ zone }}')
-{%- endmacro %}
 
 
 {# An instant at which a zone shows a clock. With `earlier` it is the first of two where the clock is repeated,

@@ -1,6 +1,6 @@
 {#
-    The rows of a finding about batches that are still open. Each names its `batch_id`. One that can grow, such as the
-    changed rows of a source, also has `evidence`, and an accept covers only the evidence that it has seen.
+    The rows of a finding about batches, less those that `accept --batch` has settled. Each row names its `batch_id`. A row
+    that can grow, such as a source's changed rows, also has `evidence`. An accept covers only the evidence that it saw.
 #}
 {% macro _open_batch_rows(contract, name, rows, scope) %}
     {% set rows = rowledger._unaccepted(contract.entity, name, rows) %}
@@ -63,7 +63,7 @@
 {% endmacro %}
 
 
-{# Those batches of these rows that a close of an earlier release saw and of which no day was reopened, each with its count of `open_lines`. #}
+{# The batches of these rows that an earlier release's close saw, and that have no reopened day. Gives {id: open lines}. #}
 {% macro _spared_batches(contract, rows) %}
     {% set spared = {} %}
     {% if rows and rowledger._decided(contract.entity).periods %}
@@ -92,7 +92,8 @@ having count(reopened.reopened_day) = 0
 
 {% macro _find_older_batches(contract, scope) %}
     {% set found = [] %}
-    {% for name, entry in rowledger._catalogue().findings.items() if entry.new and name not in contract.allow and rowledger._has_earlier_close(contract.entity) %}
+    {% do return(none) if not rowledger._has_earlier_close(contract.entity) %}
+    {% for name, entry in rowledger._catalogue().findings.items() if entry.new and name not in contract.allow %}
         {% set rows = rowledger._unaccepted(contract.entity, name, rowledger._find(contract.entity, name) or []) %}
         {% set spared = rowledger._spared_batches(contract, rows) %}
         {% for row in rows if spared.get(row.batch_id) %}
@@ -104,8 +105,8 @@ having count(reopened.reopened_day) = 0
 
 
 {#
-    What the loader wrote of this finding into the batches that count, each with its batch and with the file's name
-    before its message. A note is given for the newest batch alone, or a daily file would repeat it for ever.
+    The rows that the loader stored for this finding in the batches that are not withdrawn, each with its batch and its
+    file's name. A note comes from the newest batch alone, or a daily file would repeat it for ever.
 #}
 {% macro _found_by_load(entity, name) %}
     {% set batches, rows = rowledger._standing_batches(entity), [] %}

@@ -17,12 +17,14 @@
 {% endmacro %}
 
 
-{# The names of those that macros find of the entity itself. Its matches have findings of their own. #}
+{# The names of the entity's findings that a macro works out. Those of its matches are not among them. #}
 {% macro _finding_names(entity, scope={}) %}
     {% set names = [] %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.get('by', 'load') == 'load' and entry.about != 'match' %}
-        {% set wanted = entry.level in scope.get('levels', [entry.level]) and (entry.previewed or 'preview' not in scope) and (not scope.stages or entry.get('stage') in scope.stages) %}
-        {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if wanted and name not in scope.get('skip', []) %}
+        {% set has_level = entry.level in scope.get('levels', [entry.level]) %}
+        {% set has_stage = not scope.stages or entry.get('stage') in scope.stages %}
+        {% set is_skipped = name in scope.get('skip', []) or ('preview' in scope and not entry.previewed) %}
+        {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if has_level and has_stage and not is_skipped %}
             {% do names.append(name ~ ':' ~ part if part else name) %}
         {% endfor %}
     {% endfor %}
@@ -30,19 +32,27 @@
 {% endmacro %}
 
 
-{# The open findings that make an entity's verdict HOLD; none for a PASS. A hold on its inputs is why Gold would be behind. #}
+{# The open findings that make an entity's verdict HOLD. Empty for a PASS. #}
 {% macro _holds(entity, scope={}) %}
     {% set behind = none if 'preview' in scope else rowledger._finding(entity, 'up_to_date') %}
     {% if behind and behind.failing_rows %}
-        {% set only_gold = behind.first_rows | map(attribute='behind') | map('replace', 'gold_', '', 1) | reject('in', rowledger.contract(entity).reports) | list == [] %}
-        {% do return(rowledger._holds_at(entity, ['input', 'silver', none], scope) if only_gold and rowledger._holds_at(entity, ['input'], scope) else [behind]) %}
+        {# dbt skips Gold after a hold on the inputs. That hold is then the cause to report, not that Gold is behind. #}
+        {% set golds = rowledger._each('gold_{0}', rowledger.contract(entity).reports) %}
+        {% set only_gold = not behind.first_rows | rejectattr('behind', 'in', golds) | list %}
+        {% do return([behind]) if not (only_gold and rowledger._holds_at(entity, ['input'], scope)) %}
+        {% do return(rowledger._holds_at(entity, ['input', 'silver', none], scope)) %}
     {% endif %}
     {% do return(rowledger._holds_at(entity, none, scope)) %}
 {% endmacro %}
 
 
 {% macro _holds_at(entity, stages, scope={}) %}
-    {% do return(rowledger._findings(entity, dict(scope, levels=['hold'], stages=stages)) | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list) %}
+    {% do return(rowledger._open_holds(rowledger._findings(entity, dict(scope, levels=['hold'], stages=stages)))) %}
+{% endmacro %}
+
+
+{% macro _open_holds(findings) %}
+    {% do return(findings | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list) %}
 {% endmacro %}
 
 
@@ -52,9 +62,7 @@
 #}
 {% macro _finding(entity, name, scope={}) %}
     {% set known = {} if scope.days else rowledger._known_findings(entity, name) %}
-    {% if name in known %}
-        {% do return(known[name]) %}
-    {% endif %}
+    {% do return(known[name]) if name in known %}
     {% set found = rowledger._find(entity, name, scope) %}
     {% set finding = none if found is none else rowledger._open_finding(entity, name, found, scope) %}
     {# A parent may be asked whether it is up to date before the last of its tables is built. #}
@@ -69,8 +77,8 @@
 
 
 {#
-    What a finding's own query gives: rows, SQL for them, or none where it does not apply. The query gets the `part` of
-    a name such as grain_balance:daily in its scope. With `exact` there, one that has a dbt test gives that test's SQL.
+    What `_find_<name>` gives: rows, SQL for them, or none where it does not apply. For grain_balance:daily its scope has
+    `part: daily`. With `exact` in the scope, a finding that has a dbt test gives that test's SQL.
 #}
 {% macro _find(entity, name, scope={}) %}
     {% set kind, _, part = name.partition(':') %}

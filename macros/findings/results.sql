@@ -14,9 +14,7 @@
 
 
 {% macro _as_result(found) %}
-    {% if found is string %}
-        {% do return(rowledger._query_result(found)) %}
-    {% endif %}
+    {% do return(rowledger._query_result(found)) if found is string %}
     {% do return(found if found is mapping else {'failing_rows': found | length, 'first_rows': found[:20]}) %}
 {% endmacro %}
 
@@ -55,7 +53,7 @@
 {% endmacro %}
 
 
-{# A user's column may be called message too, but a row with users' columns also names its `problem`. #}
+{# Whether a row has rowledger's own `message`. A user's column may have that name too, but such rows also have `problem`. #}
 {% macro _is_worded(row) %}
     {% do return('message' in row and 'problem' not in row) %}
 {% endmacro %}
@@ -71,7 +69,7 @@
 {% endmacro %}
 
 
-{# The entry's cure, with its placeholders filled in so that a shell reads each as one word. A line that needs one which the row lacks is left out. #}
+{# The entry's cure, with each placeholder filled from the row and quoted for a shell. A line is left out if the row lacks a value for it. #}
 {% macro _cure(entry, entity, row) %}
     {% set values, lines, placeholders = {'ENTITY': entity}, [], rowledger._catalogue().placeholders %}
     {% for placeholder, column in placeholders.items() if row.get(column) %}
@@ -83,7 +81,8 @@
         {% for part in parts %}
             {% do filled.append(values.get(part, part)) %}
         {% endfor %}
-        {% do lines.append(filled | join) if not parts | select('in', placeholders) | reject('in', values) | list %}
+        {% set unfilled = parts | select('in', placeholders) | reject('in', values) | list %}
+        {% do lines.append(filled | join) if not unfilled %}
     {% endfor %}
     {% do return(rowledger._printable(lines | join('\n'))) %}
 {% endmacro %}

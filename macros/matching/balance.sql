@@ -36,7 +36,8 @@ members as (
         case
             when matched._decision is not null then 0
             {% for pass in passes.passes %}
-            when matched._pass = '{{ pass.name }}' and {{ rowledger._names(pass.by_names, 'records') | join(' is not null and ') }} is not null then {{ pass.number }}
+            when matched._pass = '{{ pass.name }}'
+                and {{ rowledger._names(pass.by_names, 'records') | join(' is not null and ') }} is not null then {{ pass.number }}
             {% endfor %}
             else -1
         end as pass_number,
@@ -136,7 +137,12 @@ unexplained as (
 select
     raw_row_id,
     _side as side,
-    case when accepted = 0 then 'unknown' when listed = 0 then 'lost' when listed > 1 or accepted > 1 then 'doubled' else 'its amount is not that of the record' end as problem
+    case
+        when accepted = 0 then 'unknown'
+        when listed = 0 then 'lost'
+        when listed > 1 or accepted > 1 then 'doubled'
+        else 'its amount is not that of the record'
+    end as problem
 from counted
 where accepted <> 1 or listed <> 1 or other_amount
 union all
@@ -163,13 +169,12 @@ where amount <> 0
     {% set matched, wide = rowledger._relation('match_' ~ match.name), {} %}
     {% for pass in match.passes %}
         {% for name, (own, theirs) in zip(pass.by_names, pass.by.items()) %}
-            {% do wide.update({name: match.types.own.get(own, '').startswith(('decimal', 'huge')) or match.types.theirs.get(theirs, '').startswith(('decimal', 'huge'))}) %}
+            {% set types = [match.types.own.get(own, ''), match.types.theirs.get(theirs, '')] %}
+            {% do wide.update({name: types[0].startswith(('decimal', 'huge')) or types[1].startswith(('decimal', 'huge'))}) %}
         {% endfor %}
     {% endfor %}
     {% set faults = rowledger._match_faults(matched, rowledger._records_step(match, held=false), match.tolerance, dict(match, wide=wide), ids_agree) %}
-    {% if rowledger._state(matched).get('run_id') == invocation_id %}
-        {% do return(rowledger._tidy(faults)) %}
-    {% endif %}
+    {% do return(rowledger._tidy(faults)) if rowledger._state(matched).get('run_id') == invocation_id %}
     {% set columns = '_side, raw_row_id, business_day, _status, _pass, _match_id, _decision, _settled' %}
     {% do return(
         'select * from (\n' ~ rowledger._tidy(faults) ~ ') as faults\nunion all\n'
@@ -182,9 +187,9 @@ where amount <> 0
 {# Whether the count and a sum of hashes show that each record has one row, with its amount. #}
 {% macro _match_ids_agree(match) %}
     {% set sums = 'count(*) as records, ' ~ rowledger._sum_of_hashes(rowledger._hash(['_side', 'raw_row_id', 'cast(_amount as string)'])) ~ ' as hashes' %}
-    {% set rows = rowledger._rows(
-        'with' ~ rowledger._records_step(match, held=false) ~ 'found as (select ' ~ sums ~ ' from records union all select ' ~ sums ~ ' from '
-        ~ rowledger._relation('match_' ~ match.name) ~ ') select * from found'
+    {% set rows = rowledger._rows_after(
+        rowledger._records_step(match, held=false),
+        'select ' ~ sums ~ ' from records union all select ' ~ sums ~ ' from ' ~ rowledger._relation('match_' ~ match.name),
     ) %}
     {% do return(rows[0] == rows[1]) %}
 {% endmacro %}

@@ -6,13 +6,9 @@
         note                        its waived items, for the pack alone
 #}
 {% macro _match_decided(match) %}
-    {% if rowledger._decisions_relation() is none %}
-        {% do return('') %}
-    {% endif %}
+    {% do return('') if rowledger._decisions_relation() is none %}
     {% set row = rowledger._hash(['decision', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
-    {% set digest = rowledger._rows(
-        'with' ~ rowledger._decisions_step(match.subject) ~ 'found as (select ' ~ rowledger._sum_of_hashes(row) ~ ' as digest from decisions) select * from found'
-    )[0].digest %}
+    {% set digest = rowledger._ask_decisions(match.subject, 'select ' ~ rowledger._sum_of_hashes(row) ~ ' as digest from decisions')[0].digest %}
     {% do return('' if digest == '0' else digest) %}
 {% endmacro %}
 
@@ -48,7 +44,7 @@ entries as (
     left join closes on reason = closed_by and business_day = closed_day and instant = closed_at
     where decision not in ('keep', 'carry', 'note') or (closed_at is not null and decision <> 'note')
 ),
--- What was noted of it.
+-- What the decision recorded about it.
 named as {{ rowledger._dialect('materialized') }}(
     select distinct
         decision, instant, decided_by, note,
@@ -76,7 +72,8 @@ ruled as {{ rowledger._dialect('materialized') }}(
             false
         ) as _undone
     from named
-    left join (select * from own_successors union all select * from theirs_successors) as successors on named.named_side = successors._side and named.named_id = successors.named_id
+    left join (select * from own_successors union all select * from theirs_successors) as successors
+        on named.named_side = successors._side and named.named_id = successors.named_id
     left join records on successors._side = records._side and successors.raw_row_id = records.raw_row_id
 ),
 -- The amounts of each pair, and why a decision no longer holds.
@@ -96,7 +93,7 @@ judged as (
     where decision in ('pair', 'unpair', 'keep')
     window item as (partition by decision, instant, named_item)
 ),
--- On a record a close has the first word, and then the latest decision. A pair that it kept as differing may still be completed.
+-- For each record, a pair that a close kept comes first, unless it was kept as differing. Then comes the latest decision.
 ranked as (
     select
         *,
@@ -149,7 +146,7 @@ excused as (
 {{ side }}_successors as (
     select '{{ side }}' as _side, _named.raw_row_id as named_id, _successor.raw_row_id
     from {{ staging }} as _named
-    inner join {{ silver }} as _successor on {{ rowledger._same_values(rowledger._names(contract.key), '_named', '_successor') }}
+    inner join {{ silver }} as _successor on {{ rowledger._equal(rowledger._names(contract.key), '_named', '_successor') }}
     where _named.{{ is_named }}
 ),
 {% else %}
@@ -179,8 +176,9 @@ excused as (
 {% endmacro %}
 
 
-{# The decisions that no longer hold, and the closed pairs that have changed. One on records that are all gone, or now agree, is of no matter. #}
+{# The decisions that no longer hold, and the closed pairs that have changed. Those whose records are all gone, or now agree, are left out. #}
 {% macro _lapsed_decisions(match, matched, scope={}) %}
+    {% do return([]) if not rowledger._match_decided(match) %}
     {% set sql %}
 with
 {{ rowledger._records_step(match, held=false) }}
@@ -207,18 +205,13 @@ having coalesce(bool_or({{ rowledger._within_days(scope) }}), true)
 order by instant, 4
     {% endset %}
     {% set found = [] %}
-    {% for row in (rowledger._rows(rowledger._split_query(rowledger._tidy(sql), rowledger._match_scratch(match, 'lapsed')).sql) if rowledger._match_decided(match) else []) %}
+    {% for row in rowledger._rows(rowledger._as_subquery(sql, 'match_' ~ match.name ~ '_lapsed')) %}
         {% set side, _, id = row.record.partition(' ') %}
-        {% set what = 'The pair that a close kept' if row.decision == 'keep' else 'The decision of ' ~ row.decided_by ~ ' to ' ~ row.decision %}
-        {% do found.append({'raw_row_id': id, 'message': what ~ (' for ' if row.decision == 'keep' else ' ') ~ match.entity[side] ~ ' ' ~ id ~ (' has changed since: ' if row.why.startswith('it was') else ' has lapsed: ') ~ row.why ~ '.'}) %}
+        {% set what = 'The pair that a close kept for' if row.decision == 'keep' else 'The decision of ' ~ row.decided_by ~ ' to ' ~ row.decision %}
+        {% set fate = 'has changed since' if row.why.startswith('it was') else 'has lapsed' %}
+        {% do found.append({'raw_row_id': id, 'message': [what, match.entity[side], id, fate] | join(' ') ~ ': ' ~ row.why ~ '.'}) %}
     {% endfor %}
     {% do return(found) %}
-{% endmacro %}
-
-
-{# What the parts of a long query are named after. #}
-{% macro _match_scratch(match, purpose) %}
-    {% do return(api.Relation.create(identifier='match_' ~ match.name ~ '_' ~ purpose)) %}
 {% endmacro %}
 
 
@@ -232,23 +225,20 @@ judged as (
         coalesce(decision, '(no decision)') as decision,
         coalesce(decided_at, '(no time)') as decided_at,
         case
-            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true) then 'its format is not one that this version of rowledger reads'
-            when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note') then 'the decision must be pair, unpair, waive or undo'
+            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true)
+                then 'its format is not one that this version of rowledger reads'
+            when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note')
+                then 'the decision must be pair, unpair, waive or undo'
             when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
             when decided_by is null or note is null then 'decided_by must say who decided, and the note why'
-            when coalesce({{ rowledger._dialect('join_words', rowledger._dialect('json_elements', 'details', 'records')) }}, '') = '' then 'details must list its records, as the commands write them'
+            when coalesce({{ rowledger._dialect('join_words', rowledger._dialect('json_elements', 'details', 'records')) }}, '') = ''
+                then 'details must list its records, as the commands write them'
         end as problem
     from decisions
 )
 select * from judged where problem is not null order by decided_at limit 20
     {% endset %}
-    {% set lines = [] %}
-    {% for row in rowledger._rows(sql) %}
-        {% do lines.append('  ' ~ rowledger._printable(row.decision ~ ' ' ~ match.subject ~ ', decided at ' ~ row.decided_at ~ ': ' ~ row.problem)) %}
-    {% endfor %}
-    {% if lines %}
-        {% do exceptions.raise_compiler_error(rowledger._decisions_node().original_file_path ~ ': these decisions are refused. Mend or remove their rows.\n' ~ lines | join('\n')) %}
-    {% endif %}
+    {% do rowledger._refuse_decisions(match.subject, rowledger._rows(sql)) %}
 {% endmacro %}
 
 

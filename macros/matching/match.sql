@@ -10,15 +10,13 @@
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
     {% do rowledger._expect_unedited(contract) %}
-    {% set writing = rowledger._building() and not rowledger._is_empty_or_sample_run() %}
-    {% for file in (rowledger._unloaded_decisions() if writing else []) %}
-        {% do exceptions.raise_compiler_error(file ~ ' holds decisions that are not in the warehouse yet, and this command does not load it. Nothing is matched without them. Run: dbt build') %}
-    {% endfor %}
+    {% set writing = rowledger._writing() %}
+    {% do rowledger._expect_loaded_decisions('matched') if writing %}
     {% do rowledger._expect_matchable(contract.matches[name]) if writing %}
     {% set match = rowledger._match_terms(entity, name) %}
     {% do return(rowledger._planned(
         rowledger._matching(match), write='replace', rereads=true,
-        remembers=[entity, match.subject, [entity, theirs]] if writing and rowledger._match_decided(match) else none,
+        built_decisions=[entity, match.subject, [entity, theirs]] if writing and rowledger._match_decided(match) else none,
         varied=['raw_row_id', '_match_id'] if writing and rowledger._varied_deliveries(entity) else [],
         after={'run_id': invocation_id, 'of': rowledger._match_inputs(match)} if writing else none,
     )) %}
@@ -26,7 +24,8 @@
 
 
 {% macro _declare_match(entity, name, theirs, parents) %}
-    {% do config(materialized='rowledger_table', tags=['rowledger'], meta={'rowledger_match': {'name': name, 'subject': 'match:' ~ name, 'entity': entity, 'other': theirs} }) %}
+    {% do config(materialized='rowledger_table', tags=['rowledger'],
+        meta={'rowledger_match': {'name': name, 'subject': 'match:' ~ name, 'entity': entity, 'other': theirs} }) %}
     {% for parent in parents %}
         {% do ref(parent) %}
     {% endfor %}
@@ -59,7 +58,7 @@
 
 {# The whole match as a query that can stand inside another. #}
 {% macro _matching_to_read(match) %}
-    {% do return(rowledger._split_query(rowledger._tidy(rowledger._matching(match)), rowledger._match_scratch(match, 'read')).sql) %}
+    {% do return(rowledger._as_subquery(rowledger._matching(match), 'match_' ~ match.name ~ '_read')) %}
 {% endmacro %}
 
 

@@ -6,7 +6,8 @@
 #}
 {% macro _pass_steps(match, pass, last) %}
 {% set compares = pass.window or pass.must_agree %}
-{% do return((rowledger._candidate_steps if compares else rowledger._block_steps)(match, pass, rowledger._dialect('not_materialized' if last else 'materialized'))) %}
+{% set kept = rowledger._dialect('not_materialized' if last else 'materialized') %}
+{% do return(rowledger._candidate_steps(match, pass, kept) if compares else rowledger._block_steps(match, pass, kept)) %}
 {% endmacro %}
 
 
@@ -15,20 +16,12 @@
 {% endmacro %}
 
 
-{% macro _same_values(names, left, right) %}
-    {% set conditions = [] %}
-    {% for name in names %}
-        {% do conditions.append(left ~ '.' ~ name ~ ' = ' ~ right ~ '.' ~ name) %}
-    {% endfor %}
-    {% do return(conditions | join(' and ')) %}
-{% endmacro %}
-
-
-{# Where equal values are all that it takes, counting them is enough, and no record is compared with another. #}
+{# A pass that needs only equal values. Counting the records with each value is enough, so none are compared in pairs. #}
 {% macro _block_steps(match, pass, kept) %}
 {% set n, keys = pass.number, pass.by_names | join(', ') %}
 {% set own, theirs = "_side = 'own' and not _held", "_side = 'theirs' and not _held" %}
-{% set paired = 'blocks._own_count ' ~ ('>' if pass.group in ('own', 'both')) ~ '= 1 and blocks._their_count ' ~ ('>' if pass.group in ('theirs', 'both')) ~ '= 1' %}
+{% set own_count, their_count = '>= 1' if pass.group in ('own', 'both') else '= 1', '>= 1' if pass.group in ('theirs', 'both') else '= 1' %}
+{% set paired = 'blocks._own_count ' ~ own_count ~ ' and blocks._their_count ' ~ their_count %}
 -- Pass {{ n }}, {{ pass.name }}: the open records that share its values.
 blocks_{{ n }} as (
     select
@@ -56,7 +49,7 @@ tried_{{ n }} as {{ kept }}(
         records._had_one or coalesce(blocks._own_count > 0 and blocks._their_count > 0, false) as _had_one,
         records._one_is_held or coalesce(case when records._side = 'own' then blocks._theirs_is_held else blocks._own_is_held end, false) as _one_is_held
     from open_{{ n }} as records
-    left join blocks_{{ n }} as blocks on {{ rowledger._same_values(pass.by_names, 'records', 'blocks') }}
+    left join blocks_{{ n }} as blocks on {{ rowledger._equal(pass.by_names, 'records', 'blocks') }}
 ),
 {% endmacro %}
 
@@ -123,7 +116,8 @@ allowed_{{ n }} as {{ rowledger._dialect('materialized') }}(
     where _side = 'own' and case
         when (select sum(own_count * their_count) > 50000000 + 50 * sum(own_count + their_count) from sizes_{{ n }})
             then {{ rowledger._dialect('raise', rowledger.literal(
-                match.file ~ ': matches.' ~ match.name ~ ': the pass ' ~ pass.name ~ ' would compare too many records with each other: over 50 million pairs, and over 50 for each record. '
+                match.file ~ ': matches.' ~ match.name ~ ': the pass ' ~ pass.name
+                ~ ' would compare too many records with each other: over 50 million pairs, and over 50 for each record. '
                 ~ 'Add a column to its `by`' ~ (', or shorten its window.' if moment else ', or give it a window.')
             )) }}
         else true
@@ -140,7 +134,7 @@ candidates_{{ n }} as {{ rowledger._dialect('not_materialized') }}(
         theirs._sum as _their_sum,
         own._lacks or theirs._lacks as _lacks
     from allowed_{{ n }} as own
-    inner join units_{{ n }} as theirs on {{ rowledger._same_values(keys, 'own', 'theirs') }}
+    inner join units_{{ n }} as theirs on {{ rowledger._equal(keys, 'own', 'theirs') }}
     where
         theirs._side = 'theirs'
         {% if moment %}
@@ -148,7 +142,8 @@ candidates_{{ n }} as {{ rowledger._dialect('not_materialized') }}(
         {% endif %}
         {% if pass.must_agree and not exact %}
         {# What a held delivery would add to a sum is not known, so in a group its values are enough. #}
-        and ({{ 'own._held or theirs._held or ' if pass.group }}not (own._lacks or theirs._lacks) and {{ rowledger._within(match.tolerance, 'own._sum', 'theirs._sum') }})
+        and ({{ 'own._held or theirs._held or ' if pass.group }}not (own._lacks or theirs._lacks)
+            and {{ rowledger._within(match.tolerance, 'own._sum', 'theirs._sum') }})
         {% endif %}
 ),
 -- How many candidates each unit has and, for where that is one, which.

@@ -47,14 +47,15 @@
 {% endmacro %}
 
 
-{# Only a derived column gets this far with a type that the engine would convert in silence. #}
+{# Refuses to compare columns of different types. `sync` has checked the others, but not a derived column, whose type it cannot know. #}
 {% macro _expect_one_kind(match, own, theirs) %}
     {% set types, kinds = [match.types.own.get(own), match.types.theirs.get(theirs)], [] %}
     {% for type in types if type %}
         {% do kinds.append('exact' if rowledger._is_exact_number(type) else type) %}
     {% endfor %}
     {% if kinds | unique | list | length > 1 %}
-        {% do rowledger._refuse_match(match, 'passes.by', own ~ ' is ' ~ types[0] ~ ' and ' ~ match.entity.theirs ~ '.' ~ theirs ~ ' is ' ~ types[1] ~ '. Give both one type.') %}
+        {% do rowledger._refuse_match(match, 'passes.by',
+            own ~ ' is ' ~ types[0] ~ ' and ' ~ match.entity.theirs ~ '.' ~ theirs ~ ' is ' ~ types[1] ~ '. Give both one type.') %}
     {% endif %}
 {% endmacro %}
 
@@ -64,21 +65,26 @@
     {% set types, reach = {}, {'moment': '_at_' ~ pass.number} %}
     {% for side, entity in match.entity.items() %}
         {% set name = pass.window[side] %}
-        {% set type = match.types[side].get(name) or rowledger.contract(entity).column.get(name, {}).get('type', 'date' if name == 'business_day' else 'timestamp') %}
-        {% do rowledger._refuse_match(match, 'passes.window.' ~ side, name ~ ' is ' ~ type ~ '. Name a date or timestamp column.') if not type.startswith(('date', 'timestamp')) %}
+        {% set declared = rowledger.contract(entity).column.get(name, {}).get('type', 'date' if name == 'business_day' else 'timestamp') %}
+        {% set type = match.types[side].get(name) or declared %}
+        {% if not type.startswith(('date', 'timestamp')) %}
+            {% do rowledger._refuse_match(match, 'passes.window.' ~ side, name ~ ' is ' ~ type ~ '. Name a date or timestamp column.') %}
+        {% endif %}
         {% do types.update({side: 'date' if type == 'date' else 'timestamp'}) %}
     {% endfor %}
     {% set in_days, moments = 'date' in types.values(), {} %}
     {% for side, entity in match.entity.items() %}
         {% set day = rowledger._business_day({'name': pass.window[side], 'type': types[side]}, rowledger.contract(entity).time_zone, none) %}
-        {% do moments.update({side: 'cast(' ~ rowledger._dialect('days_since_1970', day) ~ ' as bigint)' if in_days else rowledger._dialect('micros_since_1970', adapter.quote(pass.window[side]))}) %}
+        {% set days = 'cast(' ~ rowledger._dialect('days_since_1970', day) ~ ' as bigint)' %}
+        {% do moments.update({side: days if in_days else rowledger._dialect('micros_since_1970', adapter.quote(pass.window[side]))}) %}
     {% endfor %}
     {% do match.columns.update({reach.moment: moments}) %}
     {% for key in ['before', 'after'] %}
         {% set found = modules.re.fullmatch('(\\d{1,6}) ?(second|minute|hour|day|week)s?', pass.window[key]) %}
         {% set seconds = found and found[1] | int * {'second': 1, 'minute': 60, 'hour': 3600, 'day': 86400, 'week': 604800}[found[2]] %}
         {% if not found or (in_days and seconds % 86400) %}
-            {% do rowledger._refuse_match(match, 'passes.window.' ~ key, "write whole days, or hours where both columns are timestamps, not '" ~ pass.window[key] ~ "'.") %}
+            {% do rowledger._refuse_match(match, 'passes.window.' ~ key,
+                "write whole days, or hours where both columns are timestamps, not '" ~ pass.window[key] ~ "'.") %}
         {% endif %}
         {% do reach.update({key: seconds // 86400 if in_days else seconds * 1000000}) %}
     {% endfor %}

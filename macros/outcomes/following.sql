@@ -1,13 +1,13 @@
 {#
-    How a table that follows the staging table is brought up to date. It is made anew if the staging table was, or if
-    its own `definition` changed; otherwise it takes the rows changed after revision `since`. `leader` is the table
-    whose state it takes on.
+    How a table that is made from the staging table is brought up to date. It is made anew if the staging table was, or
+    if its own `definition` changed. Otherwise it takes the rows changed after revision `since`. `leader` is the prefix
+    of the table that it reads.
 #}
 {% macro _following(entity, definition, leader='stg_') %}
     {% set stored, wanted = rowledger._state(this), rowledger._following_state(entity, definition, leader) %}
-    {% if not rowledger._building() or rowledger._is_empty_or_sample_run() %}
+    {% if not rowledger._writing() %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
-    {% elif wanted.generation is none or rowledger._state(rowledger._relation('stg_' ~ entity)).get('signature') != rowledger._signature(rowledger.contract(entity)) %}
+    {% elif wanted.generation is none or not rowledger._is_routed(entity) %}
         {% do exceptions.raise_compiler_error(leader ~ entity ~ ' is not built by the present contract. Run: dbt build') %}
     {% elif flags.FULL_REFRESH or stored.get('generation') != wanted.generation or stored.get('definition') != wanted.definition %}
         {% do return({'write': 'replace', 'since': none, 'after': wanted}) %}

@@ -1,8 +1,6 @@
 {# ledger_<entity>: every attempt. A delivery gains one when its outcome or reason is not that of its last. #}
 {% macro ledger(entity) %}
-    {% if not execute %}
-        {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='append')) %}
-    {% endif %}
+    {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='append')) if not execute %}
     {% set follow = rowledger._following(entity, none) %}
     {% set first = not rowledger._exists(this) %}
     {% set columns = {

@@ -1,15 +1,13 @@
 {# quarantine_<entity>: the deliveries that were set aside, as they came, each with an owner and its dates. #}
 {% macro quarantine(entity) %}
-    {% if not execute %}
-        {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) %}
-    {% endif %}
+    {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) if not execute %}
     {% set contract = rowledger.contract(entity) %}
     {% set terms = contract.quarantine %}
     {% set follow = rowledger._following(entity, terms) %}
 
     {% set columns = {'raw_row_id': 'staged.raw_row_id', '_reason': 'staged._reason', '_dq_failed_rules': 'staged._dq_failed_rules'} %}
     {% for column in rowledger._fed_columns(contract) %}
-        {% do columns.update({column.name: rowledger._as_it_came(column)}) %}
+        {% do columns.update({column.name: rowledger._raw_value(column)}) %}
     {% endfor %}
     {% do columns.setdefault('business_day', 'staged.business_day') if contract.business_day %}
     {% for name in ['_related_raw_row_id', '_batch_id', '_source_file', '_line', '_arrived_at'] %}
@@ -21,7 +19,8 @@
     {% endfor %}
     {% do columns.update({
         '_raw_text': 'bronze._raw_text',
-        '_owner': 'case staged._reason ' ~ owners | join(' ') ~ ' else ' ~ rowledger.literal(terms.owner) ~ ' end' if owners else rowledger.literal(terms.owner),
+        '_owner': 'case staged._reason ' ~ owners | join(' ') ~ ' else ' ~ rowledger.literal(terms.owner) ~ ' end'
+            if owners else rowledger.literal(terms.owner),
         '_due_at': ('staged._open_since' if contract.full_extract else 'staged._arrived_at') ~ " + interval '" ~ terms.fix_within_days * 24 ~ "' hour",
         '_keep_until': 'staged._arrival_day + ' ~ terms.keep_days,
         '_status': rowledger._quarantine_status(contract),

@@ -1,15 +1,16 @@
-{# A whole model that publishes a hand-written Gold model only while the checks that its arguments allow all hold, and no entity that it is made from is held. #}
+{#
+    The whole SQL of a model that publishes a hand-written Gold model. It is written only while the checks that its
+    arguments describe all hold, and no entity that it is made from is held.
+#}
 {% macro gate(gold, detail=none, grain=[], measures=none, tolerance=none, source=none, id='raw_row_id', outcomes=none, columns=none) %}
     {% do config(materialized='rowledger_table', meta={'rowledger_gate': true}) if not execute %}
     {% do rowledger._require('gate', {'detail': detail, 'measures': measures}) %}
     {% do rowledger._require('gate', {'source': source}) if outcomes or columns %}
     {% do rowledger._require('gate', {'outcomes': outcomes or columns}) if source is not none %}
     {% set listed = rowledger._given_measures('gate', measures, tolerance) %}
-    {% if not execute %}
-        {% do return('') %}
-    {% endif %}
+    {% do return('') if not execute %}
 
-    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
+    {% if rowledger._writing() %}
         {% set sources = rowledger._lineage_above(graph.nodes[model.unique_id]) %}
         {% if sources.entities %}
             {% call rowledger._in_utc() %}{% do rowledger._stop_on_hold(this.identifier, rowledger._lineage_holds(this.identifier, sources)) %}{% endcall %}
@@ -37,7 +38,8 @@
         {% do config(materialized='table') if model.config.materialized == 'view' and not modules.re.search('materialized|is_incremental', model.raw_code) %}
     {% elif flags.WHICH in ('build', 'run', 'snapshot') and model.resource_type != 'unit_test' and not rowledger._is_empty_or_sample_run() %}
         {% if model.config.materialized == 'view' %}
-            {% do exceptions.raise_compiler_error(model.original_file_path ~ ' is a view, which would show the figures of ' ~ entity ~ ' while it is held. Make it a table.') %}
+            {% do exceptions.raise_compiler_error(model.original_file_path ~ ' is a view, which would show the figures of ' ~ entity
+                ~ ' while it is held. Make it a table.') %}
         {% endif %}
         {% call rowledger._in_utc() %}{% do rowledger._stop_on_hold(model.name ~ ', which reads ' ~ entity ~ ',', rowledger._holds(entity)) %}{% endcall %}
     {% endif %}

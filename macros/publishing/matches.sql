@@ -1,11 +1,9 @@
 {# published_<name> of a match: its counts and amounts, behind its own check and the gates of both entities. #}
 {% macro published_match(entity, name, theirs, reads=[]) %}
-    {% if not execute %}
-        {% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) %}
-    {% endif %}
+    {% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) if not execute %}
     {% do rowledger._work_in_utc() %}
     {% set matched = rowledger._relation('match_' ~ name) %}
-    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
+    {% if rowledger._writing() %}
         {% for side in [entity, theirs] %}
             {% do rowledger._stop_on_hold(name ~ ', a match of ' ~ side ~ ',', rowledger._holds(side)) %}
         {% endfor %}
@@ -48,10 +46,13 @@ group by business_day, _side, _status
             {% do checks.append(rowledger._check_row(about.entity, finding, rowledger._build_time())) %}
             {% do lines.append(name ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) if finding.failing_rows %}
         {% endfor %}
-        {% do lines.append(
-            rowledger._match_line(about) if published == 'success' else name ~ ': built in part, so nothing is published.' if not published and ended['match_' ~ name] == 'success'
-            else name ~ ': the match is not published, and readers keep the last figures that passed  HOLD'
-        ) %}
+        {% if published == 'success' %}
+            {% do lines.append(rowledger._match_line(about)) %}
+        {% elif not published and ended['match_' ~ name] == 'success' %}
+            {% do lines.append(name ~ ': built in part, so nothing is published.') %}
+        {% else %}
+            {% do lines.append(name ~ ': the match is not published, and readers keep the last figures that passed  HOLD') %}
+        {% endif %}
     {% endfor %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
     {% do return(lines) %}
@@ -61,7 +62,8 @@ group by business_day, _side, _status
 {% macro _match_line(about) %}
     {% set published, parts = rowledger._relation('published_' ~ about.name), [] %}
     {% set gap = "sum(sum(case when _side = 'own' then amount else -amount end)) over ()" %}
-    {% set rows = rowledger._rows('select _status, sum(records) as records, cast(coalesce(' ~ gap ~ ', 0) as string) as gap from ' ~ published ~ ' group by _status') %}
+    {% set rows = rowledger._rows('select _status, sum(records) as records, cast(coalesce(' ~ gap ~ ', 0) as string) as gap from '
+        ~ published ~ ' group by _status') %}
     {% for status in ['agreed', 'within_tolerance', 'differs', 'ambiguous', 'counterpart_held', 'unmatched'] %}
         {% for row in rows if row['_status'] == status %}
             {% do parts.append(row.records | int ~ ' ' ~ status) %}
@@ -72,7 +74,8 @@ group by business_day, _side, _status
         {% do waiting.append(entity) %}
     {% endfor %}
     {% do return(
-        about.name ~ ': ' ~ rows | sum(attribute='records') | int ~ ' records' ~ (' = ' ~ parts | join(' + ') ~ ', gap ' ~ rows[0].gap if rows else '') ~ '  PASS'
+        about.name ~ ': ' ~ rows | sum(attribute='records') | int ~ ' records'
+        ~ (' = ' ~ parts | join(' + ') ~ ', gap ' ~ rows[0].gap if rows else '') ~ '  PASS'
         ~ (', but this build leaves out some of ' ~ waiting | join(' and ') ~ '. Run: dbt build' if waiting else '')
     ) %}
 {% endmacro %}

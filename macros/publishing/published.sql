@@ -3,12 +3,10 @@
     `dbt run` skips tests and a selection may. It works the checks out from the tables as they are now.
 #}
 {% macro published(entity, name, reads=[]) %}
-    {% if not execute %}
-        {% do return(rowledger._declare(entity, ['gold_' ~ name])) %}
-    {% endif %}
+    {% do return(rowledger._declare(entity, ['gold_' ~ name])) if not execute %}
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
-    {% if rowledger._building() and not rowledger._is_empty_or_sample_run() %}
+    {% if rowledger._writing() %}
         {% do rowledger._stop_entity(entity, rowledger._holds(entity)) %}
     {% endif %}
     {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
@@ -40,7 +38,7 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 {% endmacro %}
 
 
-{# The run record then names these holds, and not only the model that stopped. #}
+{# Stops the present model if there are holds. They are cached first, so that the run record names them. #}
 {% macro _stop_entity(entity, holds) %}
     {% for hold in holds %}
         {% do rowledger._check_cache(entity).findings.update({hold.name: hold}) %}
@@ -55,6 +53,7 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
         {% for hold in holds %}
             {% do lines.append(rowledger._finding_text(hold)) %}
         {% endfor %}
-        {% do exceptions.raise_compiler_error('HOLD: ' ~ subject ~ ' is not published, and readers keep the last figures that passed.\n' ~ lines | join('\n')) %}
+        {% do exceptions.raise_compiler_error('HOLD: ' ~ subject ~ ' is not published, and readers keep the last figures that passed.\n'
+            ~ lines | join('\n')) %}
     {% endif %}
 {% endmacro %}

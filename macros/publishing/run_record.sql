@@ -13,7 +13,8 @@
     {% set versions = {} %}
     {% for node in rowledger._nodes_by_entity()[entity] | sort(attribute='name') if node.config.materialized == 'rowledger_table' %}
         {% set relation = rowledger._relation(node) %}
-        {% do versions.update({node.name: rowledger._table_version(relation, rowledger._latest(rowledger._subject(relation), rowledger._is_deferred(relation)).step)}) if rowledger._exists(relation) %}
+        {% set step = rowledger._latest(rowledger._subject(relation), rowledger._is_deferred(relation)).step %}
+        {% do versions.update({node.name: rowledger._table_version(relation, step)}) if rowledger._exists(relation) %}
     {% endfor %}
     {% do return(dict(row, table_versions=tojson(versions))) %}
 {% endmacro %}

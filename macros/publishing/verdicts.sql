@@ -1,17 +1,17 @@
 {# Adds these entities to rowledger_runs and rowledger_checks. Returns what is to be `said`, and which are `held`. #}
 {% macro _record_verdicts(entities, ended) %}
     {% do rowledger._work_in_utc() %}
-    {% set runs, checks, texts, lines = [], [], [], [] %}
+    {% set runs, checks, details, lines = [], [], [], [] %}
     {% for entity in entities %}
         {% set findings = rowledger._findings_of_build(entity, ended) %}
         {% if findings is none %}
             {% do lines.append(entity ~ ': built in part, so there is no verdict and nothing is published.') %}
             {% for name in rowledger._finding_names(entity) if rowledger._entry(name).always and rowledger._finding(entity, name) %}
-                {% do texts.append(entity ~ ': note: ' ~ rowledger._finding_text(rowledger._finding(entity, name))) %}
+                {% do details.append(entity ~ ': note: ' ~ rowledger._finding_text(rowledger._finding(entity, name))) %}
             {% endfor %}
         {% else %}
             {% set open = findings | selectattr('failing_rows') | list %}
-            {% set run = rowledger._run_row(entity, open | selectattr('level', 'eq', 'hold') | map(attribute='name') | list) %}
+            {% set run = rowledger._run_row(entity, rowledger._open_holds(open) | map(attribute='name') | list) %}
             {% do runs.append(run) %}
             {% for finding in findings %}
                 {% for subject, state in finding.get('states', {}).items() if run.verdict == 'PASS' %}
@@ -24,7 +24,7 @@
                 {% if rowledger._entry(finding.name).beside %}
                     {% do line.append(finding.message[0] | lower ~ finding.message[1:] ~ ' ' ~ finding.cure) %}
                 {% else %}
-                    {% do texts.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
+                    {% do details.append(entity ~ ': ' ~ finding.level ~ ': ' ~ rowledger._finding_text(finding)) %}
                 {% endif %}
             {% endfor %}
             {% do lines.append(line[:2] | join(', but ') ~ (' And ' ~ line[2] if line[2:] else '')) %}
@@ -32,7 +32,7 @@
     {% endfor %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_checks'), rowledger._record_columns('rowledger_checks'), checks) %}
     {% do rowledger._append_rows(rowledger._relation('rowledger_runs'), rowledger._record_columns('rowledger_runs'), runs) %}
-    {% do return({'said': texts + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
+    {% do return({'said': details + lines, 'held': runs | selectattr('verdict', 'eq', 'HOLD') | map(attribute='entity') | list}) %}
 {% endmacro %}
 
 
@@ -51,14 +51,15 @@
 {% macro _findings_of_build(entity, ended) %}
     {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
     {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
-    {% do rowledger._note_held_parents(entity) if stopped.before_gate %}
+    {% do rowledger._record_held_parents(entity) if stopped.before_gate %}
     {# A hold on its inputs has made dbt skip the test that asks for the others. #}
     {% do rowledger._holds(entity) if stopped.before_gate | selectattr('name', 'eq', entity ~ '_sound_inputs') | selectattr('status', 'eq', 'fail') | list %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
-            {% do findings.append(rowledger._known_findings(entity, name).get(name) if stopped.before_gate and not rowledger._entry(name).always else rowledger._finding(entity, name)) %}
-        {% elif not findings | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') | list %}
-            {# A hold explains why nodes failed, and publishes nothing that could be left out. #}
+            {% set only_if_known = stopped.before_gate and not rowledger._entry(name).always %}
+            {% do findings.append(rowledger._known_findings(entity, name).get(name) if only_if_known else rowledger._finding(entity, name)) %}
+        {% elif not rowledger._open_holds(findings) %}
+            {# With a hold, failed nodes need no finding of their own, and nothing is published that could lack a batch. #}
             {% set found = rowledger._find(entity, name, {'stopped': stopped, 'early': not ended}) %}
             {% do findings.append(rowledger._as_finding(entity, name, found)) if found %}
         {% endif %}
@@ -67,11 +68,11 @@
 {% endmacro %}
 
 
-{# An entity that dbt skipped for a parent's hold has asked nothing itself. #}
-{% macro _note_held_parents(entity) %}
+{# Gives `parents_pass` to an entity that dbt skipped because a parent is held. None of its own checks has run. #}
+{% macro _record_held_parents(entity) %}
     {% set rows = [] %}
     {% for parent in rowledger._ancestors(entity) %}
-        {% set found = rowledger._check_cache(parent).findings.values() | select | selectattr('failing_rows') | selectattr('level', 'eq', 'hold') %}
+        {% set found = rowledger._open_holds(rowledger._check_cache(parent).findings.values()) %}
         {% do rows.extend(rowledger._parent_rows(parent, found | rejectattr('name', 'eq', 'parents_pass') | list)) %}
     {% endfor %}
     {% do rowledger._check_cache(entity).findings.setdefault('parents_pass', rowledger._as_finding(entity, 'parents_pass', rows)) if rows %}
@@ -89,7 +90,8 @@
     {% endfor %}
     {% for member in [entity] + rowledger._ancestors(entity) if not stopped.before_gate %}
         {% for node in ended.get(member, []) if node.status in ('error', 'fail', 'skipped') %}
-            {% set after = published or node.of.startswith('snapshot_') or (node.of.startswith('published_') and (node.of != node.name or member != entity)) %}
+            {% set tests_published = node.of.startswith('published_') and (node.of != node.name or member != entity) %}
+            {% set after = published or tests_published or node.of.startswith('snapshot_') %}
             {% do stopped['after_gate' if after else 'before_gate'].append({'name': node.name, 'status': node.status}) if member == entity or not after %}
         {% endfor %}
     {% endfor %}

@@ -6,9 +6,7 @@
         {% do times.append("when '" ~ batch.batch_id ~ "' then cast('" ~ batch.ranked_at ~ "' as " ~ rowledger.instant_type() ~ ')') %}
         {% do places.append("when '" ~ batch.batch_id ~ "' then '" ~ batch.place ~ "'") %}
     {% endfor %}
-    {% if not places %}
-        {% do return([arrived_at, batch_id, line, id]) %}
-    {% endif %}
+    {% do return([arrived_at, batch_id, line, id]) if not places %}
     {% set by_batch = 'case ' ~ batch_id ~ ' ' %}
     {% do return([
         by_batch ~ times | join(' ') ~ ' else ' ~ arrived_at ~ ' end', by_batch ~ places | join(' ') ~ ' else ' ~ batch_id ~ ' end', batch_id, line, id,
@@ -21,12 +19,12 @@
 {% endmacro %}
 
 
-{# SQL that is true if the row of one table arrived after that of another. A column that is named `first` outranks arrival. #}
+{# SQL that is true if the row of `later` arrived after that of `earlier`. The columns in `first` are compared before arrival. #}
 {% macro _arrives_after(entity, later, earlier, first=[]) %}
     {% set cases = [] %}
-    {% for one, other in zip(
-        rowledger._names(first, later) + rowledger._arrival_keys(entity, later), rowledger._names(first, earlier) + rowledger._arrival_keys(entity, earlier)
-    ) %}
+    {% set later_keys = rowledger._names(first, later) + rowledger._arrival_keys(entity, later) %}
+    {% set earlier_keys = rowledger._names(first, earlier) + rowledger._arrival_keys(entity, earlier) %}
+    {% for one, other in zip(later_keys, earlier_keys) %}
         {% do cases.append('when ' ~ one ~ ' <> ' ~ other ~ ' then ' ~ one ~ ' > ' ~ other) %}
     {% endfor %}
     {% do return('case ' ~ cases | join(' ') ~ ' end') %}

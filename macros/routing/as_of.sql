@@ -1,22 +1,23 @@
 {#
     Ends in `lookup_<name>`, for a lookup with `as_of`: time cut into spans wherever a row of the parent starts or ends.
-    Each span has how many rows are in force in it and, if that is one, its values. It also has how many `_held_lines`
-    of the parent's quarantine would be. One whose start cannot be read may be in force at any time.
+    A span has the number of rows in force in it and, if that is one, the row's values. `_held_lines` counts the parent's
+    quarantined lines that would be in force too. One with no readable start counts in every span.
 #}
 {% macro _as_of_steps(contract, lookup) %}
 {% set terms, name = lookup.as_of, 'lookup_' ~ lookup.name %}
 {% set dated, turns, spans = adapter.quote(name ~ '__dated'), adapter.quote(name ~ '__turns'), adapter.quote(name ~ '__spans') %}
-{% set by, start = [], rowledger._moment(contract, terms, 'from') %}
-{% for column in lookup.by %}
-    {% do by.append('_by_' ~ loop.index) %}
-{% endfor %}
-{% set its = rowledger._names(lookup.by.values()) %}
-{% set ends = [
-    rowledger._moment(contract, terms, 'until') if terms.until
-    else rowledger._moment(contract, terms, 'through') ~ ' + 1' if terms.through
-    else 'min(case when not _is_held then ' ~ start ~ ' end) over (' ~ ('partition by ' ~ its | join(', ') ~ ' ' if its else '') ~ 'order by ' ~ start ~ ' desc range between unbounded preceding and 1 preceding)',
-    rowledger._day_begins(contract, terms, rowledger._business_day(terms['from'], contract.time_zone, none) ~ ' + ' ~ (terms.max_age_days + 1)) if terms.max_age_days is not none,
-] | select | list %}
+{% set by, its = rowledger._each('_by_{n}', lookup.by), rowledger._names(lookup.by.values()) %}
+{% set start, ends = rowledger._moment(contract, terms, 'from'), [] %}
+{% if terms.until or terms.through %}
+    {% do ends.append(rowledger._moment(contract, terms, 'until') if terms.until else rowledger._moment(contract, terms, 'through') ~ ' + 1') %}
+{% else %}
+    {% set order = ('partition by ' ~ its | join(', ') ~ ' ' if its else '') ~ 'order by ' ~ start ~ ' desc' %}
+    {% do ends.append('min(case when not _is_held then ' ~ start ~ ' end) over (' ~ order ~ ' range between unbounded preceding and 1 preceding)') %}
+{% endif %}
+{% if terms.max_age_days is not none %}
+    {% set too_old = rowledger._business_day(terms['from'], contract.time_zone, none) ~ ' + ' ~ (terms.max_age_days + 1) %}
+    {% do ends.append(rowledger._day_begins(contract, terms, too_old)) %}
+{% endif %}
 {% set parent = rowledger.contract(lookup.to) %}
 {% set read = rowledger._names((['raw_row_id'] + lookup.reads + lookup.by.values() | list) | unique | list) %}
 {% set times = rowledger._names([terms['from'], terms.until, terms.through] | select | map(attribute='name') | unique | list) | reject('in', read) | list %}
@@ -52,7 +53,7 @@
     union all
     select {{ (by + ['_end']) | join(', ') }}, -1, -_number, _is_held from {{ dated }} where _end > _start
 ),
--- Where one row is in force, the numbers that have come and gone add up to its own.
+-- Each row's number is added at its start and taken off at its end. Where one row is in force, the sum is its number.
 {{ spans }} as (
     {% set so_far = 'over (' ~ ('partition by ' ~ by | join(', ') ~ ' ' if by else '') ~ 'order by _start)' %}
     select
@@ -95,9 +96,7 @@
 
 
 {% macro _day_begins(contract, terms, day) %}
-    {% if rowledger._is_in_days(terms) %}
-        {% do return(rowledger._dialect('days_since_1970', day)) %}
-    {% endif %}
+    {% do return(rowledger._dialect('days_since_1970', day)) if rowledger._is_in_days(terms) %}
     {# A list may end its open rows on 9999-12-31, and the day after that has no text. #}
     {% set midnight = rowledger._dialect('clock', 'cast(case when ' ~ day ~ " > date '9999-12-30' then date '9999-12-30' else " ~ day ~ ' end as string)') %}
     {% do return(rowledger._dialect('micros_since_1970', rowledger._instant_at(midnight, contract.time_zone))) %}

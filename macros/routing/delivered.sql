@@ -19,7 +19,8 @@
 {{ prefix }}delivered as (
     select
         {{ rowledger._lines(rowledger._names(
-            ['raw_row_id', '_batch_id', '_source_file', '_line', '_place', '_arrived_at', '_content_id', '_decimal_mark', '_date_order', '_native', '_format'], 'bronze'
+            ['raw_row_id', '_batch_id', '_source_file', '_line', '_place', '_arrived_at', '_content_id', '_decimal_mark', '_date_order',
+            '_native', '_format'], 'bronze'
         )) }},
         {{ 'case when decided.repaired then null else bronze._raw_text end as _raw_text' if repairing else 'bronze._raw_text' }},
         {% if rowledger._has_marked_lines(contract.entity) %}
@@ -29,8 +30,9 @@
         {{ sql }} as {{ name }},
         {% endfor %}
         {% for column in columns %}
-        {% set came = rowledger._as_it_came(column) %}
-        {{ 'coalesce(decided.' ~ adapter.quote('_repair__' ~ column.name) ~ ', ' ~ came ~ ')' if repairing and rowledger._is_repaired(contract.entity, column) else came }} as {{ adapter.quote('_raw__' ~ column.name) }}{{ ',' if not loop.last }}
+        {% set came = rowledger._raw_value(column) %}
+        {% set repair = 'decided.' ~ adapter.quote('_repair__' ~ column.name) if repairing and rowledger._is_repaired(contract.entity, column) %}
+        {{ 'coalesce(' ~ repair ~ ', ' ~ came ~ ')' if repair else came }} as {{ adapter.quote('_raw__' ~ column.name) }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ prefix ~ 'in_scope' if scopes | length > 1 else bronze }} as bronze
     {{ rowledger._join_standing('bronze', decisions) if joined }}
@@ -53,9 +55,10 @@ with
 {{ rowledger._related_step(run) }}
 {{ rowledger._derived_steps(run) }}
 unrepaired as (
-    select {{ rowledger._names(['raw_row_id'] + contract.value_columns) | join(', ') }}, {{ rowledger._dialect('no_words') }} as _dq_warnings from {{ run.last }}
+    select {{ rowledger._names(['raw_row_id'] + contract.value_columns) | join(', ') }},
+        {{ rowledger._dialect('no_words') }} as _dq_warnings from {{ run.last }}
 )
 select * from unrepaired
     {% endset %}
-    {% do return(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier='unrepaired_' ~ contract.entity)).sql) %}
+    {% do return(rowledger._as_subquery(sql, 'unrepaired_' ~ contract.entity)) %}
 {% endmacro %}

@@ -1,20 +1,20 @@
 {#
-    From `screened` to `routed`, for a `full_extract`. A key is sighted by each valid or quarantined delivery that names it.
-    Its occurrences fall into presence_intervals, each ended by an extract that lacks it. Within a spell, a valid delivery begins a
-    version if its content differs from the one before.
-
-    A write that only adds later extracts takes no stored rows but those that can still change: each key's standing
-    version, and what is quarantined and not replaced. So its work does not grow with the number of extracts.
+    From `screened` to `routed`, for a `full_extract`. A key is present in an extract that has a valid or quarantined
+    delivery with it. Its presence falls into intervals, each ended by an extract that lacks it: a key in extracts 1, 2
+    and 4 has two. Within an interval, a valid delivery begins a version if its content differs from the one before.
+    A write that only adds later extracts reads only the stored rows that can still change: each key's current version,
+    and what is quarantined and not replaced. So its work does not grow with the number of extracts.
 #}
 {% macro _extract_steps(run) %}
 {% set contract, since, closing = run.contract, run.since, run.decided.periods %}
 {% set key = (rowledger._names(contract.key) + ['case when not _is_present then raw_row_id end']) | join(', ') %}
 {% set forced = 'case when ' ~ rowledger._overruled('key_conflict') ~ ' then _decided_at end' if run.decided.deliveries else none %}
-{% set in_turn = '_extract, _contends desc, ' ~ (forced ~ ' desc nulls last, ' if forced else '') ~ '_line, raw_row_id' %}
+{% set within_extract = (forced ~ ' desc nulls last, ' if forced else '') ~ '_line, raw_row_id' %}
+{% set in_turn = '_extract, _contends desc, ' ~ within_extract %}
 {% set by_extract = 'partition by ' ~ key ~ ' order by _extract' %}
 {% set so_far, later = 'over (' ~ by_extract ~ ')', 'over (' ~ by_extract ~ ' range between 1 following and unbounded following)' %}
 {{ rowledger._key_presence_steps(run) }}
--- Whether each stands for its key in its extract, and the next extract that has the key.
+-- Whether each is the first with its key in its extract, and the next extract that has the key.
 followed as (
     select
         *,
@@ -22,7 +22,7 @@ followed as (
         min(case when _was_first is not false then _extract end) {{ later }} as _next_presence
     from reached
 ),
--- The extract that ends its spell, and how many presence_intervals of its key came before.
+-- The number of its presence interval, and the extract that ends that interval.
 presence_intervals as (
     {% set gap = 'case when _is_first and _next_list < coalesce(_next_presence, _next_list + 1) then _next_list end' %}
     select
@@ -33,7 +33,7 @@ presence_intervals as (
     from followed
 ),
 {% if closing %}
-{{ rowledger._guarding_steps(contract, key ~ ', _interval, _contends', '_extract desc, ' ~ (forced ~ ' desc nulls last, ' if forced else '') ~ '_line, raw_row_id', 'presence_intervals') }}
+{{ rowledger._guarding_steps(contract, key ~ ', _interval, _contends', '_extract desc, ' ~ within_extract, 'presence_intervals') }}
 -- The first valid delivery of a key in an extract that no close holds.
 admitted as (
     select *, _contends and not _held and row_number() over (partition by {{ key }}, _extract, _contends, _held order by {{ in_turn }}) = 1 as _leads
@@ -76,7 +76,7 @@ ranked as {{ rowledger._dialect('materialized') }}(
     from versions
 ),
 {% set held = "(coalesce(_outcome, '') = 'quarantined' or (_contends and _ranked_reason in ('key_conflict', 'period_closed')))" %}
--- A key that is quarantined in one extract after another has been so since the first of them.
+-- For a key that is quarantined in several extracts in a row, the time of the first. Its deadline runs from then.
 quarantine_streaks as (
     select raw_row_id as _streak_member, min(_since) over (partition by {{ key }}, _run) as _open_since
     from (

@@ -1,6 +1,6 @@
 {#
-    From `screened` to `reached`, for a `full_extract`. Each delivery gets the number of its `_extract`, whether its key is
-    `_is_present`, a digest of its `_content`, and the `_next_list`: the first later extract that would remove it by lacking it.
+    From `screened` to `reached`, for a `full_extract`. Each delivery gets the number of its `_extract`, whether its key
+    `_is_present`, a digest of its `_content`, and `_next_list`: the next extract that removes the key if it lacks it.
 #}
 {% macro _key_presence_steps(run) %}
 {% set contract, since = run.contract, run.since %}
@@ -27,7 +27,7 @@ candidates as (
     where _may_change
 ),
 {% endif %}
--- Each with its extract. A key that cannot be read is sighted by none.
+-- Each with its extract. A NULL key does not count as present.
 placed as {{ rowledger._dialect('materialized') }}(
     select
         deliveries.*,
@@ -42,17 +42,16 @@ placed as {{ rowledger._dialect('materialized') }}(
 {% if contract.source %}
 {{ rowledger._reach_of_changes(contract) }}
 {% else %}
--- The extracts that remove what they lack: all but those with an undecided line whose key cannot be read.
+-- The extracts that may remove keys. One with an open line whose key is NULL may not: that line could be any key.
 lists as (
     select _extract
     from extracts
-    where _is_active and _extract > {{ since.routed if since else 0 }} and _extract not in (select _extract from placed where {{ rowledger._blocks_removal(contract) }})
+    where _is_active and _extract > {{ since.routed if since else 0 }}
+        and _extract not in (select _extract from placed where {{ rowledger._blocks_removal(contract) }})
 ),
 {% if within %}
-{% set scopes = [] %}
-{% for name in within %}
-    {% do scopes.append('_scope_' ~ loop.index) %}
-{% endfor %}
+{% set scopes = rowledger._each('_scope_{n}', within) %}
+{# A file with only plant P1's vendors removes none of P2's. #}
 -- For each value of {{ contract.full_extract.within | join(', ') }}, the extracts that hold it, each with the one before.
 scopes as (
     select *, coalesce(lag(_next_list) over (partition by {{ scopes | join(', ') }} order by _next_list), 0) as _after
@@ -60,7 +59,7 @@ scopes as (
         select distinct {% for name in within %}{{ name }} as _scope_{{ loop.index }}, {% endfor %}_extract as _next_list
         from placed
         where _extract in (select _extract from lists) and _reason is distinct from 'withdrawn'
-    ) as spoken
+    ) as covered
 ),
 -- Each delivery with the next of those.
 reached as (
@@ -69,10 +68,13 @@ reached as (
     left join scopes on {% for name in within %}{{ name }} = _scope_{{ loop.index }} and {% endfor %}_extract >= _after and _extract < _next_list
 ),
 {% else %}
--- For each extract, the next of those, and the next that is not withdrawn.
+-- For each extract, the next that may remove keys, and the next that is not withdrawn.
 next_lists as (
     {% set later = 'over (order by extracts._extract desc rows between unbounded preceding and 1 preceding)' %}
-    select extracts._extract as _after, min(lists._extract) {{ later }} as _removing, min(case when _is_active then extracts._extract end) {{ later }} as _next_active
+    select
+        extracts._extract as _after,
+        min(lists._extract) {{ later }} as _removing,
+        min(case when _is_active then extracts._extract end) {{ later }} as _next_active
     from extracts
     left join lists on extracts._extract = lists._extract
 ),
@@ -87,7 +89,7 @@ reached as (
 {% endmacro %}
 
 
-{# Over `placed`: a line that may be any key. #}
+{# Over `placed`: an open line whose key is NULL. #}
 {% macro _blocks_removal(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}
     {% do return("_outcome = 'quarantined' and not _is_present" ~ (" and _decision is distinct from 'waive'" if decided.deliveries else '')) %}
@@ -95,8 +97,8 @@ reached as (
 
 
 {#
-    The same for batches that were copied from a relation. Each holds only the keys that changed, so a row lasts until
-    the next batch that names its key, as that was spelt in the source.
+    Ends in `reached`, for batches that were copied from a relation. Each holds only the keys that changed, so a row
+    lasts until the next batch that has its key. Keys are compared as the source wrote them.
 #}
 {% macro _reach_of_changes(contract) %}
 -- The batch that ends each row.

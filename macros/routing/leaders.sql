@@ -1,4 +1,4 @@
-{# Between full extracts, repeats share their decisions instead. #}
+{# Whether decided deliveries lead their repeats: see `_leader_steps`. In full extracts, repeats share decisions instead. #}
 {% macro _has_leaders(contract) %}
     {% do return(rowledger._decided(contract.entity).deliveries and not contract.full_extract) %}
 {% endmacro %}
@@ -9,7 +9,8 @@
 {% set leading = "select raw_row_id from decided where decision in ('repair', 'waive', 'accept')" %}
 {% set scopes = [] %}
 {% if rowledger._has_leaders(contract) and contract.dedup == 'line' %}
-    {% do scopes.append('bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity) ~ ' where raw_row_id in (' ~ leading ~ '))') %}
+    {% do scopes.append('bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity)
+        ~ ' where raw_row_id in (' ~ leading ~ '))') %}
 {% elif rowledger._has_leaders(contract) %}
     {% do scopes.append('bronze.raw_row_id in (' ~ leading ~ ')') %}
 {% endif %}
@@ -56,8 +57,9 @@ leaders as (
 
 
 {#
-    Whether an undecided repeat follows its leader. One that was repaired outside quarantine leads only the invalid and
-    the later ones, so repairing a replay leaves its original alone. With sequence_by: arrival, the second A of A, B, A is a real change, not a replay.
+    Whether an undecided repeat becomes a replay of its leader. If the leader was repaired while not in quarantine, only
+    invalid repeats and later ones do, so that repairing a replay leaves its original alone. With `sequence_by: arrival`
+    only invalid ones do, since the second A of A, B, A is a real change.
 #}
 {% macro _follows(contract) %}
     {% do return(
@@ -88,7 +90,7 @@ leaders as (
 {% endmacro %}
 
 
-{# Finds the deliveries that may have one content quickly. #}
+{# A quick hash of the content, to find the deliveries whose digests are worth comparing. #}
 {% macro _content_hash(contract, table=none) %}
     {% do return(rowledger._hash(rowledger._hashable(contract, contract.content, table))) %}
 {% endmacro %}

@@ -30,19 +30,18 @@
         {{ measure.sql }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ measure.name) }},
         {% endfor %}
         {% for name in lookup.reads if not lookup.measures %}
-        {{ 'case when count(*) = 1 then min(' ~ adapter.quote(name) ~ ') end' if lookup.may_match_many else adapter.quote(name) }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ name) }},
+        {% set value = 'case when count(*) = 1 then min(' ~ adapter.quote(name) ~ ') end' if lookup.may_match_many else adapter.quote(name) %}
+        {{ value }} as {{ adapter.quote('_' ~ lookup.name ~ '__' ~ name) }},
         {% endfor %}
         {{ 'count(*) as _matches,' if lookup.may_match_many }}
-        {% for name in by %}
-        {{ name }} as _by_{{ loop.index }}{{ ',' if not loop.last }}
-        {% endfor %}
+        {{ rowledger._lines(rowledger._each('{0} as _by_{n}', by)) }}
     from {{ rowledger._relation('silver_' ~ lookup.to) }}
     {{ 'group by ' ~ by | join(', ') if lookup.measures or lookup.may_match_many }}
 ),
 {% if lookup.holds %}
 -- What it would also find, were that not in quarantine.
 {{ adapter.quote('lookup_' ~ lookup.name ~ '__held') }} as (
-    select distinct {% for name in by %}{{ name }} as _by_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+    select distinct {{ rowledger._each('{0} as _by_{n}', by) | join(', ') }}
     from {{ rowledger._held_lines(lookup.to) }} as parent
 ),
 {% endif %}
@@ -57,9 +56,7 @@
 {% macro _held_lines(entity) %}
     {% set parent, staging, silver = rowledger.contract(entity), rowledger._relation('stg_' ~ entity), rowledger._relation('silver_' ~ entity) %}
     {% set names = rowledger._names(parent.silver_columns) | join(', ') %}
-    {% if model.resource_type == 'unit_test' %}
-        {% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') %}
-    {% endif %}
+    {% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') if model.resource_type == 'unit_test' %}
     {% do return(
         '(\n        select * from ' ~ staging ~ ' as _held\n        where ' ~ rowledger._is_held_line(rowledger._as_built(parent)) ~ '\n    )'
     ) %}
@@ -68,11 +65,9 @@
 
 {# That condition, over the parent's staging table as `_held`. #}
 {% macro _is_held_line(parent) %}
-    {% set conditions, same = [rowledger._has_status(parent, 'open'), "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()], [] %}
-    {% for name in rowledger._names(parent.key) %}
-        {% do same.append('_kept.' ~ name ~ ' = _held.' ~ name) %}
-    {% endfor %}
-    {% do conditions.append('not exists (select 1 from ' ~ rowledger._relation('silver_' ~ parent.entity) ~ ' as _kept where ' ~ same | join(' and ') ~ ')') if same %}
+    {% set conditions = [rowledger._has_status(parent, 'open'), "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()] %}
+    {% set silver, same = rowledger._relation('silver_' ~ parent.entity), rowledger._equal(rowledger._names(parent.key), '_kept', '_held') %}
+    {% do conditions.append('not exists (select 1 from ' ~ silver ~ ' as _kept where ' ~ same ~ ')') if same %}
     {% do return(conditions | join('\n            and ')) %}
 {% endmacro %}
 
@@ -98,7 +93,7 @@
 {% endmacro %}
 
 
-{# `source` is what `table` is another name for, if anything. #}
+{# Joins `table` to the CTEs of `_parent_steps`. If `table` is an alias, `source` is the relation behind it. #}
 {% macro _join_parents(contract, table, source=none) %}
     {% for reference in contract.references %}
     {% set known = adapter.quote('known_' ~ reference.column) %}
@@ -110,7 +105,7 @@
     {{ rowledger._join_span(found, keys, rowledger._moment(contract, lookup.as_of, 'at', table), source or table, table) }}
     {% else %}
     {% for rows in [found] + ([adapter.quote('lookup_' ~ lookup.name ~ '__held')] if lookup.holds else []) %}
-    left join {{ rows }} on {% for own in keys %}{{ ' and ' if not loop.first }}{{ own }} = {{ rows }}._by_{{ loop.index }}{% endfor %}
+    left join {{ rows }} on {{ rowledger._each('{0} = {1}._by_{n}', keys, rows) | join(' and ') }}
     {% endfor %}
     {% endif %}
     {% endfor %}
@@ -136,10 +131,12 @@
         {% endif %}
         {% if lookup.holds %}
             {% set held = adapter.quote('lookup_' ~ lookup.name ~ '__held') %}
-            {% do columns.update({'_held__' ~ lookup.name: 'coalesce(' ~ found ~ '._held_lines > 0, false)' if lookup.as_of else '(' ~ held ~ '._by_1 is not null)'}) %}
+            {% set is_held = 'coalesce(' ~ found ~ '._held_lines > 0, false)' if lookup.as_of else '(' ~ held ~ '._by_1 is not null)' %}
+            {% do columns.update({'_held__' ~ lookup.name: is_held}) %}
         {% endif %}
         {% if lookup.must_find %}
-            {% do columns.update({'_found__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 0, false)' if lookup.as_of else '(' ~ found ~ '._by_1 is not null)'}) %}
+            {% set is_found = 'coalesce(' ~ found ~ '._matches > 0, false)' if lookup.as_of else '(' ~ found ~ '._by_1 is not null)' %}
+            {% do columns.update({'_found__' ~ lookup.name: is_found}) %}
         {% endif %}
     {% endfor %}
     {% do return(columns) %}

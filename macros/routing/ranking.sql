@@ -9,11 +9,13 @@
 {# Where the candidates are read only once, all are ranked, and each that does not contend stands alone. #}
 {% set identity = rowledger._identity(contract) + ([] if rowledger._engine().rereads_freely else ['case when not _contends then raw_row_id end']) %}
 {% set key = identity | join(', ') %}
-{% set same = (identity + (rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) if contract.key else [])) | join(', ') %}
+{% set values = rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) %}
+{% set same = (identity + values if contract.key else identity) | join(', ') %}
 {% set arrival = rowledger._arrival_order(contract.entity) %}
 {% set sequence = adapter.quote(contract.sequence) if contract.sequence else none %}
 {% set highest = sequence ~ ' desc, ' if sequence else '' %}
-{% set precedence = rowledger._arrival_order(contract.entity, ' desc') if contract.dedup == 'arrival' else highest ~ ('_accepted_at desc nulls last, ' if deciding else '') ~ arrival %}
+{% set first_wins = highest ~ ('_accepted_at desc nulls last, ' if deciding else '') ~ arrival %}
+{% set precedence = rowledger._arrival_order(contract.entity, ' desc') if contract.dedup == 'arrival' else first_wins %}
 -- The deliveries to rank.
 rivals as (
     select *{{ ", case when _decision = 'accept' then _decided_at end as _accepted_at" if deciding }}
@@ -62,7 +64,8 @@ ranked as (
         *,
         case
             {% if closing %}
-            when _held and not _all_alike_held{{ '' if contract.dedup == 'quarantine' or contract.sequence in contract.content else ' and _best_alike = _winner' }} then 'exact_replay'
+            {% set content_decides = contract.dedup == 'quarantine' or contract.sequence in contract.content %}
+            when _held and not _all_alike_held{{ ' and _best_alike = _winner' if not content_decides }} then 'exact_replay'
             {{ "when _held and _alike_before is not null then 'exact_replay'" if contract.dedup == 'arrival' }}
             when _held then 'period_closed'
             {% endif %}
@@ -97,8 +100,8 @@ ranked as (
 
 
 {#
-    Ends in `guarded`. A delivery is `_held` if it is late itself, or if it would take the place of a closed day's
-    record: one that no delivery seen by that day's close outranks.
+    Ends in `guarded`. A delivery is `_held` if it is late for a closed day, or if it would replace that day's record.
+    The record of a closed day is the best-ranked delivery among those that its close saw.
 #}
 {% macro _guarding_steps(contract, key, precedence, source='rivals') %}
 {% set ranks = 'partition by ' ~ key ~ ' order by ' ~ precedence %}
@@ -123,7 +126,8 @@ guarded as (
     select
         *,
         _late or (
-            {{ '_accepted_at is null and ' if rowledger._decided(contract.entity).deliveries }}count(_stands_closed_at) over ({{ ranks }} rows between 1 following and unbounded following) > 0
+            {{ '_accepted_at is null and ' if rowledger._decided(contract.entity).deliveries }}count(_stands_closed_at)
+                over ({{ ranks }} rows between 1 following and unbounded following) > 0
         ) as _held
     from standing
 ),

@@ -54,8 +54,9 @@ select
     {{ rowledger._lines(rowledger._names(rowledger._staging_columns(contract)[:-1]), 4) }},
     {{ 'case when _intact then ' ~ rowledger._seal(contract) ~ ' end' if since else rowledger._seal(contract) }} as _seal
 from completed
-{# With no stored row left in, the merge can pass over the stored ids. #}
-{{ 'where not _intact or _old_seal is distinct from ' ~ rowledger._seal(contract) if since and since.changed_only and not contract.full_extract }}
+{# Stored rows that did not change are left out, so that the merge has less to match. #}
+{% set changed_only = since and since.changed_only and not contract.full_extract %}
+{{ 'where not _intact or _old_seal is distinct from ' ~ rowledger._seal(contract) if changed_only }}
 {% endmacro %}
 
 
@@ -102,7 +103,11 @@ routed as (
             else 'excluded'
         end as _outcome,
         {{ '_ranked_reason' if rereading else 'case when _contends then _ranked_reason else _reason end' }} as _reason,
-        nullif(case {{ 'when not _contends then _related_raw_row_id ' if not rereading }}when _ranked_reason = 'exact_replay' then _repeated else _winner end, raw_row_id) as _related_raw_row_id
+        nullif(case
+            {{ 'when not _contends then _related_raw_row_id' if not rereading }}
+            when _ranked_reason = 'exact_replay' then _repeated
+            else _winner
+        end, raw_row_id) as _related_raw_row_id
     from ranked
         {% endif %}
     {% endfor %}
@@ -112,8 +117,8 @@ routed as (
 
 {# The routing as a subquery, for a check or a preview that writes nothing. Any temporary parts are named after `name`. #}
 {% macro _routing_to_read(contract, since=none, name=none) %}
-    {% set relation = api.Relation.create(identifier=name) if name else rowledger._relation('stg_' ~ contract.entity) %}
-    {% do return(rowledger._split_query(rowledger._tidy(rowledger._routing(contract, since)), relation).sql) %}
+    {% set name = name or rowledger._relation('stg_' ~ contract.entity).identifier %}
+    {% do return(rowledger._as_subquery(rowledger._routing(contract, since), name)) %}
 {% endmacro %}
 
 

@@ -20,7 +20,8 @@
         {% do signs.append(rowledger._fails_or_is_spared(rule.name)) %}
     {% endfor %}
     {% do signs.append("_late or _reason = 'period_closed'") %}
-    {% do signs.append("(_contends and closed_days.closed_at is not null and (coalesce(seen_batches.seen_at > closed_days.closed_at, true) or _reason <> 'exact_replay'))") if decided.periods %}
+    {% set is_unseen = 'coalesce(seen_batches.seen_at > closed_days.closed_at, true)' %}
+    {% do signs.append('(_contends and closed_days.closed_at is not null and (' ~ is_unseen ~ " or _reason <> 'exact_replay'))") if decided.periods %}
 {% endif %}
 {% if 'parents' in since.changed %}
     {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
@@ -45,20 +46,17 @@ stale as {{ rowledger._dialect('materialized') }}(
 
 {# The rows of Bronze to type again. Copies of a line are counted within their batch, so `line` takes batches whole. #}
 {% macro _scopes(contract, since) %}
-    {% if not since %}
-        {% do return([]) %}
-    {% endif %}
-    {% set old = 'bronze._intake <= ' ~ since.intake %}
+    {% do return([]) if not since %}
+    {% set old, new = 'bronze._intake <= ' ~ since.intake, '_intake > ' ~ since.intake %}
     {% set again = [] %}
     {% if contract.dedup == 'line' %}
         {% do again.append('bronze._batch_id in (select _batch_id from stale)') if since.changed %}
-        {% if contract.source %}
-            {% do again.append('bronze._batch_id in (select _batch_id from ' ~ rowledger._relation('bronze_' ~ contract.entity) ~ ' where _intake > ' ~ since.intake ~ ')') %}
-        {% endif %}
+        {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
+        {% do again.append('bronze._batch_id in (select _batch_id from ' ~ bronze ~ ' where ' ~ new ~ ')') if contract.source %}
     {% elif since.changed %}
         {% do again.append('bronze.raw_row_id in (select raw_row_id from stale)') %}
     {% endif %}
-    {% do return(['bronze._intake > ' ~ since.intake] + ([old ~ ' and (' ~ again | join(' or ') ~ ')'] if again else [])) %}
+    {% do return(['bronze.' ~ new] + ([old ~ ' and (' ~ again | join(' or ') ~ ')'] if again else [])) %}
 {% endmacro %}
 
 

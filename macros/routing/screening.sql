@@ -65,7 +65,8 @@ judged as (
     '_dq_failed_rules': rowledger._dialect('split_words', '_failed'),
     '_dq_warnings': rowledger._dialect('split_words', '_warned'),
     '_contends': '_outcome is null',
-    '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ') ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')',
+    '_copy': 'row_number() over (partition by _batch_id, _outcome is null, ' ~ rowledger._names(contract.content, 'judged') | join(', ')
+        ~ ' order by ' ~ rowledger._arrival_order(contract.entity) ~ ')',
     '_late': '_outcome is null and _closed_at is not null and not _signed' ~ (" and _decision is distinct from 'accept'" if decided.deliveries else ''),
     '_related_raw_row_id': 'case ' ~ related | join(' ') ~ ' end' if related else 'cast(null as string)',
 } %}
@@ -92,13 +93,15 @@ screened as {{ rowledger._dialect('materialized') }}(
 
 {# Finds a record's other deliveries quickly. They are then compared by their values, so a collision does no harm. #}
 {% macro _key_hash(contract, table=none) %}
-    {% do return(rowledger._hash(rowledger._identity(contract, table) if contract.dedup == 'batch' else rowledger._hashable(contract, contract.key or contract.content, table))) %}
+    {% do return(rowledger._hash(rowledger._identity(contract, table))) if contract.dedup == 'batch' %}
+    {% do return(rowledger._hash(rowledger._hashable(contract, contract.key or contract.content, table))) %}
 {% endmacro %}
 
 
-{# Which copy of its line a delivery is within its batch, to find its leader. The dedup counts again, among those that contend. #}
+{# Numbers the identical lines of a batch, so that the second copy finds the second copy's leader. Deduplication numbers them again. #}
 {% macro _copy_number(contract) %}
-    {% set same = ['_batch_id', '_raw_text'] + (["_decision is not distinct from 'withdraw'"] if '_decision' not in rowledger._constant_columns(contract) else []) %}
+    {% set same = ['_batch_id', '_raw_text']
+        + (["_decision is not distinct from 'withdraw'"] if '_decision' not in rowledger._constant_columns(contract) else []) %}
     {% for name in contract.content %}
         {% do same.append(adapter.quote(name)) %}
         {% do same.append(rowledger._unread_text(name)) if contract.column[name].reader != 'text' %}

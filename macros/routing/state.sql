@@ -8,7 +8,8 @@
     {% endfor %}
     {% for parent in contract.bronze_parents %}
         {% set its = rowledger._decided(parent) %}
-        {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches, rowledger.contract(parent).signature]) %}
+        {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches,
+            rowledger.contract(parent).signature]) %}
     {% endfor %}
     {% set inputs = {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': local_md5(parents | string)} %}
     {% do inputs.update({'extracts': rowledger._extracts_digest(rowledger._extracts(contract))}) if contract.full_extract %}
@@ -17,8 +18,8 @@
 
 
 {#
-    What a write that builds on the stored rows must know: their last `intake`, the inputs that have `changed`, and its
-    own `revision`. For full extracts it also has how many of those are `routed`, or else says to route the `whole`.
+    What an incremental write starts from: the last `intake` that is stored, the inputs that have `changed`, and its own
+    `revision`. For full extracts, `routed` is how many are stored, and `whole` says to route them all again.
 #}
 {% macro _since(contract, stored, wanted) %}
     {% set since = {'intake': stored.intake, 'changed': rowledger._changed_inputs(stored, wanted), 'revision': stored.revision + 1} %}
@@ -29,6 +30,13 @@
         {% do since.update({'changed': [], 'routed': routed, 'whole': not only_adds or contract.source or wanted.inputs.periods}) %}
     {% endif %}
     {% do return(since) %}
+{% endmacro %}
+
+
+{# Whether the staging table was made by the present contract. It may still lack new deliveries or decisions. #}
+{% macro _is_routed(entity) %}
+    {% set staged = rowledger._state(rowledger._relation('stg_' ~ entity)) %}
+    {% do return(staged.get('signature') == rowledger._signature(rowledger.contract(entity))) %}
 {% endmacro %}
 
 
@@ -59,7 +67,7 @@
 {% endmacro %}
 
 
-{# What routing works out for a delivery by itself, besides Silver's columns, and what it adds by comparing it with others. #}
+{# The columns that routing works out for one delivery alone. `_routed_columns` come from comparing it with others. #}
 {% macro _tagged_columns(contract) %}
     {% set own = [
         '_batch_id', '_source_file', '_line', '_arrived_at', '_dq_valid', '_dq_failed_rules', '_dq_warnings', '_decision', '_decided_reason',
@@ -77,7 +85,8 @@
 
 {# What it adds besides, where a key has versions. #}
 {% macro _version_columns(contract) %}
-    {% do return((['_replaced'] if contract.has_history else []) + (['_may_change', '_is_version', '_is_first', '_ended_by', '_ended_at', '_open_since'] if contract.full_extract else [])) %}
+    {% set of_extracts = ['_may_change', '_is_version', '_is_first', '_ended_by', '_ended_at', '_open_since'] %}
+    {% do return((['_replaced'] if contract.has_history else []) + (of_extracts if contract.full_extract else [])) %}
 {% endmacro %}
 
 
@@ -89,6 +98,7 @@
 
 {# A hash of all that routing stored in a row. A row that was changed by hand no longer gives it. #}
 {% macro _seal(contract) %}
-    {% set others = (rowledger._tagged_columns(contract) + rowledger._routed_columns() + rowledger._version_columns(contract)) | reject('in', contract.silver_columns) | list %}
+    {% set others = (rowledger._tagged_columns(contract) + rowledger._routed_columns() + rowledger._version_columns(contract))
+        | reject('in', contract.silver_columns) | list %}
     {% do return(rowledger._hash([rowledger._hash(rowledger._hashable(contract, contract.silver_columns))] + rowledger._names(others))) %}
 {% endmacro %}

@@ -17,9 +17,9 @@ dated as (
 {% set contract = run.contract %}
 {% if contract.references or contract.lookups %}
 {% if contract.lookups.values() | selectattr('as_of') | list %}
--- Read once for the dates that are asked, and once whole.
-asking as {{ rowledger._dialect('not_materialized') }}(
-    select * from {{ rowledger._after(run, 'asking') }}
+-- The as-of join reads this twice: for its distinct dates, and for its rows.
+before_lookups as {{ rowledger._dialect('not_materialized') }}(
+    select * from {{ rowledger._after(run, 'before_lookups') }}
 ),
 {% endif %}
 {% set source = rowledger._after(run, 'related') %}
@@ -41,7 +41,9 @@ related as (
 {% for derived in run.contract.derived %}
 -- The column {{ derived.name }}.
 derived_{{ loop.index }} as (
-    select *, {{ rowledger._period_of(run.contract) if run.contract.calendar and derived.name == 'business_period' else rowledger._asked(run, derived) }} as {{ adapter.quote(derived.name) }} from {{ rowledger._after(run, 'derived_' ~ loop.index) }}
+    {% set is_fiscal_period = run.contract.calendar and derived.name == 'business_period' %}
+    select *, {{ rowledger._period_of(run.contract) if is_fiscal_period else rowledger._guarded_sql(run, derived) }} as {{ adapter.quote(derived.name) }}
+    from {{ rowledger._after(run, 'derived_' ~ loop.index) }}
 ),
 {% endfor %}
 {% endmacro %}
@@ -74,30 +76,31 @@ tested as (
         case
             when _raw_text is not null then null
             {% for rule in contract.exclude %}
-            when {{ rowledger._asked(run, rule) }} then '{{ rule.name }}'
+            when {{ rowledger._guarded_sql(run, rule) }} then '{{ rule.name }}'
             {% endfor %}
             {{ "when _line_kind in ('total_line', 'repeated_header') then " ~ rowledger._marked_reason(run) if marked and contract.total_lines == 'exclude' }}
         end as _excluded_as{{ ',' if contract.deletion }}
         {% endif %}
-        {{ 'coalesce(' ~ rowledger._asked(run, contract.deletion) ~ ', false) as _deletes' if contract.deletion }}
+        {{ 'coalesce(' ~ rowledger._guarded_sql(run, contract.deletion) ~ ', false) as _deletes' if contract.deletion }}
     from {{ rowledger._after(run, 'tested') }}
 ),
 {% endif %}
--- The names of the rules that it fails. A line that is no record is asked none.
+-- The names of the rules that it fails. A malformed line fails only malformed_row.
 validated as (
     select
         *,
         case when _raw_text is not null then 'malformed_row' else {{ rowledger._failed(run, contract.structural) }} end as _failed_structure
     from {{ rowledger._after(run, 'validated') }}
 ),
--- All that it fails{{ ': business rules are asked only if it fails nothing else' if contract.business_rules }}.
+-- All that it fails{{ ': business rules apply only if it fails nothing else' if contract.business_rules }}.
 tagged as (
     select
         *,
         {% if '_dq_warnings' not in rowledger._constant_columns(contract) %}
         {{ rowledger._warned(run, contract.structural + contract.business_rules + resent) }} as _warned,
         {% endif %}
-        {% set failed = "case when _failed_structure <> '' then _failed_structure else " ~ rowledger._failed(run, contract.business_rules) ~ ' end' if contract.business_rules else '_failed_structure' %}
+        {% set business = rowledger._failed(run, contract.business_rules) if contract.business_rules %}
+        {% set failed = "case when _failed_structure <> '' then _failed_structure else " ~ business ~ ' end' if business else '_failed_structure' %}
         {% if marked or resent %}
         concat_ws(
             ' ',
@@ -113,7 +116,7 @@ tagged as (
 {% endmacro %}
 
 
-{# The reason of a line that the loader has marked, unless it is accepted. One that may be a total is never excluded as one. #}
+{# The reason for a line that the loader marked, or NULL once it is accepted. A possible total is quarantined, never excluded. #}
 {% macro _marked_reason(run) %}
     {% set reason = "replace(_line_kind, 'possible_total', 'total_line')" %}
     {% do return('case when not ' ~ rowledger._overruled("' || " ~ reason ~ " || '") ~ ' then ' ~ reason ~ ' end' if run.decided.deliveries else reason) %}
@@ -125,7 +128,7 @@ tagged as (
 {% endmacro %}
 
 
-{# The name of the last step, which `step` reads and follows. #}
+{# Makes `step` the last step of the run, and returns the one before it. #}
 {% macro _after(run, step) %}
     {% set last = run.last %}
     {% do run.update({'last': step}) %}
@@ -133,8 +136,11 @@ tagged as (
 {% endmacro %}
 
 
-{# An entry's SQL. Where an error in it would stop the build, withdrawing the delivery must end that, so it is not asked of those. #}
-{% macro _asked(run, entry) %}
+{#
+    The SQL of a rule or a derived column. If it can raise an error, withdrawn deliveries skip it, so that withdrawing
+    the delivery that raised it lets the build go on.
+#}
+{% macro _guarded_sql(run, entry) %}
     {% set spared = entry.partial and (run.decided.deliveries or run.decided.batches) and not rowledger._engine().catches_errors %}
     {% do return("case when _decision is distinct from 'withdraw' then " ~ entry.sql ~ ' end' if spared else '(' ~ entry.sql ~ ')') %}
 {% endmacro %}
@@ -143,9 +149,9 @@ tagged as (
 {# The names of the rules that a delivery fails and no decision overrules, as one text. #}
 {% macro _failed(run, rules) %}
     {% set named = [] %}
-    {# The other engine may have a way to fail that this one has not. #}
+    {# The compiler gives this SQL to a rule that cannot fail on this engine. #}
     {% for rule in rules if rule.sql != '(false) is not true' %}
-        {% set conditions = [rowledger._asked(run, rule) ~ ' is not true'] %}
+        {% set conditions = [rowledger._guarded_sql(run, rule) ~ ' is not true'] %}
         {% do conditions.append('not _deletes') if run.contract.deletion and not rule.get('binds_deletions') %}
         {% do conditions.append('not ' ~ rowledger._overruled(rule.name)) if run.decided.deliveries and rule.get('acceptable', true) %}
         {% do conditions.append('not ' ~ rule.spares) if run.decided.periods and rule.spares %}
@@ -159,11 +165,12 @@ tagged as (
 {% macro _warned(run, rules) %}
     {% set named = [] %}
     {% for rule in run.contract.warnings %}
-        {% do named.append((rowledger._asked(run, rule) ~ ' is not true and _raw_text is null' ~ (' and not _deletes' if run.contract.deletion else ''), rule.name)) %}
+        {% do named.append((rowledger._guarded_sql(run, rule) ~ ' is not true and _raw_text is null'
+            ~ (' and not _deletes' if run.contract.deletion else ''), rule.name)) %}
     {% endfor %}
     {% for rule in rules if rule.get('acceptable', true) %}
         {% set spared = [rowledger._overruled(rule.name) if run.decided.deliveries, rule.spares if run.decided.periods] | select | join(' or ') %}
-        {% do named.append(('(' ~ spared ~ ') and ' ~ rowledger._asked(run, rule) ~ ' is not true', rule.name)) if spared %}
+        {% do named.append(('(' ~ spared ~ ') and ' ~ rowledger._guarded_sql(run, rule) ~ ' is not true', rule.name)) if spared %}
     {% endfor %}
     {% do return(rowledger._names_where(named)) %}
 {% endmacro %}

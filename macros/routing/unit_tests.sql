@@ -17,9 +17,8 @@
         {% for name in rowledger._names(columns) %}
             {% do selected.append('coalesce(' ~ name ~ ', ' ~ defaults[name] ~ ') as ' ~ name if name in defaults else name) %}
         {% endfor %}
-        {% do given.append(
-            'given_' ~ entity ~ ' as (select ' ~ selected | join(', ') ~ ' from (select *, row_number() over (order by 1 + 0) as _nth from ' ~ ref('bronze_' ~ entity) ~ ') as numbered)'
-        ) %}
+        {% set numbered = 'select *, row_number() over (order by 1 + 0) as _nth from ' ~ ref('bronze_' ~ entity) %}
+        {% do given.append('given_' ~ entity ~ ' as (select ' ~ selected | join(', ') ~ ' from (' ~ numbered ~ ') as numbered)') %}
         {% do rowledger._stand_in('bronze_' ~ entity, 'given_' ~ entity, columns) %}
         {% do rowledger._decision_cache('decided').update({entity: {'deliveries': '', 'batches': '', 'periods': ''} }) %}
     {% endfor %}

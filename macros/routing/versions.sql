@@ -1,4 +1,4 @@
-{# Each version of each key in a staging table: Silver's columns, _valid_from and _valid_to. A deletion ends one and is none. #}
+{# Each version of each key in a staging table: Silver's columns, _valid_from and _valid_to. A deletion only ends a version. #}
 {% macro _versions(contract, staging) %}
 {% set names, key = rowledger._names(contract.silver_columns) | join(', '), rowledger._names(contract.key) | join(', ') %}
 {% set arrival = rowledger._arrival_keys(contract.entity)[0] %}
@@ -10,14 +10,18 @@
 {% set start = adapter.quote(contract.sequence) if contract.sequence else arrival %}
     select {{ names }}, _valid_from, _valid_to
     from (
-        select *, {{ start }} as _valid_from, lead({{ start }}) over (partition by {{ key }} order by {{ start if contract.sequence else rowledger._arrival_order(contract.entity) }}) as _valid_to
+        {% set order = start if contract.sequence else rowledger._arrival_order(contract.entity) %}
+        select *, {{ start }} as _valid_from, lead({{ start }}) over (partition by {{ key }} order by {{ order }}) as _valid_to
         {% if contract.sequence %}
         from (
             select
                 *,
                 row_number() over (
                     partition by {{ key }}, {{ start }}
-                    order by coalesce(_reason, 'deleted') <> 'deleted', case when _decision = 'accept' then _decided_at end desc nulls last, {{ rowledger._arrival_order(contract.entity) }}
+                    order by
+                        coalesce(_reason, 'deleted') <> 'deleted',
+                        case when _decision = 'accept' then _decided_at end desc nulls last,
+                        {{ rowledger._arrival_order(contract.entity) }}
                 ) as _claim
             from {{ staging }}
             where _contends and _outcome <> 'quarantined' and not _late
@@ -35,9 +39,7 @@
 
 {# What stands after `from` to read a parent's history. It is worked out from the table that the checks cover, not from the view. #}
 {% macro _history_of(entity) %}
-    {% if entity in rowledger._node_cache('given_history') %}
-        {% do return(rowledger._node_cache('given_history')[entity]) %}
-    {% endif %}
+    {% do return(rowledger._node_cache('given_history')[entity]) if entity in rowledger._node_cache('given_history') %}
     {% do return('(\n' ~ rowledger._versions(rowledger._as_built(rowledger.contract(entity)), rowledger._relation('stg_' ~ entity)) | indent(4) ~ '\n    )') %}
 {% endmacro %}
 
@@ -45,18 +47,21 @@
 {# A command reads a parent as it was last built, which may be before it had a history or became a full extract. #}
 {% macro _as_built(parent) %}
     {% set stored = rowledger._columns_of(rowledger._relation('stg_' ~ parent.entity)) %}
-    {% do return(dict(parent, has_history='_replaced' in stored, full_extract=parent.full_extract if '_is_version' in stored else none) if stored else parent) %}
+    {% do return(parent) if not stored %}
+    {% do return(dict(parent, has_history='_replaced' in stored, full_extract=parent.full_extract if '_is_version' in stored else none)) %}
 {% endmacro %}
 
 
-{# The CTE `overtaken`: the quarantined deliveries of whose key a later valid one has come. #}
+{# The CTE `overtaken`: the quarantined deliveries whose key has a later valid delivery. #}
 {% macro _overtaken_step(contract, candidates) %}
 -- The invalid deliveries that a later valid one has overtaken.
 overtaken as (
     select _invalid.raw_row_id as _overtaken_id
     from (
         select * from {{ candidates }}
-        where _outcome = 'quarantined'{{ " and _decision is distinct from 'waive'" if rowledger._decided(contract.entity).deliveries }}{{ ' and ' ~ adapter.quote(contract.sequence) ~ ' is not null' if contract.sequence }}
+        where _outcome = 'quarantined'
+            {{- " and _decision is distinct from 'waive'" if rowledger._decided(contract.entity).deliveries }}
+            {{- ' and ' ~ adapter.quote(contract.sequence) ~ ' is not null' if contract.sequence }}
     ) as _invalid
     where exists (
         select 1 from {{ candidates }} as valid

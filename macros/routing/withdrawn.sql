@@ -1,6 +1,6 @@
 {#
     Ends in `withdrawn_contents`: for each content, the first delivery with it that is withdrawn by its id. Under
-    `replays: line` identical lines are counted, so a batch with two withdrawn copies holds two of each later batch.
+    `replays: line` copies are counted: if two copies of a line are withdrawn, two are quarantined in each later batch.
 #}
 {% macro _withdrawn_steps(contract) %}
 {% set same = '_withdrawn_content' ~ (', _withdrawn_copy' if contract.dedup == 'line' else '') %}
@@ -68,7 +68,8 @@ resent as (
 {% endmacro %}
 
 
-{# The same as a rule. A close of an earlier release has signed such a copy, unless the withdrawal came after it. #}
+{# The rule `withdrawn_before`. It spares a copy that a close of an earlier release signed, unless the withdrawal came later. #}
 {% macro _withdrawal_rule() %}
-    {% do return({'name': 'withdrawn_before', 'sql': '_withdrawn_before is null', 'binds_deletions': true, 'spares': '(_signed_earlier and _withdrawn_at < _closed_at)'}) %}
+    {% do return({'name': 'withdrawn_before', 'sql': '_withdrawn_before is null', 'binds_deletions': true,
+        'spares': '(_signed_earlier and _withdrawn_at < _closed_at)'}) %}
 {% endmacro %}

@@ -10,13 +10,18 @@
 {% endmacro %}
 
 
+{# Whether this invocation routes, checks and publishes for real. #}
+{% macro _writing() %}
+    {% do return(rowledger._building() and not rowledger._is_empty_or_sample_run()) %}
+{% endmacro %}
+
+
 {# The variable rowledger_cutoff as an instant in UTC, or none. #}
 {% macro _cutoff() %}
     {% set written = var('rowledger_cutoff', none) %}
-    {% if written is none %}
-        {% do return(none) %}
-    {% endif %}
-    {% if not modules.re.fullmatch('\\d{4}-(0[1-9]|1[0-2])-[0-3]\\d([T ][0-2]\\d:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d(:?\\d\\d)?)?)?', written | string) %}
+    {% do return(none) if written is none %}
+    {% set time = '[T ][0-2]\\d:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d(:?\\d\\d)?)?' %}
+    {% if not modules.re.fullmatch('\\d{4}-(0[1-9]|1[0-2])-[0-3]\\d(' ~ time ~ ')?', written | string) %}
         {% do exceptions.raise_compiler_error("rowledger_cutoff: '" ~ written ~ "' is no instant. Write it as 2025-10-28T06:00:00Z.") %}
     {% endif %}
     {% set moment = modules.datetime.datetime.fromisoformat(written | string) %}

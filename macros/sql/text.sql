@@ -15,22 +15,22 @@
 {% endmacro %}
 
 
-{# The condition that two tables agree on these columns, where NULL is a value. #}
+{# The condition that two tables agree on these quoted columns. #}
+{% macro _equal(names, left, right) %}
+    {% do return(rowledger._each('{1}.{0} = {2}.{0}', names, left, right) | join(' and ')) %}
+{% endmacro %}
+
+
+{# The same for unquoted ones, where NULL equals NULL. #}
 {% macro _null_safe_equal(columns, left, right) %}
-    {% set conditions = [] %}
-    {% for name in rowledger._names(columns) %}
-        {% do conditions.append(left ~ '.' ~ name ~ ' is not distinct from ' ~ right ~ '.' ~ name) %}
-    {% endfor %}
+    {% set conditions = rowledger._each('{1}.{0} is not distinct from {2}.{0}', rowledger._names(columns), left, right) %}
     {% do return(conditions | join(' and ') or 'true') %}
 {% endmacro %}
 
 
 {# An MD5 of several texts, the same on every engine. Each is preceded by its length, so no two lists run together. #}
 {% macro _digest(texts) %}
-    {% set parts = [] %}
-    {% for text in texts %}
-        {% do parts.append('coalesce(cast(length(' ~ text ~ ") as string) || ':' || " ~ text ~ ", '-')") %}
-    {% endfor %}
+    {% set parts = rowledger._each("coalesce(cast(length({0}) as string) || ':' || {0}, '-')", texts) %}
     {% do return('md5(concat(' ~ (parts | join(', ') or "''") ~ '))') %}
 {% endmacro %}
 
@@ -55,6 +55,12 @@
         {% do rows.append(dict(zip(table.column_names, row.values()))) %}
     {% endfor %}
     {% do return(rows) %}
+{% endmacro %}
+
+
+{# The same for a `select` after `steps`, which are CTEs that each end in a comma. #}
+{% macro _rows_after(steps, select) %}
+    {% do return(rowledger._rows('with\n' ~ (steps | trim).removesuffix(',') ~ '\n' ~ select)) %}
 {% endmacro %}
 
 

@@ -6,12 +6,15 @@
     {% set clock = rowledger._invocation_cache('clock') %}
     {% if 'ahead' not in clock %}
         {% set selects = [] %}
-        {% for table, column in {'rowledger_progress': 'written_at', 'rowledger_runs': 'finished_at'}.items() if rowledger._exists(rowledger._relation(table)) %}
-            {% do selects.append('select ' ~ rowledger._canonical_text('max(' ~ column ~ ')', rowledger.instant_type()) ~ ' as latest from ' ~ rowledger._relation(table)) %}
+        {% for table, column in {'rowledger_progress': 'written_at', 'rowledger_runs': 'finished_at'}.items() %}
+            {% set relation = rowledger._relation(table) %}
+            {% set latest = rowledger._instant_text('max(' ~ column ~ ')') %}
+            {% do selects.append('select ' ~ latest ~ ' as latest from ' ~ relation) if rowledger._exists(relation) %}
         {% endfor %}
         {% set leads = [modules.datetime.timedelta(0)] %}
         {% for row in (rowledger._rows(selects | join(' union all ')) if selects else []) if row.latest %}
-            {% do leads.append(modules.datetime.datetime.fromisoformat(row.latest) + modules.datetime.timedelta(microseconds=1) - (run_started_at or rowledger._now())) %}
+            {% set lead = modules.datetime.datetime.fromisoformat(row.latest) - (run_started_at or rowledger._now()) %}
+            {% do leads.append(lead + modules.datetime.timedelta(microseconds=1)) %}
         {% endfor %}
         {% do clock.setdefault('ahead', leads | max) %}
     {% endif %}

@@ -4,9 +4,7 @@
     been silent for rowledger_lease_minutes, or when a later build names it in rowledger_take_over.
 #}
 {% macro _take_lease() %}
-    {% if rowledger._engine().locks_out_builds %}
-        {% do return(none) %}
-    {% endif %}
+    {% do return(none) if rowledger._engine().locks_out_builds %}
     {% set minutes = var('rowledger_lease_minutes', 120) %}
     {% set lapse = rowledger._now() - modules.datetime.timedelta(minutes=minutes | float) %}
     {% do rowledger._append_progress('lease', 0, {}) %}
@@ -42,12 +40,11 @@ having bool_or(subject = 'lease' and step = 0)
 
 
 {% macro _release_lease(run_id) %}
-    {% if not rowledger._engine().locks_out_builds %}
-        {% do rowledger._append_progress('lease', 1, {'ends': run_id}) %}
-    {% endif %}
+    {% do rowledger._append_progress('lease', 1, {'ends': run_id}) if not rowledger._engine().locks_out_builds %}
 {% endmacro %}
 
 
 {% macro _ended_builds() -%}
-    select {{ rowledger._dialect('json_text', 'state', 'ends') }} as run_id from {{ rowledger._relation('rowledger_progress') }} where subject = 'lease' and step = 1
+    select {{ rowledger._dialect('json_text', 'state', 'ends') }} as run_id from {{ rowledger._relation('rowledger_progress') }}
+        where subject = 'lease' and step = 1
 {%- endmacro %}

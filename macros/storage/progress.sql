@@ -48,7 +48,7 @@
 {% endmacro %}
 
 
-{# What a table's progress is kept under: its node's name and, where that is another, its alias, as in `silver_tickets as tickets`. #}
+{# The key of a table in rowledger_progress: its node's name, with its alias if it has one, as in `silver_tickets as tickets`. #}
 {% macro _subject(relation) %}
     {% set name = rowledger._node_cache('origins').get(rowledger._place(relation), {}).get('name') or model.name %}
     {% do return(name if relation.identifier == name else name ~ ' as ' ~ relation.identifier) %}
@@ -73,9 +73,7 @@
 {# Records a state, and returns the subject's latest {step, state}. A caller that knows the `latest` so far saves reading it. #}
 {% macro _record(subject, state, latest=none) %}
     {% set latest = latest or rowledger._latest(subject) %}
-    {% if state == latest.state %}
-        {% do return(latest) %}
-    {% endif %}
+    {% do return(latest) if state == latest.state %}
     {% set latest = {'step': latest.step + 1, 'state': state} %}
     {% do rowledger._append_progress(subject, latest.step, state) %}
     {% do rowledger._node_cache('progress').get('latest', {}).update({subject: latest}) %}
@@ -86,8 +84,9 @@
 {# Version 0.1 kept progress under the alias alone. That still counts where no other node has the same one. #}
 {% macro _latest(subject, deferred=false) %}
     {% set progress, former = rowledger._progress(deferred), subject.partition(' as ')[2] %}
-    {% if subject not in progress and former in progress and graph.nodes.values() | selectattr('alias', 'eq', former.partition(':')[0]) | list | length == 1 %}
-        {% do return(progress[former]) %}
+    {% if subject not in progress and former in progress %}
+        {% set namesakes = graph.nodes.values() | selectattr('alias', 'eq', former.partition(':')[0]) | list %}
+        {% do return(progress[former]) if namesakes | length == 1 %}
     {% endif %}
     {% do return(progress.get(subject, {'step': 0, 'state': {} })) %}
 {% endmacro %}

@@ -1,7 +1,7 @@
-{# A relation with no schema is a stand-in. #}
+{# Whether a relation exists. One with no schema is a stand-in, and always does. #}
 {% macro _exists(relation) %}
     {% set facts = rowledger._relation_cache(relation) %}
-    {# dbt looks through all of a schema's relations each time. #}
+    {# The answer is cached, since dbt searches the whole schema on each call. #}
     {% do facts.update({'exists': true}) if 'exists' not in facts and (not relation.schema or load_cached_relation(relation) is not none) %}
     {% do return('exists' in facts) %}
 {% endmacro %}
@@ -17,9 +17,7 @@
 {% macro _columns_of(relation) %}
     {% set facts = rowledger._relation_cache(relation) %}
     {% if 'columns' not in facts %}
-        {% if not rowledger._exists(relation) %}
-            {% do return({}) %}
-        {% endif %}
+        {% do return({}) if not rowledger._exists(relation) %}
         {% do facts.update({'columns': rowledger._describe('select * from ' ~ relation)}) %}
         {% do rowledger._expect_plain_text(relation, facts.columns) %}
     {% endif %}
@@ -47,7 +45,8 @@
             {% set copy = relation.incorporate(path={'identifier': relation.identifier ~ '__copy'}) %}
             {% do views.append(relation) %}
             {% do statements.extend([
-                'create table ' ~ copy ~ ' as select * from ' ~ relation, 'drop view ' ~ relation, 'alter table ' ~ copy ~ ' rename to ' ~ adapter.quote(relation.identifier),
+                'create table ' ~ copy ~ ' as select * from ' ~ relation, 'drop view ' ~ relation,
+                'alter table ' ~ copy ~ ' rename to ' ~ adapter.quote(relation.identifier),
             ]) %}
         {% endif %}
     {% endfor %}
@@ -89,7 +88,9 @@
         {% for name, type in columns.items() %}
             {% do definitions.append(adapter.quote(name) ~ ' ' ~ type) %}
         {% endfor %}
-        {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) if not adapter.check_schema_exists(relation.database, relation.schema) %}
+        {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
+            {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) %}
+        {% endif %}
         {% do adapter.execute('create table if not exists ' ~ relation ~ ' (' ~ definitions | join(', ') ~ ')' ~ rowledger._table_options()) %}
         {% do adapter.cache_added(relation) %}
     {% endif %}

@@ -29,11 +29,10 @@
 {% macro _is_loaded(seed) %}
     {% set relation = rowledger._relation(seed) %}
     {% set recorded = rowledger._state(relation) %}
-    {% if recorded.get('run_id') == invocation_id %}
-        {% do return(true) %}
-    {% endif %}
+    {% do return(true) if recorded.get('run_id') == invocation_id %}
     {% set file = rowledger._seed_digest(seed) %}
-    {% do return('rows' in recorded and recorded.file == file and (file is not none or flags.WHICH not in ('build', 'run', 'seed')) and recorded.rows == rowledger._seed_rows(relation)) %}
+    {% do return(false) if file is none and flags.WHICH in ('build', 'run', 'seed') %}
+    {% do return('rows' in recorded and recorded.file == file and recorded.rows == rowledger._seed_rows(relation)) %}
 {% endmacro %}
 
 
@@ -64,7 +63,7 @@
 {% endmacro %}
 
 
-{# Before dbt loads these seeds. Under `dbt retry`, which has no selection, it loads only those whose last load did not end. #}
+{# Drops each changed seed before dbt loads it. `dbt retry` has no selection: it loads only those whose last load did not end. #}
 {% macro _renew_seeds(seeds) %}
     {% for seed in seeds %}
         {% set relation = rowledger._relation(seed) %}
@@ -80,7 +79,7 @@
 {% endmacro %}
 
 
-{# After dbt has loaded these seeds. #}
+{# Records the rows of each seed that dbt has just loaded. #}
 {% macro _record_seeds(seeds) %}
     {% for seed in seeds if not rowledger._is_empty_or_sample_run() %}
         {% set relation = rowledger._relation(seed) %}

@@ -9,7 +9,7 @@
         rereads        true if its kept CTEs are each read several times, as those of a merge are
         varied         for a new table: the columns that mostly differ from row to row, from `_varied_columns`
         intake         for Bronze: what it was offered, to be held against what it took
-        remembers      the arguments of `_record_built_decisions`, where decisions go into the table
+        built_decisions  the arguments of `_record_built_decisions`, where decisions go into the table
 #}
 {% macro _planned(sql) %}
     {% set plan = dict(kwargs) %}
@@ -17,7 +17,8 @@
         {% do plan.update({'before': {} }) %}
     {% endif %}
     {% if rowledger._is_empty_or_sample_run() %}
-        {% do plan.update({'write': 'none' if rowledger._exists(this) else 'create', 'empty': true, 'after': none, 'new_columns': [], 'varied': [], 'intake': none, 'remembers': none}) %}
+        {% do plan.update({'write': 'none' if rowledger._exists(this) else 'create', 'empty': true}) %}
+        {% do plan.update({'after': none, 'new_columns': [], 'varied': [], 'intake': none, 'built_decisions': none}) %}
     {% endif %}
     {% do plan.update({'latest': rowledger._latest(rowledger._subject(this))}) if rowledger._building() and plan.get('tracked', true) %}
     {% do return(rowledger._tidy(sql) ~ ('-- How this is written: ' ~ tojson(plan) ~ '\n' if rowledger._building() else '')) %}
@@ -33,8 +34,9 @@
 
 {% macro _whole_plan(plan) %}
     {% do return(dict({
-        'tracked': true, 'before': none, 'after': none, 'cluster_by': [], 'new_columns': [], 'key': [], 'columns': [],
-        'tombstones': false, 'within': none, 'changed': none, 'sets': {}, 'empty': false, 'intake': none, 'latest': none, 'rereads': false, 'varied': [], 'remembers': none,
+        'tracked': true, 'before': none, 'after': none, 'latest': none, 'empty': false, 'intake': none, 'built_decisions': none,
+        'cluster_by': [], 'new_columns': [], 'columns': [], 'varied': [], 'rereads': false,
+        'key': [], 'tombstones': false, 'within': none, 'changed': none, 'sets': {},
     }, **plan)) %}
 {% endmacro %}
 
@@ -56,7 +58,8 @@ merge into {{ relation }} as stored
 using (
 {{ sql }}
 ) as fresh
-on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._null_safe_equal(plan.key, 'stored', 'fresh') }}{{ ' and ' ~ plan.within if plan.within }}
+on {{ 'stored.raw_row_id = fresh.raw_row_id' if plan.key == ['raw_row_id'] else rowledger._null_safe_equal(plan.key, 'stored', 'fresh') }}
+    {{- ' and ' ~ plan.within if plan.within }}
 {%- if plan.tombstones %}
 when matched and fresh._gone then delete
 {%- endif %}

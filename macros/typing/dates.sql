@@ -1,13 +1,12 @@
 {# Reads a date or a timestamp as far as ISO text. On the way `_parts__<column>` holds
    year|month|day|hour|minute|second|fraction|a or p|zone, each as it was written. #}
 {% macro _type_as_date(steps, column, settings) %}
-    {% set text, awkward, parts = rowledger._working_column('text', column), rowledger._working_column('awkward', column), rowledger._working_column('parts', column) %}
-    {% set day, time, iso = rowledger._working_column('day', column), rowledger._working_column('time', column), rowledger._working_column('iso', column) %}
-    {% set spelt = rowledger._spellings() %}
+    {% set text, awkward, parts, day, time, iso = rowledger._working_columns('text awkward parts day time iso', column) %}
+    {% set spellings = rowledger._spellings() %}
 
     {% set plain = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}' ~ ('(?:[T ]00:00:00)?' if column.reader == 'date' else
         '(?:[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?)?') %}
-    {% set sifted = 'lower(translate(' ~ rowledger._replaced(text, '[ \\t' ~ spelt.other_spaces ~ ']+', ' ') ~ ", '" ~ spelt.minus ~ "İ', '-I'))" %}
+    {% set sifted = 'lower(translate(' ~ rowledger._replaced(text, '[ \\t' ~ spellings.other_spaces ~ ']+', ' ') ~ ", '" ~ spellings.minus ~ "İ', '-I'))" %}
     {% set short = text if column.formats else rowledger._working_column('short', column) %}
     {% if not column.formats %}
         {% do steps.shortened.update({short: rowledger._short_date(column, settings, plain)}) %}
@@ -22,14 +21,15 @@
 
     {% set time_of_day = '(?:t|,? (?:at )?)([0-9]{1,2}(?::| ?[ap][.]?m)[ -~]*)' %}
     {% do steps.split.update({
-        day: rowledger._replaced(awkward, ('' if column.formats else '^' ~ spelt.weekday ~ '[.]?,? |') ~ time_of_day, ''),
+        day: rowledger._replaced(awkward, ('' if column.formats else '^' ~ spellings.weekday ~ '[.]?,? |') ~ time_of_day, ''),
         time: 'regexp_extract(' ~ awkward ~ ", '" ~ time_of_day ~ "', 1)",
     }) %}
     {% set time_parts = rowledger._rewritten(time,
-        '(?:([0-9]{1,2})(?::([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?)?(?: ?([ap])[.]?m[.]?)?(?: ?(' ~ spelt.zone ~ '))?)?', '|$1|$2|$3|$4|$5|$6') %}
+        '(?:([0-9]{1,2})(?::([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?)?(?: ?([ap])[.]?m[.]?)?(?: ?(' ~ spellings.zone ~ '))?)?', '|$1|$2|$3|$4|$5|$6') %}
 
     {% if column.formats %}
-        {% do rowledger._add_format_steps(steps, column, rowledger._rewritten(day, '([0-9]{4})-([0-9]{2})-([0-9]{2})', '$1|$2|$3') ~ '\n                || ' ~ time_parts) %}
+        {% set iso_parts = rowledger._rewritten(day, '([0-9]{4})-([0-9]{2})-([0-9]{2})', '$1|$2|$3') %}
+        {% do rowledger._add_format_steps(steps, column, iso_parts ~ '\n                || ' ~ time_parts) %}
     {% else %}
         {% do rowledger._add_spelling_steps(steps, column, settings, time_parts) %}
     {% endif %}
@@ -55,7 +55,7 @@
     {% set date = 'try_cast(substr(' ~ iso ~ ', 1, 10) as date)' %}
     {% set refusals = [] if column.formats else [rowledger._working_column('ambiguous', column)] %}
     {% if not column.formats or '%a' in column.formats | join | lower %}
-        {% do refusals.append(awkward ~ ' is not null and regexp_extract(' ~ awkward ~ ", '(?:^|[^a-z])(" ~ spelt.weekdays | join('|') ~ ")', 1)"
+        {% do refusals.append(awkward ~ ' is not null and regexp_extract(' ~ awkward ~ ", '(?:^|[^a-z])(" ~ spellings.weekdays | join('|') ~ ")', 1)"
             ~ "\n                not in ('', " ~ rowledger._dialect('weekday', date) ~ ')') %}
     {% endif %}
     {% if column.reader == 'timestamp' %}
@@ -79,7 +79,8 @@
         case
             when {{ rowledger._matches(text, plain) }} then {{ text }}
             {%- for own, other, day, month in [('dmy', 'mdy', 1, 4), ('mdy', 'dmy', 4, 1)] if order in (own, none) %}
-            when _date_order {{ "is distinct from '" ~ other if order else "= '" ~ own }}' and {{ rowledger._matches(text, '[0-9]{2}[-/.][0-9]{2}[-/.][1-9][0-9]{3}' ~ time) }}
+            when _date_order {{ "is distinct from '" ~ other if order else "= '" ~ own }}'
+                and {{ rowledger._matches(text, '[0-9]{2}[-/.][0-9]{2}[-/.][1-9][0-9]{3}' ~ time) }}
                 then substr({{ text }}, 7, 4) || '-' || substr({{ text }}, {{ month }}, 2) || '-' || substr({{ text }}, {{ day }}, 2)
                 {%- if time %} || substr({{ text }}, 11) || case when length({{ text }}) = 16 then ':00' else '' end{% endif %}
             {%- endfor %}
@@ -87,12 +88,14 @@
 {%- endmacro %}
 
 
-{# The spellings that need no `formats`. With no known order a day and a month in figures are taken day first
-   where they can be, and are ambiguous if the other way gives another date. #}
+{#
+    The spellings that need no `formats`. With no known order, 13/02/2025 is read day first, 02/13/2025 month first,
+    and 03/02/2025 is ambiguous.
+#}
 {% macro _add_spelling_steps(steps, column, settings, time_parts) %}
-    {% set day, parts = rowledger._working_column('day', column), rowledger._working_column('parts', column) %}
-    {% set spelt = rowledger._spellings() %}
-    {% set month, gap, year = '(' ~ spelt.month ~ ')[.]?', '(?:[' ~ spelt.date_marks ~ '] ?| )', '(' ~ spelt.year ~ ')' %}
+    {% set day, parts = rowledger._working_columns('day parts', column) %}
+    {% set spellings = rowledger._spellings() %}
+    {% set month, gap, year = '(' ~ spellings.month ~ ')[.]?', '(?:[' ~ spellings.date_marks ~ '] ?| )', '(' ~ spellings.year ~ ')' %}
     {% set nth = '([0-9]{1,2})(?:st|nd|rd|th)?' %}
     {% set figures = '([0-9]{1,2})' ~ gap ~ '([0-9]{1,2})' %}
     {% set order = settings.date_order %}
@@ -102,7 +105,8 @@
             when translate({{ day }}, '0123456789 ', '') in ('--', '//', '..', '') then coalesce(
                 {%- if not order %}
                 case
-                    when _date_order = 'mdy' or (_date_order is distinct from 'dmy' and {{ rowledger._matches(day, '[0-9]+[^0-9]+(?:1[3-9]|[23][0-9])[^0-9].*') }})
+                    when _date_order = 'mdy'
+                        or (_date_order is distinct from 'dmy' and {{ rowledger._matches(day, '[0-9]+[^0-9]+(?:1[3-9]|[23][0-9])[^0-9].*') }})
                     then {{ rowledger._rewritten(day, figures ~ gap ~ year, '$3|$1|$2') }}
                 end,
                 {%- endif %}
@@ -115,18 +119,20 @@
             )
             else coalesce(
                 {{ rowledger._rewritten(day, nth ~ '(?: of |' ~ gap ~ ')?' ~ month ~ '(?:[-/ ]|, ?)?' ~ year, '$3|$2|$1') }},
-                {{ rowledger._rewritten(day, '(?:([0-9]{4})' ~ gap ~ month ~ '[-/ ]' ~ nth ~ '|' ~ month ~ '[-/ ]?' ~ nth ~ '(?:[-/. ]|, ?)' ~ year ~ ')', '$1$6|$2$4|$3$5') }}
+                {{ rowledger._rewritten(day, '(?:([0-9]{4})' ~ gap ~ month ~ '[-/ ]' ~ nth ~ '|' ~ month ~ '[-/ ]?' ~ nth ~ '(?:[-/. ]|, ?)'
+                    ~ year ~ ')', '$1$6|$2$4|$3$5') }}
             )
         end || {{ time_parts }}
     {%- endset %}
-    {% set settled = "_format = 1 or _date_order is distinct from '" ~ ('mdy' if order == 'dmy' else 'dmy') ~ "'" if order else "_date_order in ('dmy', 'mdy')" %}
+    {% set other_order = 'mdy' if order == 'dmy' else 'dmy' %}
+    {% set settled = "_format = 1 or _date_order is distinct from '" ~ other_order ~ "'" if order else "_date_order in ('dmy', 'mdy')" %}
     {% set two_ways -%}
         case
             when {{ parts }} is null or {{ settled }} or {{ rowledger._working_column('iso', column) }} is null then false
             {%- if not order %}
             when _date_order = 'unclear' and {{ rowledger._matches(day, '[0-9]{2}(?:' ~ gap ~ '[0-9]{2}){2}') }} then true
             {%- endif %}
-            else {{ rowledger._matches(day, '(?:(?:' ~ spelt.month_number ~ ')' ~ gap ~ '){2}[0-9]+') }}
+            else {{ rowledger._matches(day, '(?:(?:' ~ spellings.month_number ~ ')' ~ gap ~ '){2}[0-9]+') }}
                 and try_cast(split_part({{ parts }}, '|', 2) as int) <> try_cast(split_part({{ parts }}, '|', 3) as int)
         end
     {%- endset %}
@@ -155,13 +161,13 @@
 
 {# The date in `parts`, or NULL if there is no such date. #}
 {% macro _date(parts) -%}
-    {%- set spelt = rowledger._spellings() -%}
+    {%- set spellings = rowledger._spellings() -%}
     {%- set year, month = 'split_part(' ~ parts ~ ", '|', 1)", 'split_part(' ~ parts ~ ", '|', 2)" -%}
                 try_cast(
-                    case when length({{ year }}) = 4 then '' when {{ year }} < '{{ spelt.first_short_year }}' then '20' else '19' end
+                    case when length({{ year }}) = 4 then '' when {{ year }} < '{{ spellings.first_short_year }}' then '20' else '19' end
                     || nullif({{ year }}, '0000') || '-' || coalesce(
                         try_cast({{ month }} as int),
-                        array_position(split('{{ spelt.months | join(' ') }}', ' '), substr({{ month }}, 1, 3))
+                        array_position(split('{{ spellings.months | join(' ') }}', ' '), substr({{ month }}, 1, 3))
                     ) || '-' || split_part({{ parts }}, '|', 3)
                 as date)
 {%- endmacro %}

@@ -1,7 +1,10 @@
-{# Takes a timestamp from ISO text to an instant. Text with no offset is a clock in `zone`: where the zone shows it
-   twice it is the earlier instant, and where the zone skips it, none. It is none too where one of `refusals` holds. #}
+{#
+    Takes a timestamp from ISO text to an instant. Text with no offset is local time in `zone`. A time that occurs twice
+    when the clocks go back is the earlier one. One that is skipped when they go forward is NULL, and so is any for which
+    one of `refusals` holds.
+#}
 {% macro _add_instant_steps(steps, column, zone, refusals) %}
-    {% set iso, clock, instant = rowledger._working_column('iso', column), rowledger._working_column('clock', column), rowledger._working_column('instant', column) %}
+    {% set iso, clock, instant = rowledger._working_columns('iso clock instant', column) %}
     {% set type = rowledger.instant_type() %}
     {% set has_offset = iso ~ " like '%Z' or " ~ iso ~ " like '%:%+%' or " ~ iso ~ " like '%:%-%'" %}
     {% set clocked -%}
@@ -22,7 +25,8 @@
             {%- for refusal in refusals %}
             when {{ refusal }} then null
             {%- endfor %}
-            when {{ instant }} not between {{ type }} '0001-01-01T00:00:00Z' and {{ type }} '9999-12-31T23:59:59.99999{{ 8 if column.rounding else 9 }}Z' then null
+            when {{ instant }} not between {{ type }} '0001-01-01T00:00:00Z'
+                and {{ type }} '9999-12-31T23:59:59.99999{{ 8 if column.rounding else 9 }}Z' then null
             {%- if zone == 'UTC' %}
             else {{ instant }}
             {%- else %}
@@ -53,9 +57,7 @@
 
 {# A timestamp of the contract's own, in ISO text, as an instant. #}
 {% macro _instant_in_zone(text, zone) %}
-    {% if modules.re.search('Z|[+-]..:..$', text) %}
-        {% do return(rowledger.instant_type() ~ " '" ~ text ~ "'") %}
-    {% endif %}
+    {% do return(rowledger.instant_type() ~ " '" ~ text ~ "'") if modules.re.search('Z|[+-]..:..$', text) %}
     {% set clock = rowledger._dialect('clock', "'" ~ text ~ "'") %}
     {% set earlier = rowledger._instant_at(clock, zone, earlier=true) %}
     {% do return('case when ' ~ rowledger._clock_at(earlier, zone) ~ ' = ' ~ clock
@@ -66,9 +68,7 @@
 {# The business day of a typed column. A date is its own business day; `day_starts_at` is 'HH:MM' on the zone's clock. #}
 {% macro _business_day(column, time_zone, day_starts_at) %}
     {% set name = adapter.quote(column.name) %}
-    {% if column.type == 'date' %}
-        {% do return(name) %}
-    {% endif %}
+    {% do return(name) if column.type == 'date' %}
     {% set hours, minutes = (day_starts_at or '00:00').split(':') | map('int') %}
     {% do return(rowledger._date_of(rowledger._clock_at(name, time_zone or 'UTC'), 60 * hours + minutes)) %}
 {% endmacro %}

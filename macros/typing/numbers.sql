@@ -1,11 +1,9 @@
 {# Reads an integer or a decimal: a frame of signs and currency around a figure, then the figure's marks. #}
 {% macro _type_as_number(steps, column, settings) %}
-    {% set text, awkward, mark = rowledger._working_column('text', column), rowledger._working_column('awkward', column), rowledger._working_column('mark', column) %}
-    {% set sign, figure = rowledger._working_column('sign', column), rowledger._working_column('figure', column) %}
-    {% set digits, ambiguous = rowledger._working_column('digits', column), rowledger._working_column('ambiguous', column) %}
-    {% set spelt = rowledger._spellings() %}
+    {% set text, short, awkward, mark = rowledger._working_columns('text short awkward mark', column) %}
+    {% set sign, figure, digits, ambiguous = rowledger._working_columns('sign figure digits ambiguous', column) %}
+    {% set spellings = rowledger._spellings() %}
 
-    {% set short = rowledger._working_column('short', column) %}
     {% set has_point = "coalesce(_decimal_mark, '.') <> ','" if settings.decimal_mark == '.' else 'coalesce(' ~ mark ~ ", '.') = '.'" %}
     {% set plain = rowledger._matches(text, '-?[0-9]{1,18}' ~ ('(?:[.][0-9]{1,' ~ column.scale ~ '})?' if column.scale else '')) %}
     {% if column.scale %}
@@ -20,44 +18,46 @@
             {%- endfor %}
         end
     {%- endset %}
-    {% set spaced = rowledger._replaced(text, '[' ~ spelt.other_spaces ~ ']', ' ') %}
+    {% set spaced = rowledger._replaced(text, '[' ~ spellings.other_spaces ~ ']', ' ') %}
     {% set sifted -%}
         case
             when {{ short }} is not null then null
-            else replace(replace({{ rowledger._replaced(spaced, '[' ~ spelt.currencies ~ ']', '¤') }}, '{{ spelt.minus }}', '-'), '{{ spelt.curly_apostrophe }}', {{ rowledger.literal(spelt.apostrophe) }})
+            else replace(replace({{ rowledger._replaced(spaced, '[' ~ spellings.currencies ~ ']', '¤') }}, '{{ spellings.minus }}', '-'),
+                '{{ spellings.curly_apostrophe }}', {{ rowledger.literal(spellings.apostrophe) }})
         end
     {%- endset %}
-    {% set frame = 'replace(' ~ rowledger._replaced(awkward, spelt.figure, '0') ~ ", ' ', '')" %}
+    {% set frame = 'replace(' ~ rowledger._replaced(awkward, spellings.figure, '0') ~ ", ' ', '')" %}
     {% set signed -%}
         case
             when {{ awkward }} is null then null
             when {{ frame }}
-                in ({{ rowledger.literals(spelt.positive_frames) }}) then ''
+                in ({{ rowledger.literals(spellings.positive_frames) }}) then ''
             when {{ frame }}
-                in ({{ rowledger.literals(spelt.negative_frames) }}) then '-'
+                in ({{ rowledger.literals(spellings.negative_frames) }}) then '-'
         end
     {%- endset %}
     {% if settings.decimal_mark %}
-        {% set doubt = '_format > 1 and _decimal_mark is not distinct from ' ~ rowledger.literal(',' if settings.decimal_mark == '.' else '.')
+        {% set mark_is_unsure = '_format > 1 and _decimal_mark is not distinct from ' ~ rowledger.literal(',' if settings.decimal_mark == '.' else '.')
             ~ ' and not coalesce(' ~ rowledger._is_native(column) ~ ', false)' %}
     {% else %}
-        {% set doubt = 'coalesce(' ~ mark ~ " not in ('.', ','), " ~ figure ~ " like '%,%'" ~ (' or _format > 1' if (column.scale or 0) < 3 else '') ~ ')' %}
+        {% set mark_is_unsure = 'coalesce(' ~ mark ~ " not in ('.', ','), " ~ figure ~ " like '%,%'"
+            ~ (' or _format > 1' if (column.scale or 0) < 3 else '') ~ ')' %}
     {% endif %}
     {% set two_ways -%}
         case
-            when {{ sign }} is null or not ({{ doubt }}) then false
-            else {{ rowledger._matches(figure, spelt.reads_two_ways) }}
+            when {{ sign }} is null or not ({{ mark_is_unsure }}) then false
+            else {{ rowledger._matches(figure, spellings.reads_two_ways) }}
         end
     {%- endset %}
     {% set unmarked -%}
         case
             when {{ sign }} is null then null
             when ({{ mark }} is distinct from ',')
-                and {{ rowledger._matches(figure, spelt.figure_with_point) }}
-                then '0' || translate({{ figure }}, {{ rowledger.literal('.,' ~ spelt.gaps) }}, '.')
+                and {{ rowledger._matches(figure, spellings.figure_with_point) }}
+                then '0' || translate({{ figure }}, {{ rowledger.literal('.,' ~ spellings.gaps) }}, '.')
             when ({{ mark }} is distinct from '.')
-                and {{ rowledger._matches(figure, spelt.figure_with_comma) }}
-                then '0' || translate({{ figure }}, {{ rowledger.literal(',.' ~ spelt.gaps) }}, '.')
+                and {{ rowledger._matches(figure, spellings.figure_with_comma) }}
+                then '0' || translate({{ figure }}, {{ rowledger.literal(',.' ~ spellings.gaps) }}, '.')
         end
     {%- endset %}
     {% set typed -%}
@@ -77,13 +77,13 @@
     {% do steps.trimmed.update({mark: rowledger._decimal_mark(column, settings)}) %}
     {% do steps.shortened.update({short: shortened}) %}
     {% do steps.sifted.update({awkward: sifted}) %}
-    {% do steps.split.update({sign: signed, figure: 'regexp_extract(' ~ awkward ~ ', ' ~ rowledger.literal(spelt.figure) ~ ', 0)'}) %}
+    {% do steps.split.update({sign: signed, figure: 'regexp_extract(' ~ awkward ~ ', ' ~ rowledger.literal(spellings.figure) ~ ', 0)'}) %}
     {% do steps.standardised.update({digits: unmarked, ambiguous: two_ways}) %}
     {% do steps.typed.update({adapter.quote(column.name): typed}) %}
 {% endmacro %}
 
 
-{# An amount that reads one way and needs no rounding, such as £1,250.00 or 1.250,50 €. One that is 1,250 or 1.250 is not among them. #}
+{# The pattern of an amount that reads one way and needs no rounding, such as £1,250.00 or 1.250,50 €. Not 1,250 or 1.250. #}
 {% macro _usual_amount(column, point, group) %}
     {% set groups, decimals = '[1-9][0-9]{0,2}(?:[' ~ group ~ '][0-9]{3})', '[' ~ point ~ '][0-9]{1,' ~ [column.scale or 0, 2] | min ~ '}' %}
     {% set figure = '(?:[0-9]{1,15}|' ~ groups ~ '{2,4}' ~ ('|(?:[0-9]{1,15}|' ~ groups ~ '{1,4})' ~ decimals if column.scale else '') ~ ')' %}
@@ -111,9 +111,7 @@
 
 {# Digits that are cut at the scale: those with only zeros beyond it or, for half_even, a tie after an even digit. #}
 {% macro _cut_pattern(column) %}
-    {% if not column.rounding %}
-        {% do return('[0-9]+(?:[.][0-9]{0,' ~ (column.scale or 0) ~ '}0*)?') %}
-    {% endif %}
+    {% do return('[0-9]+(?:[.][0-9]{0,' ~ (column.scale or 0) ~ '}0*)?') if not column.rounding %}
     {% do return('[0-9]+[.][0-9]{' ~ (column.scale - 1) ~ '}[02468]50*' if column.scale else '[0-9]*[02468][.]50*') %}
 {% endmacro %}
 

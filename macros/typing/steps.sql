@@ -10,7 +10,8 @@
         {% else %}
             {% do items.append(rowledger._computed_once(expressions)) if expressions %}
         {% endfor %}
-        {% set sql.text = sql.text ~ '-- ' ~ purposes[step] ~ '\n' ~ prefix ~ step ~ ' as (\n    select\n        ' ~ items | join(',\n        ') ~ '\n    from ' ~ sql.source ~ '\n),\n\n' %}
+        {% set body = '    select\n        ' ~ rowledger._lines(items) ~ '\n    from ' ~ sql.source %}
+        {% set sql.text = sql.text ~ '-- ' ~ purposes[step] ~ '\n' ~ prefix ~ step ~ ' as (\n' ~ body ~ '\n),\n\n' %}
         {% set sql.source = prefix ~ step %}
     {% endfor %}
     {% do return(sql.text) %}
@@ -32,7 +33,8 @@
             {% set native = {'_native': rowledger._is_native(column)} if column.reader == 'number' else {} %}
             {% do cells.append(rowledger._struct(dict(native, _raw=rowledger._working_column('raw', column)))) %}
         {% endfor %}
-        {% set built = namespace(list=rowledger._dialect('array', cells | join(', ')), fields={'_native': '_cell._native'} if any_one.reader == 'number' else {}) %}
+        {% set fields = {'_native': '_cell._native'} if any_one.reader == 'number' else {} %}
+        {% set built = namespace(list=rowledger._dialect('array', cells | join(', ')), fields=fields) %}
         {% for step, expressions in rowledger._typing_expressions([any_one], settings).items() if expressions %}
             {% set made = {} %}
             {% for helper, sql in expressions.items() %}
@@ -72,7 +74,7 @@
     {% do return({
         'trimmed': 'Each text without the spaces around it. An empty one is NULL.',
         'nulled': 'A text that the contract lists under null_values is NULL too.',
-        'shortened': 'A value in a common spelling, as the engine presence_intervals it.',
+        'shortened': 'A value in a common spelling, as the engine spells it.',
         'sifted': 'Any other is copied, to be taken apart.',
         'split': 'Such a number is split into its sign and figure, and such a date into its day and time.',
         'parsed': 'The year, month, day and time, in that order.',
@@ -85,8 +87,11 @@
 {% endmacro %}
 
 
-{# For each step, {working column: SQL}. Every type adds to the steps that it needs. A value in the engines' own spelling, or one step from
-   it, becomes `_short__<column>` and is only cast. Any other is copied to `_awkward__<column>`, and the steps between work on that copy alone. #}
+{#
+    For each step, {working column: SQL}. A type adds only to the steps that it needs.
+    A value in a common spelling, such as 12.50, becomes `_short__<column>` and is only cast. Any other, such as
+    (1 250,00 €), is copied to `_awkward__<column>`, and the slower steps work on that copy alone.
+#}
 {% macro _typing_expressions(columns, settings) %}
     {% set steps = {} %}
     {% for step in rowledger._typing_purposes() %}
@@ -114,6 +119,16 @@
 {# The quoted name of one of a column's working columns or, in a list, that field of its cell. #}
 {% macro _working_column(role, column) %}
     {% do return('_cell._' ~ role if column.in_list else adapter.quote('_' ~ role ~ '__' ~ column.name)) %}
+{% endmacro %}
+
+
+{# The same for several roles, which are separated by spaces. #}
+{% macro _working_columns(roles, column) %}
+    {% set names = [] %}
+    {% for role in roles.split() %}
+        {% do names.append(rowledger._working_column(role, column)) %}
+    {% endfor %}
+    {% do return(names) %}
 {% endmacro %}
 
 

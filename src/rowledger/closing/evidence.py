@@ -8,9 +8,8 @@ from rowledger.deciding.match_rows import OF_A_CLOSE
 from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import details_of
 from rowledger.errors import refuse
-from rowledger.output.wording import instant
 from rowledger.status import bridge
-from rowledger.status.signatures import signatures
+from rowledger.status.signatures import approval_of, signatures, time_of
 from rowledger.warehouse.approvals import in_effect, requests
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import ClosedDays, decisions_on
@@ -46,13 +45,8 @@ class Evidence:
         for row in (row for row in self._made if row["decision"] != "saw"):
             is_of_these_days = row["batch_id"] in batches or row["business_day"] in self._days
             if row["raw_row_id"] in ids if row["raw_row_id"] else is_of_these_days:
-                answer = asked[row["decided_at"]].answer if row["decided_at"] in asked else None
-                approved: Json = {
-                    "approved_by": answer and answer["decided_by"],
-                    "approved_at": answer and _time(answer),
-                }
                 kept = {name: row[name] or None for name in seed.COLUMNS if name not in ("entity", "format")}
-                found.append(kept | {"decided_at": _time(row)} | approved)
+                found.append(kept | {"decided_at": time_of(row)} | approval_of(row, asked))
         return found
 
     def matches(self) -> dict[str, tuple[str, list[Json]]]:
@@ -72,10 +66,6 @@ class Evidence:
             if all(day in days or not details_of(close).get("records") for day, close in self._closes.items()):
                 found[match.name] = (match.side_of(self.entity.name), _records(match.terms.entity, [*items.values()]))
         return found
-
-
-def _time(row: seed.Row) -> str | None:
-    return instant(standing.decided_at(row).isoformat())
 
 
 def _records(entities: dict[str, str], items: list[dict[tuple[str, str], Json]]) -> list[Json]:

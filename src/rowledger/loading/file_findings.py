@@ -37,7 +37,7 @@ def of_batch(project: Project, contract: Contract, whole: Staged, pages: Sequenc
         yield FileFinding("next_page", f"this page points to a next one ({link}), and it is the last that was loaded.")
 
 
-def tell(contract: Contract, staged: Staged, batch_id: str, *, is_last: bool) -> None:
+def print_load_findings(contract: Contract, staged: Staged, batch_id: str, *, is_last: bool) -> None:
     """Say what the batch keeps, and what its first lines show of the findings that are worked out later."""
     expected = Expected.of(contract)
     found = [one for one in staged.reading.findings if is_last or one.name != "next_page"]
@@ -140,5 +140,5 @@ def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
         column, different = expected.listed(name) or name, pc.unique(pa.chunked_array(parts, pa.string()))
         rests = pc.replace_substring_regex(pc.utf8_lower(different), LEFT_OUT, "")
         may_have_some = pc.count_distinct(rests).as_py() < len(different) <= (watched[column] or MOST_VALUES)
-        if may_have_some and (told := look_alike_message(column, different.to_pylist())):
-            yield told
+        if may_have_some and (message := look_alike_message(column, different.to_pylist())):
+            yield message

@@ -17,7 +17,7 @@ from rowledger.decisions import seed, standing
 from rowledger.errors import UserError
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import landed_at, next_arrival, next_batch_id
-from rowledger.loading.file_findings import of_batch, tell
+from rowledger.loading.file_findings import of_batch, print_load_findings
 from rowledger.loading.landing import Origin
 from rowledger.loading.pages import joined
 from rowledger.loading.replacing import Replacement, effective
@@ -120,8 +120,8 @@ class _Load:
         self._done.append(f"{staged.source_file} landed")
         say("\n".join(summary(staged, batch_id, self._expected)))
         if replacement:
-            replacement.tell()
-        tell(self._contract, staged, batch_id, is_last=is_last)
+            replacement.print_summary()
+        print_load_findings(self._contract, staged, batch_id, is_last=is_last)
 
     def _arrival_of(self, batch_id: str) -> datetime | None:
         landed = self._landing.described(self._landing.batches()[batch_id])

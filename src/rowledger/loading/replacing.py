@@ -99,7 +99,7 @@ class Replacement:
                 swap, self._waits = as_request(swap, by, approval.approvers, "it replaces a whole file", said)
                 draft.add(swap, by=by, note=note)
 
-    def tell(self) -> None:
+    def print_summary(self) -> None:
         waits = f". {self._waits} Next: rowledger approve {self._contract.entity} --by NAME"
         say(f"  replaces: batch {self.old}{waits if self._waits else ', which is withdrawn from the next build on'}")
         kept = [work for work in self._works if not work.obstacle]
@@ -149,8 +149,8 @@ class Replacement:
         earlier = {standing.successor(row): batch_id for batch_id, row in standing.withdrawals(rows).items()}
         found, batch_id = self._sort_out(rows, self.old, batches, written), self.old
         while (batch_id := earlier.pop(batch_id, "")) in batches:
-            told = {heir for work in found for heir in work.heirs}
-            works = [work for work in self._sort_out(rows, batch_id, batches, written) if set(work.heirs) - told]
+            reported = {heir for work in found for heir in work.heirs}
+            works = [work for work in self._sort_out(rows, batch_id, batches, written) if set(work.heirs) - reported]
             found += [replace(work, obstacle=f"it did not stand in batch {self.old}") for work in works]
         return found
 

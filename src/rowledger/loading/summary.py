@@ -10,7 +10,7 @@ from rowledger.readers.inference.conventions import Example
 from rowledger.readers.reading import excerpt
 from rowledger.readers.staging import Staged
 
-_DOUBTS = {
+_MARKED_BECAUSE = {
     POSSIBLE_TOTAL: "it may be a total or a balance",
     SHORT_LINE: "it is short and may be cut off",
     UNCALCULATED: "its formulas were never calculated",
@@ -37,7 +37,10 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
         * bool(staged.short_rows),
         "totals": _totals(staged),
         "header again": _lines(staged.lines_marked(REPEATED_HEADER)),
-        **{f"to be quarantined, since {why}": _lines(staged.lines_marked(kind)) for kind, why in _DOUBTS.items()},
+        **{
+            f"to be quarantined, since {why}": _lines(staged.lines_marked(kind))
+            for kind, why in _MARKED_BECAUSE.items()
+        },
         "several currencies": "; ".join(_mixed(staged, expected)),
         "decimal mark": examples(staged.decimal_marks),
         "date order": "" if staged.year_first else examples(staged.date_orders),

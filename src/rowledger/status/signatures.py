@@ -1,6 +1,6 @@
 """Who closed, restated and reopened which days, who approved that, and what a restatement changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from itertools import groupby
 
@@ -8,7 +8,7 @@ from rowledger import Json
 from rowledger.decisions import standing
 from rowledger.decisions.seed import Row, details_of
 from rowledger.output.wording import instant
-from rowledger.warehouse.approvals import in_effect, requests
+from rowledger.warehouse.approvals import Request, in_effect, requests
 
 
 def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[Json]:
@@ -16,7 +16,7 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
     asked, wanted, found = requests(rows), None if days is None else set(days), []
     last: dict[str, Json] = {}
     signed = (row for row in in_effect(rows) if row["decision"] in ("close", "reopen"))
-    for time, together in groupby(
+    for _, together in groupby(
         (row for row in signed if wanted is None or row["business_day"] in wanted), lambda row: row["decided_at"]
     ):
         own, changes = list(together), []
@@ -28,7 +28,7 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
                 if before != now.get(name)
             ]
             last[day] = now
-        first, answer = own[0], asked[time].answer if time in asked else None
+        first = own[0]
         restates = changes or details_of(first).get("signed_as") == "restatement"
         acknowledged = [
             {key: one.get(key) for key in ("name", "entity", "message")}
@@ -39,15 +39,23 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
                 "kind": "reopened" if first["decision"] == "reopen" else "restated" if restates else "closed",
                 "days": day_runs(sorted(row["business_day"] for row in own)),
                 "decided_by": first["decided_by"],
-                "decided_at": instant(standing.decided_at(first).isoformat()),
+                "decided_at": time_of(first),
                 "note": first["note"],
-                "approved_by": answer and answer["decided_by"],
-                "approved_at": answer and instant(standing.decided_at(answer).isoformat()),
+                **approval_of(first, asked),
                 "changes": changes,
             }
             | ({"acknowledged": acknowledged} if acknowledged else {})
         )
     return found
+
+
+def time_of(row: Row) -> str | None:
+    return instant(standing.decided_at(row).isoformat())
+
+
+def approval_of(row: Row, asked: Mapping[str, Request]) -> Json:
+    answer = asked[row["decided_at"]].answer if row["decided_at"] in asked else None
+    return {"approved_by": answer and answer["decided_by"], "approved_at": answer and time_of(answer)}
 
 
 def as_acknowledged(finding: Json) -> str:

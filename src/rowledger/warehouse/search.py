@@ -36,7 +36,7 @@ def deliveries_with(entity: EntityState, values: Mapping[str, str]) -> list[Hit]
     """Those that came with just these texts, or have these typed values. The accepted ones come first."""
     session, columns = entity.session, [column for column in entity.fed_columns if column.name in values]
     same_text = " and ".join(
-        f"coalesce(trim({session.sql('_as_it_came', column)}), '') = {session.literal(values[column.name])}"
+        f"coalesce(trim({session.sql('_raw_value', column)}), '') = {session.literal(values[column.name])}"
         for column in columns
     )
     matched = f"select raw_row_id from {entity.table('bronze')} as bronze"

@@ -68,8 +68,12 @@ class Session:
         """Whole numbers, booleans and NULL stay as they are. All else becomes text, so an amount keeps every digit."""
         return [{name: _plain(value) for name, value in row.items()} for row in self.ask(list[Json], "_rows", sql)]
 
+    def decided(self, subject: str, select: str) -> list[Json]:
+        """The same for a `select` from the `decisions` that count on an entity or a match, or all `decision_rows`."""
+        return self.rows(f"with {self.sql('_decisions_step', subject).strip().removesuffix(',')}\n{select}")
+
     def fetch(self, kind: type[T], sql: str) -> list[T]:
-        """The same, with each row as a dataclass."""
+        """The rows of a query, each as a dataclass."""
         return list(map(_adapter(kind).validate_python, self.rows(sql)))
 
     def stream(self, sql: str) -> Iterator[Sequence[Any]]:

@@ -83,7 +83,7 @@ def _deliveries(entity: EntityState, ids: list[str]) -> list[Json]:
     named = {
         "_failed": session.sql("_dialect", "join_words", "staged._dq_failed_rules"),
         "_warned": session.sql("_dialect", "join_words", "staged._dq_warnings"),
-        **{f"came_{column.name}": session.sql("_as_it_came", column) for column in fed},
+        **{f"came_{column.name}": session.sql("_raw_value", column) for column in fed},
         **{f"typed_{name}": f"staged.{quote(name)}" for name in entity.contract.value_columns if name in stored},
         **{f"unlisted_{name}": f"bronze.{quote(name)}" for name in headers if name not in listed},
     }
@@ -124,15 +124,9 @@ def _followers(entity: EntityState, ids: str) -> list[Json]:
 
 
 def _decisions(entity: EntityState, ids: str, batches: str) -> list[Json]:
-    return entity.session.rows(f"""
-        with {entity.session.sql("_decisions_step", entity.name)}
-        found as (
-            select * from decisions
-            where raw_row_id in ({ids})
-                or (raw_row_id is null and batch_id in ({batches}) and decision in ('withdraw', 'accept', 'undo'))
-        )
-        select * from found order by instant
-    """)
+    on_batches = f"raw_row_id is null and batch_id in ({batches}) and decision in ('withdraw', 'accept', 'undo')"
+    chosen = f"raw_row_id in ({ids}) or ({on_batches})"
+    return entity.session.decided(entity.name, f"select * from decisions where {chosen} order by instant")
 
 
 def _lines(entity: EntityState, report: Report, ids: str) -> Json:

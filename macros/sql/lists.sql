@@ -1,0 +1,14 @@
+{# Jinja has no comprehension. `_each('{0} as value_{n}', ['a', 'b'])` gives ['a as value_1', 'b as value_2']. #}
+{% macro _each(template, items) %}
+    {% set texts = [] %}
+    {% for item in items %}
+        {% do texts.append(template.format(item, *varargs, n=loop.index)) %}
+    {% endfor %}
+    {% do return(texts) %}
+{% endmacro %}
+
+
+{# Rows as a mapping, by the value of one of their columns. #}
+{% macro _by(column, rows) %}
+    {% do return(dict(zip(rows | map(attribute=column) | list, rows))) %}
+{% endmacro %}
