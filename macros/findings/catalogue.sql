@@ -2,22 +2,26 @@
     Every finding that rowledger knows. Python reads the YAML below too, and docs/findings.md is written from it.
 
     level     hold, review or note
-    about     one of the kinds, which say how it may end and whether `preview` asks for it
+    about     one of the `kinds`, which give it these further fields:
+              previewed     `preview` reports it
+              accept        `accept --batch` ends it. Its rows must have a `batch_id`
+              acknowledge   `close --acknowledge` passes it, if it is a review
+              allow         a contract may list it under `allow`, which makes it a note
     means     one sentence. It is the message where the finding's rows have none of their own
     cure      a line for each way out. ENTITY, and the capitals of `placeholders`, are filled in from the first row.
               A line is left out where the row lacks one of them
     by        who finds it. Left out: the macro `_find_<name>(contract, scope)`
               load      the loader, which writes it into the batch's notes. A `_find_<name>` may judge those further
-              command   `find_<name>` in inspection/findings.py, where SQL cannot tell
-              status    inspection/freshness.py
+              command   `_find_<name>` in warehouse/findings.py, where SQL cannot tell
+              status    status/staleness.py
     each      report or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
-    stage     when a hold can first be asked. Left out: once the tables of the outcomes and the ledger are built
+    stage     when a hold can first be worked out. Left out: once the tables of the outcomes and the ledger are built
               input     with Silver, and such a hold makes dbt build skip all that reads it
               silver    with Silver
               gold      with Gold
-    always    it needs no table, so a build that failed or was partial says it too
-    beside    the build says it in the line of its verdict
+    always    it needs no table, so a failed or partial build reports it too
+    beside    the build prints it on the line of the verdict, as in "PASS, but ..."
     answers   balance or complete: the question of `status` that it answers with No
     new       it stopped nothing in release 0.2, so it spares the batches that a close of that release saw
 #}

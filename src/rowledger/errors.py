@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from rowledger.output.wording import cut
-
 _MOST_CAUSES = 30
 
 
@@ -23,4 +21,5 @@ def nearest(word: str, choices: Iterable[str], *, listing: bool = True) -> str:
 def refuse(causes: Sequence[str], heading: str = "Refused, and nothing was recorded:") -> None:
     """Stop with all these causes at once, if there is any."""
     if causes:
-        raise UserError("\n".join([heading, *(f"  - {cause}" for cause in cut(causes, _MOST_CAUSES))]))
+        more = [f"and {len(causes) - _MOST_CAUSES:,} more"] if len(causes) > _MOST_CAUSES else []
+        raise UserError("\n  - ".join([heading, *causes[:_MOST_CAUSES], *more]))

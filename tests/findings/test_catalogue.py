@@ -24,7 +24,7 @@ def test_each_finding_of_the_build_has_a_query_and_each_query_a_finding():
 
 @pytest.mark.parametrize(
     ("by", "pattern"),
-    [("load", r'FileFinding\(\s*"(\w+)"'), ("command", r"def find_(\w+)"), ("status", r'saying\(\s*"(\w+)"')],
+    [("load", r'FileFinding\(\s*"(\w+)"'), ("command", r"def _find_(\w+)"), ("status", r'saying\(\s*"(\w+)"')],
 )
 def test_each_finding_of_python_is_made_there(by, pattern):
     assert named(by) <= set(re.findall(pattern, PYTHON))

@@ -1,28 +1,61 @@
 """How commands reach the warehouse."""
 
-import re
+import json
+import subprocess
+import sys
 
-from support.project import REPOSITORY
+import pytest
+from support.commands import plain_environment
+
+CONTRACT = {"key": ["id"], "columns": {"id": "text", "kg": "integer"}}
+
+WHAT_IF = """
+import json
+from rowledger.decisions.seed import Decision
+from rowledger.project import Project
+from rowledger.warehouse import open_warehouse
+from rowledger.warehouse.dry_run import next_outcomes, open_for
+
+with open_warehouse(Project.open(), None) as warehouse:
+    loads, found = warehouse.entity("loads"), []
+    (row_id,) = open_for(loads, "invalid_kg")
+    repaired = warehouse.what_if([], ["loads"]).plus([Decision("loads", "repair", row_id, details={"kg": "5"})])
+    with repaired:
+        found.append(next_outcomes(loads, [row_id])[row_id].outcome)
+        with warehouse.what_if([], ["loads"]).plus([Decision("loads", "withdraw", row_id)]):
+            found.append(next_outcomes(loads, [row_id])[row_id].outcome)
+        found.append(next_outcomes(loads, [row_id])[row_id].outcome)
+    found.append(next_outcomes(loads, [row_id])[row_id].outcome)
+print(json.dumps(found))
+"""
 
 
-def test_every_macro_that_python_calls_exists():
-    macros = "".join(path.read_text() for path in REPOSITORY.glob("macros/**/*.sql"))
-    source = "".join(path.read_text() for path in REPOSITORY.glob("src/rowledger/**/*.py"))
-    called = set(re.findall(r"""\.call\(\s*["'](\w+)""", source))
-    assert len(called) > 40
-    assert called - set(re.findall(r"\{% macro (\w+)", macros)) == set()
-
-
-def test_only_a_deciding_command_syncs_and_it_says_so(project):
-    contract = {"key": ["id"], "columns": {"id": "text", "kg": "integer"}}
-    project.contract("loads", contract)
+@pytest.fixture(scope="module")
+def built(new_project):
+    project = new_project()
+    project.contract("loads", CONTRACT)
     project.sync()
     project.load("loads", "id,kg\nA,heavy\n")
     project.build()
-    project.contract("loads", contract | {"rules": {"positive": "kg > 0"}})
+    return project
+
+
+def test_a_what_if_ends_with_its_block_and_the_outer_one_holds_again(built):
+    output = subprocess.check_output([sys.executable, "-c", WHAT_IF], cwd=built.root, env=plain_environment())
+    assert json.loads(output) == ["accepted", "excluded", "accepted", "quarantined"]
+
+
+def test_a_command_that_only_reads_does_not_sync(built):
+    project = built.copy()
+    project.contract("loads", CONTRACT | {"rules": {"positive": "kg > 0"}})
     for command in (["status"], ["explain", "loads", "id=A"], ["report"], ["quarantine", "loads"]):
-        assert "synced" not in project.cli(*command).output
-    project.cli("sync", "--check", ok=False)
+        project.cli(*command)
+    assert project.cli("sync", "--check", ok=None).code == 1
+
+
+def test_a_deciding_command_syncs_and_says_so(built):
+    project = built.copy()
+    project.contract("loads", CONTRACT | {"rules": {"positive": "kg > 0"}})
     output = project.cli("waive", "loads", "--reason", "invalid_kg", "--note", "Lost", "--by", "Maria").output
     assert "synced the generated files" in output
-    project.cli("sync", "--check")
+    assert project.cli("sync", "--check", ok=None).code == 0

@@ -1,0 +1,159 @@
+"""One test for each private interface of dbt that rowledger uses, so that a new dbt fails here, and by name."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+from support.commands import plain_environment
+from support.files_api import FilesApi
+from support.project import REPOSITORY
+
+from rowledger.dbt_internals.parsing import render
+from rowledger.dbt_internals.saved_parse import SAVED_PARSE
+
+FILES = {
+    "models/writer.sql": """
+        {% do rowledger._node_cache('probe').update({'word': 'own'}) %}
+        {% do rowledger._invocation_cache('probe').update({'word': 'shared'}) if execute %}
+        select '{{ rowledger._node_cache('probe').get('word') }}' as own
+    """,
+    "models/reader.sql": """
+        {{ config(materialized='table') }}
+        -- {{ ref('writer') }}
+        {% set weights = graph.sources.values() | first if execute %}
+        {% set writer = graph.nodes['model.' ~ project_name ~ '.writer'] if execute %}
+        select
+            '{{ rowledger._node_cache('probe').get('word', 'nothing') }}' as of_the_node,
+            '{{ rowledger._invocation_cache('probe').get('word') }}' as of_the_invocation,
+            '{{ rowledger._render("{{ ref('a') }}", with_ref=local_md5) }}' as rendered,
+            '{{ ref('writer').identifier }}' as referred_after,
+            '{{ (rowledger._deferred_relation(writer) or {}).schema if execute }}' as deferred_schema,
+            (select sum(kg) from {{ rowledger._external_location(weights) if execute }}) as external_kg
+    """,
+    "models/tested.sql": "select {{ (graph.nodes | length > 0) if rowledger._is_unit_test() else false }} as has_graph",
+    "models/probes.yml": """
+        sources: [{name: files, tables: [{name: weights, config: {external_location: weights.csv}}]}]
+        seeds: [{name: plants, config: {pre_hook: "{{ rowledger._load_as_parsed() }}"}}]
+        unit_tests: [{name: sees_the_graph, model: tested, given: [], expect: {rows: [{has_graph: true}]}}]
+    """,
+    "seeds/plants.csv": "plant\nP1\n",
+    "weights.csv": "kg\n5\n7\n",
+}
+
+IN_A_PROCESS = """
+import json, pathlib
+from rowledger.dbt_internals import parsing
+from rowledger.dbt_internals.connection import SYNCED, Connection
+
+found = {"files": [], "logged": []}
+
+def edit(content):
+    found["files"] += list(content or {})
+    parsing.log(SYNCED)
+
+parsing.edit_property_files(edit)
+connection = Connection(pathlib.Path(), None, found["logged"].append)
+connection.reconnect()
+found["macro"] = connection.macros["literal"]("it's")
+found["rows"] = list(connection.stream(f"select 1 as {connection.quote('a b')} union all select 2 order by 1"))
+connection.close()
+print(json.dumps(found))
+"""
+
+
+@pytest.fixture(scope="module")
+def built(new_project):
+    project = new_project()
+    for path, text in FILES.items():
+        project.write(path, dedent(text))
+    project.build("--select", "writer", "reader", "tested", "plants")
+    return project
+
+
+@pytest.fixture(scope="module")
+def probed(built):
+    """No contract is in the project, so the plugin leaves the script's hook in place."""
+    run = subprocess.run(
+        [sys.executable, "-c", IN_A_PROCESS],
+        cwd=built.root,
+        env=plain_environment() | {"DBT_PARTIAL_PARSE": "false"},
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stderr
+    return json.loads(run.stdout)
+
+
+def test_node_cache_lasts_for_one_node(built):
+    assert (built.value("select own from writer"), built.value("select of_the_node from reader")) == ("own", "nothing")
+
+
+def test_invocation_cache_is_shared_between_nodes(built):
+    assert built.value("select of_the_invocation from reader") == "shared"
+
+
+def test_deferred_relation_is_the_other_environments(built):
+    project = built.copy()
+    shutil.copytree(built.root / "target", project.root / "state")
+    project.build("--select", "reader", "--defer", "--state", "state")
+    assert [one.value("select deferred_schema from reader") for one in (built, project)] == ["", "main"]
+
+
+def test_external_location_reads_a_sources_file(built):
+    assert built.value("select external_kg from reader") == 12
+
+
+def test_render_swaps_ref_only_for_its_own_text(built):
+    md5_of_a = "0cc175b9c0f1b6a831c399e269772661"
+    assert built.rows("select rendered, referred_after from reader") == [(md5_of_a, "writer")]
+
+
+def test_carry_graph_into_unit_test(built):
+    results = json.loads(built.read("target/run_results.json"))["results"]
+    assert [one["status"] for one in results if one["unique_id"].endswith("sees_the_graph")] == ["pass"]
+
+
+def test_load_seed_row_by_row(built):
+    (load,) = (built.root / "target/run").rglob("plants.csv")
+    assert re.findall(r"(?i)\b(insert|copy)\b", load.read_text()) == ["insert"]
+
+
+def test_connection_gives_the_packages_macros(probed):
+    assert probed["macro"] == "'it''s'"
+
+
+def test_connection_streams_rows(probed):
+    assert probed["rows"] == [[1], [2]]
+
+
+def test_edit_property_files_sees_each_yaml_file(probed):
+    assert {"sources", "unit_tests"} <= set(probed["files"])
+
+
+def test_log_reaches_the_running_dbt(probed):
+    assert set(probed["logged"]) == {"rowledger: synced"}
+
+
+def test_render_gives_a_number_as_dbt_does_in_yaml():
+    assert [render(text, {"days": "30"}) for text in ("{{ days | as_number }}", "{{ days }}")] == [30, "30"]
+
+
+def test_saved_parse_is_where_dbt_keeps_it(built):
+    assert (built.root / "target" / SAVED_PARSE).is_file()
+
+
+def test_sign_in_takes_a_targets_token(tmp_path, monkeypatch):
+    databricks = pytest.importorskip("rowledger.dbt_internals.databricks", reason="dbt-databricks is not installed")
+    monkeypatch.setenv("no_proxy", "*")
+    with FilesApi(tmp_path) as api:
+        config = databricks.sign_in({"host": api.url, "token": "dummy"})
+    assert config.authenticate() == {"Authorization": "Bearer dummy"}
+
+
+def test_each_macro_of_dbt_internals_has_its_test_here():
+    macros = re.findall(r"\{% macro (\w+)", (REPOSITORY / "macros/dbt_internals/context.sql").read_text())
+    assert [macro for macro in macros if not any(name.startswith(f"test{macro}") for name in globals())] == []
