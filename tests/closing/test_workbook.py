@@ -90,5 +90,5 @@ def test_a_value_in_the_wrong_cell_or_one_that_reads_two_ways_is_refused(queue):
     book.save(queue.root / "wrong.xlsx")
     output = queue.cli("repair", "tickets", "wrong.xlsx", "--note", "why", ok=False).output
     assert "line 2: fix_net_kg is '9.250', but it reads two ways" in output
-    assert "line 3: fix_permit holds the number 42" in output
+    assert "line 3: fix_permit is '42', but it is held as a number" in output
     assert "line 4: net_kg was edited where it is only shown" in output

@@ -46,6 +46,7 @@ FILES = {
 
 IN_A_PROCESS = """
 import json, pathlib
+import dbt_rowledger
 from rowledger.dbt_internals import parsing
 from rowledger.dbt_internals.connection import SYNCED, Connection
 
@@ -55,6 +56,7 @@ def edit(content):
     found["files"] += list(content or {})
     parsing.log(SYNCED)
 
+dbt_rowledger.plugins.clear()  # It would put its own edit in the place of this one.
 parsing.edit_property_files(edit)
 connection = Connection(pathlib.Path(), None, found["logged"].append)
 connection.reconnect()
@@ -76,7 +78,6 @@ def built(new_project):
 
 @pytest.fixture(scope="module")
 def probed(built):
-    """No contract is in the project, so the plugin leaves the script's hook in place."""
     run = subprocess.run(
         [sys.executable, "-c", IN_A_PROCESS],
         cwd=built.root,

@@ -142,7 +142,11 @@ def test_any_separator_encoding_and_line_end_reads_back(tmp_path, delimiter, enc
     first, second = exported(*lines)
     rows = [first, second | {"fix_note": "café", "_note": "Asked Zoë"}]
     edits = read_back(saved(tmp_path, rows, delimiter, encoding, ending), *lines)
-    assert edits == Edits([Edit("repair", "b2", {"note": "café"}, "Asked Zoë")])
+    assert (edits.wanted, edits.refused, edits.changed_values) == (
+        [Edit("repair", "b2", {"note": "café"}, "Asked Zoë")],
+        [],
+        {},
+    )
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

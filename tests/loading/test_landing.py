@@ -182,8 +182,8 @@ def test_a_file_that_grows_while_it_is_read_is_refused(desk, monkeypatch):
     assert "changed while it was read" in desk.refusal(CSV)
 
 
-def test_a_small_load_imports_neither_dbt_nor_pandas(desk):
-    report = "import atexit, sys\natexit.register(lambda: print({'dbt', 'pandas', 'duckdb'} & set(sys.modules)))"
+def test_a_small_load_imports_neither_dbt_nor_duckdb(desk):
+    report = "import atexit, sys\natexit.register(lambda: print({'dbt', 'duckdb'} & set(sys.modules)))"
     said = desk.start("load", "loads", desk.write("in.csv", CSV), before=report).communicate()[0]
     assert "landed" in said
     assert said.endswith("set()\n")

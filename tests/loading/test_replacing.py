@@ -25,7 +25,7 @@ def decide(desk, decision, row_id, by="Tom", reason=None, **values):
 
 
 def rows(desk):
-    return standing.of_entity(seed.read(desk.project), "loads")
+    return standing.all_of(seed.read(desk.project), "loads")
 
 
 def decided(desk, batch_id):

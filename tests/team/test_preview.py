@@ -62,7 +62,7 @@ def test_a_killed_preview_leaves_nothing(plant):
     plant.contract("loads", STRICTER)
     before = files_of(plant)
     assert (
-        plant.start("rowledger", "preview", moment=Before("next_gold_daily"), signal_number=signal.SIGKILL)
+        plant.start("rowledger", "preview", moment=Before("rowledger_preview_gold_daily"), signal_number=signal.SIGKILL)
         .wait()
         .killed
     )
