@@ -44,7 +44,7 @@
     {% if config.get('grants') or config.get('persist_docs') %}
         {% call statement('begin') %}select 1{% endcall %}
         {% do apply_grants(relation, config.get('grants'), should_revoke=existing is not none) %}
-        {# On Delta a comment fails the writes beside it, and another build may claim its lease at any time. #}
+        {# rowledger_progress gets no comment: on Delta that would conflict with another build's claim of the lease. #}
         {% do persist_docs(relation, model) if model.name != 'rowledger_progress' %}
         {% do adapter.commit() %}
     {% endif %}

@@ -73,7 +73,7 @@
         write='merge',
         built_decisions=built_decisions,
         key=['raw_row_id'],
-        within=rowledger._within_reach(contract, since),
+        within=rowledger._merge_predicate(contract, since),
         columns=rowledger._staging_columns(contract),
         changed='stored._seal is distinct from fresh._seal',
         sets={'_rerouted': 'true'},
@@ -83,8 +83,8 @@
 {% endmacro %}
 
 
-{# What the stored rows that a write can match have in common, so that the engine need not read the ids of the others. #}
-{% macro _within_reach(contract, since) %}
+{# A condition that lets the merge skip stored rows which it cannot match, or none. #}
+{% macro _merge_predicate(contract, since) %}
     {% if contract.full_extract %}
         {% do return(none if since.whole else 'stored._may_change') %}
     {% endif %}

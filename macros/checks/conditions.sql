@@ -21,7 +21,7 @@
     {% endfor %}
     {% set behind = [] %}
     {% for name, definition in (definitions.items() | list)[:1 if up_to_silver else none] %}
-        {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._following_state(entity, definition) %}
+        {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._up_to_date_state(entity, definition) %}
     {% endfor %}
     {% do return(behind) %}
 {% endmacro %}

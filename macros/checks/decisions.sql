@@ -47,7 +47,7 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
             {% if match %}
                 {% do row.update({'match': match.name, 'side': match.entity[named.kind], 'record': named.named}) %}
             {% elif batch %}
-                {% do row.update({'earlier_batch_id': batch.named, 'raw_row_id': none if batch.ruled == 'replace' else named.named}) %}
+                {% do row.update({'earlier_batch_id': batch.named, 'raw_row_id': none if batch.choice == 'replace' else named.named}) %}
             {% else %}
                 {% do row.update({ {'line': 'raw_row_id', 'batch': 'batch_id', 'day': 'day'}[named.kind]: named.named }) %}
             {% endif %}
@@ -61,12 +61,12 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {# One side of a conflict on the line, batch or day `named`, as in "ana decided to set kg to '12' (<time>)". #}
 {% macro _claim_text(claim, named) %}
     {% if claim.aspect %}
-        {% set what = 'set ' ~ claim.aspect ~ " to '" ~ claim.ruled[:80] ~ "'" %}
-    {% elif claim.ruled == 'reject' %}
+        {% set what = 'set ' ~ claim.aspect ~ " to '" ~ claim.choice[:80] ~ "'" %}
+    {% elif claim.choice == 'reject' %}
         {% do return('another person rejected that') %}
     {% else %}
         {% set object = ' its file' if claim.kind == 'its batch' else ' ' ~ claim.named if claim.named != named %}
-        {% set what = claim.ruled.split()[0] ~ object ~ (' it to ' ~ claim.repaired_to[:200] if claim.repaired_to) %}
+        {% set what = claim.choice.split()[0] ~ object ~ (' it to ' ~ claim.repaired_to[:200] if claim.repaired_to) %}
     {% endif %}
     {% do return(claim.decided_by ~ ' decided to ' ~ what ~ ' (' ~ claim.made_at ~ ')') %}
 {% endmacro %}

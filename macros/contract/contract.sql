@@ -45,13 +45,17 @@
 
 
 {#
-    A generated model shows its contract's terms to a reviewer, and the macros run the compiled contract.
-    That holds a digest of the model's text, so a model that says anything else stops the build.
+    A generated model shows its contract's terms to a reviewer, but the compiled contract is what runs. That ends in a
+    digest of both texts, so an edit of either stops the build.
 #}
 {% macro _expect_unedited(contract) %}
-    {% if model.resource_type == 'model' and contract.model_digests.get(model.name) != local_md5(model.raw_code.split() | join(' ')) %}
+    {% do return(none) if model.resource_type != 'model' %}
+    {% set carrier = rowledger._node('rowledger_contract_' ~ contract.entity) %}
+    {% set texts = model.raw_code ~ ' ' ~ carrier.raw_code.rpartition("'model_digests'")[0] %}
+    {% if contract.model_digests.get(model.name) != local_md5(texts.split() | join(' ')) %}
         {% do exceptions.raise_compiler_error(
-            model.original_file_path ~ ' does not say what ' ~ contract.file ~ ' says. Edit the contract, not the model, and run: rowledger sync'
+            model.original_file_path ~ ' or ' ~ carrier.original_file_path ~ ' is not as it was written from ' ~ contract.file ~ '. '
+            ~ 'Edit the contract, not the model, and run: rowledger sync'
         ) %}
     {% endif %}
 {% endmacro %}

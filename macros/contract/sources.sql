@@ -1,4 +1,4 @@
-{# What stands after `from` to read a node of the user's, or none if it has not been built. #}
+{# A node of the user's as a relation or a subquery, or none if it has not been built. #}
 {% macro _readable(node) %}
     {% if node.resource_type == 'source' %}
         {% do return(rowledger._external_location(node)) if rowledger._external_location(node) %}

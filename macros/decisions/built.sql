@@ -14,14 +14,14 @@
 {% endmacro %}
 
 
-{# Ends in `remembered`: the built decisions on a `subject`, the entity or one of its matches, that are not forgotten. #}
+{# Ends in `built_rows`: the built decisions on a `subject`, the entity or one of its matches, that are not forgotten. #}
 {% macro _built_decision_steps(entity, subject) %}
 {% set built = rowledger._relation('rowledger_built_decisions') %}
 {{ rowledger._decisions_step(entity, 'owners_') }}
-let_go as (
+forgotten as (
     select distinct
-        {{ rowledger._dialect('json_text', 'details', 'of') }} as let_go_at,
-        {{ rowledger._dialect('json_text', 'details', 'run_id') }} as let_go_run
+        {{ rowledger._dialect('json_text', 'details', 'of') }} as forgotten_at,
+        {{ rowledger._dialect('json_text', 'details', 'run_id') }} as forgotten_run
     from (
         select details from owners_decisions where decision = 'forget'
         union all
@@ -29,11 +29,11 @@ let_go as (
     ) as forgets
 ),
 
-remembered as (
+built_rows as (
     select built.*, {{ rowledger._decision_id() }} as decision_id
     from {{ built }} as built
-    left join let_go on decided_at = let_go_at and run_id = let_go_run
-    where entity = '{{ subject }}' and let_go_at is null
+    left join forgotten on decided_at = forgotten_at and run_id = forgotten_run
+    where entity = '{{ subject }}' and forgotten_at is null
 ),
 {% endmacro %}
 
@@ -60,7 +60,7 @@ effective as (
     or (raw_row_id is null and (batch_id is null or decision = 'saw' or batch_id in ({{ rowledger.literals([''] + rowledger._taken_batches(entity)) }})))
 )
     {% endset %}
-    {% set is_new = rowledger._decision_id() ~ ' not in (select decision_id from remembered)' %}
+    {% set is_new = rowledger._decision_id() ~ ' not in (select decision_id from built_rows)' %}
     {% set times = rowledger._rows_after(
         steps ~ rowledger._built_decision_steps(entity, subject),
         'select distinct decided_at from (select * from effective where ' ~ is_new ~ ') as unknown where ' ~ is_here,
@@ -98,7 +98,7 @@ effective as (
     {% for subject in rowledger._subjects(contract) if rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
         {% do lost.extend(rowledger._rows_after(
             rowledger._decisions_step(subject) ~ rowledger._built_decision_steps(contract.entity, subject),
-            "select * from remembered where decision <> 'forget' and decision_id not in (select " ~ rowledger._decision_id() ~ ' from decision_rows)'
+            "select * from built_rows where decision <> 'forget' and decision_id not in (select " ~ rowledger._decision_id() ~ ' from decision_rows)'
             ~ ' order by decided_at, decision, raw_row_id, business_day, batch_id',
         )) %}
     {% endfor %}

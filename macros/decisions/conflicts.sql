@@ -61,13 +61,13 @@ contenders as (
     {% do return([]) if not (unknown or disputed) %}
     {% set sql %}
 {{ steps }}
--- A decision that takes a line out, or takes its decisions back, also rules on its values.
+-- A later waive, withdraw or undo also supersedes the earlier repairs of that line.
 overruled as (
     select distinct earlier.topic as old_topic, earlier.aspect as old_aspect, earlier.made_at as old_at
     from claims as earlier
     inner join claims as later on earlier.topic = later.topic and earlier.made_at < later.made_at
     left join (values {{ (unknown + ["('', '')"]) | join(', ') }}) as missed (earlier_at, later_at) on earlier.made_at = earlier_at and later.made_at = later_at
-    where later_at is null and (earlier.aspect = later.aspect or (later.aspect = '' and later.ruled not in ('repair', 'accept')))
+    where later_at is null and (earlier.aspect = later.aspect or (later.aspect = '' and later.choice not in ('repair', 'accept')))
 ),
 
 last_words as (
@@ -78,18 +78,18 @@ last_words as (
 )
 
 select *
-from (select *, min(ruled) over same_point <> max(ruled) over same_point as differs from last_words
+from (select *, min(choice) over same_point <> max(choice) over same_point as differs from last_words
     window same_point as (partition by topic, aspect)) as compared
 where differs
-order by topic, aspect, made_at, ruled
+order by topic, aspect, made_at, choice
     {% endset %}
     {% do return(rowledger._rows(sql)) %}
 {% endmacro %}
 
 
 {#
-    Ends in `claims`: what each decision `ruled` on an `aspect` of a `topic`. A repair of kg on line b1-7 gives two:
-    topic `line b1-7` with aspect '' is ruled `repair`, and with aspect `kg` is ruled the new value. `kind` and `named`
+    Ends in `claims`: each decision's `choice` on an `aspect` of a `topic`. A repair of kg on line b1-7 gives two:
+    topic `line b1-7` with aspect '' has the choice `repair`, and with aspect `kg` the new value. `kind` and `named`
     say what the decision was made on. Full extracts share their decisions, so there the topic is the line's key.
 #}
 {% macro _entity_claims_step(contract) %}
@@ -127,11 +127,11 @@ on_batches as (
         "contenders where decision in ('close', 'reopen')"),
 ] %}
 claims as (
-    {% for kind, named, topic, aspect, ruled, rows in selects %}
+    {% for kind, named, topic, aspect, choice, rows in selects %}
     {{ 'union all' if not loop.first }}
     select
         {{ kind }} as kind, {{ named }} as named, {{ topic }} as topic, {{ aspect }} as aspect,
-        case when is_rejected then 'reject' else {{ ruled }} end as ruled, made_at, decided_by,
+        case when is_rejected then 'reject' else {{ choice }} end as choice, made_at, decided_by,
         case when decision = 'repair' then details end as repaired_to
     from {{ rows }}
     {% endfor %}
@@ -162,7 +162,7 @@ claims as (
             when decision = 'pair' then 'pair ' || cast(sum({{ rowledger._hash(['named_side', 'named_id']) }} % 1000000007)
                 over (partition by made_at, named_item, is_rejected) as string)
             else decision
-        end as ruled,
+        end as choice,
         made_at, decided_by
     from entries
 ),

@@ -104,7 +104,7 @@ named_batches as (
 held_batches as (
     select distinct _batch_id as held_batch from {{ bronze }}
 ),
--- The batches that decisions name, that Bronze lacks, and that are not a slip of one character from one that it has.
+-- The batches that decisions name and Bronze lacks. An id within one character of a known one counts as a typo.
 absent_batches as (
     select distinct batch as absent_batch
     from (

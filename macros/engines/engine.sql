@@ -18,7 +18,7 @@
         rereads_freely        a CTE can be read again at no cost
         catches_errors        any error in an expression can be turned into NULL
         chooses_compression   a new table's columns can each be given a compression
-        has_temporary_tables  always. Where that depends on the compute, a command tries: see `_use_temporary_tables`
+        has_temporary_tables  every connection has them. If only some do, a command tries: see `_use_temporary_tables`
         versions_tables       `describe history` gives a table's version
         plans_long_queries    it takes any chain of CTEs as it is. If not, see split_query.sql
         renames_catalogs      a catalog is a file, and changes its name when that is copied or attached

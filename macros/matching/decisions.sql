@@ -15,10 +15,10 @@
 
 {#
     After `records`:
-        ruled    each record that a decision names, as it is now
-        items    the same for pair, unpair and keep, with whether the item is the `_last` word and why it has `_lapsed`
-        placed   the records that those take out of the passes
-        excused  the records that are waived or carried forward, while their pair has that `_difference`
+        current_records  each record that a decision names, as it is now
+        items            the same for pair, unpair and keep, with whether the item is the `_last` word and why it has `_lapsed`
+        placed           the records that those take out of the passes
+        excused          the records that are waived or carried forward, while their pair has that `_difference`
 #}
 {% macro _match_decision_steps(match) %}
 {% set exact = 'decimal(38, 12)' %}
@@ -59,7 +59,7 @@ named as {{ rowledger._dialect('materialized') }}(
 {{ rowledger._successor_steps(side, rowledger.contract(entity)) }}
 {% endfor %}
 -- Each as it is now. One that is no longer accepted has no raw_row_id.
-ruled as {{ rowledger._dialect('materialized') }}(
+current_records as {{ rowledger._dialect('materialized') }}(
     select
         named.*,
         records.raw_row_id,
@@ -89,7 +89,7 @@ judged as (
             when decision <> 'keep' and not bool_and(_same_amount) over item then 'an amount has changed'
             when decision <> 'unpair' and min(named_side) over item = max(named_side) over item then 'it has records of one side only'
         end as _lapsed
-    from ruled
+    from current_records
     where decision in ('pair', 'unpair', 'keep')
     window item as (partition by decision, instant, named_item)
 ),
@@ -124,7 +124,7 @@ placed as {{ rowledger._dialect('materialized') }}(
 -- The latest waiver of each record, and the latest close that carried it forward.
 excuses as (
     select *, row_number() over (partition by named_side, _subject, decision order by instant desc, named_id) as _turn
-    from ruled
+    from current_records
     where decision in ('waive', 'carry') and not _undone
 ),
 -- Those that were given for the amount that it has now.

@@ -67,7 +67,7 @@
         {% set name = pass.window[side] %}
         {% set declared = rowledger.contract(entity).column.get(name, {}).get('type', 'date' if name == 'business_day' else 'timestamp') %}
         {% set type = match.types[side].get(name) or declared %}
-        {% if not type.startswith(('date', 'timestamp')) %}
+        {% if rowledger._type_family(type) not in ('date', 'timestamp') %}
             {% do rowledger._refuse_match(match, 'passes.window.' ~ side, name ~ ' is ' ~ type ~ '. Name a date or timestamp column.') %}
         {% endif %}
         {% do types.update({side: 'date' if type == 'date' else 'timestamp'}) %}

@@ -3,7 +3,7 @@
     {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) if not execute %}
     {% set columns = ['raw_row_id', '_reason', '_related_raw_row_id'] + rowledger.contract(entity).value_columns
         + ['_batch_id', '_source_file', '_line', '_arrived_at'] %}
-    {% set follow = rowledger._following(entity, none) %}
+    {% set follow = rowledger._incremental_plan(entity, none) %}
     {% set sql %}
 select
     {{ rowledger._lines(rowledger._names(columns) + (["_outcome <> 'excluded' as _gone"] if follow.since else []), 4) }}

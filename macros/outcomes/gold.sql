@@ -6,7 +6,7 @@
     {% set report = rowledger._report(entity, name) %}
     {% do return(rowledger._report_sql(report, ref('silver_' ~ entity))) if is_unit_test %}
     {% do rowledger._expect_unedited(rowledger.contract(entity)) %}
-    {% set follow = rowledger._following(entity, rowledger._gold_definition(report), leader='silver_') %}
+    {% set follow = rowledger._incremental_plan(entity, rowledger._gold_definition(report), leader='silver_') %}
     {% set sql = rowledger._report_sql(report, rowledger._relation('silver_' ~ entity)) %}
     {% do return(rowledger._planned(sql, write='none' if follow.write == 'none' else 'replace', after=follow.after)) %}
 {% endmacro %}
@@ -19,7 +19,7 @@
 
 {# Whether Gold holds the present Silver, summed as the contract now says. #}
 {% macro _gold_is_current(entity, name) %}
-    {% set wanted = rowledger._following_state(entity, rowledger._gold_definition(rowledger._report(entity, name)), 'silver_') %}
+    {% set wanted = rowledger._up_to_date_state(entity, rowledger._gold_definition(rowledger._report(entity, name)), 'silver_') %}
     {% do return(rowledger._state(rowledger._relation('gold_' ~ name)) == wanted) %}
 {% endmacro %}
 

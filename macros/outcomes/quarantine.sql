@@ -3,7 +3,7 @@
     {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) if not execute %}
     {% set contract = rowledger.contract(entity) %}
     {% set terms = contract.quarantine %}
-    {% set follow = rowledger._following(entity, terms) %}
+    {% set follow = rowledger._incremental_plan(entity, terms) %}
 
     {% set columns = {'raw_row_id': 'staged.raw_row_id', '_reason': 'staged._reason', '_dq_failed_rules': 'staged._dq_failed_rules'} %}
     {% for column in rowledger._fed_columns(contract) %}

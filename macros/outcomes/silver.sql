@@ -4,7 +4,7 @@
         {% do return(rowledger._declare(entity, ['stg_' ~ entity, 'bronze_' ~ entity ~ '_valid'], strategy='merge')) %}
     {% endif %}
     {% set contract = rowledger.contract(entity) %}
-    {% set follow = rowledger._following(entity, none) %}
+    {% set follow = rowledger._incremental_plan(entity, none) %}
     {% set names = rowledger._lines(rowledger._names(contract.silver_columns), 4) %}
     {% set sql %}
 select

@@ -59,7 +59,7 @@
             {% set only_if_known = stopped.before_gate and not rowledger._entry(name).always %}
             {% do findings.append(rowledger._known_findings(entity, name).get(name) if only_if_known else rowledger._finding(entity, name)) %}
         {% elif not rowledger._open_holds(findings) %}
-            {# With a hold, failed nodes need no finding of their own, and nothing is published that could lack a batch. #}
+            {# The findings about the build itself are reported only if nothing else holds the entity. #}
             {% set found = rowledger._find(entity, name, {'stopped': stopped, 'early': not ended}) %}
             {% do findings.append(rowledger._as_finding(entity, name, found)) if found %}
         {% endif %}

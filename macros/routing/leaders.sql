@@ -1,4 +1,4 @@
-{# Whether decided deliveries lead their repeats: see `_leader_steps`. In full extracts, repeats share decisions instead. #}
+{# Whether a decision on a line also settles its later duplicates: see `_leader_steps`. Full extracts use `_sharing_steps`. #}
 {% macro _has_leaders(contract) %}
     {% do return(rowledger._decided(contract.entity).deliveries and not contract.full_extract) %}
 {% endmacro %}

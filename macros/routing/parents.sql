@@ -143,7 +143,7 @@
 {% endmacro %}
 
 
-{# Stored with each delivery, so that a later build can find those of which a parent now says something else. #}
+{# Stored with each delivery, so that a later build can find those whose parent has changed. #}
 {% macro _parents_hash(contract) %}
     {% set learnt = [] %}
     {% for name, sql in rowledger._parent_columns(contract).items() %}

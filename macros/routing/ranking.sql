@@ -6,7 +6,7 @@
 {% set closing, deciding = rowledger._decided(contract.entity).periods, rowledger._decided(contract.entity).deliveries %}
 {% set held_last = '_held, ' if closing else '' %}
 {% set apart = ', _held' if closing else '' %}
-{# Where the candidates are read only once, all are ranked, and each that does not contend stands alone. #}
+{# Spark ranks all rows in one pass, so each row that does not contend gets a partition of its own. #}
 {% set identity = rowledger._identity(contract) + ([] if rowledger._engine().rereads_freely else ['case when not _contends then raw_row_id end']) %}
 {% set key = identity | join(', ') %}
 {% set values = rowledger._names(contract.content | reject('in', contract.key) | list) + (['_deletes'] if contract.deletion else []) %}

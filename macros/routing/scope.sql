@@ -1,4 +1,4 @@
-{# The CTE `stale`: stored deliveries of which a decision, a close or a parent now says something else. #}
+{# The CTE `stale`: the stored deliveries to route again, because a decision, a close or a parent has changed. #}
 {% macro _stale_step(contract, since) %}
 {% set decided = rowledger._decided(contract.entity) %}
 {% set standing = decided.deliveries or decided.batches %}
@@ -26,7 +26,7 @@
 {% if 'parents' in since.changed %}
     {% do signs.append('_parents_hash is distinct from ' ~ rowledger._parents_hash(contract)) %}
 {% endif %}
--- The stored deliveries of which a decision, a close or a parent now says something else.
+-- The stored deliveries to route again, because a decision, a close or a parent has changed.
 stale as {{ rowledger._dialect('materialized') }}(
     select stored.raw_row_id, stored._batch_id, stored._key_hash
     from {{ rowledger._relation('stg_' ~ contract.entity) }} as stored

@@ -1,6 +1,6 @@
 {#
-    The steps that a generated stg_<entity> lists, inside `rowledger.routed`. Their arguments are for the reader: each step
-    takes its terms from the compiled contract, and `_expect_unedited` makes sure that the two agree.
+    The steps that a generated stg_<entity> lists, inside `rowledger.routed`. Their arguments are only for the reader.
+    The compiled contract is what runs, and `_expect_unedited` stops the build if either was changed after `sync`.
 #}
 {% macro typed(run, columns) %}
     {% do return(rowledger._typing_steps(run.columns, run.contract.settings, 'delivered')) %}

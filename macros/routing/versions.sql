@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{# What stands after `from` to read a parent's history. It is worked out from the table that the checks cover, not from the view. #}
+{# A subquery for a parent's history. It reads the staging table, which the checks cover, and not the view. #}
 {% macro _history_of(entity) %}
     {% do return(rowledger._node_cache('given_history')[entity]) if entity in rowledger._node_cache('given_history') %}
     {% do return('(\n' ~ rowledger._versions(rowledger._as_built(rowledger.contract(entity)), rowledger._relation('stg_' ~ entity)) | indent(4) ~ '\n    )') %}

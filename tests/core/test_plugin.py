@@ -101,6 +101,14 @@ def test_with_no_wheel_a_new_order_a_new_contract_an_edited_model_and_an_old_stu
     project.sync("--check")
 
 
+def test_with_no_wheel_an_edited_compiled_contract_routes_nothing(built):
+    project, compiled = built.copy(), "models/generated/loads/rowledger_contract_loads.sql"
+    before = project.rows("select * from stg_loads order by raw_row_id")
+    project.write(compiled, project.read(compiled).replace("% 2", "% 5", 2))
+    assert "rowledger_contract_loads.sql" in project.build("--full-refresh", ok=False, env=NO_WHEEL).output
+    assert project.rows("select * from stg_loads order by raw_row_id") == before
+
+
 def test_a_changed_rule_is_a_modified_model_and_reading_changes_no_file(built):
     project = built.copy()
     project.dbt("parse", "--target-path", "before")

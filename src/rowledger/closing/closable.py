@@ -32,7 +32,7 @@ class Closing:
 
 def entities_read(entity: EntityState) -> list[EntityState]:
     """It, its parents, and the other sides of its matches."""
-    return list(dict.fromkeys([entity, *entity.parents, *_matched_with(entity)]))
+    return list(dict.fromkeys([entity, *entity.upstream, *_matched_with(entity)]))
 
 
 def _matched_with(entity: EntityState) -> list[EntityState]:

@@ -72,14 +72,18 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     for match in entity.matches:
         models |= _match_models(entity, match)
     texts = {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
-    digests = {model: _digest(text) for model, text in texts.items() if model.startswith(_SHOWING_TERMS)}
-    compiled = compiled_contract(entity, entities, root) | {"model_digests": digests}
-    texts[f"rowledger_contract_{name}"] = _model(
-        f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
-        f"{{{{ rowledger.compiled_contract({_laid_out(compiled)}) }}}}",
-        entity.written.path.name,
-    )
-    return texts
+    compiled = compiled_contract(entity, entities, root)
+
+    def carrier(digests: dict[str, str]) -> str:
+        return _model(
+            f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
+            f"{{{{ rowledger.compiled_contract({_laid_out(compiled | {'model_digests': digests})}) }}}}",
+            entity.written.path.name,
+        )
+
+    runs = carrier({}).rpartition("'model_digests'")[0]
+    digests = {model: _digest(f"{text} {runs}") for model, text in texts.items() if model.startswith(_SHOWING_TERMS)}
+    return texts | {f"rowledger_contract_{name}": carrier(digests)}
 
 
 def _digest(text: str) -> str:

@@ -9,7 +9,7 @@ from rowledger.warehouse.bridge import Bridge
 LABELS = {
     "source_total": "The source's total",
     "never_arrived": "never arrived",
-    "sent_besides": "sent besides: repeats, and lines that are excluded",
+    "sent_besides": "duplicates and excluded lines",
     "wrong_in_files": "missing or wrong in the files",
     "in_files": "The lines as they came",
     "repaired": "repaired",

@@ -3,6 +3,9 @@
 It goes through dbt, so every target and profile works as it does in a build. Whatever a build also needs is a macro,
 which is called and never written again. Start from `open_warehouse`, take an `EntityState`, and pass that to the
 functions of the other modules.
+
+`session`, `contract`, `entity`, `sql_type`, `findings` and `what_if` are the core. Each other module holds the queries
+of one subject, such as `queue`, `bridge` or `matches`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -5,10 +5,10 @@ The rules are a macro, since a build needs them. That macro reads no table, so i
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from jinja2 import Environment
 
@@ -33,10 +33,9 @@ class Request:
 
 def requests(rows: Sequence[Row]) -> dict[str, Request]:
     """By their time. `rows` are those of one entity or match, trimmed and in order."""
-    found: list[dict[str, Any]] = []
-    if asking := [row for row in rows if row["decision"] in _ASKING]:
-        _rules()({"return": found.append, "fromjson": _fromjson}).approval_requests(asking)
-    made = {time: Request(one["row"], one["may"], one["answer"]) for each in found for time, one in each.items()}
+    asking = [row for row in rows if row["decision"] in _ASKING]
+    found = _run_rules(asking) if asking else {}
+    made = {time: Request(one["row"], one["may"], one["answer"]) for time, one in found.items()}
     for row in rows:
         if seed.format_of(row) == seed.NEEDS_APPROVAL and row["decision"] not in _ASKING and row["decided_at"] in made:
             made[row["decided_at"]].decisions.append(row)
@@ -53,10 +52,26 @@ def unanswered(rows: Sequence[Row]) -> list[Request]:
     return [request for request in requests(rows).values() if not request.answer]
 
 
+class _Returned(Exception):
+    """dbt's `return` ends a macro by raising, and so does the one here."""
+
+    @classmethod
+    def throw(cls, value: object) -> NoReturn:
+        raise cls(value)
+
+
+def _run_rules(rows: Sequence[Row]) -> Any:
+    try:
+        _rules().approval_requests(rows)
+    except _Returned as returned:
+        return returned.args[0]
+
+
 @cache
-def _rules() -> Callable[[dict[str, object]], Any]:
+def _rules() -> Any:
     text = (package_folder() / "macros/decisions/approval_rules.sql").read_text(encoding="utf-8")
-    return Environment(extensions=["jinja2.ext.do"]).from_string(text).make_module
+    template = Environment(extensions=["jinja2.ext.do"]).from_string(text)
+    return template.make_module({"return": _Returned.throw, "fromjson": _fromjson})
 
 
 def _fromjson(text: str, default: object) -> object:

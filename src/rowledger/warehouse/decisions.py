@@ -35,7 +35,7 @@ def built_rows(session: Session, subject: str, condition: str = "true", *, anywh
     if not has_decisions(session):
         return []
     condition += "" if anywhere else f" and {session.sql('_applies_here', subject)}"
-    rows = session.decided(subject, f"select * from decision_rows where {condition}")
+    rows = session.query_decisions(subject, f"select * from decision_rows where {condition}")
     return [{"entity": subject} | {name: cell or "" for name, cell in row.items()} for row in rows]
 
 

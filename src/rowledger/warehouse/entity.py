@@ -52,8 +52,8 @@ class EntityState:
         return list(map(self.other, self.session.ask(list[str], "_ancestors", self.name)))
 
     @property
-    def parents(self) -> list["EntityState"]:
-        """The same with those whose Bronze it refers to."""
+    def upstream(self) -> list["EntityState"]:
+        """Its ancestors, and the entities whose Bronze it references."""
         return list(dict.fromkeys([*self.ancestors, *map(self.other, self.contract.bronze_parents)]))
 
     def table(self, layer: str) -> str:

@@ -118,10 +118,10 @@ class ClosedDays:
         order = ", ".join(f"summed.{session.quote(name)} nulls first" for name in report.grain) or "1"
         floats = [name not in report.grain and kind.family == "float" for name, kind in types.items()]
         rows = session.stream(f"select {texts} from ({summed}) as summed order by {order}")
-        return Lines(types, [list(map(_steady, row, floats)) for row in rows])
+        return Lines(types, [list(map(_round_float_sum, row, floats)) for row in rows])
 
 
-def _steady(cell: str | None, is_float: bool) -> str | None:
+def _round_float_sum(cell: str | None, is_float: bool) -> str | None:
     """The last digits of a float's sum change from run to run, so it keeps twelve."""
     with localcontext(prec=12):
         return f"{+Decimal(cell):f}" if is_float and cell else cell

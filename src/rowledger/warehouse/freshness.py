@@ -41,7 +41,7 @@ def read_freshness(entity: EntityState) -> Freshness:
         landed=entity.waiting_batches,
         uncopied=entity.waiting_rows if run else 0,
         decisions=built_decisions(entity),
-        parents=[parent.name for parent in entity.parents if parent != entity],
+        parents=[parent.name for parent in entity.upstream if parent != entity],
     )
 
 

@@ -90,7 +90,7 @@ def unseen_batches(entity: EntityState) -> list[str]:
     """Those that no close of this target has seen, of control totals too. They tell where else a close applies."""
     session = entity.session
     is_own = f"{session.sql('_dialect', 'json_text', 'details', 'target')} = '{session.sql('_target_mark')}'"
-    rows = session.decided(entity.name, f"select batch_id from decisions where decision = 'saw' and {is_own}")
+    rows = session.query_decisions(entity.name, f"select batch_id from decisions where decision = 'saw' and {is_own}")
     seen = {None, *(row["batch_id"] for row in rows)}
     totals = [file["batch_id"] for file in session.ask(list[Json], "_landed_files", f"{entity.name}.totals")]
     return [batch for batch in (*session.ask(list[str], "_batch_ids", entity.name), *totals) if batch not in seen]

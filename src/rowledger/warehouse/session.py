@@ -27,8 +27,8 @@ class Session:
     def __init__(self, root: Path, target: str | None, *, syncing: bool) -> None:
         with _as_user_error():
             self._connection = Connection(root, target, say if syncing else None)
-        self.assumed: list[str | None] = []
-        """The decisions of each `WhatIf` that is in force, the innermost last."""
+        self.assumed: list[tuple[str | None, Sequence[str]]] = []
+        """The decisions and contracts of each `WhatIf` that is in force, the innermost last."""
         self._types: dict[str, SqlType] = {}
         self._reconnect()
         with suppress(UserError):
@@ -66,11 +66,11 @@ class Session:
 
     def rows(self, sql: str) -> list[Json]:
         """Whole numbers, booleans and NULL stay as they are. All else becomes text, so an amount keeps every digit."""
-        return [{name: _plain(value) for name, value in row.items()} for row in self.ask(list[Json], "_rows", sql)]
+        return _plain_rows(self.ask(list[Json], "_rows", sql))
 
-    def decided(self, subject: str, select: str) -> list[Json]:
-        """The same for a `select` from the `decisions` that count on an entity or a match, or all `decision_rows`."""
-        return self.rows(f"with {self.sql('_decisions_step', subject).strip().removesuffix(',')}\n{select}")
+    def query_decisions(self, subject: str, select: str) -> list[Json]:
+        """The rows of a `select` from `decisions`, those that count on an entity or a match, or all `decision_rows`."""
+        return _plain_rows(self.ask(list[Json], "_ask_decisions", subject, select))
 
     def fetch(self, kind: type[T], sql: str) -> list[T]:
         """The rows of a query, each as a dataclass."""
@@ -149,6 +149,10 @@ def _explained(failure: str) -> str:
     heading = r"(Encountered an error.*|(Compilation|Runtime|Database) Error.*|> (in|called by) .*)"
     lines = [line.strip() for line in failure.splitlines() if not re.fullmatch(heading, line.strip())]
     return in_use(failure) or "\n".join(dict.fromkeys(filter(None, lines))) or failure
+
+
+def _plain_rows(rows: list[Json]) -> list[Json]:
+    return [{name: _plain(value) for name, value in row.items()} for row in rows]
 
 
 def _plain(value: Any) -> str | int | None:

@@ -126,7 +126,7 @@ def _followers(entity: EntityState, ids: str) -> list[Json]:
 def _decisions(entity: EntityState, ids: str, batches: str) -> list[Json]:
     on_batches = f"raw_row_id is null and batch_id in ({batches}) and decision in ('withdraw', 'accept', 'undo')"
     chosen = f"raw_row_id in ({ids}) or ({on_batches})"
-    return entity.session.decided(entity.name, f"select * from decisions where {chosen} order by instant")
+    return entity.session.query_decisions(entity.name, f"select * from decisions where {chosen} order by instant")
 
 
 def _lines(entity: EntityState, report: Report, ids: str) -> Json:

@@ -84,5 +84,5 @@
         'key': ['material', 'valid_from'],
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
-    'model_digests': {'stg_prices': '13750de1c93f9b7b883156b0c65eec9b'},
+    'model_digests': {'stg_prices': '141f1e5a285d412568579abc6c826096'},
 }) }}

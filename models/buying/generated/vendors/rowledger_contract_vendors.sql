@@ -78,5 +78,5 @@
         'full_extract': true,
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
-    'model_digests': {'stg_vendors': '2bb0f2d571ed6ffcd3f12e4aaa0adb87'},
+    'model_digests': {'stg_vendors': 'e017997414f94e17714a638d077ee338'},
 }) }}

@@ -100,5 +100,5 @@
         'quarantine': {'owner': 'scale-house', 'fix_within_days': 3, 'keep_days': 400},
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
-    'model_digests': {'stg_receipts': '45cf824c2e52d6d0ac7b6142a63a2998', 'gold_daily_receipts': '9e38917826f1cb85448765ceb378647b'},
+    'model_digests': {'stg_receipts': 'f7b700487edde4596d0958f62453f577', 'gold_daily_receipts': '627ea702c84e2efe0545a3c5603f8ec7'},
 }) }}

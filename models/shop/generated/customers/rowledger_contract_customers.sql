@@ -83,5 +83,5 @@
         'warnings': {'has_email': "email is not null"},
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
-    'model_digests': {'stg_customers': 'c9090bb8229ab4d19c3329810f852289'},
+    'model_digests': {'stg_customers': 'aabccaba6fc878d366fc645a169634ec'},
 }) }}

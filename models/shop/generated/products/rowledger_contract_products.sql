@@ -78,5 +78,5 @@
         'columns': {'product_id': {'type': 'text', 'description': "The product's number."}, 'list_price': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue."} },
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
-    'model_digests': {'stg_products': '714fd1a73cc46d4e52b4ca9e8994700e'},
+    'model_digests': {'stg_products': '1988399343c251d20f60422fe1c0c5ca'},
 }) }}

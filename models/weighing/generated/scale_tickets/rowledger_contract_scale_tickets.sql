@@ -100,5 +100,5 @@
         'columns': {'ticket_no': {'type': 'text', 'description': "The number on the ticket."}, 'vendor_id': {'type': 'text', 'description': "Who brought the load."}, 'material': {'type': 'text', 'description': "What it was."}, 'weighed_at': {'type': 'timestamp', 'description': "When the full truck was weighed."}, 'gross_kg': {'type': 'integer', 'required': true, 'description': "The weight of the full truck."}, 'tare_kg': {'type': 'integer', 'required': true, 'description': "The weight of the empty one."} },
         'quarantine': {'owner': 'scale-house'},
     },
-    'model_digests': {'stg_scale_tickets': '3f4008a74bfbc4d5de6569392e36b4cb'},
+    'model_digests': {'stg_scale_tickets': 'a5d2013b79a9454781d70aac93c5cd97'},
 }) }}

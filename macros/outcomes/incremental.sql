@@ -3,8 +3,8 @@
     if its own `definition` changed. Otherwise it takes the rows changed after revision `since`. `leader` is the prefix
     of the table that it reads.
 #}
-{% macro _following(entity, definition, leader='stg_') %}
-    {% set stored, wanted = rowledger._state(this), rowledger._following_state(entity, definition, leader) %}
+{% macro _incremental_plan(entity, definition, leader='stg_') %}
+    {% set stored, wanted = rowledger._state(this), rowledger._up_to_date_state(entity, definition, leader) %}
     {% if not rowledger._writing() %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
     {% elif wanted.generation is none or not rowledger._is_routed(entity) %}
@@ -14,7 +14,8 @@
     {% elif stored == wanted %}
         {% do return({'write': 'none', 'since': none, 'after': none}) %}
     {% endif %}
-    {% do return({'write': 'merge', 'since': stored.revision, 'after': wanted, 'from_id': rowledger._from_first_change(entity, stored.revision)}) %}
+    {% set from_id = rowledger._from_first_change(entity, stored.revision) if leader == 'stg_' %}
+    {% do return({'write': 'merge', 'since': stored.revision, 'after': wanted, 'from_id': from_id}) %}
 {% endmacro %}
 
 
@@ -31,7 +32,7 @@
 {% endmacro %}
 
 
-{% macro _following_state(entity, definition, leader='stg_') %}
+{% macro _up_to_date_state(entity, definition, leader='stg_') %}
     {% set state = rowledger._state(rowledger._relation(leader ~ entity)) %}
     {% do return({'generation': state.get('generation'), 'revision': state.get('revision'), 'definition': local_md5(definition | string)}) %}
 {% endmacro %}
