@@ -3,7 +3,7 @@ from loading.desk import read
 
 from rowledger.contracts.contract import find_contract
 from rowledger.readers.expected import Expected
-from rowledger.values.headers import column_names, snake_case
+from rowledger.values.headers import made_unique, own_names, snake_case
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_a_header_becomes_lower_snake_case(header, name):
 
 
 def test_repeated_and_blank_headers_get_names_that_no_other_header_has():
-    assert column_names(["Amount", "amount", "Amount 2", "", "%", "column_4"]) == (
+    assert made_unique(own_names(["Amount", "amount", "Amount 2", "", "%", "column_4"])) == (
         ["amount", "amount_3", "amount_2", "column_4_2", "column_5", "column_4"],
         {"amount_3": "amount"},
     )

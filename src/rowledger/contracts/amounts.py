@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from rowledger.contracts.placeholders import call
 from rowledger.contracts.sql.expressions import Expression, Kind, blank_for
 from rowledger.contracts.sql.text import name as quoted
 
@@ -14,10 +13,6 @@ class Amounts:
     kinds: Mapping[str, Kind]
     measures: list[Expression]
     of_matches: list[Expression] = field(default_factory=list)
-
-    @property
-    def reads(self) -> list[str]:
-        return [column for amount in (*self.measures, *self.of_matches) for column in amount.reads]
 
     def emptied_by(self, lookup: str, offers: Collection[str]) -> dict[str, str]:
         """For each derived column that needs a lookup: SQL that is true where it is NULL if that finds nothing."""
@@ -35,9 +30,3 @@ class Amounts:
             blank = blank_for(one, blanks, self.kinds, of_rows=True)
             found[one.written] = blank and f"({blank} and ({one.sql}) is null)"
         return {written: blank for written, blank in found.items() if blank}
-
-
-def none_is_blank(blanks: Collection[str]) -> str:
-    """It is asked of invalid lines too, whose values may make a function fail."""
-    any_blank = " or ".join(dict.fromkeys(blanks))
-    return f"{call('rowledger._per_engine', f'try({any_blank})', f'({any_blank})')} is not true"

@@ -21,10 +21,9 @@ class Reference(Section):
     to: Annotated[Text, Field(description="entity.column")]
     accepted: Annotated[Flag, Field(description="Resolve against Silver alone.")] = False
 
-    @model_validator(mode="before")
     @classmethod
-    def _names_a_column(cls, written: Any) -> Any:
-        if str(cls.known_keys(written).get("to")).count(".") != 1:
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if str(written.get("to")).count(".") != 1:
             raise Mistake("write entity.column, or {to: entity.column, accepted: true}.")
         return written
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from rowledger.contracts.amounts import Amounts, none_is_blank
+from rowledger.contracts.amounts import Amounts
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import read_spec
 from rowledger.contracts.files import NAME, Written
 from rowledger.contracts.matches import Side, compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
-from rowledger.contracts.placeholders import PLACEHOLDER, jinja, placeholder
+from rowledger.contracts.placeholders import PLACEHOLDER, call, jinja, placeholder
 from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
-from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules, worked_out_rule, written_rule
+from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules
 from rowledger.contracts.sections import AsOf, RowExpressions
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql import expressions
@@ -67,8 +67,7 @@ class Entity:
         for name, lookup in self.lookups.items():
             self.kinds |= {f"_{name}__{column}": kind for column, kind in lookup.kinds.items()}
 
-        self._readable: dict[str, str | None] = {"business_day": "date"} if self.spec.business_day else {}
-        self._readable |= {name: column.type.name for name, column in self.spec.columns.items()}
+        self._readable: dict[str, str | None] = dict(self.spec.column_types)
         self._readable |= {"_arrived_at": "timestamp", "_source_file": "text"}
         self.derived: Compiled = {name: _period(self.spec) for name in self.spec.period_column}
         self._readable |= dict.fromkeys(self.spec.period_column, "text")
@@ -133,22 +132,14 @@ class Entity:
     @property
     def added_up(self) -> set[str]:
         """The columns that an amount reads, another entity's too."""
-        return self.sources_of([*self.amounts.reads, *self.needed_by_others])
+        own = (column for amount in (*self.amounts.measures, *self.amounts.of_matches) for column in amount.reads)
+        return self.sources_of([*own, *self.needed_by_others])
 
     @property
     def measured(self) -> list[str]:
         """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
         read = self.sources_of(self._needed)
         return [name for name in self.spec.columns if name in read]
-
-    @property
-    def bronze_parents(self) -> list[str]:
-        references = (column.references for column in self.spec.columns.values())
-        return sorted({reference.entity for reference in references if reference and not reference.accepted})
-
-    @property
-    def silver_parents(self) -> list[str]:
-        return _silver_parents(self.spec)
 
     @property
     def signature(self) -> str:
@@ -182,16 +173,15 @@ class Entity:
         return self._project[one_of(entity, self._project, "entity")]
 
     def _check_references(self) -> None:
-        for name, column in self.spec.columns.items():
-            if reference := column.references:
-                with under("columns", name, "references"):
-                    parent = self._parent(reference.entity)
-                    offered = parent.value_columns if reference.accepted else parent.columns
-                    one_of(reference.column, offered, f"column of {reference.entity}")
-                    self._expect_comparable(name, reference.entity, reference.column)
+        for name, reference in self.spec.references.items():
+            with under("columns", name, "references"):
+                parent = self._parent(reference.entity)
+                offered = parent.value_columns if reference.accepted else parent.columns
+                one_of(reference.column, offered, f"column of {reference.entity}")
+                self._expect_comparable(name, reference.entity, reference.column)
 
     def _expect_comparable(self, own: str, entity: str, its: str) -> None:
-        ours = self.spec.columns[own].type.name if own in self.spec.columns else "date"
+        ours = self.spec.column_types[own]
         theirs = self._project[entity].columns.get(its)
         if theirs and theirs.type.name != ours and not {theirs.type.name, ours} <= {*NUMBERS}:
             raise Mistake(f"{own} is {ours} and {entity}.{its} is {theirs.type.name}. Give both one type.")
@@ -242,7 +232,10 @@ class Entity:
             if lookup.required:
                 rules.append(Rule(f"missing_{name}", found, found))
             elif needing := self.amounts_needing(name):
-                sql = f"case when {found} then true else {none_is_blank(needing.values())} end"
+                # This runs on invalid lines too, whose values may make a function fail. Hence try().
+                blank = " or ".join(dict.fromkeys(needing.values()))
+                any_blank = call("rowledger._per_engine", f"try({blank})", f"({blank})")
+                sql = f"case when {found} then true else {any_blank} is not true end"
                 written = f"{found} or it is not needed for {', '.join(needing)}"
                 rules.append(Rule(f"missing_{name}", sql, written, spares=SIGNED_EARLIER))
         # These came after release 0.2, in which a contract could give its own rule such a name.
@@ -251,10 +244,11 @@ class Entity:
         if self.spec.close.calendar:
             sql = "business_day is null or business_period is not null"
             rules.append(Rule("missing_business_period", sql, sql, acceptable=False))
-        for name, sql_of in [*self.derived.items(), *self.exclude.items(), ("delete_when", self.delete_when)]:
-            if sql_of and sql_of.fails:
-                rules.append(worked_out_rule(name, sql_of))
-        return [*rules, *(written_rule(name, sql) for name, sql in self.rules.items())]
+        for name, expression in [*self.derived.items(), *self.exclude.items(), ("delete_when", self.delete_when)]:
+            if expression and expression.fails:
+                sql = f"({expression.fails}) is not true"
+                rules.append(Rule(f"invalid_{name}", sql, None, acceptable=False, partial=expression.partial))
+        return rules + [Rule(name, rule.sql, rule.written, partial=rule.partial) for name, rule in self.rules.items()]
 
     def _reasons(self) -> list[str]:
         """Every name that a delivery may carry as its reason or as a warning."""
@@ -281,9 +275,8 @@ class Entity:
             self._check_lines(report.grain, report.tolerance, report.measures)
             for measure in (measure for measure in report.measures if measure in report.grain):
                 raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")
-            return _measures(
-                {name: its.sql for name, its in report.measures.items()}, self.spec.silver_columns, self.kinds
-            )
+            written = {measure: described.sql for measure, described in report.measures.items()}
+            return _measures(written, self.spec.silver_columns, self.kinds)
 
     def _control_totals(self) -> Compiled | None:
         if not (totals := self.spec.control_totals):
@@ -295,15 +288,14 @@ class Entity:
     def _limits(self) -> Compiled:
         """What `approval.above` names, each as an aggregate. A match has none."""
         known = {name: sql for measures in self.measures.values() for name, sql in measures.items()}
-        numbers = [name for name, column in self.spec.columns.items() if column.type.name in NUMBERS]
-        sums = {name: f'sum("{name}")' for name in [*numbers, *self.spec.derived]}
+        numbers = [name for name, kind in self.spec.column_types.items() if kind in NUMBERS]
+        summable = [*numbers, *self.spec.derived]
         named = self.spec.approval.above if self.spec.approval else {}
         with under("approval", "above"):
             for name in named:
-                one_of(name, [*sums, *known, *self.spec.matches], "number column, measure or match")
-            known |= _measures(
-                {name: sums[name] for name in named if name in sums}, self.spec.value_columns, self.kinds
-            )
+                one_of(name, [*summable, *known, *self.spec.matches], "number column, measure or match")
+            sums = {name: f'sum("{name}")' for name in named if name in summable}
+            known |= _measures(sums, self.spec.value_columns, self.kinds)
         return {name: known[name] for name in named if name in known}
 
     def _check_lines(self, grain: list[str], tolerance: Mapping[str, object], measures: Mapping[str, object]) -> None:
@@ -324,14 +316,13 @@ class Entity:
 
 
 def _is_of(rule: Rule, spec: ContractSpec) -> bool:
+    """Whether the rule is named after a column, as invalid_kg is after kg."""
     return rule.name.split("_", 1)[1] in spec.columns
 
 
 def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
     """A date or timestamp column, and which of the two it is."""
-    types = {"business_day": "date"} if spec.business_day else {}
-    types |= {name: column.type.name for name, column in spec.columns.items()}
-    types |= {"_arrived_at": "timestamp"} if arrival else {}
+    types = spec.column_types | ({"_arrived_at": "timestamp"} if arrival else {})
     with under(key):
         if types[one_of(name, types, "column")] not in TIMES:
             raise Mistake(f"{name} is {types[name]}. Name a date or timestamp column.")
@@ -343,12 +334,6 @@ def _period(spec: ContractSpec) -> Expression:
     sql = "substr(cast(business_day as string), 1, 7)"
     written = f"the period of business_day in {spec.close.calendar}" if spec.close.calendar else sql
     return Expression(written, sql, sql, reads=("business_day",))
-
-
-def _silver_parents(spec: ContractSpec) -> list[str]:
-    references = (column.references for column in spec.columns.values())
-    accepted = {reference.entity for reference in references if reference and reference.accepted}
-    return sorted(accepted | {lookup.to for lookup in spec.lookups.values()})
 
 
 def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str, Kind]) -> Compiled:
@@ -373,7 +358,7 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
             given[name] = read(written.spec)
             spec[name] = read_spec(given[name])
     try:
-        order = list(TopologicalSorter({name: _silver_parents(spec[name]) for name in spec}).static_order())
+        order = list(TopologicalSorter({name: spec[name].silver_parents for name in spec}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
         with found[cycle[0]].placing_mistakes():
@@ -399,7 +384,7 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
 
 def silver_ancestors(entity: Entity, entities: Mapping[str, Entity]) -> list[Entity]:
     """The entities whose Silver this one reads, directly or through others."""
-    found = {parent: entities[parent] for parent in entity.silver_parents}
+    found = {parent: entities[parent] for parent in entity.spec.silver_parents}
     for parent in list(found.values()):
         found |= {ancestor.name: ancestor for ancestor in silver_ancestors(parent, entities)}
     return [found[name] for name in sorted(found)]

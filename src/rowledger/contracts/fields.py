@@ -17,8 +17,13 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _has_no_other_key(cls, written: Any) -> dict[str, Any]:
-        return cls.known_keys(written)
+    def _check_keys(cls, written: Any) -> dict[str, Any]:
+        return cls.prepare(cls.known_keys(written))
+
+    @classmethod
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        """Check the section as a whole, once its keys are known to be valid, and return what pydantic is to read."""
+        return written
 
     @classmethod
     def known_keys(cls, written: Any) -> dict[str, Any]:
@@ -66,7 +71,7 @@ def _each_once(names: list[str]) -> list[str]:
     return names
 
 
-def without_empty(written: Any) -> Any:
+def without_empty(written: Any) -> dict[str, Any]:
     """A key with nothing after it counts as left out."""
     return {key: value for key, value in mapping(written).items() if value is not None}
 

@@ -2,12 +2,12 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from rowledger.contracts.fields import Amount, Flag, Section, Share, Sql, Text, choice, shorthand, without_empty
-from rowledger.contracts.mistakes import Mistake, mapping, named, texts
+from rowledger.contracts.mistakes import Mistake, named, texts
 from rowledger.contracts.placeholders import has_placeholder
 
 BY_HAND = "manual"
@@ -40,24 +40,27 @@ def _column_pairs(value: Any) -> Any:
     return value if isinstance(value, dict) else {name: name for name in texts(value)}
 
 
-def _needs(section: type[Section], written: Any, example: str, *keys: str) -> dict[str, Any]:
-    given: dict[str, Any] = without_empty(section.known_keys(written))
-    for key in (key for key in keys if given.get(key) in (None, [], {})):
-        raise Mistake(f"`{key}` is missing. Write it as in {example}.")
-    return given
-
-
 _Duration = Annotated[str, PlainValidator(_duration, json_schema_input_type=str | Literal[0])]
 
 
-class Amounts(Section):
+class _MatchSection(Section):
+    """A section that shows `_example` when a required key is missing or empty."""
+
+    _example: ClassVar[str]
+
+    @classmethod
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        for key in (field.alias or name for name, field in cls.model_fields.items() if field.is_required()):
+            if written.get(key) in (None, [], {}):
+                raise Mistake(f"`{key}` is missing. Write it as in {cls._example}.")
+        return without_empty(written)
+
+
+class Amounts(_MatchSection):
+    _example = "{own: net_kg, theirs: gross_kg - tare_kg}"
+
     own: Annotated[Sql, Field(description="SQL over this entity's Silver.")]
     theirs: Annotated[Sql, Field(description="SQL over the other's.")]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        return _needs(cls, mapping(written), "{own: net_kg, theirs: gross_kg - tare_kg}", "own", "theirs")
 
 
 class Leeway(Section):
@@ -67,19 +70,18 @@ class Leeway(Section):
     _without_empty = model_validator(mode="before")(without_empty)
 
 
-class Window(Section):
+class Window(_MatchSection):
+    _example = "{own: received_at, theirs: weighed_at, before: 2 days}"
+
     own: Annotated[Text, Field(description="This entity's date or timestamp column.")]
     theirs: Annotated[Text, Field(description="The other's.")]
     before: Annotated[_Duration, Field(description="How much earlier than the own record theirs may be.")] = "0 days"
     after: Annotated[_Duration, Field(description="How much later.")] = "0 days"
 
-    @model_validator(mode="before")
-    @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        return _needs(cls, written, "{own: received_at, theirs: weighed_at, before: 2 days}", "own", "theirs")
 
+class Pass(_MatchSection):
+    _example = "{name: by_ticket, by: {ticket_no: ticket_no}}"
 
-class Pass(Section):
     name: Text
     by: Annotated[
         dict[Text, Text],
@@ -94,10 +96,9 @@ class Pass(Section):
         Field(description="First sum that side's records that share the `by` values."),
     ] = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        given = _needs(cls, written, "{name: by_ticket, by: {ticket_no: ticket_no}}", "name", "by")
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        given = super().prepare(written)
         if "group" in given and "window" in given:
             raise Mistake("a group has no one time, so it takes no window. Put the day under `by`.", "window")
         return given
@@ -119,7 +120,9 @@ def _a_list(value: Any) -> Any:
     return value
 
 
-class Match(Section):
+class Match(_MatchSection):
+    _example = "{with: tickets, amount: {own: kg, theirs: kg}, passes: [{name: by_ticket, by: [ticket_no]}]}"
+
     other: Annotated[Text, Field(alias="with", description="The entity whose records are to agree with these.")]
     amount: Amounts
     tolerance: Annotated[Leeway, shorthand("amount", Leeway, float), Field(default_factory=Leeway)]
@@ -130,9 +133,3 @@ class Match(Section):
         Field(description="Run in order, each on what is still unpaired."),
     ]
     description: Text | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        example = "{with: tickets, amount: {own: kg, theirs: kg}, passes: [{name: by_ticket, by: [ticket_no]}]}"
-        return _needs(cls, written, example, "with", "amount", "passes")

@@ -23,9 +23,7 @@ class Side:
     @property
     def types(self) -> dict[str, str | None]:
         """Of Silver's columns. That of a derived one is not known before the build."""
-        types: dict[str, str | None] = dict.fromkeys(self.spec.value_columns)
-        types |= {"business_day": "date"} if self.spec.business_day else {}
-        return types | {name: column.type.name for name, column in self.spec.columns.items()}
+        return dict.fromkeys(self.spec.value_columns) | self.spec.column_types
 
     def type_of(self, column: str) -> str | None:
         return self.types[one_of(column, self.types, f"column of {self.entity}")]

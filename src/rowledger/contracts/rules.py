@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rowledger.contracts.patterns import compile_pattern
 from rowledger.contracts.placeholders import call
 from rowledger.contracts.spec import ContractSpec
-from rowledger.contracts.sql.expressions import Expression
 from rowledger.contracts.sql.text import name as quoted
 from rowledger.values.spellings import SHORTENED
 
@@ -31,16 +30,6 @@ class Rule:
     """SIGNED or SIGNED_EARLIER: such a line is exempt from the rule, so that a signed figure does not change."""
 
 
-def written_rule(name: str, expression: Expression) -> Rule:
-    return Rule(name, expression.sql, expression.written, partial=expression.partial)
-
-
-def worked_out_rule(name: str, expression: Expression, *, binds_deletions: bool = False) -> Rule:
-    """Fails where an expression cannot be worked out, as on a division by zero or an overflow."""
-    sql = f"({expression.fails}) is not true"
-    return Rule(f"invalid_{name}", sql, None, False, binds_deletions, partial=expression.partial)
-
-
 def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:
     """The rules that a column's type and options imply."""
     column, value, text = spec.columns[name], quoted(name), quoted(f"_text__{name}")
@@ -48,13 +37,6 @@ def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:
 
     def literal(written: str) -> str:
         return column.type.kind.literal(column.type, written, spec.time_zone)
-
-    def on_a_value(kind: str, conditions: list[str], *, of_values: bool = True) -> Iterator[Rule]:
-        if conditions:
-            sql = f"{value} is null or " + (f"({' and '.join(conditions)})" if conditions[1:] else conditions[0])
-            yield Rule(
-                f"{kind}_{name}", sql, sql, binds_deletions=identifies and kind != "unknown", of_values=of_values
-            )
 
     is_text = column.type.kind.reader == "text"
     if spec.is_required(name):
@@ -73,12 +55,19 @@ def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:
         yield Rule(f"shortened_{name}", sql, None, binds_deletions=identifies, of_values=False, spares=SIGNED_EARLIER)
 
     bounds = {">=": column.min, "<=": column.max}
-    yield from on_a_value(
-        "out_of_range", [f"{value} {sign} {literal(b)}" for sign, b in bounds.items() if b is not None]
-    )
+    if in_range := [f"{value} {sign} {literal(bound)}" for sign, bound in bounds.items() if bound is not None]:
+        sql = _unless_null(value, in_range)
+        yield Rule(f"out_of_range_{name}", sql, sql, binds_deletions=identifies)
     expected = [f"{value} in ({', '.join(map(literal, column.values))})"] if column.values else []
     if column.pattern:
         expected.append(call("rowledger._matches", value if is_text else text, compile_pattern(column.pattern)))
-    yield from on_a_value("unexpected", expected, of_values=is_text or not column.pattern)
+    if expected:
+        sql = _unless_null(value, expected)
+        yield Rule(f"unexpected_{name}", sql, sql, binds_deletions=identifies, of_values=is_text or not column.pattern)
     if column.references:
-        yield from on_a_value("unknown", [quoted(f"_known__{name}")], of_values=column.references.accepted)
+        sql = _unless_null(value, [quoted(f"_known__{name}")])
+        yield Rule(f"unknown_{name}", sql, sql, of_values=column.references.accepted)
+
+
+def _unless_null(value: str, conditions: list[str]) -> str:
+    return f"{value} is null or " + (f"({' and '.join(conditions)})" if conditions[1:] else conditions[0])

@@ -42,10 +42,9 @@ class Pointing(Section):
 
     relation: PointerText
 
-    @model_validator(mode="before")
     @classmethod
-    def _points(cls, written: Any) -> dict[str, Any]:
-        found = _POINTER.fullmatch(str(cls.known_keys(written).get("relation")))
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        found = _POINTER.fullmatch(str(written.get("relation")))
         if not found or (found[1] == "source" and (found[4] or not found[3])):
             raise Mistake(
                 "write ref('model') or source('name', 'table') with no braces, alone or under `relation`. "
@@ -102,10 +101,9 @@ class AsOf(Section):
     through: Annotated[Text | None, Field(description="Its column for an end that is included.")] = None
     max_age_days: Annotated[Days | None, Field(description="How many days after its start a row still counts.")] = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        given = without_empty(cls.known_keys(written))
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        given = without_empty(written)
         if "at" not in given:
             raise Mistake("write {at: own date, from: its date}.")
         if given.keys() >= {"until", "through"}:
@@ -127,10 +125,9 @@ class Lookup(Section):
         Field(description="Whether a delivery that finds nothing is quarantined. Default: if an amount needs it."),
     ] = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _is_whole(cls, written: Any) -> Any:
-        if not cls.known_keys(written).get("to") or not (written.get("by") or written.get("as_of")):
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not written.get("to") or not (written.get("by") or written.get("as_of")):
             raise Mistake("write {to: entity, by: {own column: its column}}.")
         if written.get("as_of") and written.get("measures"):
             raise Mistake("`as_of` takes one row, and `measures` sums up many. Remove one of the two.")
@@ -147,10 +144,9 @@ class Described(Section):
     sql: Sql
     description: Text | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _has_sql(cls, written: Any) -> Any:
-        if "sql" not in cls.known_keys(written):
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if "sql" not in written:
             raise Mistake("write the SQL, alone or under `sql`.")
         return written
 
@@ -165,10 +161,9 @@ class Report(Section):
     description: Annotated[str, PlainValidator(str, json_schema_input_type=str)] = ""
     owner: Annotated[str | None, PlainValidator(str, json_schema_input_type=str)] = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _has_measures(cls, written: Any) -> Any:
-        if not cls.known_keys(written).get("measures"):
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not written.get("measures"):
             raise Mistake("a report needs measures, such as `row_count: count(*)`.")
         return {key: value for key, value in written.items() if value}
 
@@ -216,10 +211,9 @@ class Approval(Section):
         Field(description="A number column, a measure or a match, and how much of it one command may move alone."),
     ] = {}
 
-    @model_validator(mode="before")
     @classmethod
-    def _has_approvers(cls, written: Any) -> Any:
-        if not cls.known_keys(written).get("approvers"):
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not written.get("approvers"):
             raise Mistake("name who may approve, as in `approvers: [controller, cfo]`.")
         return without_empty(written)
 

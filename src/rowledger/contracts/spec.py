@@ -8,7 +8,7 @@ import pytz
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from rowledger.contracts.column_types import TIMES
-from rowledger.contracts.columns import Column, TypeName
+from rowledger.contracts.columns import Column, Reference, TypeName
 from rowledger.contracts.fields import (
     NAMED,
     ColumnNames,
@@ -159,10 +159,9 @@ class ContractSpec(RowExpressions):
         Field(alias="from", description="Deliveries that are in the warehouse already."),
     ] = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _has_columns(cls, written: Any) -> Any:
-        if not cls.known_keys(written).get("columns"):
+    def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not written.get("columns"):
             raise Mistake("a contract lists at least one column, as `name: type`.", "columns")
         return without_empty(written)
 
@@ -307,6 +306,25 @@ class ContractSpec(RowExpressions):
     @property
     def typed_columns(self) -> list[str]:
         return list(dict.fromkeys([*self.columns, *(["business_day"] if self.business_day else [])]))
+
+    @property
+    def column_types(self) -> dict[str, str]:
+        """The name of each typed column's type."""
+        day = {"business_day": "date"} if self.business_day else {}
+        return day | {name: column.type.name for name, column in self.columns.items()}
+
+    @property
+    def references(self) -> dict[str, Reference]:
+        return {name: column.references for name, column in self.columns.items() if column.references}
+
+    @property
+    def bronze_parents(self) -> list[str]:
+        return sorted({reference.entity for reference in self.references.values() if not reference.accepted})
+
+    @property
+    def silver_parents(self) -> list[str]:
+        accepted = {reference.entity for reference in self.references.values() if reference.accepted}
+        return sorted(accepted | {lookup.to for lookup in self.lookups.values()})
 
     @property
     def period_column(self) -> list[str]:

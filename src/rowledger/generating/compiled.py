@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from rowledger import __version__
-from rowledger.contracts.entities import Compiled, Entity
+from rowledger.contracts.entities import Entity
 from rowledger.contracts.formats import compile_format
+from rowledger.contracts.mistakes import NAME
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql.expressions import Expression, blank_for
 from rowledger.contracts.sql.text import name as quoted
@@ -35,12 +37,11 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "full_extract": spec.full_extract and spec.full_extract.model_dump(warnings=False),
         "references": [
             {"column": name, "to": to.entity, "parent_column": to.column, "accepted": to.accepted}
-            for name, column in spec.columns.items()
-            if (to := column.references)
+            for name, to in spec.references.items()
         ],
         "lookups": {name: _lookup(entity, name) for name in entity.lookups},
-        "bronze_parents": entity.bronze_parents,
-        "silver_parents": entity.silver_parents,
+        "bronze_parents": spec.bronze_parents,
+        "silver_parents": spec.silver_parents,
         "derived": [_entry(name, sql) | {"divides": name in dividing} for name, sql in entity.derived.items()],
         **{key: _rules(entity, key) for key in RULE_SECTIONS},
         "delete_when": entity.delete_when.sql if entity.delete_when else None,
@@ -66,7 +67,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         and {
             "relation": totals.relation,
             "grain": totals.grain,
-            "measures": entity.total_measures and _entries(entity.total_measures),
+            "measures": entity.total_measures and list(starmap(_entry, entity.total_measures.items())),
             "tolerance": totals.tolerance,
         },
         "written": entity.given,
@@ -97,7 +98,7 @@ def _former_names(spec: ContractSpec, name: str) -> list[str]:
     return [
         former
         for former in dict.fromkeys(spelt)
-        if re.fullmatch(r"[^\W_]\w*", former)
+        if re.fullmatch(NAME, former)
         and former == former.lower()
         and former not in spec.columns
         and not any(re.fullmatch(f"(missing|out_of_range|unexpected|unknown)_{former}", rule) for rule in own_rules)
@@ -106,10 +107,6 @@ def _former_names(spec: ContractSpec, name: str) -> list[str]:
 
 def _entry(name: str, expression: Expression) -> Data:
     return {"name": name, "written": expression.written, "sql": expression.sql, "partial": expression.partial}
-
-
-def _entries(section: Compiled) -> list[Data]:
-    return [_entry(name, expression) for name, expression in section.items()]
 
 
 def _rules(entity: Entity, key: str) -> list[Data]:

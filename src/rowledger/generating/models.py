@@ -36,8 +36,8 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     name, spec = entity.name, entity.spec
     dated = [lookup.to for lookup in spec.lookups.values() if lookup.reads_history]
     parents = [
-        *(f"bronze_{parent}" for parent in entity.bronze_parents if parent != name),
-        *(f"silver_{parent}" for parent in entity.silver_parents),
+        *(f"bronze_{parent}" for parent in spec.bronze_parents if parent != name),
+        *(f"silver_{parent}" for parent in spec.silver_parents),
         *dict.fromkeys(f"history_{to}" for to in dated if entities[to].has_history_view),
     ]
     origin = spec.source.relation if spec.source else f"source('{LANDING}', '{name}')"
@@ -53,7 +53,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         entity.written.description or f"One row is a delivery of {name}, with its outcome.",
         staging_model(entity, _reads([*refs(parents), *filter(None, [spec.close.calendar])])),
     )
-    before = [f"rowledger_checked_{parent}" for parent in entity.silver_parents]
+    before = [f"rowledger_checked_{parent}" for parent in spec.silver_parents]
     # The record tables come first: on Delta, a comment that dbt puts on one fails the writes beside it.
     models[f"rowledger_checked_{name}"] = (
         f"All that the verdict of {name} is about comes before this. It holds no data.",
@@ -153,11 +153,8 @@ def _laid_out(value: Any, depth: int = 0) -> str:
     """Data as Jinja, with the upper levels on lines of their own, so that an edit changes few lines."""
     if depth >= 2 or len(jinja(value)) <= _WIDTH or not isinstance(value, dict | list):
         return jinja(value)
-    inner, brackets = "    " * (depth + 1), "{}" if isinstance(value, dict) else "[]"
-    items = (
-        [(f"{jinja(key)}: ", item) for key, item in value.items()]
-        if isinstance(value, dict)
-        else [("", item) for item in value]
-    )
-    lines = "".join(f"{inner}{key}{_laid_out(item, depth + 1)},\n" for key, item in items)
-    return f"{brackets[0]}\n{lines}{'    ' * depth}{brackets[1]}"
+    indent = "    " * depth
+    if isinstance(value, list):
+        return "[\n" + "".join(f"{indent}    {_laid_out(item, depth + 1)},\n" for item in value) + indent + "]"
+    lines = (f"{indent}    {jinja(key)}: {_laid_out(item, depth + 1)},\n" for key, item in value.items())
+    return "{\n" + "".join(lines) + indent + "}"

@@ -135,11 +135,11 @@ def _tests(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[s
     name = entity.name
     family = [read for member in (entity, *silver_ancestors(entity, entities)) for read in proven(member)]
 
-    def test(kind: str, subject: str = name, config: Properties | None = None, **arguments: Any) -> Properties:
-        settings = {"name": f"{subject}_{kind}", "arguments": {"entity": name, **arguments}}
-        return {f"rowledger.{kind}": settings | ({"config": config} if config else {})}
+    def test(kind: str, subject: str = name, **arguments: Any) -> Properties:
+        return {f"rowledger.{kind}": {"name": f"{subject}_{kind}", "arguments": {"entity": name, **arguments}}}
 
     def outcomes() -> list[str]:
+        """A new list each time, since PyYAML would write a shared one as an anchor."""
         return refs(f"{layer}_{name}" for layer in ("silver", "quarantine", "excluded"))
 
     tests = {

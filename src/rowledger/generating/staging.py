@@ -30,7 +30,7 @@ def _steps(entity: Entity) -> Iterator[tuple[str, str]]:
     if spec.business_day not in (None, "business_day"):
         clock = {"time_zone": spec.time_zone} | ({"starts_at": spec.day_starts_at} if spec.day_starts_at else {})
         yield "The day that a record counts on.", _step("dated", by=spec.business_day, **clock)
-    references = {name: to.to for name, column in spec.columns.items() if (to := column.references)}
+    references = {name: reference.to for name, reference in spec.references.items()}
     lookups = {
         name: {"to": lookup.to, "by": lookup.by}
         | ({"measures": _written(lookup.measures)} if lookup.measures else {})

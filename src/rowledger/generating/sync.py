@@ -48,17 +48,13 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
     _refuse_foreign_files(wanted, foreign)
     if not seed.seed_path(project).exists():
         wanted[seed.seed_path(project)] = seed.HEADER + "\n"
+    stored = {path: path.read_text("utf-8", "replace") for path in ours & wanted.keys()}
     changes = Changes(
-        written=[
-            path for path, text in wanted.items() if path not in ours or path.read_text("utf-8", "replace") != text
-        ],
+        written=[path for path, text in wanted.items() if stored.get(path) != text],
         removed=sorted(path for path in ours - set(wanted) if FOLDER in path.parts[-3:-1]),
     )
     if not check:
-        if any(
-            path not in ours or _described(path.read_text("utf-8", "replace")) != _described(wanted[path])
-            for path in changes.written
-        ):
+        if any(path not in ours or _described(stored[path]) != _described(wanted[path]) for path in changes.written):
             # dbt's saved parse does not follow a model's properties to a new model, or from one file to another.
             (project.target_folder / SAVED_PARSE).unlink(missing_ok=True)
         for path in changes.written:
@@ -106,9 +102,8 @@ def _wanted_files(project: Project, variables: Variables, foreign: set[Path]) ->
 
 def _resource_files(project: Project) -> list[Path]:
     folders = [folder for kind in ("model", "snapshot", "seed") for folder in project.folders(kind)]
-    return [
-        path for folder in folders for path in folder.rglob("*") if path.suffix in (".sql", ".yml") and path.is_file()
-    ]
+    paths = (path for folder in folders for path in folder.rglob("*"))
+    return [path for path in paths if path.suffix in (".sql", ".yml") and path.is_file()]
 
 
 def _refuse_foreign_files(wanted: dict[Path, str], foreign: set[Path]) -> None:

@@ -1,7 +1,7 @@
 """What `rowledger init` adds to a folder. It overwrites nothing but its own copy of the dbt package."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -75,14 +75,14 @@ def _add_package(project: Project) -> list[str]:
     return done
 
 
-def _add_to_git(project: Project) -> list[str]:
+def _add_to_git(project: Project) -> Iterator[str]:
     ignored = project.root / ".gitignore"
     is_new = not (ignored.exists() and ignored.read_bytes())
     wanted = (*IGNORED, *("dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/") * is_new)
-    done = ["Kept landed batches and the warehouse out of git."] * _add_lines(ignored, wanted)
-    return done + ["Had git merge the decisions of two branches."] * _add_lines(
-        project.root / ".gitattributes", [_MERGED]
-    )
+    if _add_lines(ignored, wanted):
+        yield "Kept landed batches and the warehouse out of git."
+    if _add_lines(project.root / ".gitattributes", [_MERGED]):
+        yield "Had git merge the decisions of two branches."
 
 
 def _add_lines(path: Path, wanted: Sequence[str]) -> bool:

@@ -46,11 +46,8 @@ def listed_elsewhere(project: Project, packages: list[object]) -> bool:
     for package in (entry for entry in packages if isinstance(entry, dict)):
         if "rowledger" in str(package.get("git", "")):
             return True
-        local = project.root / str(package.get("local", PACKAGE_FOLDER)) / PROJECT_FILE
-        if (
-            local.parent != project.root / PACKAGE_FOLDER
-            and local.is_file()
-            and read_yaml(local).get("name") == "rowledger"
-        ):
+        folder = project.root / str(package.get("local", PACKAGE_FOLDER))
+        is_other_project = folder != project.root / PACKAGE_FOLDER and (folder / PROJECT_FILE).is_file()
+        if is_other_project and read_yaml(folder / PROJECT_FILE).get("name") == "rowledger":
             return True
     return False

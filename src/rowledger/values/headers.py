@@ -61,10 +61,6 @@ def own_names(headers: Sequence[str]) -> list[str]:
     return [precise_name(header) if len(twins[match_key(header)]) > 1 else snake_case(header) for header in headers]
 
 
-def column_names(headers: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    return made_unique(own_names(headers))
-
-
 def made_unique(wanted: Sequence[str], yielding: Collection[int] = ()) -> tuple[list[str], dict[str, str]]:
     """Return the names, numbered where they repeat or their place is `yielding`, and the name that each repeats."""
     written = set(wanted)

@@ -15,6 +15,7 @@ from rowledger.contracts.sql.groups import (
     Item,
     arguments_of,
     ends_an_argument,
+    function_of,
     grouped,
     is_binary,
     split,
@@ -133,7 +134,7 @@ class Rewriter:
             return replace(_verbatim(item), blank=blank if item.column else "")
         if item.opening.word == "case":
             return self._case(item)
-        function = item.function.word if item.function else ""
+        function = function_of(item)
         if function in AGGREGATES and not self.of_rows:
             return self._aggregate(item, following)
         inner = Rewriter(self.engine, self.columns, blanks=self.blanks) if function == "filter" else self
@@ -167,12 +168,12 @@ class Rewriter:
     def _aggregate(self, call: Group, following: Sequence[Item]) -> Piece:
         rows = Rewriter(self.engine, self.columns, blanks=self.blanks)
         taken = rows._arguments(call.items)
-        blank = "" if call.function and call.function.word in _COUNTS else taken.blank
+        blank = "" if function_of(call) in _COUNTS else taken.blank
         if _has_branches(call):
             blank = _all(blank, f"({taken.sql}) is null")
         chosen = Piece("")
         for item in following:
-            if isinstance(item, Group) and item.function and item.function.word == "filter":
+            if isinstance(item, Group) and function_of(item) == "filter":
                 chosen = rows._arguments(item.items[1:])
         only = [f"({chosen.sql})"] if chosen.sql else []
         self.aggregated.append(

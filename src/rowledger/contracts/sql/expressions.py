@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import get_args
 
 from rowledger.contracts.placeholders import call
@@ -61,9 +62,7 @@ def of_a_delivery(
     written, names = tokens_of(sql), Names(list(columns), lookups)
     tokens = names.resolve(written)
     words = [token.word for token in tokens]
-    called = {
-        token.word for token, after in zip(tokens, words[1:], strict=False) if token.kind == "name" and after == "("
-    }
+    called = {token.word for token, after in pairwise(tokens) if token.kind == "name" and after.word == "("}
     types = {columns[name] for name in names.read} | {None for _ in names.looked_up}
     types |= {"number" for token in tokens if token.kind == "constant"}
     # An engine casts a text that is compared with anything else.

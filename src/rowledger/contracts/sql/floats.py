@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rowledger.contracts.sql.groups import Group, Item, arguments_of, is_binary, runs, split
+from rowledger.contracts.sql.groups import Group, Item, arguments_of, function_of, is_binary, runs, split
 from rowledger.contracts.sql.tokens import Token
 
 Engine = Literal["duckdb", "databricks"]
@@ -66,7 +66,7 @@ class Kinds:
     def _operand(self, items: Sequence[Item]) -> str:
         if casts := [place for place, item in enumerate(items) if item.word == "::"]:
             return _of_type(items[casts[-1] + 1 :])
-        values = [item for item in items if item.word not in ("+", "-", "distinct") and _function(item) != "filter"]
+        values = [item for item in items if item.word not in ("+", "-", "distinct") and function_of(item) != "filter"]
         if len(values) != 1:
             return ""
         if isinstance(value := values[0], Group):
@@ -78,7 +78,7 @@ class Kinds:
             parts = split(group.items, lambda place: group.items[place].word in ("when", "then", "else"))
             pairs = zip(parts[1::2], runs(parts)[1:], strict=True)
             return _widest(self.of(value) for word, value in pairs if isinstance(word, Token) and word.word != "when")
-        function, arguments = _function(group), arguments_of(group)
+        function, arguments = function_of(group), arguments_of(group)
         words = [item.word for item in group.items]
         if function in ("cast", "try_cast") and "as" in words:
             return _of_type(group.items[words.index("as") + 1 :])
@@ -95,12 +95,8 @@ class Kinds:
         return ""
 
 
-def _function(item: Item) -> str:
-    return item.function.word if isinstance(item, Group) and item.function else ""
-
-
 def _type_named(items: Sequence[Item]) -> str:
-    return (items[0].word or _function(items[0])) if items else ""
+    return (items[0].word or function_of(items[0])) if items else ""
 
 
 def _of_type(items: Sequence[Item]) -> str:

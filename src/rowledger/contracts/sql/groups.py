@@ -45,9 +45,11 @@ def grouped(tokens: Iterator[Token], closings: Sequence[str] = ()) -> tuple[list
             items.append(token)
             continue
         inner, closing = grouped(tokens, ("end",) if token.word == "case" else (")", "]"))
+        function = None
         last = items[-1] if items and token.word == "(" else None
-        called = isinstance(last, Token) and last.kind == "name" and last.word not in _NO_FUNCTION
-        function = last if called and isinstance(last, Token) and items.pop() else None
+        if isinstance(last, Token) and last.kind == "name" and last.word not in _NO_FUNCTION:
+            function = last
+            items.pop()
         items.append(Group(token, inner, closing or replace(token, text=""), function))
     return items, None
 
@@ -75,6 +77,11 @@ def is_binary(items: Sequence[Item], place: int) -> bool:
     return before is not None and not (
         isinstance(before, Token) and (before.kind == "sign" or before.word == "interval")
     )
+
+
+def function_of(item: Item) -> str:
+    """The name of the function that the item calls, or "" if it is no call."""
+    return item.function.word if isinstance(item, Group) and item.function else ""
 
 
 def arguments_of(call: Group) -> list[list[Item]]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Literal
 
 from sqlglot.errors import TokenError
@@ -40,7 +41,7 @@ class Token:
 
 def tokens_of(sql: str) -> list[Token]:
     placeholders = [found[0] for found in PLACEHOLDER.finditer(sql)]
-    places = iter(range(len(placeholders)))
+    places = count()
     source = PLACEHOLDER.sub(lambda _: f"_placeholder{next(places)}_", sql)
     tokenizer = _StandardSql()
     try:
