@@ -25,8 +25,8 @@ def likely_same(columns: Sequence[Column], sample: pa.Table) -> dict[str, list[C
 
 def _likeness(group: Sequence[Column], column: Column, sample: pa.Table) -> float:
     """Add up likeness of kind, of values and of name."""
-    files = {id(file) for file, _ in column.source.files}
-    if any(id(file) in files for member in group for file, _ in member.source.files):
+    files = {file for file, _ in column.source.files}
+    if any(file in files for member in group for file, _ in member.source.files):
         return 0
     first = group[0]
     if first.is_id and column.is_id:

@@ -52,8 +52,7 @@ def draft_columns(profile: Profile) -> tuple[list[Column], list[SourceColumn]]:
     taken = {match_key(source.name) for source in profile.columns}
     columns, twice = [], []
     for position, source in enumerate(profile.columns, start=1):
-        in_files = {id(file) for file, _ in source.files}
-        if len(in_files) < len(source.files) or any(name in file.repeated for file, name in source.files):
+        if len(dict(source.files)) < len(source.files) or any(name in file.repeated for file, name in source.files):
             twice.append(source)
             continue
         # An API's own marks, such as @odata.etag, change when the record does not.

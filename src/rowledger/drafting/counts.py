@@ -7,25 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.drafting import spellings
-from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Example, first_showing, written_values
-
-_SPELLINGS = {
-    "date": spellings.DATE,
-    "timestamp": spellings.TIMESTAMP,
-    "boolean": spellings.BOOLEAN,
-    "local time": spellings.LOCAL_TIME,
-    "day or month first": spellings.DAY_OR_MONTH_FIRST,
-    "packed date": spellings.PACKED_DATE,
-    "leading zero": spellings.LEADING_ZERO,
-    "plain integer": spellings.PLAIN_INTEGER,
-    "lone comma": spellings.LONE_COMMA,
-    "lone point": spellings.LONE_POINT,
-    "yes": "(?i)^y$",
-    "no": "(?i)^n$",
-    "list of objects": r"^\[\{",
-    "not above zero": spellings.NOT_ABOVE_ZERO,
-    "digit": r"\d",
-}
+from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Example, add_examples, written_values
 
 
 @dataclass
@@ -66,15 +48,13 @@ class Counts:
 
     def take(self, chunk: pa.Table, name: str) -> None:
         written = written_values(chunk, name)
-        for answer, pattern in (DECIMAL_MARK.answers | DATE_ORDER.answers).items():
-            if answer not in self.shown and (seen := first_showing(pattern, written, chunk["_line"], ())):
-                self.shown[answer] = seen
+        add_examples(self.shown, DECIMAL_MARK.answers | DATE_ORDER.answers, written, chunk["_line"], ())
         texts, typed = self._values(written), self._values(chunk[name].filter(pc.is_null(written)))
         for mark, digits in self.digits.items():
             digits.take(_matching(texts, spellings.number(mark)), mark)
             digits.take(_matching(typed, spellings.number(".")), ".")
         distinct = pc.value_counts(pa.chunked_array([*texts.chunks, *typed.chunks], pa.string()))
-        for spelling, pattern in _SPELLINGS.items():
+        for spelling, pattern in spellings.PATTERNS.items():
             matches = pc.match_substring_regex(distinct.field("values"), pattern)
             self.spelled[spelling] += pc.sum(distinct.field("counts").filter(matches)).as_py() or 0
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rowledger.contracts.files import NAME, find_written
@@ -64,15 +64,13 @@ class Draft:
             "      meta:",
             "        rowledger:",
         ]
-        return "\n".join([*head, *self._keys(), ""])
-
-    def _keys(self) -> Iterator[str]:
         suggestions = Suggestions(self.entity, self.profile, self.columns)
         above = [*suggestions.key(), *suggestions.business_day(), *self._settings, Line("columns:", self._left_out)]
         columns = [Line(_column(column), suggestions.remark_on(column)) for column in self.columns]
-        yield from (line.written(10) for line in above)
-        yield from (line.written(12) for line in (*columns, *suggestions.aliases()))
-        yield from (line.written(10) for line in (*suggestions.rules(), *suggestions.report()))
+        keys = [line.written(10) for line in above]
+        keys += [line.written(12) for line in (*columns, *suggestions.aliases())]
+        keys += [line.written(10) for line in (*suggestions.rules(), *suggestions.report())]
+        return "\n".join([*head, *keys, ""])
 
 
 def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Flags) -> tuple[Path, Draft]:

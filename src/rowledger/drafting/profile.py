@@ -27,7 +27,7 @@ MOSTLY = 0.9
 """The share of a column's values that makes the others the odd ones."""
 
 
-@dataclass
+@dataclass(eq=False)
 class FileProfile:
     name: str
     rows: int = 0
@@ -40,15 +40,14 @@ class FileProfile:
     year_first: Example | None = None
     has_semicolons: bool = False
 
-    @property
-    def shows_mark(self) -> bool:
-        return any(mark in counts.shown for counts in self._numeric for mark in ".,")
+    @cached_property
+    def shown_marks(self) -> list[str]:
+        return [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)]
 
     @cached_property
     def mark(self) -> str:
         """The shown decimal mark that fits more of the file's numbers; with no evidence, the point."""
-        shown = [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)] or ["."]
-        return max(shown, key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
+        return max(self.shown_marks or ".", key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
 
     @cached_property
     def _numeric(self) -> list[Counts]:
@@ -81,7 +80,7 @@ class SourceColumn:
     @property
     def reads_two_ways(self) -> bool:
         """Whether a number such as 1,250 stands in a file that shows no decimal mark."""
-        unmarked = [(file, file.columns[name].spelled) for file, name in self.files if not file.shows_mark]
+        unmarked = [(file, file.columns[name].spelled) for file, name in self.files if not file.shown_marks]
         return any(
             spelled["lone comma"] or (spelled["lone point"] and file.has_semicolons) for file, spelled in unmarked
         )
@@ -89,7 +88,7 @@ class SourceColumn:
     @property
     def may_group_by_points(self) -> bool:
         """Whether 12.500 stands beside 950, and not 950.000, in a file that shows no decimal mark."""
-        unmarked = [file.columns[name].spelled for file, name in self.files if not file.shows_mark]
+        unmarked = [file.columns[name].spelled for file, name in self.files if not file.shown_marks]
         return any(spelled["lone point"] and spelled["plain integer"] for spelled in unmarked)
 
     @property
@@ -125,10 +124,10 @@ class Profile:
 
     def sample_of(self, column: SourceColumn) -> pa.Array:
         """Return a column's trimmed values in the first rows of each file. All columns' samples line up."""
-        names = {id(file): name for file, name in column.files}
+        names = dict(column.files)
         parts: list[pa.Array] = []
         for file in self.files:
-            name = names.get(id(file))
+            name = names.get(file)
             for table in file.sample:
                 parts += table[name].chunks if name in table.column_names else [pa.nulls(len(table), pa.string())]
         values = pc.utf8_trim_whitespace(pa.chunked_array(parts, pa.string()))

@@ -24,20 +24,27 @@ _DATE = (
 )
 _TIME = r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6}0*)?)?( ?[ap]m)?"
 _ZONE = rf" ?({UTC}|[+-]\d\d(:?\d\d)?)"
+_LONE_COMMA = r"^\D*[1-9]\d{0,2},\d{3}\D*$"
 
-DATE = rf"(?i)^{_DATE}([ T](0?0:00(:00(\.0+)?)?|12:00(:00)? ?am))?$"
-TIMESTAMP = rf"(?i)^{_DATE}([ T]{_TIME}({_ZONE})?)?$"
-LOCAL_TIME = rf"(?i)^{_DATE}[ T]{_TIME}$"
-DAY_OR_MONTH_FIRST = rf"^{_MONTH}{_MARK}{_MONTH}{_MARK}{_YEAR}($|[ T])"
-PACKED_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
-BOOLEAN = f"(?i)^({'|'.join(word for word in TRUE_WORDS + FALSE_WORDS if len(word) > 1)})$"
-"""A single letter may be a code."""
+PATTERNS = {
+    "date": rf"(?i)^{_DATE}([ T](0?0:00(:00(\.0+)?)?|12:00(:00)? ?am))?$",
+    "timestamp": rf"(?i)^{_DATE}([ T]{_TIME}({_ZONE})?)?$",
+    "local time": rf"(?i)^{_DATE}[ T]{_TIME}$",
+    "day or month first": rf"^{_MONTH}{_MARK}{_MONTH}{_MARK}{_YEAR}($|[ T])",
+    "packed date": r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$",
+    # Single letters are left out, since T or F may be a code.
+    "boolean": f"(?i)^({'|'.join(word for word in TRUE_WORDS + FALSE_WORDS if len(word) > 1)})$",
+    "yes": "(?i)^y$",
+    "no": "(?i)^n$",
+    "leading zero": r"^0\d+$",
+    "plain integer": r"^-?\d+(\.0)?$",
+    "lone comma": _LONE_COMMA,
+    "lone point": _LONE_COMMA.replace("},", "}[.]"),
+    "not above zero": r"[-(]|^[^1-9]*$",
+    "digit": r"\d",
+    "list of objects": r"^\[\{",
+}
 ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\d+|=.*)$"
-LEADING_ZERO = r"^0\d+$"
-PLAIN_INTEGER = r"^-?\d+(\.0)?$"
-LONE_COMMA = r"^\D*[1-9]\d{0,2},\d{3}\D*$"
-LONE_POINT = LONE_COMMA.replace("},", "}[.]")
-NOT_ABOVE_ZERO = r"[-(]|^[^1-9]*$"
 
 # How Business Central and its kin write an empty id, choice and date.
 _OF_APIS = ("00000000-0000-0000-0000-000000000000", "_x0020_", "0001-01-01", "0001-01-01T00:00:00Z")

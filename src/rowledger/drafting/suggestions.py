@@ -42,12 +42,12 @@ class Suggestions:
             return
         rows = len(self._sample)
         for keys, share in self._possible_keys():
-            unique = {key: self._unique_rows(key) for key in keys}
+            unique = {key: len(_distinct(self._sample, key)) for key in keys}
             best = max(unique, key=unique.__getitem__, default=None)
             # In a small file a repeat or two are already more than one row in a hundred.
             if best and unique[best] >= min(share * rows, max(MOSTLY * rows, rows - 2)):
                 # A column that tells no more rows apart would only let a corrected record count twice.
-                narrower = [(name,) for name in best if self._unique_rows([name]) >= unique[best]]
+                narrower = [(name,) for name in best if self._distinct[name] >= unique[best]]
                 key, count = [*narrower, best][0], unique[best]
                 looked_at = f"{rows:,} rows" if rows == self._profile.rows else f"the first {rows:,} rows"
                 cost = "; the others would not be accepted" if count < rows else ""
@@ -155,9 +155,6 @@ class Suggestions:
 
     def _of_all(self, rows: int, column: Column) -> str:
         return f"{rows:,} of {self._profile.rows:,} rows" + ", with its aliases" * (len(self._same[column.name]) > 1)
-
-    def _unique_rows(self, key: Sequence[str]) -> int:
-        return len(_distinct(self._sample, key))
 
 
 def _distinct(rows: pa.Table, key: Sequence[str]) -> pa.Table:

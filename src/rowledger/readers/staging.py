@@ -70,10 +70,13 @@ class Staged:
 
     def chunks(self) -> Iterator[pa.Table]:
         lines, kinds = pa.array(self.kinds, pa.int64()), pa.array(self.kinds.values(), pa.string())
-        for start, end in self.spans:
-            self.spool.seek(start)
-            chunk = pa.ipc.open_stream(self.spool.read(end - start)).read_all()
+        for chunk in map(self.chunk_at, self.spans):
             yield with_column(chunk, LINE_KIND, kinds.take(pc.index_in(chunk["_line"], lines))) if self.kinds else chunk
+
+    def chunk_at(self, span: tuple[int, int]) -> pa.Table:
+        start, end = span
+        self.spool.seek(start)
+        return pa.ipc.open_stream(self.spool.read(end - start)).read_all()
 
     def add(self, chunk: pa.Table) -> None:
         start = self.spool.seek(0, os.SEEK_END)
@@ -110,7 +113,6 @@ class _Pass:
         self._marks, self._orders = Evidence(DECIMAL_MARK, expected), Evidence(DATE_ORDER, expected)
         self.numbers, self._years = numbers, ShortYears(expected)
         self._totals: Totals | None = None
-        self._near: NearTotals | None = None
         self._headers: list[int] = []
 
     def take(self, chunk: pa.Table) -> None:
@@ -121,8 +123,6 @@ class _Pass:
             survey.take(chunk)
         if reading.is_laid_out:
             self._totals = self._totals or Totals(Roles.learn(chunk, self._expected), reading.marked_totals)
-            self._near = self._near or NearTotals(self._totals.roles, chunk)
-            self._near.take(chunk)
             undated = self._totals.roles.undated(chunk)
             self._totals.take(chunk, undated)
             self._headers += repeated_headers(undated, reading, self._expected)
@@ -141,10 +141,11 @@ class _Pass:
                 reading.findings.append(FileFinding("year_order", message, {"date_order": spec.date_order}))
         shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
         mark = shown or spec.decimal_mark or ("," if reading.delimiter == ";" else ".")
-        if self._totals and self._near:
+        if self._totals:
             staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
-            shapes = {total.line: self._totals.shape_of(total.line) for total in staged.totals}
-            staged.possible_totals = self._near.find(staged.chunks, shapes, mark, reading.columns)
+            shapes = {total.line: self._totals.shapes[total.line] for total in staged.totals}
+            near = NearTotals(self._totals.roles, staged.chunks, shapes, mark, reading.columns)
+            staged.possible_totals = near.find(staged.chunk_at(staged.spans[0]), staged.chunk_at(staged.spans[-1]))
             reading.doubted_lines |= {total.line: POSSIBLE_TOTAL for total in staged.possible_totals}
         staged.kinds = reading.doubted_lines | {total.line: TOTAL_LINE for total in staged.totals}
         staged.kinds |= dict.fromkeys(self._headers, REPEATED_HEADER)

@@ -99,12 +99,15 @@ def written_values(chunk: pa.Table, name: str) -> pa.Array:
     return pc.if_else(is_native(chunk, name), None, chunk[name])
 
 
-def first_showing(pattern: str, values: pa.Array, lines: pa.Array, null_values: Collection[str]) -> Example | None:
-    showing = pc.match_substring_regex(values, pattern)
-    if not pc.any(showing).as_py():
-        return None
-    place = pc.index(pc.and_not(showing, _is_null_value(values, null_values)), True).as_py()
-    return Example(lines[place].as_py(), values[place].as_py().strip()) if place >= 0 else None
+def add_examples(
+    found: dict[str, Example], patterns: dict[str, str], values: pa.Array, lines: pa.Array, null_values: Collection[str]
+) -> None:
+    """For each answer that `found` still lacks, add the first value that matches its pattern."""
+    for answer, pattern in patterns.items():
+        if answer not in found and pc.any(showing := pc.match_substring_regex(values, pattern)).as_py():
+            place = pc.index(pc.and_not(showing, _is_null_value(values, null_values)), True).as_py()
+            if place >= 0:
+                found[answer] = Example(lines[place].as_py(), values[place].as_py().strip())
 
 
 def verdict(answers: Collection[str]) -> str | None:
@@ -141,14 +144,9 @@ class Evidence:
             # A column with formats of its own may be written unlike the rest of the file.
             if column and column.type.name in self._question.types and not column.formats:
                 self._look(chunk, name, self._listed)
-        for name, listed in columns.items():
-            if (
-                listed
-                or self._listed
-                or name in self._not_plain
-                or getattr(self._expected.spec, self._question.setting)
-            ):
-                continue
+        if self._listed or getattr(self._expected.spec, self._question.setting):
+            return
+        for name in (name for name, listed in columns.items() if not listed and name not in self._not_plain):
             if self._is_plain(chunk[name][:100]) and self._is_plain(chunk[name]):
                 self._look(chunk, name, self._unlisted[name])
             else:
@@ -163,8 +161,4 @@ class Evidence:
         values = written_values(chunk, name)
         if len(found) == len(self._question.answers) or not self._question.worth_asking(values):
             return
-        for answer, pattern in self._question.answers.items():
-            if answer not in found and (
-                seen := first_showing(pattern, values, chunk["_line"], self._expected.spec.null_values)
-            ):
-                found[answer] = seen
+        add_examples(found, self._question.answers, values, chunk["_line"], self._expected.spec.null_values)

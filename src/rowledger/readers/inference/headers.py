@@ -64,8 +64,8 @@ def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, cure
     filled = [row for row in rows if row.filled and row.line == (flags.header_row or row.line)]
     if not filled:
         if flags.header_row:
-            told = "--header-row names this line, but no header starts there. Count lines from 1."
-            return Refusal(told, flags.header_row)
+            cause = "--header-row names this line, but no header starts there. Count lines from 1."
+            return Refusal(cause, flags.header_row)
         return Refusal("the file is empty. Export it again; a file with no records still needs its header.")
     if flags.no_header and expected:
         return Refusal(

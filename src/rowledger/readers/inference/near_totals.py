@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal, localcontext
 
 import pyarrow as pa
@@ -13,44 +14,34 @@ _FIRST_LINES, _LAST_LINES = 20_000, 100
 """Subtotals come early if they come at all, and a grand total comes last. If one is found there, all lines are read."""
 
 
+@dataclass(frozen=True)
 class NearTotals:
-    def __init__(self, roles: Roles, first_chunk: pa.Table) -> None:
-        self._roles, self._first, self._last = roles, first_chunk.slice(0, _FIRST_LINES), first_chunk
+    roles: Roles
+    chunks: Callable[[], Iterable[pa.Table]]
+    totals: Mapping[int, Shape]
+    """The lines that are known to be totals."""
+    mark: str
+    headers: Mapping[str, str]
 
-    def take(self, chunk: pa.Table) -> None:
-        self._last = chunk
-
-    def find(
-        self,
-        chunks: Callable[[], Iterable[pa.Table]],
-        totals: Mapping[int, Shape],
-        mark: str,
-        headers: Mapping[str, str],
-    ) -> list[Total]:
-        """Once one line that says only `Total` is a sum, so may all the others be, with a line lost above them."""
-        shapes = dict(self._roles.near_shapes(self._first))
-        is_long = self._last["_line"][-1] != self._first["_line"][-1]
+    def find(self, first_chunk: pa.Table, last_chunk: pa.Table) -> list[Total]:
+        """If one line labelled just `Total` adds up, all such lines are returned: others may miss by a lost line."""
+        first, last_line = first_chunk.slice(0, _FIRST_LINES), last_chunk["_line"][-1].as_py()
+        shapes = dict(self.roles.near_shapes(first))
+        is_long = last_line != first["_line"][-1].as_py()
         if is_long:
-            shapes |= dict(self._roles.near_shapes(self._last.slice(max(0, len(self._last) - _LAST_LINES))))
-        if not shapes.keys() - totals:
+            shapes |= dict(self.roles.near_shapes(last_chunk.slice(max(0, len(last_chunk) - _LAST_LINES))))
+        if not shapes.keys() - self.totals:
             return []
         with localcontext(prec=60):
-            found = list(self._judged(chunks(), {**shapes, **totals}, totals, mark, headers))
+            found = list(self._judged(shapes, last_line))
             if found and is_long:
-                shapes = {line: shape for chunk in chunks() for line, shape in self._roles.near_shapes(chunk)}
-                found = list(self._judged(chunks(), {**shapes, **totals}, totals, mark, headers))
-        alike, known = any(one.plain and not one.misses for one in found), {*totals, *(one.line for one in found)}
+                shapes = {line: shape for chunk in self.chunks() for line, shape in self.roles.near_shapes(chunk)}
+                found = list(self._judged(shapes, last_line))
+        alike, known = any(one.plain and not one.misses for one in found), {*self.totals, *(one.line for one in found)}
         others = (line for line, shape in shapes.items() if alike and shape.plain and line not in known)
         return found + [Total(line, True, False, set(), []) for line in others]
 
-    def _judged(
-        self,
-        chunks: Iterable[pa.Table],
-        shapes: Mapping[int, Shape],
-        totals: Mapping[int, Shape],
-        mark: str,
-        headers: Mapping[str, str],
-    ) -> Iterator[Total]:
+    def _judged(self, shapes: Mapping[int, Shape], last_line: int) -> Iterator[Total]:
         """A balance, the sum of the lines above from the top or the last total, or a bare `Total` that may miss that.
 
         One may miss it if it ends the file, or is more than several lines above it together.
@@ -58,22 +49,21 @@ class NearTotals:
         added: Sums = defaultdict(Decimal)
         records = 0
         starts = [Start(0, defaultdict(Decimal), 0)]
-        for suspect in summed(chunks, shapes, mark, self._roles.amounts)[0]:
+        for suspect in summed(self.chunks(), {**shapes, **self.totals}, self.mark, self.roles.amounts)[0]:
             shape, count = suspect.shape, suspect.counted + records
             here = defaultdict(Decimal, {name: to + added[name] for name, to in suspect.above.items()})
-            stated = {name: value for name in self._roles.sums(shape) if (value := suspect.values.get(name))}
+            stated = {name: value for name in shape.sum_columns if (value := suspect.values.get(name))}
             least = 1 if shape.plain else 2 if shape.label else 3
             begins = [start for start in (starts[0], starts[-1]) if count - start.counted >= least]
             is_sum = any(here[name] - start.sums[name] == stated[name] for start in begins for name in stated)
             exceeds = count - starts[-1].counted > 1 and all(
                 value > abs(here[name] - starts[-1].sums[name]) for name, value in stated.items()
             )
-            is_last = suspect.line == self._last["_line"][-1].as_py()
-            may_miss = bool(shape.plain and begins and stated and (exceeds or is_last)) and not is_sum
-            if suspect.line in totals or is_sum or shape.balance or may_miss:
+            may_miss = bool(shape.plain and begins and stated and (exceeds or suspect.line == last_line)) and not is_sum
+            if suspect.line in self.totals or is_sum or shape.balance or may_miss:
                 whole = suspect._replace(above=here, counted=count)
-                missed = [miss_of(whole, name, begins[-1], headers) for name in stated] if may_miss else []
-                if suspect.line not in totals:
+                missed = [miss_of(whole, name, begins[-1], self.headers) for name in stated] if may_miss else []
+                if suspect.line not in self.totals:
                     yield Total(suspect.line, shape.plain, False, set(stated), list(filter(None, missed)))
                 starts.append(Start(count, here, suspect.line))
             else:

@@ -26,8 +26,6 @@ class ShortRows:
 
     names: Sequence[str]
     split: Callable[[str], Sequence[str]]
-    deliveries: int = 0
-    last_line: int = 0
     _lines: "array[int]" = field(default_factory=lambda: array("q"))
     _widths: "array[int]" = field(default_factory=lambda: array("q"))
     _runs: "array[int]" = field(default_factory=lambda: array("q"))
@@ -57,35 +55,37 @@ class ShortRows:
         cents = {width: _cents_of(self.names[width - 1], chunks()) for width in widths if width <= len(self.names)}
         odd = [cents.get(width) if lacks else None for width, lacks in zip(self._widths, self._lack_cents, strict=True)]
         counts = Counter(width for width, unlike in zip(self._widths, odd, strict=True) if unlike != "always")
-        usual, empty_after = _USUAL_SHARE * self.deliveries, self._count_empty_after(widths, chunks())
+        deliveries, last_line, empty_after = self._survey(widths, chunks())
+        usual = _USUAL_SHARE * deliveries
         common = {width for width in widths if counts[width] + empty_after[width] >= usual}
         # In a small file a tenth is a line or two, which an accident can cut.
-        enough = max(usual, min(_USUAL_RUN, self.deliveries / 2))
+        enough = max(usual, min(_USUAL_RUN, deliveries / 2))
         many_are_short = counts.total() >= usual
         records: list[int] = []
         for line, width, run, unlike in zip(self._lines, self._widths, self._runs, odd, strict=True):
-            is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, is_common=width in common))
+            is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, last_line, width in common))
             if is_habit and unlike != "always":
                 records.append(line)
                 if unlike or counts[width] + empty_after[width] < enough:
                     doubted[line] = SHORT_LINE
         return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
 
-    def _is_like_excel(self, run: int, *, is_common: bool) -> bool:
+    def _is_like_excel(self, run: int, last_line: int, is_common: bool) -> bool:
         length = self._run_lengths[run]
-        ends_the_file = length > 1 and run == len(self._run_lengths) - 1 and self._next_line > self.last_line
+        ends_the_file = length > 1 and run == len(self._run_lengths) - 1 and self._next_line > last_line
         is_last_block = ends_the_file and (self._next_line - length) % _EXCEL_RUN == 1
         return length % _EXCEL_RUN == 0 or is_last_block or (is_common and (length >= _USUAL_RUN or ends_the_file))
 
-    def _count_empty_after(self, widths: set[int], chunks: Iterable[pa.Table]) -> Counter[int]:
-        """Count, for each width, the whole lines that have nothing after so many cells."""
-        found = Counter[int]()
+    def _survey(self, widths: set[int], chunks: Iterable[pa.Table]) -> tuple[int, int, Counter[int]]:
+        """Return the count of deliveries, the last one's line, and how many whole lines are empty past each width."""
+        deliveries, last_line, found = 0, 0, Counter[int]()
         for chunk in chunks:
+            deliveries, last_line = deliveries + len(chunk), chunk["_line"][-1].as_py()
             empty = pc.is_valid(chunk["_line"])
             for width in reversed(range(min(widths), len(self.names))):
                 empty = pc.and_(empty, pc.equal(chunk[self.names[width]], ""))
                 found[width] += pc.sum(empty).as_py() or 0
-        return found
+        return deliveries, last_line, found
 
     def _with_cells(self, records: pa.Array, chunk: pa.Table) -> pa.Table:
         if "_raw_text" not in chunk.column_names:

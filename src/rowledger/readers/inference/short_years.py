@@ -23,9 +23,8 @@ class ShortYears:
         for name in filter(self._may_hold_dates, chunk.column_names):
             first = next((value for value in chunk[name][:100].to_pylist() if value and value.strip()), "")
             if re.match(_SHORT, first):
-                self.example = self.example or Example(
-                    chunk["_line"][pc.index(chunk[name], first).as_py()].as_py(), first.strip()
-                )
+                line = chunk["_line"][pc.index(chunk[name], first).as_py()].as_py()
+                self.example = self.example or Example(line, first.strip())
                 parts = pc.extract_regex(pc.unique(chunk[name]), _SHORT).drop_null()
                 for part, seen in self._seen.items():
                     seen.update(map(int, pc.unique(pc.struct_field(parts, part)).to_pylist()))

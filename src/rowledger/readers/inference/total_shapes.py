@@ -37,6 +37,7 @@ _IS_BALANCE = re.compile(rf".*({_BALANCE})([\W\d]*|\W+(as )?(of|at|on|per|for|fr
 """Opening Balance Equity is the name of an account."""
 _IS_UNIT = re.compile(_UNIT, re.IGNORECASE)
 _IS_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9} \d\d?,? \d{4}")
+_ONLY_A_LABEL = rf"(?i)^\s*({_LABEL})\s*$"
 _SAYS_NOTHING = f"(?i)^[\\s\\p{{Zs}}]*({_LABEL}|{_UNIT})?[\\s\\p{{Zs}}]*$"
 _AFTER_A_DATE = ("otal", "OTAL", "rgebnis")
 """A spreadsheet labels the subtotal of a day as in 3/14/2025 Total."""
@@ -59,6 +60,11 @@ class Shape:
     exact_only: bool
     """It has a group's name beside the label, or begins with a number that may be an id."""
 
+    @property
+    def sum_columns(self) -> list[str]:
+        """The columns in which a total's figures should be sums: not a price or a rate."""
+        return [name for name in self.amounts if not names_no_sum(name)]
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -72,7 +78,7 @@ class Roles:
     """All but amounts that most records fill."""
     always: list[str]
     """Those of them that nearly all do."""
-    counter: str | None
+    counter: list[str]
     """A first column of whole numbers, which may be an id though it is not named as one."""
 
     @classmethod
@@ -81,9 +87,9 @@ class Roles:
         rows = [[(row[name] or "").strip() for name in names] for row in chunk.slice(0, _SAMPLE_ROWS).to_pylist()]
         rows = [row for row in rows if any(map(is_amount, row))]
         rows = [row for row in rows if not any(map(_is_label, row))] or rows
-        amounts, identifying, dates, counter = [], [], [], None
+        amounts, identifying, dates, always = [], [], [], []
         usual: list[str] = []
-        always = []
+        counter: list[str] = []
         for place, name in enumerate(names):
             values, kind = [row[place] for row in rows if row[place]], expected.type_of(name)
             dates += [name] * (kind in TIMES or _mostly(_IS_DATE.match, values))
@@ -91,11 +97,11 @@ class Roles:
                 identifying.append(name)
             elif kind in NUMBERS or (_mostly(is_amount, values) and not _are_codes(values, kind)):
                 amounts.append(name)
-                counter = name if not (usual or amounts[1:]) and all(map(str.isdigit, values)) else counter
+                counter = [name] if not (usual or amounts[1:]) and all(map(str.isdigit, values)) else counter
             if name not in amounts and 2 * len(values) >= len(rows) > 0:
                 usual.append(name)
                 always += [name] * (len(values) >= 0.95 * len(rows))
-        return cls(amounts, identifying, dates, usual, always, counter if amounts[1:] else None)
+        return cls(amounts, identifying, dates, usual, always, counter if amounts[1:] else [])
 
     def undated(self, chunk: pa.Table) -> pa.Table:
         """Leave out, quickly, most of the rows that have a date. They are neither totals nor headers."""
@@ -124,7 +130,7 @@ class Roles:
     def near_shapes(self, rows: pa.Table) -> Iterator[tuple[int, Shape]]:
         """Yield each row that has a total's label, or lacks its date or key, whatever else it has."""
         named = [name for name in rows.column_names if name[0] != "_" and name not in self.amounts]
-        signs = [pc.match_substring_regex(rows[name], f"(?i)^\\s*({_LABEL})\\s*$") for name in named]
+        signs = [pc.match_substring_regex(rows[name], _ONLY_A_LABEL) for name in named]
         signs += [pc.equal(rows[name], "") for name in self.identifying if name in self.usual]
         for row in rows.filter(reduce(pc.or_kleene, signs)).to_pylist() if signs else []:
             cells, amounts = self._cells(row)
@@ -144,10 +150,8 @@ class Roles:
         for name in [name for name in self.usual if name in self.identifying] or self.usual:
             chunk = chunk.filter(pc.match_substring_regex(chunk[name], _SAYS_NOTHING))
         named = [name for name in chunk.column_names if name[0] != "_"]
-        signs = [pc.match_substring_regex(chunk[name], f"(?i)^\\s*({_LABEL})\\s*$") for name in named]
-        signs += [
-            pc.equal(pc.utf8_trim_whitespace(chunk[name]), "") for name in filter(None, [*self.usual, self.counter])
-        ]
+        signs = [pc.match_substring_regex(chunk[name], _ONLY_A_LABEL) for name in named]
+        signs += [pc.equal(pc.utf8_trim_whitespace(chunk[name]), "") for name in [*self.usual, *self.counter]]
         return chunk.filter(reduce(pc.or_kleene, signs))
 
     def _shape(self, cells: dict[str, str], amounts: dict[str, str]) -> Shape | None:
@@ -157,8 +161,7 @@ class Roles:
             for name, text in cells.items()
             if name not in amounts and text not in labels and not _IS_UNIT.fullmatch(text)
         ]
-        counter = [self.counter] if self.counter else []
-        emptied = any(name not in cells for name in [*self.usual, *counter])
+        emptied = any(name not in cells for name in [*self.usual, *self.counter])
         bare = any(map(_IS_BARE_LABEL.fullmatch, labels))
         grouped = any(name in self.usual for name in words)
         if any(name in self.identifying or _IS_DATE.match(cells[name]) for name in words):
@@ -166,12 +169,9 @@ class Roles:
         if not (labels or emptied) or (grouped and not (bare and emptied)):
             return None
         balance = any(map(_IS_BALANCE.fullmatch, labels))
-        sure = bare or balance or (bool(labels) and any(name not in cells for name in [*self.always, *counter]))
-        return Shape(amounts, bool(labels), bare or balance, sure, balance, grouped or self.counter in amounts)
-
-    def sums(self, shape: Shape) -> list[str]:
-        """The columns in which a total's figures should be sums."""
-        return [name for name in shape.amounts if not names_no_sum(name)]
+        sure = bare or balance or (bool(labels) and any(name not in cells for name in [*self.always, *self.counter]))
+        has_id = any(name in amounts for name in self.counter)
+        return Shape(amounts, bool(labels), bare or balance, sure, balance, grouped or has_id)
 
 
 def unlabelled(cells: Sequence[str]) -> list[str]:

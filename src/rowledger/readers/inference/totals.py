@@ -77,7 +77,7 @@ class Totals:
 
     def __init__(self, roles: Roles, marked: Collection[int]) -> None:
         self.roles, self._marked = roles, pa.array(marked, pa.int64())
-        self._shapes: dict[int, Shape] = {}
+        self.shapes: dict[int, Shape] = {}
         self._unlabelled = 0
 
     def take(self, chunk: pa.Table, undated: pa.Table) -> None:
@@ -85,20 +85,17 @@ class Totals:
             for line, shape in self.roles.shapes(chunk, undated, self._marked):
                 self._unlabelled += not shape.label
                 if shape.label or self._unlabelled <= _MOST_UNLABELLED:
-                    self._shapes[line] = shape
-
-    def shape_of(self, line: int) -> Shape:
-        return self._shapes[line]
+                    self.shapes[line] = shape
 
     def settle(self, chunks: Iterable[pa.Table], mark: str, headers: dict[str, str]) -> list[Total]:
-        if not self._shapes:
+        if not self.shapes:
             return []
         with localcontext(prec=60):
-            suspects, end = summed(chunks, self._shapes, mark, self.roles.amounts)
-            trusting = _Judging(self.roles, end, headers, trusts_sums=True).of(suspects)
+            suspects, end = summed(chunks, self.shapes, mark, self.roles.amounts)
+            trusting = _Judging(end, headers, trusts_sums=True).of(suspects)
             if trusting.bears_out_the_shape and self._unlabelled <= _MOST_UNLABELLED:
                 return trusting.totals()
-            return _Judging(self.roles, end, headers, trusts_sums=False).of(suspects).totals()
+            return _Judging(end, headers, trusts_sums=False).of(suspects).totals()
 
 
 def summed(
@@ -148,7 +145,6 @@ def _with_amounts(
 class _Judging:
     """One pass down the suspects. With `trusts_sums`, a line with no label is a total if it is close to a sum."""
 
-    roles: Roles
     end: Suspect
     headers: dict[str, str]
     trusts_sums: bool
@@ -179,7 +175,7 @@ class _Judging:
     def _judge(self, suspect: Suspect, *, is_last: bool) -> None:
         shape, count = suspect.shape, suspect.counted + self._records
         here = {name: above + self._added[name] for name, above in suspect.above.items()}
-        stated = {name: suspect.values[name] for name in self.roles.sums(shape) if name in suspect.values}
+        stated = {name: suspect.values[name] for name in shape.sum_columns if name in suspect.values}
         starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < count]
         starts = starts or self._starts[:1]
         begins = {
@@ -240,12 +236,10 @@ def miss_of(suspect: Suspect, name: str, start: Start, headers: Mapping[str, str
     """How the lines from `start` on miss its figure in one column, if by more than rounding."""
     total, summed, written = suspect.values[name], suspect.above[name] - start.sums[name], suspect.shape.amounts[name]
     rounding = _rounding(written, total, summed, suspect.counted - start.counted)
+    if abs(total - summed) <= rounding:
+        return None
     says = f"line {suspect.line} gives {written} as the total of '{headers[name] or name}'"
-    return (
-        Miss(name, says, total, summed, rounding, start.line + 1, suspect.line)
-        if abs(total - summed) > rounding
-        else None
-    )
+    return Miss(name, says, total, summed, rounding, start.line + 1, suspect.line)
 
 
 def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:

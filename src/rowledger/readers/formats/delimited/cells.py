@@ -8,6 +8,8 @@ from enum import Enum, auto
 _INNOCENT_QUOTES = re.compile(r'(?:[^"]++|(?<=[\d¼½¾])"|"[^"]*+")*+')
 # How an export keeps a spreadsheet from reading 00123 as a number.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_DOUBLED = re.compile(r'(?:[^"]++|"")*+')
+_BACKSLASHED = re.compile(r'(?:[^"\\]++|\\.)*+')
 _RULED = re.compile(r"(?=.*(---|===|___))[-=_+|\s]*")
 
 
@@ -31,14 +33,12 @@ class Splitter:
         pad = {" ": "", "\t": " *+"}.get(delimiter, "[ \t]*+")
         self._opening = re.compile(rf'{pad}(=(?="[^"]*"{pad}({mark}|\Z)))?"')
         self._closing = re.compile(rf'"{pad}(?={mark}|\Z)')
-        self._doubled = re.compile(r'(?:[^"]++|"")*+')
-        self._backslashed = re.compile(r'(?:[^"\\]++|\\.)*+')
 
     def split(self, line: str) -> tuple[list[str], Ending]:
         """Split a line that comes without its line end."""
         if '"' not in line:
             return line.split(self.delimiter), Ending.COMPLETE
-        return self._scan(line, self._doubled)
+        return self._scan(line, _DOUBLED)
 
     def split_record(self, text: str) -> list[str]:
         """Split a text that is known to be one record."""
@@ -49,12 +49,8 @@ class Splitter:
         """Split a line that puts a backslash before a quote inside a quoted cell, as Spark and MySQL do."""
         if '\\"' not in line:
             return None
-        cells, ending = self._scan(line, self._backslashed)
+        cells, ending = self._scan(line, _BACKSLASHED)
         return cells if ending is Ending.COMPLETE else None
-
-    def resume(self, line: str) -> tuple[list[str], Ending]:
-        """Split a line that begins inside a quoted cell."""
-        return self._scan(f'"{line}', self._doubled)
 
     def _scan(self, line: str, quoted_text: re.Pattern[str]) -> tuple[list[str], Ending]:
         cells: list[str] = []
@@ -63,7 +59,7 @@ class Splitter:
             if opening := self._opening.match(line, start):
                 inside = quoted_text.match(line, opening.end())
                 assert inside, "the pattern matches the empty text"
-                if quoted_text is self._doubled:
+                if quoted_text is _DOUBLED:
                     cells.append(inside[0].replace('""', '"'))
                 else:
                     cells.append(re.sub(r'\\(["\\])', r"\1", inside[0]))

@@ -109,7 +109,6 @@ def _without_blank_rows(table: pa.Table) -> pa.Table:
     suspects = table.filter(blank)
     for name in table.column_names[1:]:
         suspects = suspects.filter(pc.invert(pc.match_substring_regex(suspects[name], r"[\pL\pN]")))
-    rows = suspects.to_pylist()
-    lines = [row.pop("_line") for row in rows]
-    gone = [line for line, row in zip(lines, rows, strict=True) if is_blank_line(row.values())]
+    rows = (row.values() for row in suspects.to_pylist())
+    gone = [line for line, *cells in rows if is_blank_line(cells)]
     return table.filter(pc.invert(pc.is_in(table["_line"], pa.array(gone, pa.int64()))))

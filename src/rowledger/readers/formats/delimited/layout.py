@@ -36,10 +36,9 @@ class Layout:
                     if cell.strip():
                         seen.add(bool(_DIGIT.search(cell)))
         amounts = (place for place in range(width) if all(_AMOUNT.fullmatch(row.cells[place]) for row in whole[:200]))
+        last_amount = max(amounts, default=-1) if whole else -1
         unnamed_are_empty = all(row.reach <= header.reach for row in whole)
-        return cls(
-            names[:width], width, header.reach, unnamed_are_empty, digits, max(amounts, default=-1) if whole else -1
-        )
+        return cls(names[:width], width, header.reach, unnamed_are_empty, digits, last_amount)
 
     def lines_up(self, cells: Sequence[str]) -> bool:
         if len(cells) == self.width:

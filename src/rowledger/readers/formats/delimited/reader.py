@@ -43,10 +43,10 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     if declared:
         reading.titles.append(declared[0].strip())
     settled = flags.delimiter or (declared and declared[1])
-    attempts = [
-        _attempt(lines, 1 if declared else 0, Splitter(delimiter), flags, expected)
-        for delimiter in ([settled] if settled else DELIMITERS)
-    ]
+    attempts = []
+    for splitter in map(Splitter, [settled] if settled else DELIMITERS):
+        rows = _rows(lines, 1 if declared else 0, splitter, limits.HEADER_SEARCH_ROWS, flags.header_row or 0)
+        attempts.append(_Attempt(splitter, rows, find_header(rows, expected, flags)))
     best = max(attempts, key=lambda attempt: _merit(attempt, expected))
     splitter, rows, header = best
     if not (expected or settled):
@@ -61,17 +61,12 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     reading.delimiter = splitter.delimiter
     reading.detected.append(f"{_called(splitter)}-separated")
     reading.short_rows = ShortRows(layout.names, splitter.split_record)
-    reading.chunks = _counted(_chunks(blocks, splitter, layout, reading), reading.short_rows)
+    reading.chunks = _chunks(blocks, splitter, layout, reading)
     return reading
 
 
 def _called(splitter: Splitter) -> str:
     return DELIMITERS.get(splitter.delimiter, repr(splitter.delimiter))
-
-
-def _attempt(lines: Lines, start: int, splitter: Splitter, flags: Flags, expected: Expected | None) -> _Attempt:
-    rows = _rows(lines, start, splitter, limits.HEADER_SEARCH_ROWS, flags.header_row or 0)
-    return _Attempt(splitter, rows, find_header(rows, expected, flags))
 
 
 def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
@@ -108,10 +103,9 @@ def _doubts(best: _Attempt, attempts: Sequence[_Attempt]) -> list[str]:
     for other in (other for other in attempts if other is not best and rows):
         widths = {len(row.cells) for row in other.rows if row.reach and row.line >= start}
         if len(widths) == 1 and widths != {1}:
-            told = (
-                f"it is read as {_called(best.splitter)}-separated, but each line has a {_called(other.splitter)} too."
-            )
-            return [f"{told} If that is the separator, use --delimiter."]
+            chosen, rival = _called(best.splitter), _called(other.splitter)
+            message = f"it is read as {chosen}-separated, but each line has a {rival} too."
+            return [f"{message} If that is the separator, use --delimiter."]
     return []
 
 
@@ -128,13 +122,6 @@ def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row:
         size += len(cells) + len(line) // 50
         index += count
     return rows
-
-
-def _counted(chunks: Iterator[pa.Table], short_rows: ShortRows) -> Iterator[pa.Table]:
-    for chunk in filter(len, chunks):
-        short_rows.deliveries += len(chunk)
-        short_rows.last_line = chunk["_line"][-1].as_py()
-        yield chunk
 
 
 def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
@@ -168,17 +155,16 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
             if cells and (any_damaged or count > 1) and DAMAGED.search("".join(cells)):
                 cells = None
             if cells and layout.lines_up(cells):
-                padded: list[str | None] = [*cells, *absent[len(cells) :]]
-                rows.append(padded)
+                rows.append([*cells, *absent[len(cells) :]])
                 raw_texts.append(None)
             else:
                 rows.append(absent)
                 raw_texts.append(spelled_out("".join(lines.read[index : index + count]).rstrip("\r\n")))
         if cells and reading.short_rows and 1 < len(cells) < layout.width and not layout.lines_up(cells):
-            is_like = not is_blank_line(cells) and (
-                layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
+            is_short = layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
+            reading.short_rows.add(
+                lines.first + index, count, cells, like_a_record=is_short and not is_blank_line(cells)
             )
-            reading.short_rows.add(lines.first + index, count, cells, like_a_record=is_like)
         index += count
     lines.consume(index)
     return text_table(numbers, layout.names, rows, _raw_text=raw_texts)

@@ -1,7 +1,5 @@
 """The careful parser: from lines to records, so that a broken line costs no other."""
 
-from typing import NamedTuple
-
 from rowledger.readers import limits
 from rowledger.readers.formats.delimited.blocks import Lines
 from rowledger.readers.formats.delimited.cells import Ending, Splitter
@@ -9,23 +7,17 @@ from rowledger.readers.formats.delimited.layout import Layout
 from rowledger.readers.text import LineTooLong
 
 
-class Record(NamedTuple):
-    cells: list[str] | None
-    """None where the quotes make no sense."""
-    lines: int = 1
-
-
-def read_record(lines: Lines, index: int, splitter: Splitter, layout: Layout | None) -> Record:
-    """Read the record that starts at a line. Until the header is found there is no layout."""
+def read_record(lines: Lines, index: int, splitter: Splitter, layout: Layout | None) -> tuple[list[str] | None, int]:
+    """Return the cells of the record at `index`, or None if its quotes are broken, and its number of lines."""
     text = lines.read[index].rstrip("\r\n")
     cells, ending = splitter.split(text)
     if ending is Ending.COMPLETE:
-        return Record(cells)
+        return cells, 1
     if ending is Ending.IN_QUOTES and (pieces := _follow_quote(lines, index, cells, splitter, layout)):
         cells = _joined(pieces, lines.read[index : index + len(pieces)])
         if not layout or not _are_separate_records(pieces, cells, splitter.delimiter, layout):
-            return Record(cells, len(pieces))
-    return Record(splitter.split_backslashed(text))
+            return cells, len(pieces)
+    return splitter.split_backslashed(text), 1
 
 
 def _follow_quote(
@@ -35,7 +27,7 @@ def _follow_quote(
     pieces, cells, length = [first], len(first), len(lines.read[index])
     while cells <= (layout.width * 2 if layout else limits.COLUMNS) and (line := lines.get(index + len(pieces))):
         text = line.rstrip("\r\n")
-        piece, ending = splitter.resume(text) if '"' in text else ([text], Ending.IN_QUOTES)
+        piece, ending = splitter.split(f'"{text}') if '"' in text else ([text], Ending.IN_QUOTES)
         if ending is Ending.BROKEN:
             return None
         pieces.append(piece)
@@ -44,9 +36,8 @@ def _follow_quote(
         if length > limits.LINE_BYTES:
             # Records that follow show a stray quote. Anything else is one vast cell.
             following = [part[0].split(splitter.delimiter) for part in pieces[1:100]]
-            if layout and 2 * sum(layout.lines_up(row) or layout.may_be_short(row) for row in following) < len(
-                following
-            ):
+            records = [row for row in following if not layout or layout.lines_up(row) or layout.may_be_short(row)]
+            if 2 * len(records) < len(following):
                 raise LineTooLong().at(lines.first + index)
             return None
         if ending is Ending.COMPLETE:

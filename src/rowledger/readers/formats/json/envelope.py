@@ -84,7 +84,7 @@ def values_under(cursor: Cursor, path: Path) -> Iterator[Value]:
     """Read the array at `path` of the object that begins here."""
     for key in cursor.keys():  # noqa: SIM118
         if key != path[0]:
-            _survey_value(cursor, (key,), Envelope())
+            _survey(cursor, (key,), Envelope())
         elif path[1:]:
             yield from values_under(cursor, path[1:])
         else:
@@ -96,13 +96,9 @@ def _is_error(path: Path) -> bool:
 
 
 def _survey(cursor: Cursor, path: Path, envelope: Envelope) -> None:
-    for key in cursor.keys():  # noqa: SIM118
-        _survey_value(cursor, (*path, key), envelope)
-
-
-def _survey_value(cursor: Cursor, path: Path, envelope: Envelope) -> None:
     if cursor.peek() == "{" and len(path) < _DEEPEST:
-        _survey(cursor, path, envelope)
+        for key in cursor.keys():  # noqa: SIM118
+            _survey(cursor, (*path, key), envelope)
     elif cursor.peek() == "[":
         first, count = None, 0
         for count, item in enumerate(cursor.items(), 1):  # noqa: B007

@@ -1,7 +1,6 @@
 """Reading records from JSON: an array of objects, JSON Lines, or the page of an API."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -59,12 +58,9 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
             return values_under(Cursor(blocks()), under)
         return values_by_line(blocks(), reading) if by_line else values_in_document(blocks())
 
-    outer = (
-        [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
-        if envelope and under
-        else []
-    )
+    outer = []
     if envelope and under:
+        outer = [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
         reading.next_page = envelope.next_page
         reading.page_records, reading.all_records = envelope.items, envelope.stated_count
         if envelope.error:
@@ -104,36 +100,9 @@ def _is_json_lines(head: str) -> bool:
         return not re.match(r'\{[ \t]*\r?\n\s*"', text)
 
 
-class _Chunk:
-    def __init__(self) -> None:
-        self.lines: list[int] = []
-        self.places: list[int | None] = []
-        self.cells: dict[str, list[str | None]] = defaultdict(list)
-        self.size = 0
-
-    def add(self, value: Value, place: int, cells: dict[str, str | None]) -> None:
-        before = len(self.lines)
-        for name, cell in cells.items():
-            column = self.cells[name]
-            if len(column) < before:
-                column += [None] * (before - len(column))
-            column.append(cell)
-        self.lines.append(value.line)
-        self.places.append(place if place > 1 else None)
-        self.size += len(value.text)
-
-    @property
-    def is_full(self) -> bool:
-        return self.size > _CHUNK_TEXT or len(self.lines) * len(self.cells) > _CHUNK_CELLS
-
-    def table(self) -> pa.Table:
-        count = len(self.lines)
-        cells = {
-            name: pa.array(cells + [None] * (count - len(cells)), pa.string()) for name, cells in self.cells.items()
-        }
-        return pa.table(
-            {"_line": pa.array(self.lines, pa.int64()), "_place": pa.array(self.places, pa.int32())} | cells
-        )
+def _table(rows: list[dict[str, Any]], names: Iterable[str]) -> pa.Table:
+    types = {"_line": pa.int64(), "_place": pa.int32()} | dict.fromkeys(names, pa.string())
+    return pa.Table.from_pylist(rows, pa.schema(types))
 
 
 def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
@@ -153,14 +122,19 @@ def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None
         refuse_too_wide(len(reading.columns), line)
         return names
 
-    chunk, line, place = _Chunk(), 0, 0
+    rows: list[dict[str, Any]] = []
+    columns: dict[str, Any] = {}
+    line = place = size = 0
     for value in values:
         line, place = value.line, place + 1 if value.line == line else 1
-        chunk.add(value, place, _cells(value, names_of))
-        if chunk.is_full:
-            yield chunk.table()
-            chunk = _Chunk()
-    yield chunk.table()
+        cells = _cells(value, names_of)
+        rows.append({"_line": line, "_place": place if place > 1 else None, **cells})
+        columns |= cells
+        size += len(value.text)
+        if size > _CHUNK_TEXT or len(rows) * len(columns) > _CHUNK_CELLS:
+            yield _table(rows, columns)
+            rows, columns, size = [], {}, 0
+    yield _table(rows, columns)
     if line and not reading.columns:
         raise Refusal("no record in it is a JSON object. Export an array of objects, or one object to a line.")
     if line and expected and not expected.fits(reading.columns, len(reading.columns)):

@@ -183,10 +183,8 @@ def _filled_down(
                 numbers += [place] * is_number
         for _, last_row, place in starting.get(row.line, ()):
             name, text = names[place], row.cells[place]
-            names_the_row = (
-                expected.identifies(name) or expected.type_of(name) == "text" or (place == 0 and text.isdigit())
-            )
-            if names_the_row or not is_amount(text):
+            is_label = expected.identifies(name) or expected.type_of(name) == "text" or (place == 0 and text.isdigit())
+            if is_label or not is_amount(text):
                 carried[place] = last_row, text, place in numbers
         yield row, numbers
 

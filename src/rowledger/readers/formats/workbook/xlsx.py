@@ -27,9 +27,8 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str) -> Survey:
     survey, formats, part = Survey(), _formats(archive), _sheet_part(archive, sheet)
     # A program that cannot calculate stores 0 for each formula, and asks that the workbook be calculated on opening.
     asking = _xml(archive, "xl/workbook.xml").find("{*}calcPr[@fullCalcOnLoad]")
-    zeros: list[tuple[int, int, str]] | None = (
-        [] if asking is not None and asking.get("fullCalcOnLoad") in ("1", "true") else None
-    )
+    never_calculated = asking is not None and asking.get("fullCalcOnLoad") in ("1", "true")
+    zeros = []
     for row, column, attributes, content in _cells(archive, part, survey):
         survey.reach(row, column)
         kind = found[1] if (found := _TYPE.search(attributes)) else b"n"
@@ -41,15 +40,15 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str) -> Survey:
             survey.take_formula(row, column, formula)
             if value is None and kind != b"str":
                 survey.take_uncalculated(row, column, formula)
-            elif zeros is not None and value == "0" and kind == b"n":
+            elif never_calculated and value == "0" and kind == b"n":
                 zeros.append((row, column, formula))
             elif value and kind == b"n":
-                zeros = None
+                never_calculated = False
         if kind == b"e":
             survey.values[row][column] = value or "#ERROR"
         elif kind == b"n" and value and (style := _STYLE.search(attributes)) and int(style[1]) in formats:
             survey.take_number(row, column, float(value), formats[int(style[1])])
-    for cell in zeros or ():
+    for cell in zeros if never_calculated else ():
         survey.take_uncalculated(*cell)
     survey.totals.update(_table_totals(archive, part))
     return survey
@@ -97,10 +96,8 @@ def _links(archive: zipfile.ZipFile, part: str) -> dict[str | None, str]:
     folder, file = posixpath.split(part)
     listing = names.get(f"{folder}/_rels/{file}.rels".lower())
     targets = {entry.get("Id"): entry.get("Target", "") for entry in (_xml(archive, listing) if listing else ())}
-    paths = {
-        link: posixpath.normpath(posixpath.join("/", folder, to)).lstrip("/").lower() for link, to in targets.items()
-    }
-    return {link: names[path] for link, path in paths.items() if path in names}
+    paths = {link: posixpath.normpath(posixpath.join("/", folder, to)).lstrip("/") for link, to in targets.items()}
+    return {link: names[path.lower()] for link, path in paths.items() if path.lower() in names}
 
 
 def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
