@@ -15,7 +15,7 @@ class Amounts:
     of_matches: list[Expression] = field(default_factory=list)
 
     def emptied_by(self, lookup: str, offers: Collection[str]) -> dict[str, str]:
-        """For each derived column that needs a lookup: SQL that is true where it is NULL if that finds nothing."""
+        """For each derived column that reads the lookup: SQL that is true where a missing row leaves it NULL."""
         blanks = {f"_{lookup}__{column}": "true" for column in offers}
         for name, sql in self.derived.items():
             if blank := blank_for(sql, blanks, self.kinds, of_rows=True):
@@ -23,7 +23,7 @@ class Amounts:
         return {name: blank for name, blank in blanks.items() if name in self.derived}
 
     def needing(self, lookup: str, offers: Collection[str]) -> dict[str, str]:
-        """The same for each amount, by its SQL as written."""
+        """For each amount, keyed by its SQL as written: SQL that is true where a missing row leaves it NULL."""
         blanks = self.emptied_by(lookup, offers)
         found = {one.written: blank_for(one, blanks, self.kinds, of_rows=False) for one in self.measures}
         for one in self.of_matches:

@@ -36,7 +36,7 @@ class Kind:
     called: str
     """As in "kg is 12x, which is not a whole number". {scale} is the column's."""
     sql_type: str | None
-    """None if it is spelt as in the contract."""
+    """The SQL type, or None if SQL has the same name for it as the contract."""
     options: tuple[str, ...]
     """Those of `min`, `max`, `values`, `rounding` and `formats` that suit it."""
     read: Callable[[Type, Any], str]
@@ -45,7 +45,7 @@ class Kind:
     """That text as SQL, given the contract's time zone."""
     order: Callable[[str], Any] = str
     two_ways: bool = False
-    """Whether a text may read as two different values."""
+    """Whether a text can be ambiguous, as 1,250 and 03/04/2025 are."""
     also_called: tuple[str, ...] = ()
 
 
@@ -100,7 +100,7 @@ def _read_number(of: Type, value: Any) -> str:
     return digits
 
 
-def _read_moment(of: Type, value: Any) -> str:
+def _read_date_or_timestamp(of: Type, value: Any) -> str:
     clock = r"([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-](0\d|1[0-4]):[0-5]\d)?)?" if of.name == "timestamp" else ""
     try:
         if re.fullmatch(rf"\d{{4}}-\d\d-\d\d{clock}", str(value), re.ASCII):
@@ -156,7 +156,7 @@ KINDS = {
         called="a date",
         sql_type=None,
         options=(*_RANGED, "values", "formats"),
-        read=_read_moment,
+        read=_read_date_or_timestamp,
         literal=lambda _, value, __: f"date {string(value)}",
         two_ways=True,
     ),
@@ -165,7 +165,7 @@ KINDS = {
         called="a date with a time",
         sql_type=call("rowledger.instant_type"),
         options=(*_RANGED, "rounding", "formats"),
-        read=_read_moment,
+        read=_read_date_or_timestamp,
         literal=lambda _, value, zone: call("rowledger._instant_in_zone", value, zone),
         order=datetime.fromisoformat,
         two_ways=True,

@@ -37,7 +37,7 @@ def find_contract(project: Project, entity: str) -> Contract:
 
 
 def _filled(project: Project, written: Written) -> Contract:
-    with written.placing_mistakes():
+    with written.locating_mistakes():
         spec = read_spec(Variables(project).filled(written.spec))
     return Contract(written.entity, written.path, written.description, spec)
 

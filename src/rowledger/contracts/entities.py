@@ -28,7 +28,7 @@ Compiled = dict[str, Expression]
 
 
 @dataclass(frozen=True)
-class LookedUp:
+class CompiledLookup:
     to: str
     by: dict[str, str]
     measures: Compiled
@@ -45,7 +45,7 @@ class LookedUp:
 
 
 class Entity:
-    """One contract, compiled. `project` has the keys of every contract, and `parents` those that it looks up."""
+    """One compiled contract. `project` has the spec of every contract, and `parents` the entities compiled so far."""
 
     def __init__(
         self,
@@ -72,14 +72,14 @@ class Entity:
         self.derived: Compiled = {name: _period(self.spec) for name in self.spec.period_column}
         self._readable |= dict.fromkeys(self.spec.period_column, "text")
         for name, sql in self.spec.derived.items():
-            self.derived[name] = self._of_a_delivery(sql, "derived", name)
+            self.derived[name] = self._row_sql(sql, "derived", name)
             self._readable[name], self.kinds[name] = None, self.derived[name].kind
         self.exclude, self.rules, self.business_rules, self.warnings = (
-            {name: self._of_a_delivery(rule.sql, key, name) for name, rule in getattr(self.spec, key).items()}
+            {name: self._row_sql(rule.sql, key, name) for name, rule in getattr(self.spec, key).items()}
             for key in RULE_SECTIONS
         )
         deletion = self.spec.delete_when
-        self.delete_when = None if deletion is None else self._of_a_delivery(deletion, "delete_when")
+        self.delete_when = None if deletion is None else self._row_sql(deletion, "delete_when")
 
         self.measures = {name: self._report(name) for name in self.spec.reports}
         measures = [sql for report in self.measures.values() for sql in report.values()]
@@ -93,7 +93,7 @@ class Entity:
         self.reasons: list[str] = []
 
     def compile_matches(self, entities: Mapping[str, "Entity"]) -> None:
-        """This comes when all entities are there, since the other side may look this entity up."""
+        """Call this once every entity is compiled, since the other side of a match may look this entity up."""
         for name, match in self.spec.matches.items():
             if not NAME.fullmatch(name):
                 raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "matches", key=name)
@@ -104,7 +104,7 @@ class Entity:
                 self.matches[name] = compile_match(name, match, *sides)
 
     def compile_rules(self) -> None:
-        """This comes last, since another entity's match may need an amount of this one."""
+        """Call this last: another entity's match may add an amount to this one, and so make a lookup required."""
         self.structural = self._structural_rules()
         self.reasons = self._reasons()
 
@@ -113,7 +113,7 @@ class Entity:
         return bool(self.lookups[lookup].required or self.reads_of(lookup))
 
     def amounts_needing(self, name: str) -> dict[str, str]:
-        """The amounts for which a lookup must find a row, though the contract does not say so."""
+        """The amounts that are NULL if this lookup finds no row. Empty if the contract sets `required` either way."""
         lookup = self.lookups[name]
         return self.amounts.needing(name, lookup.offers) if lookup.required is None else {}
 
@@ -131,13 +131,13 @@ class Entity:
 
     @property
     def added_up(self) -> set[str]:
-        """The columns that an amount reads, another entity's too."""
+        """The columns that an amount reads, whether it is this entity's or reaches them through a lookup."""
         own = (column for amount in (*self.amounts.measures, *self.amounts.of_matches) for column in amount.reads)
         return self.sources_of([*own, *self.needed_by_others])
 
     @property
     def measured(self) -> list[str]:
-        """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
+        """The source columns that feed an amount, `exclude` or `delete_when`."""
         read = self.sources_of(self._needed)
         return [name for name in self.spec.columns if name in read]
 
@@ -164,10 +164,10 @@ class Entity:
             found |= self.sources_of([*self.derived[name].reads, *by])
         return found
 
-    def _of_a_delivery(self, sql: str, *path: str) -> Expression:
+    def _row_sql(self, sql: str, *path: str) -> Expression:
         with under(*path):
             offers = {name: lookup.offers for name, lookup in self.lookups.items()}
-            return expressions.of_a_delivery(sql, self._readable, offers, self.kinds)
+            return expressions.row_expression(sql, self._readable, offers, self.kinds)
 
     def _parent(self, entity: str) -> ContractSpec:
         return self._project[one_of(entity, self._project, "entity")]
@@ -178,22 +178,22 @@ class Entity:
                 parent = self._parent(reference.entity)
                 offered = parent.value_columns if reference.accepted else parent.columns
                 one_of(reference.column, offered, f"column of {reference.entity}")
-                self._expect_comparable(name, reference.entity, reference.column)
+                self._check_comparable(name, reference.entity, reference.column)
 
-    def _expect_comparable(self, own: str, entity: str, its: str) -> None:
+    def _check_comparable(self, own: str, entity: str, its: str) -> None:
         ours = self.spec.column_types[own]
         theirs = self._project[entity].columns.get(its)
         if theirs and theirs.type.name != ours and not {theirs.type.name, ours} <= {*NUMBERS}:
             raise Mistake(f"{own} is {ours} and {entity}.{its} is {theirs.type.name}. Give both one type.")
 
-    def _lookup(self, name: str, parents: Mapping[str, "Entity"]) -> LookedUp:
+    def _lookup(self, name: str, parents: Mapping[str, "Entity"]) -> CompiledLookup:
         lookup = self.spec.lookups[name]
         with under("lookups", name):
             parent = self._parent(lookup.to)
             with under("by"):
                 for own, its in lookup.by.items():
                     one_of(own, self.spec.typed_columns, "column")
-                    self._expect_comparable(own, lookup.to, one_of(its, parent.value_columns, f"column of {lookup.to}"))
+                    self._check_comparable(own, lookup.to, one_of(its, parent.value_columns, f"column of {lookup.to}"))
             kinds = parents[lookup.to].kinds
             measures = _measures(lookup.measures, parent.silver_columns, kinds)
             with under("as_of"):
@@ -203,14 +203,15 @@ class Entity:
         by_key = parent.key and set(parent.key) <= set(lookup.by.values()) and not as_of
         kinds = {name: measure.kind for name, measure in measures.items()} or kinds
         offers = [*measures] or parent.silver_columns
-        return LookedUp(lookup.to, lookup.by, measures, offers, not (measures or by_key), kinds, lookup.required, as_of)
+        many = not (measures or by_key)
+        return CompiledLookup(lookup.to, lookup.by, measures, offers, many, kinds, lookup.required, as_of)
 
     def _as_of(self, as_of: AsOf, entity: str) -> dict[str, Any]:
         parent = self._project[entity]
-        found = {"at": _moment(as_of.at, self.spec, "at"), "max_age_days": as_of.max_age_days}
+        found = {"at": _time_column(as_of.at, self.spec, "at"), "max_age_days": as_of.max_age_days}
         if as_of.start:
             named = {"from": as_of.start, "until": as_of.until, "through": as_of.through}
-            return found | {key: name and _moment(name, parent, key, arrival=False) for key, name in named.items()}
+            return found | {key: name and _time_column(name, parent, key, arrival=False) for key, name in named.items()}
         if not parent.has_history:
             raise Mistake(f"{entity} keeps no history. Name its date under `from`, or give it `on_change: latest`.")
         kind = parent.columns[parent.sequence].type.name if parent.sequence else "timestamp"
@@ -238,7 +239,7 @@ class Entity:
                 sql = f"case when {found} then true else {any_blank} is not true end"
                 written = f"{found} or it is not needed for {', '.join(needing)}"
                 rules.append(Rule(f"missing_{name}", sql, written, spares=SIGNED_EARLIER))
-        # These came after release 0.2, in which a contract could give its own rule such a name.
+        # A contract's own rule may have one of these names, such as shortened_id. It then replaces ours.
         taken = {*self.rules, *self.business_rules}
         rules = [rule for rule in rules if not (rule.spares and rule.name in taken)]
         if self.spec.close.calendar:
@@ -253,7 +254,7 @@ class Entity:
     def _reasons(self) -> list[str]:
         """Every name that a delivery may carry as its reason or as a warning."""
         own = self.structural[: len(self.structural) - len(self.rules)]
-        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _is_of(rule, self.spec))]
+        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _names_column(rule, self.spec))]
         formatted = [f"ambiguous_{name}" for name, column in self.spec.columns.items() if column.formats]
         reasons = [*BUILT_IN_REASONS, *(EXTRACT_REASONS if self.spec.full_extract else ()), *of_columns, *formatted]
         for key in RULE_SECTIONS:
@@ -315,12 +316,12 @@ class Entity:
         return found
 
 
-def _is_of(rule: Rule, spec: ContractSpec) -> bool:
+def _names_column(rule: Rule, spec: ContractSpec) -> bool:
     """Whether the rule is named after a column, as invalid_kg is after kg."""
     return rule.name.split("_", 1)[1] in spec.columns
 
 
-def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
+def _time_column(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
     """A date or timestamp column, and which of the two it is."""
     types = spec.column_types | ({"_arrived_at": "timestamp"} if arrival else {})
     with under(key):
@@ -330,7 +331,7 @@ def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) ->
 
 
 def _period(spec: ContractSpec) -> Expression:
-    """A calendar's periods are known only in a build, which puts them in the place of this SQL."""
+    """The SQL of business_period: the month. With a fiscal calendar, the build replaces it with a lookup."""
     sql = "substr(cast(business_day as string), 1, 7)"
     written = f"the period of business_day in {spec.close.calendar}" if spec.close.calendar else sql
     return Expression(written, sql, sql, reads=("business_day",))
@@ -345,7 +346,7 @@ def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str
 
 
 def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict[str, Entity]:
-    """Compile a project's contracts for the generated models. What their variables give here and now is checked too."""
+    """Compile the contracts with placeholders for variables, after checking them with today's values filled in."""
     if any(re.search(r"\{[{%]", str(written.spec)) for written in found.values()):
         _compile(found, variables.filled)
     return _compile(found, variables.with_placeholders)
@@ -354,14 +355,14 @@ def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict
 def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], dict[str, object]]) -> dict[str, Entity]:
     given, spec = {}, {}
     for name, written in found.items():
-        with written.placing_mistakes():
+        with written.locating_mistakes():
             given[name] = read(written.spec)
             spec[name] = read_spec(given[name])
     try:
         order = list(TopologicalSorter({name: spec[name].silver_parents for name in spec}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
-        with found[cycle[0]].placing_mistakes():
+        with found[cycle[0]].locating_mistakes():
             raise Mistake(
                 f"these read each other's Silver in a cycle: {' -> '.join(cycle)}. "
                 "Drop `accepted: true` or a lookup from one of them.",
@@ -369,15 +370,15 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
             ) from error
     entities: dict[str, Entity] = {}
     for name in filter(found.__contains__, order):
-        with found[name].placing_mistakes():
+        with found[name].locating_mistakes():
             entities[name] = Entity(found[name], given[name], spec, entities)
     for entity in entities.values():
-        with entity.written.placing_mistakes():
+        with entity.written.locating_mistakes():
             entity.compile_matches(entities)
     for entity in reversed(entities.values()):
         entity.mark_needed_in_parents(entities)
     for entity in entities.values():
-        with entity.written.placing_mistakes():
+        with entity.written.locating_mistakes():
             entity.compile_rules()
     return {name: entities[name] for name in found}
 

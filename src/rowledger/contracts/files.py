@@ -22,7 +22,7 @@ _GENERATED_NAME = rb"name['\"]? *: *['\"]?(%b)_" % _LAYERS
 
 @dataclass(frozen=True)
 class Written:
-    """A contract as it stands in its file."""
+    """A contract as parsed from its YAML file, not yet validated."""
 
     entity: str
     path: Path
@@ -32,7 +32,7 @@ class Written:
     node: yaml.Node
 
     @contextmanager
-    def placing_mistakes(self) -> Iterator[None]:
+    def locating_mistakes(self) -> Iterator[None]:
         """Turn a mistake in the block into a message that names the file, the line and the key."""
         try:
             yield
@@ -109,7 +109,7 @@ def _child(node: yaml.Node, key: Any) -> tuple[yaml.Node, yaml.Node]:
 
 
 def _line(node: yaml.Node, path: Keypath) -> int:
-    """The line of the deepest of these keys that is written."""
+    """The line of the last key in `path` that the file has."""
     line = node.start_mark.line
     for key in path:
         name, value = _child(node, key)

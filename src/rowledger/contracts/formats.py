@@ -6,7 +6,7 @@ from itertools import pairwise
 from rowledger.contracts.mistakes import Mistake
 from rowledger.values.spellings import MONTH, UTC, WEEKDAY, ZONE
 
-# Each directive's part and pattern. The `0?` of a number is dropped where another number touches it.
+# Each directive's part and pattern. Between other numbers, as in %Y%m%d, the leading zero is required.
 _DIRECTIVES = {
     "%Y": ("year", "[0-9]{4}"),
     "%y": ("year", "[0-9]{2}"),

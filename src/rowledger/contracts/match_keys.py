@@ -10,7 +10,7 @@ from rowledger.contracts.fields import Amount, Flag, Section, Share, Sql, Text, 
 from rowledger.contracts.mistakes import Mistake, named, texts
 from rowledger.contracts.placeholders import has_placeholder
 
-BY_HAND = "manual"
+MANUAL_PASS = "manual"
 """The pass of a pair that a person made."""
 _SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 _DURATION = rf"(\d{{1,6}}) ?({'|'.join(_SECONDS)})s?"
@@ -105,7 +105,7 @@ class Pass(_MatchSection):
 
 
 def _each_named_once(passes: list[Pass]) -> list[Pass]:
-    names = [BY_HAND]
+    names = [MANUAL_PASS]
     for place, one in enumerate(passes):
         named({one.name: one})
         if one.name in names:

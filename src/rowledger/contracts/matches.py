@@ -22,7 +22,7 @@ class Side:
 
     @property
     def types(self) -> dict[str, str | None]:
-        """Of Silver's columns. That of a derived one is not known before the build."""
+        """The type of each Silver column, or None for a derived one, whose type only the build knows."""
         return dict.fromkeys(self.spec.value_columns) | self.spec.column_types
 
     def type_of(self, column: str) -> str | None:
@@ -54,7 +54,7 @@ def _window(one: Pass) -> Data:
 
 def _amount(sql: str, side: Side, key: str) -> expressions.Expression:
     with under("amount", key):
-        amount = expressions.of_a_delivery(sql, side.types, {}, side.amounts.kinds)
+        amount = expressions.row_expression(sql, side.types, {}, side.amounts.kinds)
         if amount.mentions(["/"]) and "float" in amount.kind.values():
             raise Mistake(f"a quotient is no exact amount. Round it: cast(round({amount.written}, 2) as decimal(18,2))")
         if (kind := side.types.get(amount.written.lower())) not in (None, *NUMBERS):

@@ -21,7 +21,7 @@ class Mistake(ValueError):
 
 @contextmanager
 def under(*path: Any) -> Iterator[None]:
-    """Place each mistake in the block under these keys."""
+    """Prefix these keys to the path of any mistake that the block raises."""
     try:
         yield
     except Mistake as mistake:
@@ -34,9 +34,9 @@ def suggestion(word: object, choices: Iterable[str], *, listing: bool = True) ->
     known = list(choices)
     if not known:
         return "There are none."
-    likeness = {choice: SequenceMatcher(None, str(word).lower(), choice.lower()).ratio() for choice in known}
-    best = max(known, key=likeness.__getitem__)
-    return f"Did you mean '{best}'?" + (f" Known: {', '.join(known)}." if listing and likeness[best] < 0.6 else "")
+    similarity = {choice: SequenceMatcher(None, str(word).lower(), choice.lower()).ratio() for choice in known}
+    best = max(known, key=similarity.__getitem__)
+    return f"Did you mean '{best}'?" + (f" Known: {', '.join(known)}." if listing and similarity[best] < 0.6 else "")
 
 
 def one_of(word: Any, choices: Iterable[str], what: str) -> str:

@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     r"(?s)((?:[*+?]|\{[0-9]+(?:,[0-9]*)?\})\??)|(\((?:\?:|(?!\?)))"
     rf"|(\[(?!\^\])(?:{_ESCAPE}|(?!&&)[^\[\]\\])+\])|({_ESCAPE}|[^(\[{{\\])|(.{{1,3}})"
 )
-_SPELT_OUT = {r"\s": r"\t\n\f\r ", r"\S": r"\x00-\x08\x0b\x0e-\x1f!-\x{10ffff}", "-": r"\-"}
+_EXPANDED = {r"\s": r"\t\n\f\r ", r"\S": r"\x00-\x08\x0b\x0e-\x1f!-\x{10ffff}", "-": r"\-"}
 _MOST_REPEATS = 1000
 
 
@@ -64,5 +64,5 @@ def _compile_class(members: str) -> str:
             raise Mistake(
                 rf"'{low}-{high}' in this pattern is no range. Write the lower character first, or \- for a hyphen."
             )
-        pieces.append(_SPELT_OUT.get(low, low) + (f"-{_SPELT_OUT.get(high, high)}" if high else ""))
+        pieces.append(_EXPANDED.get(low, low) + (f"-{_EXPANDED.get(high, high)}" if high else ""))
     return f"{start}{''.join(pieces)}]"

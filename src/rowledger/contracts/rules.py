@@ -10,24 +10,24 @@ from rowledger.contracts.sql.text import name as quoted
 from rowledger.values.spellings import SHORTENED
 
 SIGNED, SIGNED_EARLIER = "_signed", "_signed_earlier"
-"""Whether the close of a line's day saw it, and whether that was a close of an earlier release."""
+"""Columns that say whether a line is in a closed period's figures, and whether an older release closed it."""
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
     sql: str
-    """Must be true."""
+    """SQL that a valid delivery makes true."""
     written: str | None
-    """As the generated model shows it. None if it goes without saying, as that a value fits its type."""
+    """The SQL as stg_<entity> shows it. None for a rule that it leaves out, such as that a value fits its type."""
     acceptable: bool = True
     """Whether a person may accept a delivery in spite of it."""
     binds_deletions: bool = False
     of_values: bool = True
-    """Whether it reads typed values alone, and so can be asked again of a stored row."""
+    """Whether it reads only typed values, and so can be checked again on a stored row."""
     partial: bool = False
     spares: str | None = None
-    """SIGNED or SIGNED_EARLIER: such a line is exempt from the rule, so that a signed figure does not change."""
+    """SIGNED or SIGNED_EARLIER: lines where that column is true are exempt, so that closed figures do not change."""
 
 
 def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:

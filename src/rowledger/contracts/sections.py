@@ -29,22 +29,22 @@ NO_OUTCOME = "changes no outcome"
 """Marks a key that routing does not read. A change to any other makes the next build route every delivery again."""
 
 _NAME = r"""\s*['"]([\w.-]+)['"]\s*"""
-_POINTER = re.compile(
+_REF_OR_SOURCE = re.compile(
     rf"""\s*(ref|source)\({_NAME}(?:,{_NAME})?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+)['"]?\s*)?\)\s*"""
 )
-PointerText = Annotated[
+RelationText = Annotated[
     str, Field(pattern=r"^\s*(ref|source)\(.+\)\s*$", examples=["ref('model')", "source('name', 'table')"])
 ]
 
 
-class Pointing(Section):
+class RelationSection(Section):
     """A section that names a relation of the project."""
 
-    relation: PointerText
+    relation: RelationText
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
-        found = _POINTER.fullmatch(str(written.get("relation")))
+        found = _REF_OR_SOURCE.fullmatch(str(written.get("relation")))
         if not found or (found[1] == "source" and (found[4] or not found[3])):
             raise Mistake(
                 "write ref('model') or source('name', 'table') with no braces, alone or under `relation`. "
@@ -80,11 +80,11 @@ class RowExpressions(Section):
     ] = None
 
 
-class Source(RowExpressions, Pointing):
+class Source(RowExpressions, RelationSection):
     pass
 
 
-class ControlTotals(Pointing):
+class ControlTotals(RelationSection):
     grain: ColumnNames | None = None
     measures: Expressions | None = None
     tolerance: Tolerance = {}
@@ -197,9 +197,9 @@ def _last_day(value: Any) -> str | bool:
 def _periods(value: Any) -> str:
     if value == "month":
         return "month"
-    if not _POINTER.fullmatch(str(value)):
+    if not _REF_OR_SOURCE.fullmatch(str(value)):
         raise Mistake("write month, or ref('calendar') for a relation with period, first_day and last_day.")
-    return Pointing.model_validate({"relation": value}).relation
+    return RelationSection.model_validate({"relation": value}).relation
 
 
 class Approval(Section):
@@ -221,7 +221,7 @@ class Approval(Section):
 class Close(Section):
     periods: Annotated[
         str | None,
-        PlainValidator(_periods, json_schema_input_type=Literal["month"] | PointerText),
+        PlainValidator(_periods, json_schema_input_type=Literal["month"] | RelationText),
         Field(description="month, or a fiscal calendar. Either adds the column business_period."),
     ] = None
     late_days: Annotated[Days, Field(description="How long after a business day its deliveries may still come.")] = 0

@@ -31,8 +31,8 @@ from rowledger.contracts.sections import (
     DescribedSql,
     FullExtract,
     Lookup,
-    PointerText,
     Quarantine,
+    RelationText,
     Report,
     RowExpressions,
     Source,
@@ -49,7 +49,7 @@ def _time_of_day(value: Any) -> str:
     return str(value).zfill(5)
 
 
-def _whole_or_off(value: Any) -> Any:
+def _section_or_flag(value: Any) -> Any:
     return value if isinstance(value, dict | None) else {} if flag(value) else None
 
 
@@ -93,7 +93,7 @@ class ContractSpec(RowExpressions):
     delete_when: Annotated[Sql | None, Field(description="With latest: SQL that marks a deletion.")] = None
     full_extract: Annotated[
         FullExtract | None,
-        BeforeValidator(_whole_or_off, json_schema_input_type=bool | FullExtract | None),
+        BeforeValidator(_section_or_flag, json_schema_input_type=bool | FullExtract | None),
         Field(description="Each batch is the whole list, and a key that it lacks is removed."),
     ] = None
     ignore_for_replay: Annotated[ColumnNames, Field(description="Columns that do not count as content.")] = []
@@ -149,12 +149,12 @@ class ContractSpec(RowExpressions):
     close: Annotated[Close, NO_OUTCOME, Field(default_factory=Close)]
     approval: Annotated[Approval | None, NO_OUTCOME, Field(description="What needs a second person.")] = None
     control_totals: Annotated[
-        Annotated[ControlTotals, shorthand("relation", ControlTotals, PointerText)] | None,
+        Annotated[ControlTotals, shorthand("relation", ControlTotals, RelationText)] | None,
         NO_OUTCOME,
         Field(description="The source system's own counts and sums."),
     ] = None
     source: Annotated[
-        Annotated[Source, shorthand("relation", Source, PointerText)] | None,
+        Annotated[Source, shorthand("relation", Source, RelationText)] | None,
         NO_OUTCOME,
         Field(alias="from", description="Deliveries that are in the warehouse already."),
     ] = None
@@ -179,7 +179,7 @@ class ContractSpec(RowExpressions):
 
     @property
     def only_notes(self) -> list[str]:
-        """The findings that are allowed. With no key and no grain, no figure depends on values that look alike."""
+        """The findings that count only as notes. With no key or grain, look-alike values can change no figure."""
         return self.allow + ["look_alikes"] * (not self.key_and_grain_columns)
 
     @field_validator("allow")
@@ -278,7 +278,7 @@ class ContractSpec(RowExpressions):
 
     @property
     def dedup(self) -> str:
-        """How a record's deliveries are told: quarantine, latest, arrival or extract by key; else batch or line."""
+        """The deduplication mode: quarantine, latest, arrival or extract with a key, and batch or line with none."""
         if self.full_extract:
             return "extract"
         return self.replays if not self.key else "arrival" if self.sequence_by == "arrival" else self.on_change

@@ -62,8 +62,8 @@ class Variables:
             return re.sub(r"\r\n?", "\n", value).removesuffix("\n")
         try:
             text = self._with_placeholders(value)
-            if text is not None and self._may_wait(text, path, keys):
-                with suppress(_Unknown):
+            if text is not None and self._can_defer(text, path, keys):
+                with suppress(_Unset):
                     return self._rendered(value) if fill else text
                 return text
             return self._rendered(value)
@@ -71,7 +71,7 @@ class Variables:
             raise Mistake(mistake.problem, *path) from mistake
 
     def _described(self, text: str, path: Keypath) -> str:
-        """A doc() stays as it is written, for the generated property files, where dbt knows it."""
+        """Leave doc() unrendered: dbt resolves it in the generated property files."""
         text = re.sub(r"\{%-? *(end)?raw *-?%\}", "", text)
         if re.search(r"\{[{%#]", DOC.sub("", text)):
             raise Mistake("a description with a doc() can hold no other Jinja. Move that into the docs block.", *path)
@@ -96,14 +96,14 @@ class Variables:
             expression = "" if kind == "variable_begin" else expression + token
         return text if plain else None
 
-    def _may_wait(self, text: str, path: Keypath, keys: dict[str, Any]) -> bool:
-        """Whether the placeholders of a text can be left for dbt to fill."""
+    def _can_defer(self, text: str, path: Keypath, keys: dict[str, Any]) -> bool:
+        """Whether dbt can fill these placeholders later. If they shape the models, they must be filled now."""
         place = "/".join(map(str, path))
         if _SQL.fullmatch(place):
             from rowledger.contracts.sql.tokens import tokens_of
 
             for token in (token for token in tokens_of(text) if has_placeholder(token.text) and token.kind != "string"):
-                with suppress(_Unknown):
+                with suppress(_Unset):
                     if not _SQL_CONSTANT.fullmatch(str(self._rendered(as_template(token.text)))):
                         return False
             return True
@@ -115,22 +115,22 @@ class Variables:
         from jinja2 import TemplateError
 
         self.were_read = True
-        context = {"var": self._var, "env_var": self._env_var, "target": _Lookup(self._target)}
+        context = {"var": self._var, "env_var": self._env_var, "target": _LazyTarget(self._target)}
         try:
             return render(template, context)
         except (TemplateError, TypeError, UserError) as error:
             known = "A contract knows var(), env_var() and target."
-            raise _Unknown(f"this cannot be filled in ({error}). {known}") from error
+            raise _Unset(f"this cannot be filled in ({error}). {known}") from error
 
     def _var(self, name: str, default: Any = ...) -> Any:
         value = (getattr(self._flags, "VARS", None) or {}).get(name, self._project.var(name))
         if value is None and default is ...:
-            raise _Unknown(f"this needs the variable {name}. Set it under vars in dbt_project.yml, or give a default.")
+            raise _Unset(f"this needs the variable {name}. Set it under vars in dbt_project.yml, or give a default.")
         return default if value is None else value
 
     def _env_var(self, var: str, default: Any = None) -> Any:
         if (value := os.environ.get(var, default)) is None:
-            raise _Unknown(f"this needs the environment variable {var}. Set it, or give a default.")
+            raise _Unset(f"this needs the environment variable {var}. Set it, or give a default.")
         return value
 
     def _target(self, key: str) -> str:
@@ -138,16 +138,16 @@ class Variables:
         target = find_target(self._project, name or self._target_name, folder)
         if target and (value := target.name if key in ("name", "target_name") else target.get(key)):
             return value
-        raise _Unknown(f"this needs target.{key}, which the profile does not give here. Set it there.")
+        raise _Unset(f"this needs target.{key}, which the profile does not give here. Set it there.")
 
 
 @dataclass(frozen=True)
-class _Lookup:
+class _LazyTarget:
     find: Callable[[str], str]
 
     def __getitem__(self, key: str) -> str:
         return self.find(key)
 
 
-class _Unknown(Mistake):
+class _Unset(Mistake):
     """A variable has no value here. It may have one where dbt runs."""

@@ -8,31 +8,31 @@ import pyarrow.compute as pc
 
 from rowledger.drafting.columns import Column
 
-_ALIKE = 0.6
+_MIN_SIMILARITY = 0.6
 
 
-def likely_same(columns: Sequence[Column], sample: pa.Table) -> dict[str, list[Column]]:
+def likely_aliases(columns: Sequence[Column], sample: pa.Table) -> dict[str, list[Column]]:
     """Group the columns that look alike and that no file has two of, each under the one that most files have."""
     groups: list[list[Column]] = []
     for column in sorted(columns, key=lambda column: -len(column.source.files)):
-        likeness = [_likeness(group, column, sample) for group in groups]
-        if max(likeness, default=0) >= _ALIKE:
-            groups[likeness.index(max(likeness))].append(column)
+        similarity = [_similarity(group, column, sample) for group in groups]
+        if max(similarity, default=0) >= _MIN_SIMILARITY:
+            groups[similarity.index(max(similarity))].append(column)
         else:
             groups.append([column])
     return {group[0].name: group for group in groups}
 
 
-def _likeness(group: Sequence[Column], column: Column, sample: pa.Table) -> float:
-    """Add up likeness of kind, of values and of name."""
+def _similarity(group: Sequence[Column], column: Column, sample: pa.Table) -> float:
+    """Score by type, shared values and name. Two columns that are in one file together score 0."""
     files = {file for file, _ in column.source.files}
     if any(file in files for member in group for file, _ in member.source.files):
         return 0
     first = group[0]
     if first.is_id and column.is_id:
-        kind = _ALIKE / 2
+        kind = _MIN_SIMILARITY / 2
     elif (first.is_number, first.is_time) == (column.is_number, column.is_time):
-        kind = _ALIKE if column.type != "text" and not first.is_id and not column.is_id else 0
+        kind = _MIN_SIMILARITY if column.type != "text" and not first.is_id and not column.is_id else 0
     else:
         return 0
     values = pc.unique(sample[column.name]).drop_null()

@@ -80,23 +80,23 @@ def _allowed_name(column: Column, position: int, taken: set[str], rows: int) -> 
 
 def _choose_type(column: Column) -> None:
     source = column.source
-    filled, numbers, times = source.filled, source.digits.count, source.spelled("timestamp")
-    letters = source.spelled("yes"), source.spelled("no")
+    filled, numbers, times = source.filled, source.digits.count, source.matching("timestamp")
+    letters = source.matching("yes"), source.matching("no")
     if not filled:
         column.type = "decimal(18,2)" if source.errors else "text"
         column.remark = (
             "only errors, or formulas with no value; they will be quarantined" if source.errors else "no value seen"
         )
-    elif source.spelled("boolean") == filled or (all(letters) and sum(letters) == filled):
+    elif source.matching("boolean") == filled or (all(letters) and sum(letters) == filled):
         column.type = "boolean"
-    elif source.spelled("packed date") == filled and _DATE_WORD.search(source.name):
+    elif source.matching("packed date") == filled and _DATE_WORD.search(source.name):
         column.type, column.formats = "date", ["%Y%m%d"]
     elif times >= MOSTLY * filled:
-        column.type = "date" if source.spelled("date") == times else "timestamp"
+        column.type = "date" if source.matching("date") == times else "timestamp"
         column.remark = _misfits(times, source)
-    elif source.spelled("leading zero"):
+    elif source.matching("leading zero"):
         column.remark = "text, to keep leading zeros"
-    elif numbers >= MOSTLY * filled and (not column.is_id or source.spelled("plain integer") == filled):
+    elif numbers >= MOSTLY * filled and (not column.is_id or source.matching("plain integer") == filled):
         _choose_number_type(column)
     elif 2 * max(numbers, times) > filled and not column.is_id:
         column.remark = f"text, as only {max(numbers, times):,} of {filled:,} values are numbers or dates"
@@ -106,7 +106,7 @@ def _choose_type(column: Column) -> None:
 def _choose_number_type(column: Column) -> None:
     source, digits = column.source, column.source.digits
     scale = max(digits.scale, min(digits.written_scale, 4)) if digits.scale or digits.written_scale > 1 else 0
-    if not scale and source.spelled("digit") > digits.count:
+    if not scale and source.matching("digit") > digits.count:
         column.remark = "text, as some values are codes"
         return
     if source.reads_two_ways:

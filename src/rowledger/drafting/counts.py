@@ -41,7 +41,7 @@ class Counts:
     errors: int = 0
     """A spreadsheet's errors, and formulas with no value. They are not among the filled."""
     null_words: Counter[str] = field(default_factory=Counter)
-    spelled: Counter[str] = field(default_factory=Counter)
+    matching: Counter[str] = field(default_factory=Counter)
     digits: dict[str, Digits] = field(default_factory=lambda: {".": Digits(), ",": Digits()})
     shown: dict[str, Example] = field(default_factory=dict)
     """Decimal marks and date orders that its values show."""
@@ -56,7 +56,7 @@ class Counts:
         distinct = pc.value_counts(pa.chunked_array([*texts.chunks, *typed.chunks], pa.string()))
         for spelling, pattern in spellings.PATTERNS.items():
             matches = pc.match_substring_regex(distinct.field("values"), pattern)
-            self.spelled[spelling] += pc.sum(distinct.field("counts").filter(matches)).as_py() or 0
+            self.matching[spelling] += pc.sum(distinct.field("counts").filter(matches)).as_py() or 0
 
     def _values(self, cells: pa.Array) -> pa.Array:
         values = pc.utf8_trim_whitespace(cells)

@@ -38,7 +38,7 @@ class Draft:
         self.warnings += [
             f"{column.name} holds lists of objects. If those are the records, name their path with --records."
             for column in self.columns
-            if column.source.spelled("list of objects")
+            if column.source.matching("list of objects")
         ]
         self.warnings += [
             f"{column.name} is {column.remark}. Give it a type, if the others are to be quarantined."

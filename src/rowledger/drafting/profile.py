@@ -24,7 +24,7 @@ from rowledger.values.headers import precise_key
 _SAMPLE_ROWS = 200_000
 _SAMPLE_BYTES = 64 << 20
 MOSTLY = 0.9
-"""The share of a column's values that makes the others the odd ones."""
+"""The share of a column's values that must fit a type or a rule for the draft to use it."""
 
 
 @dataclass(eq=False)
@@ -80,16 +80,16 @@ class SourceColumn:
     @property
     def reads_two_ways(self) -> bool:
         """Whether a number such as 1,250 stands in a file that shows no decimal mark."""
-        unmarked = [(file, file.columns[name].spelled) for file, name in self.files if not file.shown_marks]
+        unmarked = [(file, file.columns[name].matching) for file, name in self.files if not file.shown_marks]
         return any(
-            spelled["lone comma"] or (spelled["lone point"] and file.has_semicolons) for file, spelled in unmarked
+            matching["lone comma"] or (matching["lone point"] and file.has_semicolons) for file, matching in unmarked
         )
 
     @property
     def may_group_by_points(self) -> bool:
-        """Whether 12.500 stands beside 950, and not 950.000, in a file that shows no decimal mark."""
-        unmarked = [file.columns[name].spelled for file, name in self.files if not file.shown_marks]
-        return any(spelled["lone point"] and spelled["plain integer"] for spelled in unmarked)
+        """Whether a file with no clear decimal mark has both 12.500 and 950 here, so that 12.500 may be 12500."""
+        unmarked = [file.columns[name].matching for file, name in self.files if not file.shown_marks]
+        return any(matching["lone point"] and matching["plain integer"] for matching in unmarked)
 
     @property
     def digits(self) -> Digits:
@@ -98,8 +98,8 @@ class SourceColumn:
             total.add(file.columns[name].digits[file.mark])
         return total
 
-    def spelled(self, spelling: str) -> int:
-        return sum(counts.spelled[spelling] for counts in self.counts)
+    def matching(self, spelling: str) -> int:
+        return sum(counts.matching[spelling] for counts in self.counts)
 
     def shown(self, answers: Sequence[str]) -> list[tuple[str, FileProfile, Example]]:
         found = ((file, file.columns[name].shown) for file, name in self.files)

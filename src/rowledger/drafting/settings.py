@@ -22,11 +22,12 @@ def spelling_settings(profile: Profile, columns: Sequence[Column], warnings: lis
         warnings.append(f"{cause}: set date_order in the contract to ymd, dmy or mdy.")
         yield Line("date_order: ymd", f"or dmy, or mdy: {cause}", suggested=True)
     else:
-        unclear = [column.name for column in times if column.source.spelled("day or month first")]
+        unclear = [column.name for column in times if column.source.matching("day or month first")]
         yield from _setting("date_order", ("dmy", "mdy"), times, unclear, warnings)
     yield from _total_lines(profile)
     yield from _null_values(columns)
-    if local := [column.name for column in times if column.type == "timestamp" and column.source.spelled("local time")]:
+    timestamps = [column for column in times if column.type == "timestamp"]
+    if local := [column.name for column in timestamps if column.source.matching("local time")]:
         evidence = f"{local[0]} has times with no offset, which count as UTC until you name their zone"
         yield Line("time_zone: America/Chicago", evidence, suggested=True)
 
@@ -51,7 +52,7 @@ def _setting(
 
 
 def _total_lines(profile: Profile) -> Iterator[Line]:
-    """A line that is no sum, and has no plain label, may be a record after all, so it is left for a person to judge."""
+    """Exclude totals if a file has a certain one: it adds up, or its label is just a word such as `Total`."""
     seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.misses)
     for file, total in islice(seen, 1):
         yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")

@@ -50,7 +50,7 @@ ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\
 _OF_APIS = ("00000000-0000-0000-0000-000000000000", "_x0020_", "0001-01-01", "0001-01-01T00:00:00Z")
 CERTAIN_NULL_WORDS = ("NULL", "\\N", *_OF_APIS)
 NULL_WORDS = (*CERTAIN_NULL_WORDS, "null", "Null", "N/A", "n/a", "NA", "na", "n.a.", "NaN", "nan", "None", "none", "-")
-"""Those that are not certain can be real text, so they count only where they stand among numbers or dates."""
+"""Words such as N/A can be real text, so they count as NULL only in a column that is not text."""
 
 
 def number(mark: str) -> str:

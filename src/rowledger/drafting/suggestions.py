@@ -7,7 +7,7 @@ from itertools import accumulate, combinations, pairwise
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.drafting.aliases import likely_same
+from rowledger.drafting.aliases import likely_aliases
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import MOSTLY, Profile
@@ -15,19 +15,19 @@ from rowledger.readers.reading import excerpt
 from rowledger.values.headers import names_no_sum
 
 _KEY_CANDIDATES = 8
-_KEPT = 0.8
+_MIN_SHARE_KEPT = 0.8
 _MEASURES = 3
 _MOST_GROUPS = 50
 _NESTED = r'^\[?\{"'
 
 
 class Suggestions:
-    """Evidence counts a column together with its suggested aliases."""
+    """The commented-out lines of a draft. Their counts treat a column and its suggested aliases as one."""
 
     def __init__(self, entity: str, profile: Profile, columns: Sequence[Column]) -> None:
         self._entity, self._profile = entity, profile
         sample = pa.table({column.name: profile.sample_of(column.source) for column in columns})
-        self._same = likely_same(columns, sample)
+        self._same = likely_aliases(columns, sample)
         self._sample = pa.table(
             {name: pc.coalesce(*(sample[column.name] for column in group)) for name, group in self._same.items()}
         )
@@ -46,7 +46,7 @@ class Suggestions:
             best = max(unique, key=unique.__getitem__, default=None)
             # In a small file a repeat or two are already more than one row in a hundred.
             if best and unique[best] >= min(share * rows, max(MOSTLY * rows, rows - 2)):
-                # A column that tells no more rows apart would only let a corrected record count twice.
+                # If one column of a pair is as unique alone, use it: with both, a correction would count twice.
                 narrower = [(name,) for name in best if self._distinct[name] >= unique[best]]
                 key, count = [*narrower, best][0], unique[best]
                 looked_at = f"{rows:,} rows" if rows == self._profile.rows else f"the first {rows:,} rows"
@@ -56,7 +56,7 @@ class Suggestions:
         yield Line("", "No column or pair of columns looks like a key. Without one, identical lines all count.")
 
     def _possible_keys(self) -> Iterator[tuple[list[tuple[str, ...]], float]]:
-        """The likeliest first, each kind with the share of rows in which it must be unique."""
+        """Yield groups of candidate keys, likeliest first, each with the share of rows that must be unique."""
         fitting = [
             column
             for column in self._usually_filled
@@ -80,7 +80,7 @@ class Suggestions:
                     continue
                 shared = (one.join(later, list(key), join_type="left semi") for one, later in pairwise(distinct))
                 kept = sum(map(len, shared))
-                if kept >= _KEPT * (earlier := sum(map(len, distinct[:-1]))) > 0:
+                if kept >= _MIN_SHARE_KEPT * (earlier := sum(map(len, distinct[:-1]))) > 0:
                     evidence = f"{kept:,} of {earlier:,} keys are in the next file too. Load each with --arrived-at"
                     return [
                         Line(f"key: {sequence(key)}", f"unique within each of {len(files)} files", suggested=True),
@@ -107,7 +107,7 @@ class Suggestions:
         lines = []
         for column in self._amounts[:_MEASURES]:
             name, filled = column.name, self._filled[column.name]
-            positive = filled - sum(same.source.spelled("not above zero") for same in self._same[name])
+            positive = filled - sum(same.source.matching("not above zero") for same in self._same[name])
             if positive >= MOSTLY * filled:
                 evidence = f"true in {self._of_all(positive, column)}"
                 lines.append(Line(f"  positive_{name}: {name} > 0", evidence, suggested=True))
@@ -140,11 +140,11 @@ class Suggestions:
 
     @cached_property
     def _day(self) -> Column | None:
-        def merit(column: Column) -> tuple[int, ...]:
+        def score(column: Column) -> tuple[int, ...]:
             filled, is_date = self._filled[column.name], column.type == "date"
             return column.name == "business_day", is_date and filled >= MOSTLY * self._profile.rows, filled, is_date
 
-        return max((column for column in self._usually_filled if column.is_time), key=merit, default=None)
+        return max((column for column in self._usually_filled if column.is_time), key=score, default=None)
 
     @cached_property
     def _amounts(self) -> list[Column]:

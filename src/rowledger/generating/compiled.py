@@ -93,11 +93,11 @@ def compiled_column(spec: ContractSpec, name: str) -> Data:
 
 def _former_names(spec: ContractSpec, name: str) -> list[str]:
     """The names that a column may have had before it was renamed, going by its aliases. Decisions still use them."""
-    spelt = (way for alias in spec.columns[name].aliases for way in (alias, snake_case(alias)))
+    variants = (variant for alias in spec.columns[name].aliases for variant in (alias, snake_case(alias)))
     own_rules = [rule for key in ("rules", "business_rules") for rule in getattr(spec, key)]
     return [
         former
-        for former in dict.fromkeys(spelt)
+        for former in dict.fromkeys(variants)
         if re.fullmatch(NAME, former)
         and former == former.lower()
         and former not in spec.columns

@@ -1,4 +1,4 @@
-"""Knowing that a sync would change nothing, without the third of a second that it takes to load the compiler."""
+"""A cache that skips a sync whose inputs are unchanged. Importing the compiler takes a third of a second."""
 
 import hashlib
 import os
@@ -11,13 +11,13 @@ from rowledger.project import PROJECT_FILE, Project
 
 
 class LastSync:
-    """A digest of all that a sync reads, but for variables. It is taken first, so an edit meanwhile is not missed."""
+    """A digest of a sync's inputs, less variables. It is taken before the sync, so an edit during it is not missed."""
 
     def __init__(self, project: Project, folder: Path) -> None:
         self._stamp = folder / "rowledger_last_sync"
-        self._digest = hashlib.sha256(b"\0".join(_what_a_sync_reads(project))).digest()
+        self._digest = hashlib.sha256(b"\0".join(_sync_inputs(project))).digest()
 
-    def still_holds(self) -> bool:
+    def is_current(self) -> bool:
         with suppress(OSError):
             return self._stamp.read_bytes() == self._digest
         return False
@@ -27,7 +27,7 @@ class LastSync:
             self._stamp.write_bytes(self._digest)
 
 
-def _what_a_sync_reads(project: Project) -> Iterator[bytes]:
+def _sync_inputs(project: Project) -> Iterator[bytes]:
     yield (project.root / PROJECT_FILE).read_bytes()
     for path in sorted(Path(rowledger.__file__).parent.rglob("*.py")):
         yield os.fsencode(f"{path} {path.stat().st_mtime_ns}")

@@ -52,7 +52,7 @@ def _sync(project: Project, variables: Variables, target_folder: Path) -> None:
         versions = f"the dbt package is {project.package_version} and the command is {__version__}"
         log(f"rowledger: {versions}. Run: rowledger init .")
         return
-    if (last := LastSync(project, target_folder)).still_holds():
+    if (last := LastSync(project, target_folder)).is_current():
         return
     from rowledger.generating.sync import sync
 
@@ -78,15 +78,15 @@ def _describe_staging_columns(variables: Variables, content: Any) -> None:
         # Not a contract, or one with a mistake, which sync reports.
         with suppress(Mistake, LookupError, TypeError, AttributeError):
             spec = read_spec(variables.with_placeholders(model["config"]["meta"]["rowledger"]))
-            model["config"]["meta"]["rowledger"] = _with_docs_unread(model["config"]["meta"]["rowledger"])
+            model["config"]["meta"]["rowledger"] = _escape_doc_calls(model["config"]["meta"]["rowledger"])
             own = {column["name"]: column for column in model.get("columns") or []}
             model["columns"] = [column | own.pop(column["name"], {}) for column in staging_columns(spec)]
             model["columns"] += own.values()
 
 
-def _with_docs_unread(value: Any) -> Any:
-    """dbt renders all of `meta`, and knows no doc() there."""
+def _escape_doc_calls(value: Any) -> Any:
+    """Wrap each text that has a doc() in {% raw %}, since dbt renders `meta` and has no doc() there."""
     if isinstance(value, dict):
-        return {key: _with_docs_unread(item) for key, item in value.items()}
+        return {key: _escape_doc_calls(item) for key, item in value.items()}
     is_bare = isinstance(value, str) and DOC.search(value) and "endraw" not in value
     return f"{{% raw %}}{value.removesuffix(chr(10))}{{% endraw %}}" if is_bare else value

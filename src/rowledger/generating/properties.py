@@ -13,7 +13,7 @@ from rowledger.contracts.variables import DOC
 from rowledger.decisions import seed
 from rowledger.errors import UserError
 from rowledger.generating import glossary
-from rowledger.generating.models import LANDING, proven, refs
+from rowledger.generating.models import LANDING, refs, verdict_inputs
 from rowledger.project import Project
 
 Properties = dict[str, Any]
@@ -133,7 +133,7 @@ def _halves(entity: str) -> list[str]:
 def _tests(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[str]) -> dict[str, list[Properties]]:
     """dbt allows a model one property file, so the tests of one that the user describes go on another."""
     name = entity.name
-    family = [read for member in (entity, *silver_ancestors(entity, entities)) for read in proven(member)]
+    family = [read for member in (entity, *silver_ancestors(entity, entities)) for read in verdict_inputs(member)]
 
     def test(kind: str, subject: str = name, **arguments: Any) -> Properties:
         return {f"rowledger.{kind}": {"name": f"{subject}_{kind}", "arguments": {"entity": name, **arguments}}}

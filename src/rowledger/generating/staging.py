@@ -83,11 +83,11 @@ def _step(macro: str, **arguments: Any) -> str:
 
 def macro_call(macro: str, first: str, **arguments: Any) -> str:
     """A call with each entry of a mapping on a line of its own. Empty arguments are left out."""
-    given = [f"{name}={_spread(value)}" for name, value in arguments.items() if value]
+    given = [f"{name}={_argument(value)}" for name, value in arguments.items() if value]
     return f"{{{{ rowledger.{macro}({', '.join([first, *given])}) }}}}"
 
 
-def _spread(value: Any) -> str:
+def _argument(value: Any) -> str:
     if not isinstance(value, Mapping):
         return jinja(value)
     return "{\n" + "".join(f"    {jinja(key)}: {jinja(item)},\n" for key, item in value.items()) + "}"

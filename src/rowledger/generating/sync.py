@@ -27,7 +27,7 @@ class Changes:
 
     @property
     def left_behind(self) -> str | None:
-        """Words on the relations whose models are gone. dbt drops none, and some are history."""
+        """A message naming the relations whose models were removed. dbt does not drop them, and some hold history."""
         kept = {path.name for path in self.written}
         names = [path.stem for path in self.removed if path.suffix == ".sql" and path.name not in kept]
         if not (names := sorted(name for name in names if not name.startswith("rowledger_contract_"))):
@@ -43,9 +43,9 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
     """Write what differs and remove what no contract needs any more; with `check`, only say what that is."""
     present = _resource_files(project)
     ours = {path for path in present if MARK.encode() in path.read_bytes()}
-    foreign = set(present) - ours
-    wanted = _wanted_files(project, variables or Variables(project), foreign)
-    _refuse_foreign_files(wanted, foreign)
+    user_files = set(present) - ours
+    wanted = _wanted_files(project, variables or Variables(project), user_files)
+    _refuse_name_clashes(wanted, user_files)
     if not seed.seed_path(project).exists():
         wanted[seed.seed_path(project)] = seed.HEADER + "\n"
     stored = {path: path.read_text("utf-8", "replace") for path in ours & wanted.keys()}
@@ -70,9 +70,9 @@ def _described(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.startswith("- name: ")]
 
 
-def _wanted_files(project: Project, variables: Variables, foreign: set[Path]) -> dict[Path, str]:
+def _wanted_files(project: Project, variables: Variables, user_files: set[Path]) -> dict[Path, str]:
     entities = compile_entities(find_written(project), variables)
-    taken = {path.stem for path in foreign if path.suffix == ".sql"}
+    taken = {path.stem for path in user_files if path.suffix == ".sql"}
     taken |= {path.stem for folder in project.folders("seed") for path in folder.rglob("*.csv")}
     for entity in entities.values():
         entity.has_history_view &= f"history_{entity.name}" not in taken
@@ -106,9 +106,9 @@ def _resource_files(project: Project) -> list[Path]:
     return [path for path in paths if path.suffix in (".sql", ".yml") and path.is_file()]
 
 
-def _refuse_foreign_files(wanted: dict[Path, str], foreign: set[Path]) -> None:
+def _refuse_name_clashes(wanted: dict[Path, str], user_files: set[Path]) -> None:
     model_names = {path.name for path in wanted if path.suffix == ".sql"}
-    for path in sorted(foreign):
+    for path in sorted(user_files):
         if path in wanted or path.name in model_names:
             raise UserError(
                 f"{path} was not written by rowledger, and a contract needs that name. Nothing was changed. "

@@ -46,7 +46,7 @@ class Expected:
         column = self.listed(name)
         return column in self.spec.key or names_an_id(column or name)
 
-    def spells(self, header: str) -> str | None:
+    def exact_match(self, header: str) -> str | None:
         """Return the column that has this very text as its name or an alias."""
         text = header.strip()
         return next((name for name, column in self.options.items() if text == name or text in column.aliases), None)
@@ -60,10 +60,10 @@ class Expected:
         return found > 0 and 2 * found >= min(len(self.options), width)
 
     def name_columns(self, headers: Sequence[str], reading: Reading) -> list[str]:
-        """Name the source columns. Of several headers that match one column only the closest keeps a name that does."""
-        names, rivals, yielding = own_names(headers), defaultdict(list), set()
+        """Name the source columns. If several headers match one contract column, only the closest gets its name."""
+        names, rivals, outranked = own_names(headers), defaultdict(list), set()
         for place, header in enumerate(headers):
-            if names[place] and (column := self.spells(header) or self.listed(header)):
+            if names[place] and (column := self.exact_match(header) or self.listed(header)):
                 rivals[column].append(place)
         for column, places in rivals.items():
             closeness = {place: self._closeness(headers[place], column) for place in places}
@@ -72,17 +72,17 @@ class Expected:
                 choices = (names[place], precise_name(headers[place]), snake_case(headers[place]))
                 names[place] = next((name for name in choices if self.listed(name) == column), names[place])
             for place in (place for place in places if place not in closest and self.listed(names[place]) == column):
-                yielding.add(place)
+                outranked.add(place)
                 reading.note(
                     f"the column {column} takes the header '{headers[closest[0]]}', and not '{headers[place]}'."
                 )
-        names, repeated = made_unique(names, yielding)
+        names, repeated = made_unique(names, outranked)
         reading.repeated |= repeated
         return names
 
     def _closeness(self, header: str, column: str) -> int:
         spellings = map(precise_key, [column, *self.options[column].aliases])
-        return 2 if self.spells(header) == column else int(precise_key(header) in spellings)
+        return 2 if self.exact_match(header) == column else int(precise_key(header) in spellings)
 
     def misfit(self, seen: str, flags: str = "") -> Refusal:
         return Refusal(

@@ -25,7 +25,7 @@ _CHUNK_BYTES = 2 * limits.MIB
 def read_file(
     path: Path, flags: Flags, expected: Expected | None, scratch: Path | None = None
 ) -> Iterator[tuple[Source, Reading]]:
-    """Start reading a file. With no contract to expect, as when one is drafted, the header is the likeliest row."""
+    """Start reading a file. With no `expected`, as for a draft, the row most like a header is taken as the header."""
     if flags.no_header and flags.header_row:
         raise UserError("--no-header and --header-row contradict each other. Leave one out.")
     try:
@@ -36,7 +36,7 @@ def read_file(
                 raise Refusal("--records is for JSON, and this file is not. Leave it out.")
             if expected:
                 expected.refuse_double_match(reading)
-            reading.chunks = _finished(reading.chunks, reading, expected)
+            reading.chunks = _finish_chunks(reading.chunks, reading, expected)
             yield source, reading
     except Refusal as refusal:
         raise refusal.about(path) from refusal
@@ -60,9 +60,9 @@ def _start(source: Source, flags: Flags, expected: Expected | None) -> Reading:
     return reading
 
 
-def _finished(chunks: Iterable[pa.Table], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
+def _finish_chunks(chunks: Iterable[pa.Table], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
     """Pass the chunks on. A column after the last header becomes a source column only if it holds something."""
-    for chunk in _gathered(chunks):
+    for chunk in _coalesced(chunks):
         for name in chunk.column_names:
             if name not in reading.columns and name[0] != "_" and pc.all(is_blank(chunk[name])).as_py() is False:
                 reading.columns[name] = ""
@@ -71,7 +71,7 @@ def _finished(chunks: Iterable[pa.Table], reading: Reading, expected: Expected |
         expected.refuse_double_match(reading)
 
 
-def _gathered(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _coalesced(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Join small chunks, so that the work done once for each stays small."""
     waiting: list[pa.Table] = []
     size = 0

@@ -27,7 +27,7 @@ class Refusal(UserError):
 
 @dataclass(frozen=True)
 class Flags:
-    """What the user has settled, so that it need not be detected."""
+    """The command-line options that override detection."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -52,7 +52,7 @@ class Reading:
     repeated: dict[str, str] = field(default_factory=dict)
     detected: list[str] = field(default_factory=list)
     findings: list[FileFinding] = field(default_factory=list)
-    doubted_lines: dict[int, str] = field(default_factory=dict)
+    flagged_lines: dict[int, str] = field(default_factory=dict)
     """The lines that are to be quarantined, each with its mark."""
     delimiter: str | None = None
     sheet: str | None = None
@@ -77,10 +77,10 @@ class Reading:
 
     def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
         """Return the whole file again with its short rows as records, or None if it shows none to be."""
-        return self.short_rows.mended(chunks, self.doubted_lines) if self.short_rows else None
+        return self.short_rows.mended(chunks, self.flagged_lines) if self.short_rows else None
 
     def note(self, *choices: str) -> None:
-        """Keep what was chosen among several readings, once."""
+        """Record a choice between several ways to read the file, unless it is recorded already."""
         found = (FileFinding("file_reading", choice) for choice in choices)
         self.findings += [finding for finding in found if finding not in self.findings]
 
@@ -107,7 +107,7 @@ def excerpt(text: str, length: int = 70) -> str:
 
 
 def stored_text(values: pa.ChunkedArray) -> bytes:
-    """Return at least all the texts of a column, run together, to see quickly that something is not among them."""
+    """Return a column's raw buffers, to rule a text out quickly. They may also hold bytes that are in no value."""
     return b"".join(chunk.buffers()[2] or b"" for chunk in values.chunks)
 
 

@@ -73,7 +73,7 @@ def open_source(path: Path, scratch: Path | None) -> Iterator[Source]:
             raise Refusal("the file changed while it was read. Load it once it is complete.")
 
 
-def refuse_too_packed(packed: int, unpacked: int, limit: int) -> None:
+def refuse_zip_bomb(packed: int, unpacked: int, limit: int) -> None:
     if unpacked > limit:
         raise Refusal(f"it unpacks to more than the limit of {limits.in_mib(limit)}. Split it into smaller files.")
     if unpacked > max(limits.UNPACKED_AT_ANY_RATIO, limits.UNPACKED_RATIO * packed):
@@ -85,7 +85,7 @@ def _unpack(packed: BinaryIO, target: BinaryIO) -> None:
     try:
         with gzip.GzipFile(fileobj=packed) as content:
             while block := content.read(limits.MIB):
-                refuse_too_packed(packed.tell(), content.tell(), limits.UNPACKED_BYTES)
+                refuse_zip_bomb(packed.tell(), content.tell(), limits.UNPACKED_BYTES)
                 target.write(block)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise Refusal(f"the gzip is cut off or damaged ({error}). Fetch it again.") from error

@@ -1,4 +1,4 @@
-"""Reading a file to its end, with the deliveries kept on disk meanwhile. Much can be said only of a whole file."""
+"""Reading a whole file into a temporary one, to find its totals, decimal mark and date order before it lands."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -13,10 +13,10 @@ from rowledger.findings import FileFinding
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import Numbers
 from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Evidence, Example, verdict
-from rowledger.readers.inference.near_totals import NearTotals
+from rowledger.readers.inference.possible_totals import PossibleTotals
 from rowledger.readers.inference.second_header import repeated_headers
 from rowledger.readers.inference.short_years import ShortYears
-from rowledger.readers.inference.total_shapes import Roles
+from rowledger.readers.inference.total_shapes import ColumnRoles
 from rowledger.readers.inference.totals import Total, Totals
 from rowledger.readers.progress import Progress
 from rowledger.readers.reading import Reading, with_column
@@ -48,13 +48,13 @@ class Staged:
     totals: list[Total] = field(default_factory=list)
     possible_totals: list[Total] = field(default_factory=list)
     kinds: dict[int, str] = field(default_factory=dict)
-    """The mark of each line that is no record, though it has a record's cells, or that is doubted."""
+    """The `_line_kind` of each line that has one, such as total_line or short_line."""
     pages: list[tuple[str, int]] = field(default_factory=list)
     """If several files make the batch, each one's name and the number that is added to its lines."""
 
     @property
     def decimal_mark(self) -> str | None:
-        """Semicolons part the cells where the comma is the decimal mark, so there even 12.500 reads two ways."""
+        """Semicolon-separated files mostly have a decimal comma, so with no other evidence 12.500 is unclear."""
         return verdict(self.decimal_marks) or ("unclear" if self.reading.delimiter == ";" else None)
 
     @property
@@ -122,7 +122,7 @@ class _Pass:
         for survey in (self._marks, self._orders, self._years):
             survey.take(chunk)
         if reading.is_laid_out:
-            self._totals = self._totals or Totals(Roles.learn(chunk, self._expected), reading.marked_totals)
+            self._totals = self._totals or Totals(ColumnRoles.learn(chunk, self._expected), reading.marked_totals)
             undated = self._totals.roles.undated(chunk)
             self._totals.take(chunk, undated)
             self._headers += repeated_headers(undated, reading, self._expected)
@@ -133,7 +133,7 @@ class _Pass:
         staged.currencies = {name: signs for name, signs in self.numbers.currencies.items() if signs}
         if example := self._years.example:
             staged.year_first = example if self._years.may_come_first else None
-            if spec.date_order and self._years.lean * (-1 if spec.date_order == "ymd" else 1) > 1:
+            if spec.date_order and self._years.year_first_score * (-1 if spec.date_order == "ymd" else 1) > 1:
                 message = (
                     f"the contract's date_order is '{spec.date_order}', but that spreads dates such as {example.value} "
                     f"on line {example.line} over many years."
@@ -142,11 +142,11 @@ class _Pass:
         shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
         mark = shown or spec.decimal_mark or ("," if reading.delimiter == ";" else ".")
         if self._totals:
-            staged.totals = self._totals.settle(staged.chunks(), mark, reading.columns)
+            staged.totals = self._totals.find(staged.chunks(), mark, reading.columns)
             shapes = {total.line: self._totals.shapes[total.line] for total in staged.totals}
-            near = NearTotals(self._totals.roles, staged.chunks, shapes, mark, reading.columns)
-            staged.possible_totals = near.find(staged.chunk_at(staged.spans[0]), staged.chunk_at(staged.spans[-1]))
-            reading.doubted_lines |= {total.line: POSSIBLE_TOTAL for total in staged.possible_totals}
-        staged.kinds = reading.doubted_lines | {total.line: TOTAL_LINE for total in staged.totals}
+            possible = PossibleTotals(self._totals.roles, staged.chunks, shapes, mark, reading.columns)
+            staged.possible_totals = possible.find(staged.chunk_at(staged.spans[0]), staged.chunk_at(staged.spans[-1]))
+            reading.flagged_lines |= {total.line: POSSIBLE_TOTAL for total in staged.possible_totals}
+        staged.kinds = reading.flagged_lines | {total.line: TOTAL_LINE for total in staged.totals}
         staged.kinds |= dict.fromkeys(self._headers, REPEATED_HEADER)
         return staged

@@ -18,7 +18,7 @@ _MARKS = {
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030")
-"""These are told from Windows-1252 only to be refused."""
+"""Encodings that are detected only so that they are refused, and not misread as Windows-1252."""
 _SAMPLE_BYTES = 64 << 10
 _NAME_IT = (
     "Name the encoding with --encoding, such as cp1252, cp1250, cp1251, cp850, mac-roman, shift-jis or utf-16-le."
@@ -56,17 +56,17 @@ def find_encoding(source: Source, named: str | None) -> Encoding:
         if not (codec := _detected(head)).startswith("utf-16"):
             raise Refusal(f"this is not text, nor a workbook or Parquet. Save it as CSV. {_NAME_IT}")
         return Encoding(codec)
-    line, sample, has_utf8 = (0, b"", False) if source.is_ascii else _odd_lines(source)
+    line, sample, has_utf8 = (0, b"", False) if source.is_ascii else _non_utf8_lines(source)
     if not sample:
         return Encoding("utf-8")
     if has_utf8:
-        told = f"line {line} is not UTF-8, as other lines are. Each such line is malformed. {_NAME_IT}"
-        return Encoding("utf-8", told)
+        message = f"line {line} is not UTF-8, as other lines are. Each such line is malformed. {_NAME_IT}"
+        return Encoding("utf-8", message)
     word = excerpt(re.findall(r'[^\s,;|"]{0,30}[^\0-\x7f][^\s,;|"]{0,30}', sample.decode("cp1252", "replace"))[0])
     if _detected(sample) != "cp1252":
         raise Refusal(f"this is not UTF-8, and reads badly as Windows-1252: '{word}'. {_NAME_IT}", line)
-    told = f"read as Windows-1252, so line {line} has '{word}'. If that is wrong, use --encoding."
-    return Encoding("cp1252", told)
+    message = f"read as Windows-1252, so line {line} has '{word}'. If that is wrong, use --encoding."
+    return Encoding("cp1252", message)
 
 
 def _detected(sample: bytes) -> str:
@@ -77,7 +77,7 @@ def _detected(sample: bytes) -> str:
     return codecs.lookup(found["encoding"]).name if found["encoding"] and found["confidence"] > 0.04 else "cp1252"
 
 
-def _odd_lines(source: Source) -> tuple[int, bytes, bool]:
+def _non_utf8_lines(source: Source) -> tuple[int, bytes, bool]:
     """Return the first line that is not UTF-8, a sample of such lines, and whether any other goes beyond ASCII."""
     first, sample, has_utf8, number = 0, b"", False, 1
     source.stream.seek(0)
@@ -133,7 +133,7 @@ def decoded(block: bytes) -> str:
     return block.decode(errors="surrogateescape")
 
 
-def spelled_out(line: str) -> str:
+def escape_damaged(line: str) -> str:
     """Return a line as it can be stored, with each damaged byte written like \\xe9."""
     return DAMAGED.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", line)
 

@@ -18,7 +18,7 @@ IGNORED = (
     *("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/"),
     *(".user.yml", "/report.html", "*.partial"),
 )
-_MERGED = f"{seed.NAME}.csv merge=union"
+_UNION_MERGE = f"{seed.NAME}.csv merge=union"
 """Two branches that each add decisions then merge with no conflict."""
 
 
@@ -81,7 +81,7 @@ def _add_to_git(project: Project) -> Iterator[str]:
     wanted = (*IGNORED, *("dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/") * is_new)
     if _add_lines(ignored, wanted):
         yield "Kept landed batches and the warehouse out of git."
-    if _add_lines(project.root / ".gitattributes", [_MERGED]):
+    if _add_lines(project.root / ".gitattributes", [_UNION_MERGE]):
         yield "Had git merge the decisions of two branches."
 
 

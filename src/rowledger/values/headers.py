@@ -54,24 +54,24 @@ def precise_key(header: str) -> str:
 
 
 def own_names(headers: Sequence[str]) -> list[str]:
-    """Return each header's name. It is the precise one where only a sign or a mark tells it from another header."""
-    twins = defaultdict(set)
+    """Return each header's name. `VAT` and `VAT %` in one file get their precise names, vat and vat_pct."""
+    keys = defaultdict(set)
     for header in headers:
-        twins[match_key(header)].add(precise_key(header))
-    return [precise_name(header) if len(twins[match_key(header)]) > 1 else snake_case(header) for header in headers]
+        keys[match_key(header)].add(precise_key(header))
+    return [precise_name(header) if len(keys[match_key(header)]) > 1 else snake_case(header) for header in headers]
 
 
-def made_unique(wanted: Sequence[str], yielding: Collection[int] = ()) -> tuple[list[str], dict[str, str]]:
-    """Return the names, numbered where they repeat or their place is `yielding`, and the name that each repeats."""
+def made_unique(wanted: Sequence[str], outranked: Collection[int] = ()) -> tuple[list[str], dict[str, str]]:
+    """Return the names, numbered where they repeat or their place is `outranked`, and the name that each repeats."""
     written = set(wanted)
     names: dict[str, None] = {}
     repeated = {}
     for place, own in enumerate(wanted):
         name = own or f"column_{place + 1}"
-        if name in names or place in yielding or (not own and name in written):
+        if name in names or place in outranked or (not own and name in written):
             stem = name
             name = next(free for n in count(2) if (free := f"{stem}_{n}") not in names and free not in written)
-            if own and place not in yielding:
+            if own and place not in outranked:
                 repeated[name] = own
         names[name] = None
     return list(names), repeated

@@ -1,4 +1,4 @@
-"""Values that a person takes for one, and a key or a grain for several: North and NORTH."""
+"""Values that look the same to a person but differ in a key or a grain, such as North and NORTH."""
 
 import re
 import unicodedata
@@ -11,13 +11,13 @@ FEW_VALUES = 1_000
 MOST_VALUES = 100_000
 """How many different values of a column are compared."""
 LEFT_OUT = r"^0+|[a-z]?\p{M}+|[^!-~]|[.,;:!?'\x22]"
-"""Without this, in lower case, all values that look alike are the same, and a few that do not."""
+"""A coarse filter: with these removed and in lower case, all look-alikes are equal, as are a few other values."""
 _MOST_SHOWN = 3
 _AT_THE_ENDS = re.compile(r"^[.,;:!?'\"]+|[.,;:!?'\"]+$")
 
 
 def watched_columns(texts: Iterable[str], named: Sequence[str]) -> dict[str, int | None]:
-    """Of the text columns, those that the key and the grains name. With neither, all that have few values."""
+    """The text columns to compare, with a limit on distinct values: those `named`, or with none all up to a limit."""
     return {name: None if named else FEW_VALUES for name in texts if name in named or not named}
 
 

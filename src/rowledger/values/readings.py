@@ -1,6 +1,6 @@
-"""All that a text could mean as a number or a day, to tell whether it reads two ways.
+"""Every possible meaning of a text as a number or a date, to tell whether it is ambiguous.
 
-What a delivery's value does mean is for the macros to say. These take in more, such as exponents.
+The macros decide what a delivery's value means. These functions accept more spellings, such as exponents.
 """
 
 import re

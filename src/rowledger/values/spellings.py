@@ -24,7 +24,7 @@ MARKS = "".join(GROUP_MARK)
 GAPS = " " + APOSTROPHE
 FIGURE = rf"[{MARKS}]?[0-9](?:[0-9{MARKS}{GAPS}]*[0-9])?(?:[{MARKS}]\z)?"
 READS_TWO_WAYS = f"[1-9][0-9]{{0,2}}[{MARKS}][0-9]{{3}}"
-"""As 1,250 and 1.250 do."""
+"""An ambiguous number, such as 1,250 or 1.250."""
 SHORTENED = r"-?[1-9]([.,][0-9]{1,5})?E\+(1[1-9]|[2-9][0-9])"
 """How a spreadsheet saves a number of 12 digits or more, such as 1.2E+11. The other digits are lost."""
 

@@ -39,9 +39,9 @@ class Piece:
 
     sql: str
     fails: str = ""
-    """An operation in it could not be worked out."""
+    """True of a row where an operation in it fails, as on a division by zero."""
     blank: str = ""
-    """A column that it needs has no value."""
+    """True of a row where a column that it needs is NULL."""
     constant: bool = False
     spaced: bool = False
 
@@ -56,7 +56,7 @@ class Rewriter:
     aggregated: list[Piece] = field(default_factory=list)
     """What a measure's aggregates take from each row."""
     blanks: Mapping[str, str] | None = None
-    """When each column, by its name in the SQL, is blank. One that is not listed never is. Default: if NULL."""
+    """For each column, SQL that says when it is blank; unlisted ones never are. With None, blank means NULL."""
 
     def rewrite(self, tokens: Sequence[Token]) -> Piece:
         return self._arguments(grouped(iter(tokens))[0])
@@ -70,14 +70,14 @@ class Rewriter:
 
     def _arguments(self, items: Sequence[Item]) -> Piece:
         if any(item.word in ("lambda", "->") for item in items):
-            return _together(map(_verbatim, items))
+            return _concatenated(map(_verbatim, items))
         parts = split(items, lambda place: ends_an_argument(items, place))
-        return _together(_verbatim(part) if isinstance(part, Token) else self._condition(part) for part in parts)
+        return _concatenated(_verbatim(part) if isinstance(part, Token) else self._condition(part) for part in parts)
 
     def _condition(self, items: Sequence[Item]) -> Piece:
         ends = AFTER_A_SUM | {"||" if self.engine == "duckdb" else "^"}
         parts = split(items, lambda place: items[place].word in ends)
-        whole = _together(_verbatim(part) if isinstance(part, Token) else self._sum(part) for part in parts)
+        whole = _concatenated(_verbatim(part) if isinstance(part, Token) else self._sum(part) for part in parts)
         words = {item.word for item in items}
         # `n = 0 or kg / n > 1` is settled whatever the division gives.
         if words & {"and", "or"}:
@@ -110,7 +110,7 @@ class Rewriter:
         for sign, rest in zip(parts[1::2], parts[2::2], strict=True):
             assert isinstance(sign, Token) and not isinstance(rest, Token)
             right = part_of(rest)
-            whole = _together([left, _verbatim(sign), right])
+            whole = _concatenated([left, _verbatim(sign), right])
             if self.engine == "databricks" and self.of_rows and sign.word in _ON_SPARK and not whole.constant:
                 whole = replace(whole, sql=f"{_ON_SPARK[sign.word]}({left.sql}, {right.sql})")
             elif sign.word in _DIVISIONS and not (right.constant and right.sql.strip("-0.()") and right.sql.isascii()):
@@ -123,9 +123,9 @@ class Rewriter:
         cast = next((place for place, item in enumerate(items) if item.word == "::"), 0)
         if cast and names_a_decimal(items[cast + 1 :]) and self._is_float(items[:cast]):
             pieces[:cast] = [self._in_decimals(items[:cast])]
-        whole = _together(pieces)
+        whole = _concatenated(pieces)
         if self.of_rows and [item.word for item in items[-2:-1]] == ["::"] and items[-1].word in FLOATS:
-            return _failing_on_values(replace(whole, sql=_finite(whole.sql)), [_together(pieces[:-2])])
+            return _failing_on_values(replace(whole, sql=_finite(whole.sql)), [_concatenated(pieces[:-2])])
         return whole
 
     def _item(self, item: Item, following: Sequence[Item]) -> Piece:
@@ -142,7 +142,7 @@ class Rewriter:
         if not self.of_rows or not function:
             return whole
         if function in ("if", "iff", *_FIRST_NOT_NULL):
-            return _lazily(whole, function, [self._arguments(part) for part in arguments_of(item)])
+            return _short_circuit(whole, function, [self._arguments(part) for part in arguments_of(item)])
         if function in ("cast", "try_cast") and "as" in (words := [part.word for part in item.items]):
             value = self._arguments(item.items[: words.index("as")])
             if function == "cast" and not value.constant:
@@ -162,7 +162,7 @@ class Rewriter:
         casts = function in ("cast", "try_cast") and names_a_decimal(rest[1:])
         if not (casts or function in ROUNDINGS) or not self._is_float(value):
             return None
-        whole = _enclosed(call, _together([self._in_decimals(value), self._arguments(rest)]))
+        whole = _enclosed(call, _concatenated([self._in_decimals(value), self._arguments(rest)]))
         return whole if casts else replace(whole, sql=rounded_back(whole.sql, function, self.engine))
 
     def _aggregate(self, call: Group, following: Sequence[Item]) -> Piece:
@@ -197,23 +197,23 @@ class Rewriter:
                 )
             elif word == "else":
                 branches.append((Piece("true"), pieces[place + 1]))
-        chosen = _by_branch(_enclosed(case, _together(pieces)), branches)
+        chosen = _by_branch(_enclosed(case, _concatenated(pieces)), branches)
         return replace(chosen, fails=_any([subject.fails, chosen.fails]), blank=_any([subject.blank, chosen.blank]))
 
 
 def _has_branches(call: Group) -> bool:
-    """Whether an aggregate takes one value that a `case` or an `if` chooses, which a NULL test may not blank."""
+    """Whether the one argument has a `case` or an `if`, which may give a value though a column in it is NULL."""
     is_one_value = not {",", "distinct", "all", "order"} & {item.word for item in call.items}
     return is_one_value and any(token.word in ("case", "if", "iff") for token in call.tokens())
 
 
 def _verbatim(item: Item) -> Piece:
     if isinstance(item, Group):
-        return _together(map(_verbatim, item.tokens()))
+        return _concatenated(map(_verbatim, item.tokens()))
     return Piece(item.text, constant=not item.column, spaced=item.spaced)
 
 
-def _together(parts: Iterable[Piece]) -> Piece:
+def _concatenated(parts: Iterable[Piece]) -> Piece:
     pieces = [piece for piece in parts if piece.sql]
     return Piece(
         "".join(" " * piece.spaced + piece.sql for piece in pieces).strip(),
@@ -226,7 +226,7 @@ def _together(parts: Iterable[Piece]) -> Piece:
 
 def _enclosed(group: Group, inner: Piece) -> Piece:
     before = [_verbatim(token) for token in (group.function, group.opening) if token]
-    whole = _together([*before, inner, _verbatim(group.closing)])
+    whole = _concatenated([*before, inner, _verbatim(group.closing)])
     return replace(whole, constant=whole.constant and not group.function)
 
 
@@ -236,7 +236,7 @@ def _failing_on_values(whole: Piece, operands: Sequence[Piece]) -> Piece:
     return replace(whole, fails=_any([whole.fails, _all(f"{_bracketed(whole.sql)} is null", *given)]), constant=False)
 
 
-def _lazily(whole: Piece, function: str, arguments: Sequence[Piece]) -> Piece:
+def _short_circuit(whole: Piece, function: str, arguments: Sequence[Piece]) -> Piece:
     """`if` and `coalesce` work out only the arguments that they need."""
     if function not in _FIRST_NOT_NULL:
         return _by_branch(whole, list(zip([arguments[0], Piece("true")], arguments[1:], strict=False)))
@@ -257,7 +257,7 @@ def _by_branch(whole: Piece, branches: Sequence[tuple[Piece, Piece]]) -> Piece:
 
 
 def _finite(sql: str) -> str:
-    """Both engines rank NaN above infinity."""
+    """NULL for infinity and NaN. One comparison does, since both engines rank NaN above infinity."""
     return f"case when abs({sql}) < cast('inf' as double) then {sql} end"
 
 

@@ -14,8 +14,8 @@ from rowledger.contracts.sql.names import Names
 from rowledger.contracts.sql.text import name
 from rowledger.contracts.sql.tokens import Token, joined, tokens_of
 
-# Functions that give an answer for any value.
-_TOTAL = frozenset(
+# Functions that raise no error, whatever their arguments.
+_NEVER_RAISING = frozenset(
     """and or not in when then else coalesce ifnull nvl nullif if iff cast try_cast decimal numeric upper lower trim
     ltrim rtrim length concat concat_ws substr substring left right replace contains greatest least year quarter month
     day dayofmonth dayofweek hour minute date_trunc extract last_day floor ceil round sign""".split()  # noqa: SIM905
@@ -55,7 +55,7 @@ def as_written(sql: str) -> Expression:
     return Expression(joined(tokens), plain, plain)
 
 
-def of_a_delivery(
+def row_expression(
     sql: str, columns: Mapping[str, str | None], lookups: Mapping[str, Sequence[str]], kinds: Mapping[str, Kind]
 ) -> Expression:
     """SQL over one delivery. `columns` gives the type of each column that it may read, where that is known."""
@@ -80,13 +80,13 @@ def of_a_delivery(
             return f"(({value(engine, piece)}) is null and try({lacks}) is not true)"
         return piece.fails
 
-    pieces = {engine: Rewriter(engine, _on(engine, kinds)).rewrite(tokens) for engine in get_args(Engine)}
+    pieces = {engine: Rewriter(engine, _kinds_on(engine, kinds)).rewrite(tokens) for engine in get_args(Engine)}
     return Expression(
         joined(written),
         joined(tokens),
         _per_engine(lambda engine: value(engine, pieces[engine])),
         _per_engine(lambda engine: fails(engine, pieces[engine])),
-        partial=bool(called - _TOTAL or converts),
+        partial=bool(called - _NEVER_RAISING or converts),
         reads=tuple(dict.fromkeys(names.read)),
         looked_up=tuple(dict.fromkeys(names.looked_up)),
         kind=_kind(tokens, kinds),
@@ -112,30 +112,30 @@ def measure(sql: str, columns: Sequence[str], kinds: Mapping[str, Kind]) -> Expr
 
 
 def blank_for(expression: Expression, blanks: Mapping[str, str], kinds: Mapping[str, Kind], *, of_rows: bool) -> str:
-    """SQL that is true of a row where it needs one of these columns, and its condition in `blanks` holds."""
-    spelt = {text: sql for column, sql in blanks.items() for text in (name(column), column)}
+    """SQL that is true of a row where the expression needs a column whose condition in `blanks` holds."""
+    by_sql_name = {text: sql for column, sql in blanks.items() for text in (name(column), column)}
 
     def condition(engine: Engine) -> str:
         if of_rows:
-            return Rewriter(engine, _on(engine, kinds), blanks=spelt).rewrite(expression.tokens).blank
-        return _aggregate(engine, expression.tokens, kinds, spelt).blank
+            return Rewriter(engine, _kinds_on(engine, kinds), blanks=by_sql_name).rewrite(expression.tokens).blank
+        return _aggregate(engine, expression.tokens, kinds, by_sql_name).blank
 
     return _per_engine(condition)
 
 
-def _on(engine: Engine, kinds: Mapping[str, Kind]) -> dict[str, str]:
-    """A column that is named like a unit of time may stand unquoted."""
-    return {spelt: kind.get(engine, "") for column, kind in kinds.items() for spelt in (name(column), column)}
+def _kinds_on(engine: Engine, kinds: Mapping[str, Kind]) -> dict[str, str]:
+    """Each column's kind on an engine, by quoted and by bare name: a column such as `day` may stay unquoted."""
+    return {text: kind.get(engine, "") for column, kind in kinds.items() for text in (name(column), column)}
 
 
 def _kind(tokens: list[Token], kinds: Mapping[str, Kind]) -> Kind:
-    return {engine: Kinds(engine, _on(engine, kinds)).of(grouped(iter(tokens))[0]) for engine in get_args(Engine)}
+    return {engine: Kinds(engine, _kinds_on(engine, kinds)).of(grouped(iter(tokens))[0]) for engine in get_args(Engine)}
 
 
 def _aggregate(
     engine: Engine, tokens: Sequence[Token], kinds: Mapping[str, Kind], blanks: Mapping[str, str] | None = None
 ) -> Piece:
-    rewriter = Rewriter(engine, _on(engine, kinds), of_rows=False, blanks=blanks)
+    rewriter = Rewriter(engine, _kinds_on(engine, kinds), of_rows=False, blanks=blanks)
     sql = rewriter.rewrite(tokens).sql
     fails = dict.fromkeys(piece.fails for piece in rewriter.aggregated if piece.fails)
     blank = dict.fromkeys(piece.blank for piece in rewriter.aggregated if piece.blank)

@@ -41,7 +41,7 @@ def names_a_decimal(items: Sequence[Item]) -> bool:
 
 @dataclass(frozen=True)
 class Kinds:
-    """Tells "float" or "integer" of an expression where that is sure, and else ""."""
+    """Infers whether an expression is a "float" or an "integer". It gives "" where that is not certain."""
 
     engine: Engine
     columns: Mapping[str, str]

@@ -1,4 +1,4 @@
-"""An author's tokens, grouped by their brackets and parted at their operators."""
+"""SQL tokens, nested by their brackets and split at their operators."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ def grouped(tokens: Iterator[Token], closings: Sequence[str] = ()) -> tuple[list
 
 
 def split(items: Sequence[Item], splits_at: Callable[[int], bool]) -> list[Token | list[Item]]:
-    """Runs of items, with the token that parts them between each two."""
+    """Split at some tokens and keep them: `a + b * c` at the + gives [[a], +, [b, *, c]]."""
     run: list[Item] = []
     parts: list[Token | list[Item]] = [run]
     for place, item in enumerate(items):

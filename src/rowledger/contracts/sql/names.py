@@ -13,7 +13,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# One of these is a column only where SQL's own word could not stand, or in quotes.
+# A column may have one of these names. It is read as the column if quoted, or where only a value could stand.
 _STRUCTURE = _words(
     "and or not is in null true false case when then else end between like ilike distinct from as where escape interval"
 )
@@ -26,7 +26,7 @@ _OTHER_WORDS = _words(
     """by asc desc nulls first last both leading trailing for similar to rlike regexp glob div mod collate nocase all
     any some with without within group precision isnull notnull unknown placing ignore respect"""
 )
-_CHANGING = _words(
+_VOLATILE = _words(
     """now today current_date current_time current_timestamp localtime localtimestamp curdate getdate get_current_time
     get_current_timestamp transaction_timestamp current_localtime current_localtimestamp unix_timestamp age ago random
     rand randn randstr uniform uuid uuidv4 uuidv7 gen_random_uuid shuffle setseed nextval monotonically_increasing_id
@@ -47,8 +47,8 @@ class Names:
     looked_up: list[tuple[str, str]] = field(default_factory=list)
 
     def resolve(self, tokens: list[Token]) -> list[Token]:
-        """Return the tokens as both engines are to be given them. They cannot reach past their own brackets."""
-        _expect_one_expression(tokens)
+        """Return the tokens with columns checked and quoted and strings escaped. They must form one expression."""
+        _check_one_expression(tokens)
         words = ["", *(token.text.lower() for token in tokens), ""]
         has_lambda = "lambda" in words or "->" in words
         resolved = []
@@ -70,7 +70,7 @@ class Names:
             return replace(token, text=self._qualified(word, rest[0]), column=True)
         if token.text[0] in '"`':
             return self._column(token, word if self.columns is None else one_of(word, self.columns, "column"))
-        if word in _CHANGING and (after == "(" or (word.startswith(("current_", "localtime")) and not is_column)):
+        if word in _VOLATILE and (after == "(" or (word.startswith(("current_", "localtime")) and not is_column)):
             raise Mistake(
                 f"{token.text} can give another answer in each build, so outcomes would not follow from the data. "
                 'For "now", read _arrived_at.'
@@ -110,7 +110,7 @@ class Names:
         return name(f"_{lookup}__{second}")
 
 
-def _expect_one_expression(tokens: list[Token]) -> None:
+def _check_one_expression(tokens: list[Token]) -> None:
     if not tokens:
         raise Mistake("the SQL is empty.")
     depth = 0

@@ -77,11 +77,11 @@ class Numbers:
                 ]
             is_drafted = not self._expected.options and not names_an_id(name)
             if (kind in NUMBERS or is_drafted) and (b"e" in text or b"E" in text):
-                chunk = self._written_out(chunk, name, kind)
+                chunk = self._expand_exponents(chunk, name, kind)
         return chunk
 
-    def _written_out(self, chunk: pa.Table, name: str, kind: str | None) -> pa.Table:
-        """They become typed numbers. An id, or a number that was shortened, stays as it is and is invalid."""
+    def _expand_exponents(self, chunk: pa.Table, name: str, kind: str | None) -> pa.Table:
+        """Write 1.5e3 as 1500 and mark it as typed. An id, or a shortened 1.2E+11, is left to fail as invalid."""
         texts = chunk[name].combine_chunks()
         chosen = pc.match_substring_regex(texts, _EXPONENT).fill_null(False)
         if self._expected.identifies(name) or not pc.any(chosen).as_py():

@@ -58,27 +58,27 @@ def _may_begin_with_day_or_month(values: pa.Array) -> bool:
 
 
 @dataclass(frozen=True)
-class Question:
+class Convention:
     setting: str
-    """The contract's key that answers it."""
+    """The contract's key that sets it."""
     types: tuple[str, ...]
-    """The column types whose values may answer it."""
+    """The column types whose values can show it."""
     answers: dict[str, str]
     """Each answer, with the pattern of the values that show it."""
     plain: str
     """The pattern that all values of an unlisted column must have."""
-    worth_asking: Callable[[pa.Array], bool]
-    """A quick way to pass over values that cannot answer it."""
+    may_match: Callable[[pa.Array], bool]
+    """A quick test that rules out columns in which no value can show it."""
 
 
-DECIMAL_MARK = Question(
+DECIMAL_MARK = Convention(
     "decimal_mark",
     NUMBERS,
     {mark: _shows_mark(mark) for mark in MARKS},
     rf"^{_AROUND}(\d+(([{MARKS}{_GAP}]\d{{2,3}})*[{MARKS}{_GAP}]\d{{3}})?)?([{MARKS}]\d+)?{_AROUND}$",
     _has_mark,
 )
-DATE_ORDER = Question(
+DATE_ORDER = Convention(
     "date_order",
     TIMES,
     {"dmy": _date(DAY_OVER_12, MONTH_NUMBER), "mdy": _date(MONTH_NUMBER, DAY_OVER_12)},
@@ -119,14 +119,14 @@ def _is_null_value(values: pa.Array, null_values: Collection[str]) -> pa.Array:
 
 
 class Evidence:
-    """Gathers the answers to one question from a whole file.
+    """Collects the values of a whole file that show one convention.
 
     Listed columns of a fitting type decide. Only if they show nothing, and the contract does not say, do unlisted
     ones whose values all fit.
     """
 
-    def __init__(self, question: Question, expected: Expected) -> None:
-        self._question = question
+    def __init__(self, convention: Convention, expected: Expected) -> None:
+        self._convention = convention
         self._expected = expected
         self._listed: dict[str, Example] = {}
         self._unlisted: dict[str, dict[str, Example]] = defaultdict(dict)
@@ -142,23 +142,23 @@ class Evidence:
         for name, listed in columns.items():
             column = self._expected.options[listed] if listed else None
             # A column with formats of its own may be written unlike the rest of the file.
-            if column and column.type.name in self._question.types and not column.formats:
-                self._look(chunk, name, self._listed)
-        if self._listed or getattr(self._expected.spec, self._question.setting):
+            if column and column.type.name in self._convention.types and not column.formats:
+                self._collect(chunk, name, self._listed)
+        if self._listed or getattr(self._expected.spec, self._convention.setting):
             return
         for name in (name for name, listed in columns.items() if not listed and name not in self._not_plain):
             if self._is_plain(chunk[name][:100]) and self._is_plain(chunk[name]):
-                self._look(chunk, name, self._unlisted[name])
+                self._collect(chunk, name, self._unlisted[name])
             else:
                 self._not_plain.add(name)
                 self._unlisted.pop(name, None)
 
     def _is_plain(self, values: pa.Array) -> bool:
-        others = values.filter(pc.invert(pc.match_substring_regex(values, self._question.plain)))
+        others = values.filter(pc.invert(pc.match_substring_regex(values, self._convention.plain)))
         return not len(others) or pc.all(_is_null_value(others, self._expected.spec.null_values)).as_py()
 
-    def _look(self, chunk: pa.Table, name: str, found: dict[str, Example]) -> None:
+    def _collect(self, chunk: pa.Table, name: str, found: dict[str, Example]) -> None:
         values = written_values(chunk, name)
-        if len(found) == len(self._question.answers) or not self._question.worth_asking(values):
+        if len(found) == len(self._convention.answers) or not self._convention.may_match(values):
             return
-        add_examples(found, self._question.answers, values, chunk["_line"], self._expected.spec.null_values)
+        add_examples(found, self._convention.answers, values, chunk["_line"], self._expected.spec.null_values)

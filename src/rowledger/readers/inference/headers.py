@@ -39,7 +39,7 @@ def find_header(rows: Sequence[Row], expected: Expected | None, flags: Flags) ->
     """Return the header: the row that the user named, the best fit to the contract, or with none the likeliest."""
     filled = [row for row in rows if not is_blank_line(row.cells)]
     if flags.no_header:
-        return _made_up(filled, expected)
+        return _synthetic_header(filled, expected)
     filled = [row for row in filled if row.line >= (flags.header_row or 0)][: limits.HEADER_SEARCH_ROWS]
     if not filled or filled[0].line != (flags.header_row or filled[0].line):
         return None
@@ -59,8 +59,8 @@ def find_header(rows: Sequence[Row], expected: Expected | None, flags: Flags) ->
     return best if best and expected.found_in(best.cells) else None
 
 
-def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, cures: str) -> Refusal:
-    """Say why `find_header` found none. `cures` names the flags that could settle it."""
+def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, options: str) -> Refusal:
+    """Say why `find_header` found none. `options` names the flags that could settle it."""
     filled = [row for row in rows if row.filled and row.line == (flags.header_row or row.line)]
     if not filled:
         if flags.header_row:
@@ -70,13 +70,13 @@ def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, cure
     if flags.no_header and expected:
         return Refusal(
             f"with --no-header a line must have the contract's {len(expected.options)} columns, in its order. "
-            f"This one has {len(filled[0].cells)}: {filled[0].text}. Check the file and {cures}.",
+            f"This one has {len(filled[0].cells)}: {filled[0].text}. Check the file and {options}.",
             filled[0].line,
         )
     if not expected:
-        return Refusal(f"no line looks like a header. If the file has none, use --no-header; or else {cures}.")
+        return Refusal(f"no line looks like a header. If the file has none, use --no-header; or else {options}.")
     closest = max(filled, key=lambda row: (len(expected.found_in(row.cells)), row == find_header(rows, None, Flags())))
-    return expected.misfit(f"Line {closest.line} comes closest: {closest.text}.", f", or use --no-header, {cures}")
+    return expected.misfit(f"Line {closest.line} comes closest: {closest.text}.", f", or use --no-header, {options}")
 
 
 def take_header(
@@ -88,7 +88,7 @@ def take_header(
     titles = [row for row in above if not is_blank_line(row.cells)]
     if not (flags.header_row or flags.no_header):
         _refuse_records_above(titles, header)
-        reading.note(*([] if expected else _doubts(rows, header, titles)))
+        reading.note(*([] if expected else _ambiguity_warnings(rows, header, titles)))
     names = (expected or NO_CONTRACT).name_columns(header.cells, reading)
     reading.columns = {name: cell.strip() for name, cell in zip(names[: header.reach], header.cells, strict=False)}
     reading.header_line = header.line or None
@@ -104,11 +104,11 @@ def refuse_too_wide(columns: int, line: int | None) -> None:
         )
 
 
-def _values_in(row: Row, but: str = "") -> int:
-    return sum(bool(_VALUE.fullmatch(cell) and not re.fullmatch(but, cell)) for cell in row.filled)
+def _values_in(row: Row, ignoring: str = "") -> int:
+    return sum(bool(_VALUE.fullmatch(cell) and not re.fullmatch(ignoring, cell)) for cell in row.filled)
 
 
-def _made_up(rows: Sequence[Row], expected: Expected | None) -> Row | None:
+def _synthetic_header(rows: Sequence[Row], expected: Expected | None) -> Row | None:
     """Return a header above line 1, of the contract's columns in their order."""
     if not rows:
         return None
@@ -150,18 +150,18 @@ def _likeliest(rows: Sequence[Row], usual: int) -> Row | None:
         if not _is_words(row):
             if size >= 0.75 * widest or (best and len(best.filled) >= usual and 4 * len(best.filled) >= 3 * widest):
                 break
-        elif 3 * size >= 2 * usual and (not best or _displaces(row, best, below)):
+        elif 3 * size >= 2 * usual and (not best or _is_better_header(row, best, below)):
             best = row
     return best
 
 
-def _displaces(row: Row, title: Row, below: Row | None) -> bool:
-    """Among records that are all words, one may well be fuller than the header."""
+def _is_better_header(row: Row, title: Row, below: Row | None) -> bool:
+    """Whether `row` is the header and `title` a title. Being fuller is not enough: a record of words may be too."""
     size, other = len(row.filled), len(title.filled)
     return size >= 2 * other or (size > other and below is not None and _values_in(below) > 0 and not _values_in(row))
 
 
-def _doubts(rows: Sequence[Row], header: Row, titles: Sequence[Row]) -> list[str]:
+def _ambiguity_warnings(rows: Sequence[Row], header: Row, titles: Sequence[Row]) -> list[str]:
     taken = f"line {header.line} is taken for the header: {header.text}."
     below = [row for row in rows if row.line > header.last_line and row.filled]
     if rival := next((row for row in titles if len(row.filled) > 1 and _is_words(row)), None):

@@ -18,15 +18,16 @@ def repeated_headers(chunk: pa.Table, reading: Reading, expected: Expected) -> l
     if len(headers) < 2 or not len(chunk):
         return []
     written = [*headers.values(), *(alias for column in expected.options.values() for alias in column.aliases)]
-    spelt = pa.array({way for text in written for way in (text, text.upper(), text.lower(), text.title())}, pa.string())
-    suspect = False
+    cases = {case for text in written for case in (text, text.upper(), text.lower(), text.title())}
+    variants, may_be_header = pa.array(cases, pa.string()), False
     for name in list(headers)[:_COLUMNS_WATCHED]:
-        padded = (chunk[name][0].as_py() or "") != (chunk[name][0].as_py() or "").strip()
-        suspect = pc.or_(suspect, pc.is_in(pc.utf8_trim_whitespace(chunk[name]) if padded else chunk[name], spelt))
+        first = chunk[name][0].as_py() or ""
+        values = chunk[name] if first == first.strip() else pc.utf8_trim_whitespace(chunk[name])
+        may_be_header = pc.or_(may_be_header, pc.is_in(values, variants))
     own = [expected.listed(header) or match_key(header) for header in headers.values()]
     units = list(map(unit_signs, headers.values()))
     lines = []
-    for row in chunk.filter(suspect).to_pylist():
+    for row in chunk.filter(may_be_header).to_pylist():
         cells = [(row[name] or "").strip() for name in headers]
         named = [expected.listed(cell) or match_key(cell) for cell in cells]
         known = [name for name in named if name and name in own]

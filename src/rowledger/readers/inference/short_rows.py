@@ -1,4 +1,4 @@
-"""Lines that lack their last cells. They are records where the file makes a habit of it, as Excel does."""
+"""Lines that lack their last cells. They count as records if the file has many such, as Excel writes them."""
 
 import re
 from array import array
@@ -22,7 +22,7 @@ _CENTS, _ROUND_CENTS = r"[.,]\d\d\D*$", r"[.,]\d0\D*$"
 
 @dataclass
 class ShortRows:
-    """Until the whole file is read such a line is malformed. `mended` then gives it its cells."""
+    """A short line is malformed until the whole file has been read. `mended` then pads it with empty cells."""
 
     names: Sequence[str]
     split: Callable[[str], Sequence[str]]
@@ -48,13 +48,17 @@ class ShortRows:
             self._runs.append(len(self._run_lengths) - 1)
             self._lack_cents.append(_lacks_cents(cells[-1]))
 
-    def mended(self, chunks: Callable[[], Iterable[pa.Table]], doubted: dict[int, str]) -> Iterator[pa.Table] | None:
-        """A line that ends where few others do may have been cut off: it stays malformed, or is `doubted`."""
+    def mended(self, chunks: Callable[[], Iterable[pa.Table]], flagged: dict[int, str]) -> Iterator[pa.Table] | None:
+        """Return the chunks with short lines padded, or None if none is a record.
+
+        A line of a rare width may have been cut off. It stays malformed, or is padded and added to `flagged`.
+        """
         if not (widths := {width for width, lines in Counter(self._widths).items() if lines > 1}):
             return None
         cents = {width: _cents_of(self.names[width - 1], chunks()) for width in widths if width <= len(self.names)}
+        # For a line that ends in 12.5: whether its column otherwise has two decimals, so that it may be cut off.
         odd = [cents.get(width) if lacks else None for width, lacks in zip(self._widths, self._lack_cents, strict=True)]
-        counts = Counter(width for width, unlike in zip(self._widths, odd, strict=True) if unlike != "always")
+        counts = Counter(width for width, has_cents in zip(self._widths, odd, strict=True) if has_cents != "always")
         deliveries, last_line, empty_after = self._survey(widths, chunks())
         usual = _USUAL_SHARE * deliveries
         common = {width for width in widths if counts[width] + empty_after[width] >= usual}
@@ -62,13 +66,13 @@ class ShortRows:
         enough = max(usual, min(_USUAL_RUN, deliveries / 2))
         many_are_short = counts.total() >= usual
         records: list[int] = []
-        for line, width, run, unlike in zip(self._lines, self._widths, self._runs, odd, strict=True):
+        for line, width, run, has_cents in zip(self._lines, self._widths, self._runs, odd, strict=True):
             is_habit = counts[width] > 1 and (many_are_short or self._is_like_excel(run, last_line, width in common))
-            if is_habit and unlike != "always":
+            if is_habit and has_cents != "always":
                 records.append(line)
-                if unlike or counts[width] + empty_after[width] < enough:
-                    doubted[line] = SHORT_LINE
-        return map(partial(self._with_cells, pa.array(records, pa.int64())), chunks()) if records else None
+                if has_cents or counts[width] + empty_after[width] < enough:
+                    flagged[line] = SHORT_LINE
+        return map(partial(self._padded, pa.array(records, pa.int64())), chunks()) if records else None
 
     def _is_like_excel(self, run: int, last_line: int, is_common: bool) -> bool:
         length = self._run_lengths[run]
@@ -87,7 +91,7 @@ class ShortRows:
                 found[width] += pc.sum(empty).as_py() or 0
         return deliveries, last_line, found
 
-    def _with_cells(self, records: pa.Array, chunk: pa.Table) -> pa.Table:
+    def _padded(self, records: pa.Array, chunk: pa.Table) -> pa.Table:
         if "_raw_text" not in chunk.column_names:
             return chunk
         is_short = pc.is_in(chunk["_line"], records).combine_chunks()
@@ -105,7 +109,7 @@ def _lacks_cents(cell: str) -> bool:
 
 
 def _cents_of(name: str, chunks: Iterable[pa.Table]) -> Literal["always", "by chance"] | None:
-    """Say whether whole lines all have two decimals here. Only a zero, as in 12.50, shows that they always would."""
+    """Whether every number in the column has two decimals: "always" if one ends in 0, as 12.50 does."""
     has_a_number = has_a_zero = False
     for chunk in chunks:
         numbers = chunk[name].filter(pc.match_substring_regex(chunk[name], r"\d"))

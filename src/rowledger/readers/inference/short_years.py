@@ -30,7 +30,7 @@ class ShortYears:
                     seen.update(map(int, pc.unique(pc.struct_field(parts, part)).to_pylist()))
 
     @property
-    def lean(self) -> int:
+    def year_first_score(self) -> int:
         """By how many more years the dates would be spread with the year last than with the year first."""
         first, last = self._seen["first"], self._seen["last"]
         if not self.example or max(last) > 31 or max(self._seen["middle"]) > 12:
@@ -40,7 +40,7 @@ class ShortYears:
     @property
     def may_come_first(self) -> bool:
         """With dashes, year first is usual enough to leave even a single date in doubt."""
-        return self.example is not None and self.lean >= ("-" not in self.example.value[:8])
+        return self.example is not None and self.year_first_score >= ("-" not in self.example.value[:8])
 
     def _may_hold_dates(self, name: str) -> bool:
         column = self._expected.options.get(self._expected.listed(name) or "")

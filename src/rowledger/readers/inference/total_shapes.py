@@ -1,4 +1,4 @@
-"""Which lines have the shape of a total: amounts, and only labels and units where records say what they are."""
+"""Finding lines that look like totals: they have amounts, and elsewhere only a label, a unit or nothing."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -34,11 +34,11 @@ _LABEL = rf"[^\w]*((.*[ (])?({_TOTAL}|{_BALANCE})([ :(-].*)?|{_COUNT})[^\w]*|[* 
 _IS_LABEL = re.compile(_LABEL, re.IGNORECASE)
 _IS_BARE_LABEL = re.compile(rf"\W*({_TOTAL})\W*(({_UNIT})\W*)?", re.IGNORECASE)
 _IS_BALANCE = re.compile(rf".*({_BALANCE})([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)", re.IGNORECASE)
-"""Opening Balance Equity is the name of an account."""
+"""It matches `Opening balance at 1 March`, but not the account `Opening Balance Equity`."""
 _IS_UNIT = re.compile(_UNIT, re.IGNORECASE)
 _IS_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d\d?[ -][A-Za-z]{3,9}[ -]\d\d|[A-Za-z]{3,9} \d\d?,? \d{4}")
 _ONLY_A_LABEL = rf"(?i)^\s*({_LABEL})\s*$"
-_SAYS_NOTHING = f"(?i)^[\\s\\p{{Zs}}]*({_LABEL}|{_UNIT})?[\\s\\p{{Zs}}]*$"
+_LABEL_UNIT_OR_EMPTY = f"(?i)^[\\s\\p{{Zs}}]*({_LABEL}|{_UNIT})?[\\s\\p{{Zs}}]*$"
 _AFTER_A_DATE = ("otal", "OTAL", "rgebnis")
 """A spreadsheet labels the subtotal of a day as in 3/14/2025 Total."""
 _SAMPLE_ROWS = 200
@@ -47,18 +47,18 @@ _LONGEST_LABEL = 200
 
 @dataclass(frozen=True)
 class Shape:
-    """What a line shows of being a total."""
+    """The signs that a line is a total."""
 
     amounts: dict[str, str]
     label: bool
     """Whether it has a total's label."""
     plain: bool
-    """Whether that is all that the cell says, or the workbook marks the line."""
+    """Whether the label is all that its cell says, or the workbook marks the line as a total."""
     sure: bool
-    """Whether the label needs no sum to bear it out. `Total Gas Ltd` in the only column of words does."""
+    """Whether it is a total even if it does not add up. `Total Gas Ltd` as the only text is not: it may be a name."""
     balance: bool
     exact_only: bool
-    """It has a group's name beside the label, or begins with a number that may be an id."""
+    """Whether it is a total only if it adds up exactly, since it has a group's name or what may be an id."""
 
     @property
     def sum_columns(self) -> list[str]:
@@ -67,7 +67,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     """What the columns of one file hold, by its contract and its first lines."""
 
     amounts: list[str]
@@ -75,14 +75,14 @@ class Roles:
     """Dates and keys. A line that has one is no total."""
     dates: list[str]
     usual: list[str]
-    """All but amounts that most records fill."""
+    """The columns, other than amounts, that at least half of the records fill."""
     always: list[str]
-    """Those of them that nearly all do."""
+    """Those of `usual` that at least 95% of the records fill."""
     counter: list[str]
-    """A first column of whole numbers, which may be an id though it is not named as one."""
+    """The first column, if it has only whole numbers. It may be an id though it is not named as one."""
 
     @classmethod
-    def learn(cls, chunk: pa.Table, expected: Expected) -> "Roles":
+    def learn(cls, chunk: pa.Table, expected: Expected) -> "ColumnRoles":
         names = [name for name in chunk.column_names if name[0] != "_"]
         rows = [[(row[name] or "").strip() for name in names] for row in chunk.slice(0, _SAMPLE_ROWS).to_pylist()]
         rows = [row for row in rows if any(map(is_amount, row))]
@@ -114,20 +114,20 @@ class Roles:
         return chunk.take(pc.indices_nonzero(kept))
 
     def shapes(self, chunk: pa.Table, undated: pa.Table, marked: pa.Array) -> Iterator[tuple[int, Shape]]:
-        """Yield the line and shape of each row that may be a total. Those that are `marked` need no shape."""
-        suspects = self._suspects(undated) if len(undated) else undated
+        """Yield the line and shape of each row that may be a total. Rows that the workbook has `marked` always are."""
+        candidates = self._candidates(undated) if len(undated) else undated
         if len(marked):
-            lines = pa.concat_arrays([marked, suspects["_line"].combine_chunks()])
-            suspects = chunk.filter(pc.is_in(chunk["_line"], lines))
-        is_marked = pc.is_in(suspects["_line"], marked).to_pylist()
-        for row, by_workbook in zip(suspects.to_pylist(), is_marked, strict=True):
+            lines = pa.concat_arrays([marked, candidates["_line"].combine_chunks()])
+            candidates = chunk.filter(pc.is_in(chunk["_line"], lines))
+        is_marked = pc.is_in(candidates["_line"], marked).to_pylist()
+        for row, by_workbook in zip(candidates.to_pylist(), is_marked, strict=True):
             cells, amounts = self._cells(row)
             if by_workbook:
                 yield row["_line"], Shape(amounts, label=True, plain=True, sure=True, balance=False, exact_only=False)
             elif amounts and (shape := self._shape(cells, amounts)):
                 yield row["_line"], shape
 
-    def near_shapes(self, rows: pa.Table) -> Iterator[tuple[int, Shape]]:
+    def possible_shapes(self, rows: pa.Table) -> Iterator[tuple[int, Shape]]:
         """Yield each row that has a total's label, or lacks its date or key, whatever else it has."""
         named = [name for name in rows.column_names if name[0] != "_" and name not in self.amounts]
         signs = [pc.match_substring_regex(rows[name], _ONLY_A_LABEL) for name in named]
@@ -145,10 +145,10 @@ class Roles:
         cells = {name: text for name, cell in row.items() if name[0] != "_" and (text := (cell or "").strip())}
         return cells, {name: cells[name] for name in self.amounts if is_amount(cells.get(name, ""))}
 
-    def _suspects(self, chunk: pa.Table) -> pa.Table:
+    def _candidates(self, chunk: pa.Table) -> pa.Table:
         """Narrow a chunk down by whole columns, so that few rows need a look of their own."""
         for name in [name for name in self.usual if name in self.identifying] or self.usual:
-            chunk = chunk.filter(pc.match_substring_regex(chunk[name], _SAYS_NOTHING))
+            chunk = chunk.filter(pc.match_substring_regex(chunk[name], _LABEL_UNIT_OR_EMPTY))
         named = [name for name in chunk.column_names if name[0] != "_"]
         signs = [pc.match_substring_regex(chunk[name], _ONLY_A_LABEL) for name in named]
         signs += [pc.equal(pc.utf8_trim_whitespace(chunk[name]), "") for name in [*self.usual, *self.counter]]

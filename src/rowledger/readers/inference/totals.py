@@ -1,4 +1,4 @@
-"""Finding a file's own totals, and holding its lines against them."""
+"""Finding a file's own totals, and checking that its lines add up to them."""
 
 import re
 from collections import defaultdict, deque
@@ -15,24 +15,24 @@ import pyarrow.compute as pc
 
 from rowledger.output.wording import number
 from rowledger.readers.inference.amounts import amounts_of
-from rowledger.readers.inference.total_shapes import Roles, Shape
+from rowledger.readers.inference.total_shapes import ColumnRoles, Shape
 
 _CLOSE = Decimal("0.01")
 _AFTER_ALL_LINES = 10**12
 _LEVELS = 5
-"""How many totals back a total that is not exact is looked for."""
+"""How many earlier totals are tried as the start of a sum that does not match exactly."""
 _MOST_UNLABELLED = 50_000
-"""With more lines of that shape and no label, it is simply how records look."""
+"""With more unlabelled candidates than this, they are taken to be ordinary records."""
 
 Sums = dict[str, Decimal]
 
 
-class Suspect(NamedTuple):
+class Candidate(NamedTuple):
     line: int
     shape: Shape
     values: Sums
     above: Sums
-    """Of all the lines above it that are not suspects."""
+    """The sums of all the lines above it that are not candidates."""
     counted: int
     """How many of those have an amount."""
 
@@ -73,9 +73,9 @@ class Start(NamedTuple):
 
 
 class Totals:
-    """Takes each chunk once, and all of them again only if some line may be a total."""
+    """Collects candidates while the file is read, and reads it again only if there are any."""
 
-    def __init__(self, roles: Roles, marked: Collection[int]) -> None:
+    def __init__(self, roles: ColumnRoles, marked: Collection[int]) -> None:
         self.roles, self._marked = roles, pa.array(marked, pa.int64())
         self.shapes: dict[int, Shape] = {}
         self._unlabelled = 0
@@ -87,24 +87,24 @@ class Totals:
                 if shape.label or self._unlabelled <= _MOST_UNLABELLED:
                     self.shapes[line] = shape
 
-    def settle(self, chunks: Iterable[pa.Table], mark: str, headers: dict[str, str]) -> list[Total]:
+    def find(self, chunks: Iterable[pa.Table], mark: str, headers: dict[str, str]) -> list[Total]:
         if not self.shapes:
             return []
         with localcontext(prec=60):
-            suspects, end = summed(chunks, self.shapes, mark, self.roles.amounts)
-            trusting = _Judging(end, headers, trusts_sums=True).of(suspects)
-            if trusting.bears_out_the_shape and self._unlabelled <= _MOST_UNLABELLED:
-                return trusting.totals()
-            return _Judging(end, headers, trusts_sums=False).of(suspects).totals()
+            candidates, end = summed(chunks, self.shapes, mark, self.roles.amounts)
+            by_sums = _Classifier(end, headers, trusts_sums=True).run(candidates)
+            if by_sums.confirms_unlabelled_totals and self._unlabelled <= _MOST_UNLABELLED:
+                return by_sums.totals()
+            return _Classifier(end, headers, trusts_sums=False).run(candidates).totals()
 
 
 def summed(
     chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], mark: str, amounts: list[str]
-) -> tuple[list[Suspect], Suspect]:
-    """Return the lines that have these shapes as suspects, and one more for the end of the file."""
+) -> tuple[list[Candidate], Candidate]:
+    """Return a candidate for each of these lines, and one more that holds the sums of the whole file."""
     names = [name for name in amounts if any(name in shape.amounts for shape in shapes.values())]
     wanted, sums, count = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal("0.00")), 0
-    suspects: list[Suspect] = []
+    candidates: list[Candidate] = []
     for chunk, columns in _with_amounts(chunks, names, mark):
         has_amount = reduce(pc.or_, map(pc.is_valid, columns.values()), pa.repeat(False, len(chunk)))
         start = 0
@@ -115,8 +115,8 @@ def summed(
             if place < len(chunk):
                 line = chunk["_line"][place].as_py()
                 values = {name: value for name in names if (value := columns[name][place].as_py()) is not None}
-                suspects.append(Suspect(line, shapes[line], values, sums, count))
-    return suspects, suspects[-1]._replace(above=sums, counted=count)
+                candidates.append(Candidate(line, shapes[line], values, sums, count))
+    return candidates, candidates[-1]._replace(above=sums, counted=count)
 
 
 def _places(lines: pa.ChunkedArray, wanted: pa.Array) -> list[int]:
@@ -142,40 +142,40 @@ def _with_amounts(
 
 
 @dataclass
-class _Judging:
-    """One pass down the suspects. With `trusts_sums`, a line with no label is a total if it is close to a sum."""
+class _Classifier:
+    """One pass over the candidates. With `trusts_sums`, an unlabelled line is a total if it is close to a sum."""
 
-    end: Suspect
+    end: Candidate
     headers: dict[str, str]
     trusts_sums: bool
     _added: Sums = field(default_factory=lambda: defaultdict(Decimal))
-    """Of the suspects that are records after all."""
+    """The sums of the candidates that turned out to be records."""
     _records: int = 0
     _starts: list[Start] = field(default_factory=lambda: [Start(0, defaultdict(Decimal), 0)])
     _start_sums: set[tuple[str, Decimal]] = field(default_factory=set)
-    _found: list[tuple[Suspect, list[str], dict[str, Start]]] = field(default_factory=list)
+    _found: list[tuple[Candidate, list[str], dict[str, Start]]] = field(default_factory=list)
     """Each total with all that is above it, the columns in which it disagrees, and where its nearest sums begin."""
     _shaped_records: int = 0
     _summing: int = 0
     _summing_several: bool = False
 
     @property
-    def bears_out_the_shape(self) -> bool:
-        """5, 5, 10 happens by chance, so most lines of that shape must be sums, and one a sum of several lines."""
+    def confirms_unlabelled_totals(self) -> bool:
+        """5, 5, 10 happens by chance, so half of the unlabelled candidates must be sums, one of several lines."""
         return self._summing >= self._shaped_records and (self._summing_several or not self._summing)
 
-    def of(self, suspects: list[Suspect]) -> "_Judging":
-        for suspect in suspects:
-            self._judge(suspect, is_last=suspect is suspects[-1] and suspect.counted == self.end.counted)
+    def run(self, candidates: list[Candidate]) -> "_Classifier":
+        for candidate in candidates:
+            self._classify(candidate, is_last=candidate is candidates[-1] and candidate.counted == self.end.counted)
         return self
 
     def totals(self) -> list[Total]:
         return [self._total(*found) for found in self._found]
 
-    def _judge(self, suspect: Suspect, *, is_last: bool) -> None:
-        shape, count = suspect.shape, suspect.counted + self._records
-        here = {name: above + self._added[name] for name, above in suspect.above.items()}
-        stated = {name: suspect.values[name] for name in shape.sum_columns if name in suspect.values}
+    def _classify(self, candidate: Candidate, *, is_last: bool) -> None:
+        shape, count = candidate.shape, candidate.counted + self._records
+        here = {name: above + self._added[name] for name, above in candidate.above.items()}
+        stated = {name: candidate.values[name] for name in shape.sum_columns if name in candidate.values}
         starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < count]
         starts = starts or self._starts[:1]
         begins = {
@@ -204,42 +204,43 @@ class _Judging:
             is_total = close and self.trusts_sums
         if is_total:
             unequal = [name for name in unequal if stated[name] not in counts or len(stated) == 1]
-            self._found.append((suspect._replace(above=here, counted=count), unequal, begins))
+            self._found.append((candidate._replace(above=here, counted=count), unequal, begins))
             self._summing += not (shape.label or is_last)
             self._summing_several |= close and count - self._starts[-1].counted > 1 and not is_last
-            self._starts.append(Start(count, here, suspect.line))
+            self._starts.append(Start(count, here, candidate.line))
             self._start_sums.update(here.items())
         else:
             self._records += 1
             self._shaped_records += not shape.label
-            for name, value in suspect.values.items():
+            for name, value in candidate.values.items():
                 self._added[name] += value
 
-    def _total(self, suspect: Suspect, unequal: list[str], begins: dict[str, Start]) -> Total:
-        checked = bool(begins) and not suspect.shape.balance
-        misses = (self._miss(suspect, name, begins[name]) for name in unequal if checked)
-        return Total(suspect.line, suspect.shape.plain, checked, set(begins), list(filter(None, misses)))
+    def _total(self, candidate: Candidate, unequal: list[str], begins: dict[str, Start]) -> Total:
+        checked = bool(begins) and not candidate.shape.balance
+        misses = (self._miss(candidate, name, begins[name]) for name in unequal if checked)
+        return Total(candidate.line, candidate.shape.plain, checked, set(begins), list(filter(None, misses)))
 
-    def _miss(self, suspect: Suspect, name: str, start: Start) -> Miss | None:
+    def _miss(self, candidate: Candidate, name: str, start: Start) -> Miss | None:
         """A total may also stand above its lines, and is then of the whole file."""
         whole = self.end.above[name] + self._added[name]
-        if _agrees(suspect.values[name], whole):
+        if _agrees(candidate.values[name], whole):
             return None
-        if suspect.counted:
-            return miss_of(suspect, name, start, self.headers)
-        above_all = suspect._replace(above={name: whole}, counted=self.end.counted + self._records)
+        if candidate.counted:
+            return miss_of(candidate, name, start, self.headers)
+        above_all = candidate._replace(above={name: whole}, counted=self.end.counted + self._records)
         miss = miss_of(above_all, name, start._replace(counted=0, sums=defaultdict(Decimal)), self.headers)
         return miss and miss._replace(last_line=_AFTER_ALL_LINES)
 
 
-def miss_of(suspect: Suspect, name: str, start: Start, headers: Mapping[str, str]) -> Miss | None:
-    """How the lines from `start` on miss its figure in one column, if by more than rounding."""
-    total, summed, written = suspect.values[name], suspect.above[name] - start.sums[name], suspect.shape.amounts[name]
-    rounding = _rounding(written, total, summed, suspect.counted - start.counted)
+def miss_of(candidate: Candidate, name: str, start: Start, headers: Mapping[str, str]) -> Miss | None:
+    """Compare a total's figure with the sum of the lines from `start`. None if they differ only by rounding."""
+    total, written = candidate.values[name], candidate.shape.amounts[name]
+    summed = candidate.above[name] - start.sums[name]
+    rounding = _rounding(written, total, summed, candidate.counted - start.counted)
     if abs(total - summed) <= rounding:
         return None
-    says = f"line {suspect.line} gives {written} as the total of '{headers[name] or name}'"
-    return Miss(name, says, total, summed, rounding, start.line + 1, suspect.line)
+    says = f"line {candidate.line} gives {written} as the total of '{headers[name] or name}'"
+    return Miss(name, says, total, summed, rounding, start.line + 1, candidate.line)
 
 
 def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:

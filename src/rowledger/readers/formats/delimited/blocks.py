@@ -18,7 +18,7 @@ class Blocks:
         self._unread = blocks
         self._queue: deque[bytes] = deque()
         self.line = 1
-        """The number of the first line in the queue. Whoever takes lines for good advances it."""
+        """The number of the first line in the queue. A caller that consumes lines advances it."""
 
     def take(self, lines_ahead: int = 0) -> bytes:
         """Return the next block, or nothing at the end of the file."""
@@ -28,7 +28,7 @@ class Blocks:
             raise error.at(self.line + lines_ahead) from error
 
     def pass_through(self, step: Callable[[Iterator[bytes]], Iterator[bytes]]) -> None:
-        """Have the blocks that are not yet read come by way of `step`."""
+        """Wrap the iterator of unread blocks in `step`."""
         self._unread = step(self._unread)
 
     def put_back(self, block: bytes) -> None:
@@ -68,7 +68,7 @@ class Lines:
         return self.read[index]
 
     def consume(self, count: int) -> None:
-        """Take the first `count` lines for good, and put back those that were only looked at."""
+        """Consume the first `count` lines, and put back those that were only read ahead."""
         self._blocks.put_back("".join(self.read[count:]).encode(errors="surrogateescape"))
         self._blocks.line += count
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 # Inside an unquoted cell, quotes that come in pairs or mark inches are text: The "Big" One, 12" pipe.
-_INNOCENT_QUOTES = re.compile(r'(?:[^"]++|(?<=[\d¼½¾])"|"[^"]*+")*+')
+_LITERAL_QUOTES = re.compile(r'(?:[^"]++|(?<=[\d¼½¾])"|"[^"]*+")*+')
 # How an export keeps a spreadsheet from reading 00123 as a number.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _DOUBLED = re.compile(r'(?:[^"]++|"")*+')
@@ -74,7 +74,7 @@ class Splitter:
                 end = line.find(self.delimiter, start)
                 end = len(line) if end < 0 else end
                 cells.append(line[start:end])
-                if '"' in cells[-1] and not _INNOCENT_QUOTES.fullmatch(cells[-1]):
+                if '"' in cells[-1] and not _LITERAL_QUOTES.fullmatch(cells[-1]):
                     return cells, Ending.BROKEN
             start = end + 1
         return cells, Ending.COMPLETE

@@ -29,7 +29,7 @@ class CleanBlocks:
         self._ahead: deque[tuple[bytes, Future[tuple[pa.Table, int] | None]]] = deque()
 
     def reading_ahead(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Pass blocks on, while other threads try those that are to come."""
+        """Yield the blocks, while other threads parse the next ones."""
         with ThreadPoolExecutor(_THREADS) as pool:
             try:
                 for block in blocks:
@@ -56,10 +56,10 @@ class CleanBlocks:
         return table.set_column(0, "_line", pc.add(table["_line"], first_line)), count
 
     def _cells(self, block: bytes) -> tuple[pa.Table, int] | None:
-        """The same with lines counted from 0, if it is certain that each line is one row."""
+        """Parse a block as `read` does, with its lines counted from 0. None unless each line is surely one row."""
         if not self._delimiter.isascii() or b"\0" in block or block.startswith(codecs.BOM_UTF8):
             return None
-        if b'"' in block and (b'"=""' in block or not _holds(block, self._plainly_quoted)):
+        if b'"' in block and (b'"=""' in block or not _matches(block, self._plainly_quoted)):
             return None
         table = self._parse(block)
         if table is None or table.num_rows != _count_lines(block):
@@ -84,7 +84,7 @@ class CleanBlocks:
             return None
 
 
-def _holds(block: bytes, pattern: str) -> bool:
+def _matches(block: bytes, pattern: str) -> bool:
     return bool(pc.match_substring_regex(pa.scalar(block), pattern).as_py())
 
 
@@ -106,9 +106,9 @@ def _without_blank_rows(table: pa.Table) -> pa.Table:
         blank = pc.and_(blank, pc.invert(pc.ascii_is_alnum(first_bytes(cells, 1))))
         if not pc.any(blank).as_py():
             return table
-    suspects = table.filter(blank)
+    candidates = table.filter(blank)
     for name in table.column_names[1:]:
-        suspects = suspects.filter(pc.invert(pc.match_substring_regex(suspects[name], r"[\pL\pN]")))
-    rows = (row.values() for row in suspects.to_pylist())
+        candidates = candidates.filter(pc.invert(pc.match_substring_regex(candidates[name], r"[\pL\pN]")))
+    rows = (row.values() for row in candidates.to_pylist())
     gone = [line for line, *cells in rows if is_blank_line(cells)]
     return table.filter(pc.invert(pc.is_in(table["_line"], pa.array(gone, pa.int64()))))

@@ -15,9 +15,9 @@ _AMOUNT = re.compile(r"\W*\d[\d.,' ]*\W*")
 class Layout:
     names: list[str]
     width: int
-    """The cells of a usual line. Separators at the end of each line, or of the header alone, are a habit."""
+    """The number of cells in a usual line. It differs from the header if only one of them has trailing separators."""
     named: int
-    """The cells up to the last one that has a header."""
+    """The number of cells up to the last one that has a header."""
     unnamed_are_empty: bool
     digits: list[set[bool]]
     """For each column, whether its values were seen with digits, without, or both."""
@@ -43,11 +43,11 @@ class Layout:
     def lines_up(self, cells: Sequence[str]) -> bool:
         if len(cells) == self.width:
             return self.width == len(self.names) or not "".join(cells[len(self.names) :]).strip()
-        # A line that merely lacks the habit. One that ends in a separator may have lost a cell instead.
+        # Accept `1,a` among lines like `1,a,`. A short line that ends in a separator may have lost a cell.
         return len(cells) == self.named and self.unnamed_are_empty and bool(cells[-1].strip())
 
     def resembles_record(self, cells: Sequence[str], neighbour: Sequence[str], places: range | None = None) -> bool:
-        """Say whether cells line up, and in `places` have digits where the records do, or failing those `neighbour`."""
+        """Whether cells line up and, in `places`, have digits where the sample does, or else where `neighbour` does."""
         return self.lines_up(cells) and self._has_usual_digits(cells, neighbour, places)
 
     def may_be_short(self, cells: Sequence[str]) -> bool:
@@ -71,7 +71,7 @@ def _usual_width(header: Row, rows: Sequence[Row]) -> int:
     if not widths:
         return written
     width = widths.most_common(1)[0][0]
-    habitual = sum(len(row.cells) == width and row.reach <= written for row in rows)
-    # An unquoted separator in a record whose last cell is empty looks like the habit, so a bare majority is too few.
-    contrary = widths[written] + widths[width] - habitual
-    return width if width >= header.reach and habitual > 2 * contrary else written
+    with_trailing_separators = sum(len(row.cells) == width and row.reach <= written for row in rows)
+    # `1,Smith, J,` looks like a line with a trailing separator, so a bare majority is not enough.
+    contrary = widths[written] + widths[width] - with_trailing_separators
+    return width if width >= header.reach and with_trailing_separators > 2 * contrary else written

@@ -19,7 +19,7 @@ from rowledger.readers.inference.short_rows import ShortRows
 from rowledger.readers.inference.total_shapes import unlabelled
 from rowledger.readers.reading import Flags, Reading, Refusal, text_table
 from rowledger.readers.source import Source
-from rowledger.readers.text import DAMAGED, Encoding, spelled_out, utf8_blocks, whole_lines
+from rowledger.readers.text import DAMAGED, Encoding, escape_damaged, utf8_blocks, whole_lines
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]*', re.IGNORECASE)
@@ -42,15 +42,15 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     declared = _SEP_LINE.fullmatch(lines.get(0) or "")
     if declared:
         reading.titles.append(declared[0].strip())
-    settled = flags.delimiter or (declared and declared[1])
+    given = flags.delimiter or (declared and declared[1])
     attempts = []
-    for splitter in map(Splitter, [settled] if settled else DELIMITERS):
+    for splitter in map(Splitter, [given] if given else DELIMITERS):
         rows = _rows(lines, 1 if declared else 0, splitter, limits.HEADER_SEARCH_ROWS, flags.header_row or 0)
         attempts.append(_Attempt(splitter, rows, find_header(rows, expected, flags)))
-    best = max(attempts, key=lambda attempt: _merit(attempt, expected))
+    best = max(attempts, key=lambda attempt: _score(attempt, expected))
     splitter, rows, header = best
-    if not (expected or settled):
-        reading.note(*_doubts(best, attempts))
+    if not (expected or given):
+        reading.note(*_ambiguity_warnings(best, attempts))
     if not header:
         raise no_header(rows, expected, flags, "--header-row, --delimiter or --encoding")
     names = take_header(reading, rows, header, expected, flags)
@@ -59,17 +59,17 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     layout = Layout.learn(names, header, _rows(lines, header.last_line, splitter, _SAMPLE_ROWS))
     lines.consume(header.last_line)
     reading.delimiter = splitter.delimiter
-    reading.detected.append(f"{_called(splitter)}-separated")
+    reading.detected.append(f"{_delimiter_name(splitter)}-separated")
     reading.short_rows = ShortRows(layout.names, splitter.split_record)
     reading.chunks = _chunks(blocks, splitter, layout, reading)
     return reading
 
 
-def _called(splitter: Splitter) -> str:
+def _delimiter_name(splitter: Splitter) -> str:
     return DELIMITERS.get(splitter.delimiter, repr(splitter.delimiter))
 
 
-def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
+def _score(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
     """Rank a delimiter by the contract's columns that it finds, then by the rows that it lines up."""
     filled = [row for row in attempt.rows if row.reach]
     if not filled or (expected and not attempt.header):
@@ -88,8 +88,8 @@ def _merit(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
     )
 
 
-def _doubts(best: _Attempt, attempts: Sequence[_Attempt]) -> list[str]:
-    """Say why another separator may be the right one. Columns that are lined up with spaces are refused."""
+def _ambiguity_warnings(best: _Attempt, attempts: Sequence[_Attempt]) -> list[str]:
+    """Warn if another separator may be the right one, and refuse a fixed-width file."""
     start = best.header.line if best.header else 0
     rows = [row for row in best.rows if row.reach and row.line >= start]
     if rows and all(len(row.cells) == 1 for row in rows):
@@ -103,7 +103,7 @@ def _doubts(best: _Attempt, attempts: Sequence[_Attempt]) -> list[str]:
     for other in (other for other in attempts if other is not best and rows):
         widths = {len(row.cells) for row in other.rows if row.reach and row.line >= start}
         if len(widths) == 1 and widths != {1}:
-            chosen, rival = _called(best.splitter), _called(other.splitter)
+            chosen, rival = _delimiter_name(best.splitter), _delimiter_name(other.splitter)
             message = f"it is read as {chosen}-separated, but each line has a {rival} too."
             return [f"{message} If that is the separator, use --delimiter."]
     return []
@@ -117,7 +117,7 @@ def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row:
         cells, count = read_record(lines, index, splitter, None)
         if cells is None or index + 1 < header_row <= index + count:
             cells, count = line.rstrip("\r\n").replace('"', "").split(splitter.delimiter), 1
-        rows.append(Row(index + 1, index + count, [spelled_out(cell) for cell in cells]))
+        rows.append(Row(index + 1, index + count, [escape_damaged(cell) for cell in cells]))
         filled += bool(rows[-1].reach)
         size += len(cells) + len(line) // 50
         index += count
@@ -125,7 +125,7 @@ def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row:
 
 
 def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
-    """Read each block natively if it is clean. If not, narrow the fault down, and read that part carefully."""
+    """Read each clean block with Arrow. Split any other into pieces, and parse only the faulty ones line by line."""
     clean = CleanBlocks(splitter.delimiter, layout)
     blocks.pass_through(clean.reading_ahead)
     while block := blocks.take():
@@ -159,7 +159,7 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
                 raw_texts.append(None)
             else:
                 rows.append(absent)
-                raw_texts.append(spelled_out("".join(lines.read[index : index + count]).rstrip("\r\n")))
+                raw_texts.append(escape_damaged("".join(lines.read[index : index + count]).rstrip("\r\n")))
         if cells and reading.short_rows and 1 < len(cells) < layout.width and not layout.lines_up(cells):
             is_short = layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
             reading.short_rows.add(

@@ -34,7 +34,7 @@ def _follow_quote(
         cells += len(piece) - 1
         length += len(line)
         if length > limits.LINE_BYTES:
-            # Records that follow show a stray quote. Anything else is one vast cell.
+            # If the following lines are records, the quote was a stray one. If not, this is one huge cell.
             following = [part[0].split(splitter.delimiter) for part in pieces[1:100]]
             records = [row for row in following if not layout or layout.lines_up(row) or layout.may_be_short(row)]
             if 2 * len(records) < len(following):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rowledger.readers.expected import Expected
-from rowledger.readers.formats.json.values import Cursor, Members, Value, json_text
+from rowledger.readers.formats.json.values import Cursor, JsonObject, Value, json_text
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.values.headers import match_key
 
@@ -32,13 +32,13 @@ class Envelope:
     @property
     def stated_count(self) -> int:
         """How many records the API says that all the pages have, or 0."""
-        said = (str(count) for path, count in self.plain.items() if match_key(path[-1]) in _COUNTS)
-        return max((int(count) for count in said if count.isdecimal() and len(count) < 19), default=0)
+        stated = (str(count) for path, count in self.plain.items() if match_key(path[-1]) in _COUNTS)
+        return max((int(count) for count in stated if count.isdecimal() and len(count) < 19), default=0)
 
     @property
     def error(self) -> str | None:
-        said = [json_text(told, 1) for path, told in (self.plain | self.arrays).items() if told and _is_error(path)]
-        return excerpt(", ".join(said), 200) or None
+        errors = [value for path, value in (self.plain | self.arrays).items() if value and _is_error(path)]
+        return excerpt(", ".join(json_text(error, 1) for error in errors), 200) or None
 
     def records(self, expected: Expected | None) -> Path | None:
         """Return where the records are, or None if the object is itself the one record."""
@@ -102,7 +102,7 @@ def _survey(cursor: Cursor, path: Path, envelope: Envelope) -> None:
     elif cursor.peek() == "[":
         first, count = None, 0
         for count, item in enumerate(cursor.items(), 1):  # noqa: B007
-            if isinstance(item.content, Members):
+            if isinstance(item.content, JsonObject):
                 first = item.content if first is None else first
                 envelope.items += 1
         if first is not None or not count:

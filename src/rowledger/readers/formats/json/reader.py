@@ -15,7 +15,7 @@ from rowledger.readers.formats.json.envelope import Envelope, Path, survey_envel
 from rowledger.readers.formats.json.values import (
     DECODER,
     Cursor,
-    Members,
+    JsonObject,
     Number,
     Value,
     json_text,
@@ -25,7 +25,7 @@ from rowledger.readers.formats.json.values import (
 from rowledger.readers.inference.headers import refuse_too_wide
 from rowledger.readers.reading import Flags, Reading, Refusal, excerpt, native_list
 from rowledger.readers.source import Source
-from rowledger.readers.text import DAMAGED, Encoding, decoded, spelled_out, utf8_blocks
+from rowledger.readers.text import DAMAGED, Encoding, decoded, escape_damaged, utf8_blocks
 from rowledger.values.headers import match_key, unit_signs
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -67,8 +67,8 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
             error = f"beside its records the page reports an error: {envelope.error}"
             reading.findings.append(FileFinding("missing_pages", error))
         if not wanted and (left := [key for key, _ in outer if not key.startswith("@")]):
-            told = f"the fields around the records are left out: {excerpt(', '.join(left))}."
-            reading.note(f"{told} To have them beside each, use --records {'.'.join(under)}.")
+            message = f"the fields around the records are left out: {excerpt(', '.join(left))}."
+            reading.note(f"{message} To have them beside each, use --records {'.'.join(under)}.")
     reading.detected += [f"records under {'.'.join(wanted or under)}"] * bool(wanted or under)
     records = children(values, wanted[len(under) :], outer, reading, expected or NO_CONTRACT) if wanted else values()
     reading.chunks = _chunks(records, reading, expected)
@@ -151,7 +151,8 @@ def _paths_to_keep(keys: Sequence[str], paths: Sequence[str], reading: Reading, 
     room = _MOST_PATHS - len(reading.columns)
     for path in (path for path in paths if path not in keys):
         is_free = match_key(path) not in taken and expected.listed(path) not in fed
-        if expected.spells(path) or (is_free and (expected.listed(path) or path in known or (room := room - 1) > 0)):
+        is_alias = expected.exact_match(path)
+        if is_alias or (is_free and (expected.listed(path) or path in known or (room := room - 1) > 0)):
             taken.add(match_key(path))
             yield path
 
@@ -159,7 +160,7 @@ def _paths_to_keep(keys: Sequence[str], paths: Sequence[str], reading: Reading, 
 def _nested(members: Iterable[tuple[str, Any]], above: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
     """Yield the plain values inside nested objects, each with its path."""
     for key, item in members:
-        if isinstance(item, Members):
+        if isinstance(item, JsonObject):
             if depth < _DEEPEST_PATH and len(dict(item)) == len(item):
                 yield from _nested(item, f"{above}{key}.", depth + 1)
         elif above and not isinstance(item, list):
@@ -169,7 +170,7 @@ def _nested(members: Iterable[tuple[str, Any]], above: str = "", depth: int = 1)
 def _cells(
     value: Value, names_of: Callable[[tuple[str, ...], tuple[str, ...]], dict[str, str]]
 ) -> dict[str, str | None]:
-    if isinstance(value.content, Members) and not DAMAGED.search(value.text):
+    if isinstance(value.content, JsonObject) and not DAMAGED.search(value.text):
         members = dict(value.content)
         nested = dict(_nested(value.content)) if value.text.count("{") > 1 else {}
         texts = {
@@ -181,4 +182,4 @@ def _cells(
         if whole and len(members) == len(value.content):
             cells = {name: texts[key] for key, name in names_of(tuple(members), tuple(nested)).items()}
             return cells | {"_native": native_list([name for name, cell in cells.items() if type(cell) is Number])}
-    return {"_raw_text": _HALF_CHARACTER.sub(lambda half: ascii(half[0])[1:-1], spelled_out(value.text))}
+    return {"_raw_text": _HALF_CHARACTER.sub(lambda half: ascii(half[0])[1:-1], escape_damaged(value.text))}

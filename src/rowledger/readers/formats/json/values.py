@@ -19,7 +19,7 @@ class Number(str):
     __slots__ = ()
 
 
-class Members(tuple[tuple[str, Any], ...]):
+class JsonObject(tuple[tuple[str, Any], ...]):
     """A JSON object's keys and values, with repeated keys kept."""
 
     __slots__ = ()
@@ -33,7 +33,7 @@ class Value(NamedTuple):
 
 
 DECODER = json.JSONDecoder(
-    object_pairs_hook=Members, parse_float=Number, parse_int=Number, parse_constant=str, strict=False
+    object_pairs_hook=JsonObject, parse_float=Number, parse_int=Number, parse_constant=str, strict=False
 )
 
 
@@ -43,7 +43,7 @@ def too_deep(line: int) -> Refusal:
 
 def json_text(content: Any, line: int, depth: int = 2) -> str:
     """Write a nested value, or a boolean, as JSON again."""
-    if not isinstance(content, Members | list):
+    if not isinstance(content, JsonObject | list):
         return content if isinstance(content, Number) else json.dumps(content, ensure_ascii=False)
     if depth > limits.NESTING:
         raise too_deep(line)
@@ -85,7 +85,7 @@ def _broken(cause: str, line: int) -> Refusal:
 
 
 class Cursor:
-    """A place in a text that always has more than the longest record ahead of it."""
+    """A position in streamed JSON text. The buffer ahead of it always holds the longest allowed record."""
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks = codecs.iterdecode(blocks, "utf-8", "surrogateescape")

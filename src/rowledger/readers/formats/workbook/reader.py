@@ -24,7 +24,7 @@ from rowledger.readers.formats.workbook.xlsx import survey_xlsx
 from rowledger.readers.inference.amounts import is_amount
 from rowledger.readers.inference.headers import Row, find_header, no_header, refuse_too_wide, take_header
 from rowledger.readers.reading import Flags, Reading, Refusal, native_list, text_table
-from rowledger.readers.source import Source, refuse_too_packed
+from rowledger.readers.source import Source, refuse_zip_bomb
 
 _CHUNK_CELLS = 200_000
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, LookupError, EOFError, ValueError, RuntimeError)
@@ -62,7 +62,7 @@ def read_workbook(source: Source, flags: Flags, expected: Expected | None) -> Re
     start, reading.marked_totals = sheet.header.last_line, sheet.survey.totals
     read = {place for place, name in enumerate(names) if not expected or expected.listed(name)}
     for line in sorted({line for line, place in sheet.survey.uncalculated if line > start and place in read}):
-        reading.doubted_lines[line] = UNCALCULATED
+        reading.flagged_lines[line] = UNCALCULATED
     merged = [area for area in sheet.survey.merged if start < area.first_row < area.last_row]
     rows = _filled_down(islice(sheet.rows, start, None), merged, names, expected or NO_CONTRACT)
     reading.chunks = _chunks(rows, names, reading)
@@ -73,12 +73,12 @@ def _surveyor(source: Source) -> Callable[[str], Survey]:
     if source.head(2) != b"PK":
         from rowledger.readers.formats.workbook.xls import survey_xls
 
-        refuse_too_packed(source.size, source.size, limits.WORKBOOK_BYTES)
+        refuse_zip_bomb(source.size, source.size, limits.WORKBOOK_BYTES)
         return partial(survey_xls, source.head(source.size))
     archive = zipfile.ZipFile(source.stream)
     if not {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
         raise Refusal("this is a zip archive, but no xlsx or ods workbook. Unpack it, or save it as .xlsx.")
-    refuse_too_packed(source.size, sum(part.file_size for part in archive.infolist()), limits.WORKBOOK_BYTES)
+    refuse_zip_bomb(source.size, sum(part.file_size for part in archive.infolist()), limits.WORKBOOK_BYTES)
     if "xl/workbook.xml" in archive.namelist():
         return partial(survey_xlsx, archive)
     surveys = survey_ods(archive)

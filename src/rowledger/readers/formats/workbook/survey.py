@@ -20,7 +20,7 @@ class Merged(NamedTuple):
 class NumberFormat(NamedTuple):
     is_date: bool = False
     digits: int = 0
-    """Of a format like 00000."""
+    """The width to which zeros pad the number: 5 for the format 00000."""
     places: int = 0
 
 
