@@ -178,7 +178,7 @@ class ContractSpec(RowExpressions):
         return [*self.key, *(name for report in self.reports.values() for name in report.grain)]
 
     @property
-    def only_notes(self) -> list[str]:
+    def allowed_findings(self) -> list[str]:
         """The findings that count only as notes. With no key or grain, look-alike values can change no figure."""
         return self.allow + ["look_alikes"] * (not self.key_and_grain_columns)
 

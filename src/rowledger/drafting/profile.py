@@ -162,7 +162,7 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
     file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
     file.repeated = {*reading.repeated, *reading.repeated.values()}
     file.has_semicolons = reading.delimiter == ";"
-    missed = [miss.message for total in staged.totals for miss in total.misses]
+    missed = [miss.message for total in staged.totals for miss in total.mismatches]
     file.warnings = [*(finding.message for finding in reading.findings), *missed[:1]]
     return file
 

@@ -53,7 +53,7 @@ def _setting(
 
 def _total_lines(profile: Profile) -> Iterator[Line]:
     """Exclude totals if a file has a certain one: it adds up, or its label is just a word such as `Total`."""
-    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.misses)
+    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.mismatches)
     for file, total in islice(seen, 1):
         yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
 

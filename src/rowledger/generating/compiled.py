@@ -50,7 +50,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "reasons": entity.reasons,
         "measured": entity.measured,
         "optional": _optional(entity),
-        "allow": spec.only_notes,
+        "allow": spec.allowed_findings,
         "history_is_read": any(
             lookup.to == entity.name and lookup.reads_history
             for other in entities.values()

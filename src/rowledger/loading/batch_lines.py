@@ -34,7 +34,7 @@ class Line:
 class BatchLines:
     def __init__(self, file: BinaryIO, expected: Expected) -> None:
         self._file = pq.ParquetFile(file)
-        self._listed = expected.options
+        self._listed = expected.columns
         names = json.loads(self._file.metadata.metadata[NOTES_KEY])["columns"]
         self._sources = {expected.listed(name) or name: name for name in names} | {_RAW_TEXT: _RAW_TEXT}
 

@@ -43,7 +43,7 @@ class _Totals(Expected):
         return len(self.found_in(headers)) >= max(min(2, width), 1)
 
     def misfit(self, seen: str, flags: str = "") -> Refusal:
-        return Refusal(f"no header fits control totals of {self.entity}. {seen} Use these: {', '.join(self.options)}.")
+        return Refusal(f"no header fits control totals of {self.entity}. {seen} Use these: {', '.join(self.columns)}.")
 
 
 def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
@@ -102,7 +102,7 @@ def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
     """Which source column `gives` which of ours, and the name of each period as the file spells it."""
     gives = {column: name for name in staged.reading.columns if (column := expected.listed(name))}
     grains = [*spec.key, *(name for report in spec.reports.values() for name in report.grain)]
-    numbers = [name for name, column in expected.options.items() if column.type.name in NUMBERS]
+    numbers = [name for name, column in expected.columns.items() if column.type.name in NUMBERS]
     if not gives.keys() & (summed := [name for name in numbers if name not in grains]):
         raise Refusal(f"no column holds a count or a sum. Name one {listed(summed, 20).replace(' and ', ' or ')}.")
     if unused := [name for name in staged.reading.columns if name not in gives.values() and _has_amounts(staged, name)]:
@@ -112,8 +112,8 @@ def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
             f"Head it {listed(summed, 20).replace(' and ', ' or ')}, or take it out of the file.",
             staged.reading.header_line,
         )
-    for total in (total for total in staged.totals if total.misses):
-        raise Refusal(f"{total.misses[0].message} Mend the file.")
+    for total in (total for total in staged.totals if total.mismatches):
+        raise Refusal(f"{total.mismatches[0].message} Mend the file.")
     if staged.malformed:
         raise Refusal("its cells do not line up with the header. Mend the line.", staged.first_malformed[0])
     for line in (line for line, kind in sorted(staged.kinds.items()) if kind in (SHORT_LINE, UNCALCULATED)):

@@ -60,7 +60,7 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
         lines = [f"{source_file}: {one.message}" for one in own[:_MOST_SHOWN]]
         lines += [f"and {len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
         words = {"ENTITY": contract.entity, "BATCH": batch_id, "ID": str(own[0].facts.get("raw_row_id", "ID"))}
-        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.spec.only_notes, **words))
+        findings.append(Finding.saying(name, "\n".join(lines), allow=contract.spec.allowed_findings, **words))
     for finding in open_ones(findings):
         say_aside(f"{finding.level}: {finding.text}")
 
@@ -69,7 +69,7 @@ def _missed_totals(staged: Staged, expected: Expected) -> Iterator[FileFinding]:
     """A column that the contract does not add up, such as an average, is asked only if the contract has no other."""
     numbers = {name for name in staged.reading.columns if expected.type_of(name) in NUMBERS}
     for total, is_sure in [*((one, True) for one in staged.totals), *((one, False) for one in staged.possible_totals)]:
-        for miss in (miss for miss in total.misses if miss.column in numbers or not numbers & total.columns):
+        for miss in (miss for miss in total.mismatches if miss.column in numbers or not numbers & total.columns):
             amounts = {name: f"{getattr(miss, name):f}" for name in ("total", "summed", "rounding")}
             lines = {"line": total.line, "first_line": miss.first_line, "last_line": miss.last_line}
             when = "the next build" if is_sure else "the build once that line is waived"
@@ -86,7 +86,7 @@ def _absent_columns(
     lacking = {
         column: part
         for part in reversed(parts)
-        for column in expected.options.keys() - expected.found_in(part.reading.columns)
+        for column in expected.columns.keys() - expected.found_in(part.reading.columns)
     }
     for column in filter(lacking.__contains__, _measured(project, expected, whole) if lacking else []):
         part = lacking[column]
@@ -101,7 +101,7 @@ def _measured(project: Project, expected: Expected, whole: Staged) -> list[str]:
     try:
         entity = compile_entities(find_written(project), Variables(project))[expected.entity]
     except UserError:
-        return list(expected.options)
+        return list(expected.columns)
     # JSON leaves out a flag that is not set, such as `void`.
     return [name for name in entity.measured if whole.reading.is_laid_out or name in entity.added_up]
 

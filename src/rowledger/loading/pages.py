@@ -62,15 +62,15 @@ def _add_reading(reading: Reading, page: Staged) -> None:
 
 
 def _counted_on(total: Total, page: Staged, before: int) -> Total:
-    misses = [
+    mismatches = [
         miss._replace(
             says=f"in {page.source_file}, {miss.says}",
             first_line=miss.first_line + before,
             last_line=min(miss.last_line, page.last_line) + before,
         )
-        for miss in total.misses
+        for miss in total.mismatches
     ]
-    return total._replace(line=total.line + before, misses=misses)
+    return total._replace(line=total.line + before, mismatches=mismatches)
 
 
 def _refuse_other_units(pages: Sequence[Staged]) -> None:

@@ -44,7 +44,7 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
         "several currencies": "; ".join(_mixed(staged, expected)),
         "decimal mark": examples(staged.decimal_marks),
         "date order": "" if staged.year_first else examples(staged.date_orders),
-        "not in the file": _some([name for name in expected.options if name not in expected.found_in(reading.columns)]),
+        "not in the file": _some([name for name in expected.columns if name not in expected.found_in(reading.columns)]),
         "not in the contract": _some([name for name in reading.columns if not expected.listed(name)]),
     }
     heading = f"{staged.source_file}: {deliveries} landed as batch {batch_id}"
@@ -59,7 +59,7 @@ def _mixed(staged: Staged, expected: Expected) -> Iterator[str]:
 
 def _totals(staged: Staged) -> str:
     checked = [total for total in staged.totals if total.checked]
-    if unequal := sum(bool(total.misses) for total in checked):
+    if unequal := sum(bool(total.mismatches) for total in checked):
         said = "the lines do not add up to " + ("it" if len(staged.totals) == 1 else f"{unequal:,} of them")
     else:
         said = (

@@ -29,8 +29,8 @@ class Expected:
         return cls(contract.entity, contract.spec)
 
     @property
-    def options(self) -> Mapping[str, Column]:
-        """Each listed column's options."""
+    def columns(self) -> Mapping[str, Column]:
+        """The contract's columns, by name."""
         return self.spec.columns
 
     def listed(self, header: str) -> str | None:
@@ -39,7 +39,7 @@ class Expected:
         return (by_header.get(precise_key(header)) or by_header.get(match_key(header))) if match_key(header) else None
 
     def type_of(self, name: str) -> str | None:
-        return self.options[column].type.name if (column := self.listed(name)) else None
+        return self.columns[column].type.name if (column := self.listed(name)) else None
 
     def identifies(self, name: str) -> bool:
         """Say whether a source column is a key, or is named as an id is."""
@@ -49,7 +49,7 @@ class Expected:
     def exact_match(self, header: str) -> str | None:
         """Return the column that has this very text as its name or an alias."""
         text = header.strip()
-        return next((name for name, column in self.options.items() if text == name or text in column.aliases), None)
+        return next((name for name, column in self.columns.items() if text == name or text in column.aliases), None)
 
     def found_in(self, headers: Iterable[str]) -> set[str]:
         return {column for header in headers if (column := self.listed(header))}
@@ -57,7 +57,7 @@ class Expected:
     def fits(self, headers: Iterable[str], width: int) -> bool:
         """Say whether at least half of the contract's columns, or of the file's `width`, are in common."""
         found = len(self.found_in(headers))
-        return found > 0 and 2 * found >= min(len(self.options), width)
+        return found > 0 and 2 * found >= min(len(self.columns), width)
 
     def name_columns(self, headers: Sequence[str], reading: Reading) -> list[str]:
         """Name the source columns. If several headers match one contract column, only the closest gets its name."""
@@ -81,12 +81,12 @@ class Expected:
         return names
 
     def _closeness(self, header: str, column: str) -> int:
-        spellings = map(precise_key, [column, *self.options[column].aliases])
+        spellings = map(precise_key, [column, *self.columns[column].aliases])
         return 2 if self.exact_match(header) == column else int(precise_key(header) in spellings)
 
     def misfit(self, seen: str, flags: str = "") -> Refusal:
         return Refusal(
-            f"no header fits the contract for {self.entity}, which lists {', '.join(self.options)}. {seen} "
+            f"no header fits the contract for {self.entity}, which lists {', '.join(self.columns)}. {seen} "
             f"If this is the right file, add its headers to the contract as 'aliases'{flags}."
         )
 

@@ -140,7 +140,7 @@ class Evidence:
     def take(self, chunk: pa.Table) -> None:
         columns = {name: self._expected.listed(name) for name in chunk.column_names if not name.startswith("_")}
         for name, listed in columns.items():
-            column = self._expected.options[listed] if listed else None
+            column = self._expected.columns[listed] if listed else None
             # A column with formats of its own may be written unlike the rest of the file.
             if column and column.type.name in self._convention.types and not column.formats:
                 self._collect(chunk, name, self._listed)

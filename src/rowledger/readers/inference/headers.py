@@ -69,7 +69,7 @@ def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, opti
         return Refusal("the file is empty. Export it again; a file with no records still needs its header.")
     if flags.no_header and expected:
         return Refusal(
-            f"with --no-header a line must have the contract's {len(expected.options)} columns, in its order. "
+            f"with --no-header a line must have the contract's {len(expected.columns)} columns, in its order. "
             f"This one has {len(filled[0].cells)}: {filled[0].text}. Check the file and {options}.",
             filled[0].line,
         )
@@ -114,7 +114,7 @@ def _synthetic_header(rows: Sequence[Row], expected: Expected | None) -> Row | N
         return None
     width = mode(len(row.cells) for row in rows)
     reach = max(row.reach for row in rows if len(row.cells) == width)
-    names = list(expected.options) if expected else [f"column_{place + 1}" for place in range(reach)]
+    names = list(expected.columns) if expected else [f"column_{place + 1}" for place in range(reach)]
     return Row(0, 0, names + [""] * (width - len(names))) if len(names) <= width else None
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal, localcontext
 import pyarrow as pa
 
 from rowledger.readers.inference.total_shapes import ColumnRoles, Shape
-from rowledger.readers.inference.totals import Start, Sums, Total, miss_of, summed
+from rowledger.readers.inference.totals import Start, Sums, Total, mismatch_of, summed
 
 _FIRST_LINES, _LAST_LINES = 20_000, 100
 """Only the start and the end of a file are searched at first. If a total is found there, all of it is."""
@@ -37,7 +37,10 @@ class PossibleTotals:
             if found and is_long:
                 shapes = {line: shape for chunk in self.chunks() for line, shape in self.roles.possible_shapes(chunk)}
                 found = list(self._classify(shapes, last_line))
-        alike, known = any(one.plain and not one.misses for one in found), {*self.totals, *(one.line for one in found)}
+        alike, known = (
+            any(one.plain and not one.mismatches for one in found),
+            {*self.totals, *(one.line for one in found)},
+        )
         others = (line for line, shape in shapes.items() if alike and shape.plain and line not in known)
         return found + [Total(line, True, False, set(), []) for line in others]
 
@@ -63,7 +66,7 @@ class PossibleTotals:
             may_miss = bool(shape.plain and begins and stated and (exceeds or is_last)) and not is_sum
             if candidate.line in self.totals or is_sum or shape.balance or may_miss:
                 whole = candidate._replace(above=here, counted=count)
-                missed = [miss_of(whole, name, begins[-1], self.headers) for name in stated] if may_miss else []
+                missed = [mismatch_of(whole, name, begins[-1], self.headers) for name in stated] if may_miss else []
                 if candidate.line not in self.totals:
                     yield Total(candidate.line, shape.plain, False, set(stated), list(filter(None, missed)))
                 starts.append(Start(count, here, candidate.line))

@@ -17,7 +17,7 @@ def repeated_headers(chunk: pa.Table, reading: Reading, expected: Expected) -> l
     headers = {name: header for name, header in reading.columns.items() if header and name in chunk.column_names}
     if len(headers) < 2 or not len(chunk):
         return []
-    written = [*headers.values(), *(alias for column in expected.options.values() for alias in column.aliases)]
+    written = [*headers.values(), *(alias for column in expected.columns.values() for alias in column.aliases)]
     cases = {case for text in written for case in (text, text.upper(), text.lower(), text.title())}
     variants, may_be_header = pa.array(cases, pa.string()), False
     for name in list(headers)[:_COLUMNS_WATCHED]:

@@ -43,7 +43,7 @@ class ShortYears:
         return self.example is not None and self.year_first_score >= ("-" not in self.example.value[:8])
 
     def _may_hold_dates(self, name: str) -> bool:
-        column = self._expected.options.get(self._expected.listed(name) or "")
+        column = self._expected.columns.get(self._expected.listed(name) or "")
         if name[0] == "_" or not column:
-            return name[0] != "_" and not self._expected.options
+            return name[0] != "_" and not self._expected.columns
         return column.type.name in TIMES and not column.formats

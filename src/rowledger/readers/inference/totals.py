@@ -44,10 +44,10 @@ class Total(NamedTuple):
     checked: bool
     columns: set[str]
     """Those in which it states a sum."""
-    misses: list["Miss"]
+    mismatches: list["Mismatch"]
 
 
-class Miss(NamedTuple):
+class Mismatch(NamedTuple):
     """A figure of a total that its lines do not add up to."""
 
     column: str
@@ -217,22 +217,22 @@ class _Classifier:
 
     def _total(self, candidate: Candidate, unequal: list[str], begins: dict[str, Start]) -> Total:
         checked = bool(begins) and not candidate.shape.balance
-        misses = (self._miss(candidate, name, begins[name]) for name in unequal if checked)
-        return Total(candidate.line, candidate.shape.plain, checked, set(begins), list(filter(None, misses)))
+        mismatches = (self._mismatch(candidate, name, begins[name]) for name in unequal if checked)
+        return Total(candidate.line, candidate.shape.plain, checked, set(begins), list(filter(None, mismatches)))
 
-    def _miss(self, candidate: Candidate, name: str, start: Start) -> Miss | None:
+    def _mismatch(self, candidate: Candidate, name: str, start: Start) -> Mismatch | None:
         """A total may also stand above its lines, and is then of the whole file."""
         whole = self.end.above[name] + self._added[name]
         if _agrees(candidate.values[name], whole):
             return None
         if candidate.counted:
-            return miss_of(candidate, name, start, self.headers)
+            return mismatch_of(candidate, name, start, self.headers)
         above_all = candidate._replace(above={name: whole}, counted=self.end.counted + self._records)
-        miss = miss_of(above_all, name, start._replace(counted=0, sums=defaultdict(Decimal)), self.headers)
-        return miss and miss._replace(last_line=_AFTER_ALL_LINES)
+        found = mismatch_of(above_all, name, start._replace(counted=0, sums=defaultdict(Decimal)), self.headers)
+        return found and found._replace(last_line=_AFTER_ALL_LINES)
 
 
-def miss_of(candidate: Candidate, name: str, start: Start, headers: Mapping[str, str]) -> Miss | None:
+def mismatch_of(candidate: Candidate, name: str, start: Start, headers: Mapping[str, str]) -> Mismatch | None:
     """Compare a total's figure with the sum of the lines from `start`. None if they differ only by rounding."""
     total, written = candidate.values[name], candidate.shape.amounts[name]
     summed = candidate.above[name] - start.sums[name]
@@ -240,7 +240,7 @@ def miss_of(candidate: Candidate, name: str, start: Start, headers: Mapping[str,
     if abs(total - summed) <= rounding:
         return None
     says = f"line {candidate.line} gives {written} as the total of '{headers[name] or name}'"
-    return Miss(name, says, total, summed, rounding, start.line + 1, candidate.line)
+    return Mismatch(name, says, total, summed, rounding, start.line + 1, candidate.line)
 
 
 def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:
