@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from rowledger.contracts.amounts import Amounts, none_is_blank
+from rowledger.contracts.amounts import Amounts
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import read_spec
 from rowledger.contracts.files import NAME, Written
 from rowledger.contracts.matches import Side, compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
-from rowledger.contracts.placeholders import PLACEHOLDER, jinja, placeholder
+from rowledger.contracts.placeholders import PLACEHOLDER, call, jinja, placeholder
 from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
-from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules, worked_out_rule, written_rule
+from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules
 from rowledger.contracts.sections import AsOf, RowExpressions
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql import expressions
@@ -28,7 +28,7 @@ Compiled = dict[str, Expression]
 
 
 @dataclass(frozen=True)
-class LookedUp:
+class CompiledLookup:
     to: str
     by: dict[str, str]
     measures: Compiled
@@ -45,7 +45,7 @@ class LookedUp:
 
 
 class Entity:
-    """One contract, compiled. `project` has the keys of every contract, and `parents` those that it looks up."""
+    """One compiled contract. `project` has the spec of every contract, and `parents` the entities compiled so far."""
 
     def __init__(
         self,
@@ -67,20 +67,19 @@ class Entity:
         for name, lookup in self.lookups.items():
             self.kinds |= {f"_{name}__{column}": kind for column, kind in lookup.kinds.items()}
 
-        self._readable: dict[str, str | None] = {"business_day": "date"} if self.spec.business_day else {}
-        self._readable |= {name: column.type.name for name, column in self.spec.columns.items()}
+        self._readable: dict[str, str | None] = dict(self.spec.column_types)
         self._readable |= {"_arrived_at": "timestamp", "_source_file": "text"}
         self.derived: Compiled = {name: _period(self.spec) for name in self.spec.period_column}
         self._readable |= dict.fromkeys(self.spec.period_column, "text")
         for name, sql in self.spec.derived.items():
-            self.derived[name] = self._of_a_delivery(sql, "derived", name)
+            self.derived[name] = self._row_sql(sql, "derived", name)
             self._readable[name], self.kinds[name] = None, self.derived[name].kind
         self.exclude, self.rules, self.business_rules, self.warnings = (
-            {name: self._of_a_delivery(rule.sql, key, name) for name, rule in getattr(self.spec, key).items()}
+            {name: self._row_sql(rule.sql, key, name) for name, rule in getattr(self.spec, key).items()}
             for key in RULE_SECTIONS
         )
         deletion = self.spec.delete_when
-        self.delete_when = None if deletion is None else self._of_a_delivery(deletion, "delete_when")
+        self.delete_when = None if deletion is None else self._row_sql(deletion, "delete_when")
 
         self.measures = {name: self._report(name) for name in self.spec.reports}
         measures = [sql for report in self.measures.values() for sql in report.values()]
@@ -94,7 +93,7 @@ class Entity:
         self.reasons: list[str] = []
 
     def compile_matches(self, entities: Mapping[str, "Entity"]) -> None:
-        """This comes when all entities are there, since the other side may look this entity up."""
+        """Call this once every entity is compiled, since the other side of a match may look this entity up."""
         for name, match in self.spec.matches.items():
             if not NAME.fullmatch(name):
                 raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "matches", key=name)
@@ -105,7 +104,7 @@ class Entity:
                 self.matches[name] = compile_match(name, match, *sides)
 
     def compile_rules(self) -> None:
-        """This comes last, since another entity's match may need an amount of this one."""
+        """Call this last: another entity's match may add an amount to this one, and so make a lookup required."""
         self.structural = self._structural_rules()
         self.reasons = self._reasons()
 
@@ -114,7 +113,7 @@ class Entity:
         return bool(self.lookups[lookup].required or self.reads_of(lookup))
 
     def amounts_needing(self, name: str) -> dict[str, str]:
-        """The amounts for which a lookup must find a row, though the contract does not say so."""
+        """The amounts that are NULL if this lookup finds no row. Empty if the contract sets `required` either way."""
         lookup = self.lookups[name]
         return self.amounts.needing(name, lookup.offers) if lookup.required is None else {}
 
@@ -132,23 +131,15 @@ class Entity:
 
     @property
     def added_up(self) -> set[str]:
-        """The columns that an amount reads, another entity's too."""
-        return self.sources_of([*self.amounts.reads, *self.needed_by_others])
+        """The columns that an amount reads, whether it is this entity's or reaches them through a lookup."""
+        own = (column for amount in (*self.amounts.measures, *self.amounts.of_matches) for column in amount.reads)
+        return self.sources_of([*own, *self.needed_by_others])
 
     @property
     def measured(self) -> list[str]:
-        """The columns of the file that an amount reads, another entity's too, or that say whether a line counts."""
+        """The source columns that feed an amount, `exclude` or `delete_when`."""
         read = self.sources_of(self._needed)
         return [name for name in self.spec.columns if name in read]
-
-    @property
-    def bronze_parents(self) -> list[str]:
-        references = (column.references for column in self.spec.columns.values())
-        return sorted({reference.entity for reference in references if reference and not reference.accepted})
-
-    @property
-    def silver_parents(self) -> list[str]:
-        return _silver_parents(self.spec)
 
     @property
     def signature(self) -> str:
@@ -173,37 +164,36 @@ class Entity:
             found |= self.sources_of([*self.derived[name].reads, *by])
         return found
 
-    def _of_a_delivery(self, sql: str, *path: str) -> Expression:
+    def _row_sql(self, sql: str, *path: str) -> Expression:
         with under(*path):
             offers = {name: lookup.offers for name, lookup in self.lookups.items()}
-            return expressions.of_a_delivery(sql, self._readable, offers, self.kinds)
+            return expressions.row_expression(sql, self._readable, offers, self.kinds)
 
     def _parent(self, entity: str) -> ContractSpec:
         return self._project[one_of(entity, self._project, "entity")]
 
     def _check_references(self) -> None:
-        for name, column in self.spec.columns.items():
-            if reference := column.references:
-                with under("columns", name, "references"):
-                    parent = self._parent(reference.entity)
-                    offered = parent.value_columns if reference.accepted else parent.columns
-                    one_of(reference.column, offered, f"column of {reference.entity}")
-                    self._expect_comparable(name, reference.entity, reference.column)
+        for name, reference in self.spec.references.items():
+            with under("columns", name, "references"):
+                parent = self._parent(reference.entity)
+                offered = parent.value_columns if reference.accepted else parent.columns
+                one_of(reference.column, offered, f"column of {reference.entity}")
+                self._check_comparable(name, reference.entity, reference.column)
 
-    def _expect_comparable(self, own: str, entity: str, its: str) -> None:
-        ours = self.spec.columns[own].type.name if own in self.spec.columns else "date"
+    def _check_comparable(self, own: str, entity: str, its: str) -> None:
+        ours = self.spec.column_types[own]
         theirs = self._project[entity].columns.get(its)
         if theirs and theirs.type.name != ours and not {theirs.type.name, ours} <= {*NUMBERS}:
             raise Mistake(f"{own} is {ours} and {entity}.{its} is {theirs.type.name}. Give both one type.")
 
-    def _lookup(self, name: str, parents: Mapping[str, "Entity"]) -> LookedUp:
+    def _lookup(self, name: str, parents: Mapping[str, "Entity"]) -> CompiledLookup:
         lookup = self.spec.lookups[name]
         with under("lookups", name):
             parent = self._parent(lookup.to)
             with under("by"):
                 for own, its in lookup.by.items():
                     one_of(own, self.spec.typed_columns, "column")
-                    self._expect_comparable(own, lookup.to, one_of(its, parent.value_columns, f"column of {lookup.to}"))
+                    self._check_comparable(own, lookup.to, one_of(its, parent.value_columns, f"column of {lookup.to}"))
             kinds = parents[lookup.to].kinds
             measures = _measures(lookup.measures, parent.silver_columns, kinds)
             with under("as_of"):
@@ -213,14 +203,15 @@ class Entity:
         by_key = parent.key and set(parent.key) <= set(lookup.by.values()) and not as_of
         kinds = {name: measure.kind for name, measure in measures.items()} or kinds
         offers = [*measures] or parent.silver_columns
-        return LookedUp(lookup.to, lookup.by, measures, offers, not (measures or by_key), kinds, lookup.required, as_of)
+        many = not (measures or by_key)
+        return CompiledLookup(lookup.to, lookup.by, measures, offers, many, kinds, lookup.required, as_of)
 
     def _as_of(self, as_of: AsOf, entity: str) -> dict[str, Any]:
         parent = self._project[entity]
-        found = {"at": _moment(as_of.at, self.spec, "at"), "max_age_days": as_of.max_age_days}
+        found = {"at": _time_column(as_of.at, self.spec, "at"), "max_age_days": as_of.max_age_days}
         if as_of.start:
             named = {"from": as_of.start, "until": as_of.until, "through": as_of.through}
-            return found | {key: name and _moment(name, parent, key, arrival=False) for key, name in named.items()}
+            return found | {key: name and _time_column(name, parent, key, arrival=False) for key, name in named.items()}
         if not parent.has_history:
             raise Mistake(f"{entity} keeps no history. Name its date under `from`, or give it `on_change: latest`.")
         kind = parent.columns[parent.sequence].type.name if parent.sequence else "timestamp"
@@ -242,24 +233,28 @@ class Entity:
             if lookup.required:
                 rules.append(Rule(f"missing_{name}", found, found))
             elif needing := self.amounts_needing(name):
-                sql = f"case when {found} then true else {none_is_blank(needing.values())} end"
+                # This runs on invalid lines too, whose values may make a function fail. Hence try().
+                blank = " or ".join(dict.fromkeys(needing.values()))
+                any_blank = call("rowledger._per_engine", f"try({blank})", f"({blank})")
+                sql = f"case when {found} then true else {any_blank} is not true end"
                 written = f"{found} or it is not needed for {', '.join(needing)}"
                 rules.append(Rule(f"missing_{name}", sql, written, spares=SIGNED_EARLIER))
-        # These came after release 0.2, in which a contract could give its own rule such a name.
+        # A contract's own rule may have one of these names, such as shortened_id. It then replaces ours.
         taken = {*self.rules, *self.business_rules}
         rules = [rule for rule in rules if not (rule.spares and rule.name in taken)]
         if self.spec.close.calendar:
             sql = "business_day is null or business_period is not null"
             rules.append(Rule("missing_business_period", sql, sql, acceptable=False))
-        for name, sql_of in [*self.derived.items(), *self.exclude.items(), ("delete_when", self.delete_when)]:
-            if sql_of and sql_of.fails:
-                rules.append(worked_out_rule(name, sql_of))
-        return [*rules, *(written_rule(name, sql) for name, sql in self.rules.items())]
+        for name, expression in [*self.derived.items(), *self.exclude.items(), ("delete_when", self.delete_when)]:
+            if expression and expression.fails:
+                sql = f"({expression.fails}) is not true"
+                rules.append(Rule(f"invalid_{name}", sql, None, acceptable=False, partial=expression.partial))
+        return rules + [Rule(name, rule.sql, rule.written, partial=rule.partial) for name, rule in self.rules.items()]
 
     def _reasons(self) -> list[str]:
         """Every name that a delivery may carry as its reason or as a warning."""
         own = self.structural[: len(self.structural) - len(self.rules)]
-        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _is_of(rule, self.spec))]
+        of_columns = [rule.name for rule in own if not rule.spares and (rule.written or _names_column(rule, self.spec))]
         formatted = [f"ambiguous_{name}" for name, column in self.spec.columns.items() if column.formats]
         reasons = [*BUILT_IN_REASONS, *(EXTRACT_REASONS if self.spec.full_extract else ()), *of_columns, *formatted]
         for key in RULE_SECTIONS:
@@ -281,9 +276,8 @@ class Entity:
             self._check_lines(report.grain, report.tolerance, report.measures)
             for measure in (measure for measure in report.measures if measure in report.grain):
                 raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")
-            return _measures(
-                {name: its.sql for name, its in report.measures.items()}, self.spec.silver_columns, self.kinds
-            )
+            written = {measure: described.sql for measure, described in report.measures.items()}
+            return _measures(written, self.spec.silver_columns, self.kinds)
 
     def _control_totals(self) -> Compiled | None:
         if not (totals := self.spec.control_totals):
@@ -295,15 +289,14 @@ class Entity:
     def _limits(self) -> Compiled:
         """What `approval.above` names, each as an aggregate. A match has none."""
         known = {name: sql for measures in self.measures.values() for name, sql in measures.items()}
-        numbers = [name for name, column in self.spec.columns.items() if column.type.name in NUMBERS]
-        sums = {name: f'sum("{name}")' for name in [*numbers, *self.spec.derived]}
+        numbers = [name for name, kind in self.spec.column_types.items() if kind in NUMBERS]
+        summable = [*numbers, *self.spec.derived]
         named = self.spec.approval.above if self.spec.approval else {}
         with under("approval", "above"):
             for name in named:
-                one_of(name, [*sums, *known, *self.spec.matches], "number column, measure or match")
-            known |= _measures(
-                {name: sums[name] for name in named if name in sums}, self.spec.value_columns, self.kinds
-            )
+                one_of(name, [*summable, *known, *self.spec.matches], "number column, measure or match")
+            sums = {name: f'sum("{name}")' for name in named if name in summable}
+            known |= _measures(sums, self.spec.value_columns, self.kinds)
         return {name: known[name] for name in named if name in known}
 
     def _check_lines(self, grain: list[str], tolerance: Mapping[str, object], measures: Mapping[str, object]) -> None:
@@ -323,15 +316,14 @@ class Entity:
         return found
 
 
-def _is_of(rule: Rule, spec: ContractSpec) -> bool:
+def _names_column(rule: Rule, spec: ContractSpec) -> bool:
+    """Whether the rule is named after a column, as invalid_kg is after kg."""
     return rule.name.split("_", 1)[1] in spec.columns
 
 
-def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
+def _time_column(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) -> dict[str, str]:
     """A date or timestamp column, and which of the two it is."""
-    types = {"business_day": "date"} if spec.business_day else {}
-    types |= {name: column.type.name for name, column in spec.columns.items()}
-    types |= {"_arrived_at": "timestamp"} if arrival else {}
+    types = spec.column_types | ({"_arrived_at": "timestamp"} if arrival else {})
     with under(key):
         if types[one_of(name, types, "column")] not in TIMES:
             raise Mistake(f"{name} is {types[name]}. Name a date or timestamp column.")
@@ -339,16 +331,10 @@ def _moment(name: str, spec: ContractSpec, key: str, *, arrival: bool = True) ->
 
 
 def _period(spec: ContractSpec) -> Expression:
-    """A calendar's periods are known only in a build, which puts them in the place of this SQL."""
+    """The SQL of business_period: the month. With a fiscal calendar, the build replaces it with a lookup."""
     sql = "substr(cast(business_day as string), 1, 7)"
     written = f"the period of business_day in {spec.close.calendar}" if spec.close.calendar else sql
     return Expression(written, sql, sql, reads=("business_day",))
-
-
-def _silver_parents(spec: ContractSpec) -> list[str]:
-    references = (column.references for column in spec.columns.values())
-    accepted = {reference.entity for reference in references if reference and reference.accepted}
-    return sorted(accepted | {lookup.to for lookup in spec.lookups.values()})
 
 
 def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str, Kind]) -> Compiled:
@@ -360,7 +346,7 @@ def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str
 
 
 def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict[str, Entity]:
-    """Compile a project's contracts for the generated models. What their variables give here and now is checked too."""
+    """Compile the contracts with placeholders for variables, after checking them with today's values filled in."""
     if any(re.search(r"\{[{%]", str(written.spec)) for written in found.values()):
         _compile(found, variables.filled)
     return _compile(found, variables.with_placeholders)
@@ -369,14 +355,14 @@ def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict
 def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], dict[str, object]]) -> dict[str, Entity]:
     given, spec = {}, {}
     for name, written in found.items():
-        with written.placing_mistakes():
+        with written.locating_mistakes():
             given[name] = read(written.spec)
             spec[name] = read_spec(given[name])
     try:
-        order = list(TopologicalSorter({name: _silver_parents(spec[name]) for name in spec}).static_order())
+        order = list(TopologicalSorter({name: spec[name].silver_parents for name in spec}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
-        with found[cycle[0]].placing_mistakes():
+        with found[cycle[0]].locating_mistakes():
             raise Mistake(
                 f"these read each other's Silver in a cycle: {' -> '.join(cycle)}. "
                 "Drop `accepted: true` or a lookup from one of them.",
@@ -384,22 +370,22 @@ def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], d
             ) from error
     entities: dict[str, Entity] = {}
     for name in filter(found.__contains__, order):
-        with found[name].placing_mistakes():
+        with found[name].locating_mistakes():
             entities[name] = Entity(found[name], given[name], spec, entities)
     for entity in entities.values():
-        with entity.written.placing_mistakes():
+        with entity.written.locating_mistakes():
             entity.compile_matches(entities)
     for entity in reversed(entities.values()):
         entity.mark_needed_in_parents(entities)
     for entity in entities.values():
-        with entity.written.placing_mistakes():
+        with entity.written.locating_mistakes():
             entity.compile_rules()
     return {name: entities[name] for name in found}
 
 
 def silver_ancestors(entity: Entity, entities: Mapping[str, Entity]) -> list[Entity]:
     """The entities whose Silver this one reads, directly or through others."""
-    found = {parent: entities[parent] for parent in entity.silver_parents}
+    found = {parent: entities[parent] for parent in entity.spec.silver_parents}
     for parent in list(found.values()):
         found |= {ancestor.name: ancestor for ancestor in silver_ancestors(parent, entities)}
     return [found[name] for name in sorted(found)]

@@ -24,10 +24,10 @@ from rowledger.values.headers import precise_key
 _SAMPLE_ROWS = 200_000
 _SAMPLE_BYTES = 64 << 20
 MOSTLY = 0.9
-"""The share of a column's values that makes the others the odd ones."""
+"""The share of a column's values that must fit a type or a rule for the draft to use it."""
 
 
-@dataclass
+@dataclass(eq=False)
 class FileProfile:
     name: str
     rows: int = 0
@@ -40,15 +40,14 @@ class FileProfile:
     year_first: Example | None = None
     has_semicolons: bool = False
 
-    @property
-    def shows_mark(self) -> bool:
-        return any(mark in counts.shown for counts in self._numeric for mark in ".,")
+    @cached_property
+    def shown_marks(self) -> list[str]:
+        return [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)]
 
     @cached_property
     def mark(self) -> str:
         """The shown decimal mark that fits more of the file's numbers; with no evidence, the point."""
-        shown = [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)] or ["."]
-        return max(shown, key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
+        return max(self.shown_marks or ".", key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
 
     @cached_property
     def _numeric(self) -> list[Counts]:
@@ -81,16 +80,16 @@ class SourceColumn:
     @property
     def reads_two_ways(self) -> bool:
         """Whether a number such as 1,250 stands in a file that shows no decimal mark."""
-        unmarked = [(file, file.columns[name].spelled) for file, name in self.files if not file.shows_mark]
+        unmarked = [(file, file.columns[name].matching) for file, name in self.files if not file.shown_marks]
         return any(
-            spelled["lone comma"] or (spelled["lone point"] and file.has_semicolons) for file, spelled in unmarked
+            matching["lone comma"] or (matching["lone point"] and file.has_semicolons) for file, matching in unmarked
         )
 
     @property
     def may_group_by_points(self) -> bool:
-        """Whether 12.500 stands beside 950, and not 950.000, in a file that shows no decimal mark."""
-        unmarked = [file.columns[name].spelled for file, name in self.files if not file.shows_mark]
-        return any(spelled["lone point"] and spelled["plain integer"] for spelled in unmarked)
+        """Whether a file with no clear decimal mark has both 12.500 and 950 here, so that 12.500 may be 12500."""
+        unmarked = [file.columns[name].matching for file, name in self.files if not file.shown_marks]
+        return any(matching["lone point"] and matching["plain integer"] for matching in unmarked)
 
     @property
     def digits(self) -> Digits:
@@ -99,8 +98,8 @@ class SourceColumn:
             total.add(file.columns[name].digits[file.mark])
         return total
 
-    def spelled(self, spelling: str) -> int:
-        return sum(counts.spelled[spelling] for counts in self.counts)
+    def matching(self, spelling: str) -> int:
+        return sum(counts.matching[spelling] for counts in self.counts)
 
     def shown(self, answers: Sequence[str]) -> list[tuple[str, FileProfile, Example]]:
         found = ((file, file.columns[name].shown) for file, name in self.files)
@@ -125,10 +124,10 @@ class Profile:
 
     def sample_of(self, column: SourceColumn) -> pa.Array:
         """Return a column's trimmed values in the first rows of each file. All columns' samples line up."""
-        names = {id(file): name for file, name in column.files}
+        names = dict(column.files)
         parts: list[pa.Array] = []
         for file in self.files:
-            name = names.get(id(file))
+            name = names.get(file)
             for table in file.sample:
                 parts += table[name].chunks if name in table.column_names else [pa.nulls(len(table), pa.string())]
         values = pc.utf8_trim_whitespace(pa.chunked_array(parts, pa.string()))
@@ -163,7 +162,7 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
     file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
     file.repeated = {*reading.repeated, *reading.repeated.values()}
     file.has_semicolons = reading.delimiter == ";"
-    missed = [miss.message for total in staged.totals for miss in total.misses]
+    missed = [miss.message for total in staged.totals for miss in total.mismatches]
     file.warnings = [*(finding.message for finding in reading.findings), *missed[:1]]
     return file
 

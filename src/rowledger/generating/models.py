@@ -15,7 +15,7 @@ from rowledger.generating.staging import macro_call, staging_model
 MARK = "Written by rowledger sync"
 _RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches", "rowledger_built_decisions")
 LANDING = "rowledger_landing"
-_SHOWING_TERMS = ("stg_", "gold_", "match_")
+_DIGESTED_PREFIXES = ("stg_", "gold_", "match_")
 _WIDTH = 120
 
 
@@ -23,8 +23,8 @@ def refs(models: Iterable[str]) -> list[str]:
     return [f"ref('{model}')" for model in models]
 
 
-def proven(entity: Entity) -> list[str]:
-    """What must be built of an entity before its verdict is known, less all that stands before these anyway."""
+def verdict_inputs(entity: Entity) -> list[str]:
+    """The relations that an entity's verdict waits for. Their ancestors are implied, and not listed."""
     name, totals = entity.name, entity.spec.control_totals
     last = [f"{layer}_{name}" for layer in ("silver", "quarantine", "excluded", "ledger")]
     last += [f"history_{name}"] * entity.has_history_view
@@ -36,8 +36,8 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     name, spec = entity.name, entity.spec
     dated = [lookup.to for lookup in spec.lookups.values() if lookup.reads_history]
     parents = [
-        *(f"bronze_{parent}" for parent in entity.bronze_parents if parent != name),
-        *(f"silver_{parent}" for parent in entity.silver_parents),
+        *(f"bronze_{parent}" for parent in spec.bronze_parents if parent != name),
+        *(f"silver_{parent}" for parent in spec.silver_parents),
         *dict.fromkeys(f"history_{to}" for to in dated if entities[to].has_history_view),
     ]
     origin = spec.source.relation if spec.source else f"source('{LANDING}', '{name}')"
@@ -53,11 +53,11 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         entity.written.description or f"One row is a delivery of {name}, with its outcome.",
         staging_model(entity, _reads([*refs(parents), *filter(None, [spec.close.calendar])])),
     )
-    before = [f"rowledger_checked_{parent}" for parent in entity.silver_parents]
+    before = [f"rowledger_checked_{parent}" for parent in spec.silver_parents]
     # The record tables come first: on Delta, a comment that dbt puts on one fails the writes beside it.
     models[f"rowledger_checked_{name}"] = (
         f"All that the verdict of {name} is about comes before this. It holds no data.",
-        _call("checked", name, reads=[*proven(entity), *refs([*before, *_RECORD_TABLES])]),
+        _call("checked", name, reads=[*verdict_inputs(entity), *refs([*before, *_RECORD_TABLES])]),
     )
     for report, measures in entity.measures.items():
         written = {measure: expression.written for measure, expression in measures.items()}
@@ -77,17 +77,19 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     def carrier(digests: dict[str, str]) -> str:
         return _model(
             f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
-            f"{{{{ rowledger.compiled_contract({_laid_out(compiled | {'model_digests': digests})}) }}}}",
+            f"{{{{ rowledger.compiled_contract({_multiline_jinja(compiled | {'model_digests': digests})}) }}}}",
             entity.written.path.name,
         )
 
     runs = carrier({}).rpartition("'model_digests'")[0]
-    digests = {model: _digest(f"{text} {runs}") for model, text in texts.items() if model.startswith(_SHOWING_TERMS)}
+    digests = {
+        model: _digest(f"{text} {runs}") for model, text in texts.items() if model.startswith(_DIGESTED_PREFIXES)
+    }
     return texts | {f"rowledger_contract_{name}": carrier(digests)}
 
 
 def _digest(text: str) -> str:
-    """As the macro `_expect_unedited` works it out. Line ends and indentation do not count."""
+    """The same digest as the macro `_expect_unedited` computes. Line ends and indentation do not count."""
     return hashlib.md5(" ".join(text.split()).encode(), usedforsecurity=False).hexdigest()
 
 
@@ -96,13 +98,13 @@ def _match_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:
     own, theirs = match["entity"].values()
     terms = [f"{key}={jinja(match[key])}," for key in ("amount", "tolerance")]
     terms += ["passes=[", *(f"    {jinja(one)}," for one in match["passes"]), "],"]
-    laid_out = "".join(f"    {line}\n" for line in terms)
+    arguments = "".join(f"    {line}\n" for line in terms)
     names = f"'{own}', '{name}', theirs='{theirs}'"
     return {
         f"match_{name}": (
             glossary.MATCH_ROWS.format(own, theirs),
             "-- The passes run in order, each on what is still unpaired. Two are paired if each is the other's only"
-            f" candidate.\n{{{{ rowledger.match(\n    {names},\n{laid_out}) }}}}",
+            f" candidate.\n{{{{ rowledger.match(\n    {names},\n{arguments}) }}}}",
         ),
         f"published_{name}": (
             f"match_{name}, summed. It is written only while it balances and every check of both entities holds.",
@@ -132,11 +134,11 @@ def snapshot(entity: Entity, report: str) -> str:
 
 
 def _model(about: str, body: str, source: str) -> str:
-    comment = [_inert(about), f"{MARK} from {_inert(source)}. Do not edit this file."]
+    comment = [_comment_text(about), f"{MARK} from {_comment_text(source)}. Do not edit this file."]
     return "".join(f"-- {line}\n" for line in comment) + f"{body}\n"
 
 
-def _inert(words: str) -> str:
+def _comment_text(words: str) -> str:
     """An author's words on one line, with nothing that Jinja or an engine would act on."""
     return re.sub(r"[{}]", "", " ".join("".join(c if c.isprintable() else " " for c in words).split()))
 
@@ -153,15 +155,12 @@ def _reads(reads: Iterable[str]) -> str:
     return ", reads=[\n" + "".join(f"    {read},\n" for read in listed) + "]"
 
 
-def _laid_out(value: Any, depth: int = 0) -> str:
+def _multiline_jinja(value: Any, depth: int = 0) -> str:
     """Data as Jinja, with the upper levels on lines of their own, so that an edit changes few lines."""
     if depth >= 2 or len(jinja(value)) <= _WIDTH or not isinstance(value, dict | list):
         return jinja(value)
-    inner, brackets = "    " * (depth + 1), "{}" if isinstance(value, dict) else "[]"
-    items = (
-        [(f"{jinja(key)}: ", item) for key, item in value.items()]
-        if isinstance(value, dict)
-        else [("", item) for item in value]
-    )
-    lines = "".join(f"{inner}{key}{_laid_out(item, depth + 1)},\n" for key, item in items)
-    return f"{brackets[0]}\n{lines}{'    ' * depth}{brackets[1]}"
+    indent = "    " * depth
+    if isinstance(value, list):
+        return "[\n" + "".join(f"{indent}    {_multiline_jinja(item, depth + 1)},\n" for item in value) + indent + "]"
+    lines = (f"{indent}    {jinja(key)}: {_multiline_jinja(item, depth + 1)},\n" for key, item in value.items())
+    return "{\n" + "".join(lines) + indent + "}"

@@ -30,7 +30,7 @@ def _steps(entity: Entity) -> Iterator[tuple[str, str]]:
     if spec.business_day not in (None, "business_day"):
         clock = {"time_zone": spec.time_zone} | ({"starts_at": spec.day_starts_at} if spec.day_starts_at else {})
         yield "The day that a record counts on.", _step("dated", by=spec.business_day, **clock)
-    references = {name: to.to for name, column in spec.columns.items() if (to := column.references)}
+    references = {name: reference.to for name, reference in spec.references.items()}
     lookups = {
         name: {"to": lookup.to, "by": lookup.by}
         | ({"measures": _written(lookup.measures)} if lookup.measures else {})
@@ -83,11 +83,11 @@ def _step(macro: str, **arguments: Any) -> str:
 
 def macro_call(macro: str, first: str, **arguments: Any) -> str:
     """A call with each entry of a mapping on a line of its own. Empty arguments are left out."""
-    given = [f"{name}={_spread(value)}" for name, value in arguments.items() if value]
+    given = [f"{name}={_argument(value)}" for name, value in arguments.items() if value]
     return f"{{{{ rowledger.{macro}({', '.join([first, *given])}) }}}}"
 
 
-def _spread(value: Any) -> str:
+def _argument(value: Any) -> str:
     if not isinstance(value, Mapping):
         return jinja(value)
     return "{\n" + "".join(f"    {jinja(key)}: {jinja(item)},\n" for key, item in value.items()) + "}"

@@ -58,27 +58,27 @@ def _may_begin_with_day_or_month(values: pa.Array) -> bool:
 
 
 @dataclass(frozen=True)
-class Question:
+class Convention:
     setting: str
-    """The contract's key that answers it."""
+    """The contract's key that sets it."""
     types: tuple[str, ...]
-    """The column types whose values may answer it."""
+    """The column types whose values can show it."""
     answers: dict[str, str]
     """Each answer, with the pattern of the values that show it."""
     plain: str
     """The pattern that all values of an unlisted column must have."""
-    worth_asking: Callable[[pa.Array], bool]
-    """A quick way to pass over values that cannot answer it."""
+    may_match: Callable[[pa.Array], bool]
+    """A quick test that rules out columns in which no value can show it."""
 
 
-DECIMAL_MARK = Question(
+DECIMAL_MARK = Convention(
     "decimal_mark",
     NUMBERS,
     {mark: _shows_mark(mark) for mark in MARKS},
     rf"^{_AROUND}(\d+(([{MARKS}{_GAP}]\d{{2,3}})*[{MARKS}{_GAP}]\d{{3}})?)?([{MARKS}]\d+)?{_AROUND}$",
     _has_mark,
 )
-DATE_ORDER = Question(
+DATE_ORDER = Convention(
     "date_order",
     TIMES,
     {"dmy": _date(DAY_OVER_12, MONTH_NUMBER), "mdy": _date(MONTH_NUMBER, DAY_OVER_12)},
@@ -99,12 +99,15 @@ def written_values(chunk: pa.Table, name: str) -> pa.Array:
     return pc.if_else(is_native(chunk, name), None, chunk[name])
 
 
-def first_showing(pattern: str, values: pa.Array, lines: pa.Array, null_values: Collection[str]) -> Example | None:
-    showing = pc.match_substring_regex(values, pattern)
-    if not pc.any(showing).as_py():
-        return None
-    place = pc.index(pc.and_not(showing, _is_null_value(values, null_values)), True).as_py()
-    return Example(lines[place].as_py(), values[place].as_py().strip()) if place >= 0 else None
+def add_examples(
+    found: dict[str, Example], patterns: dict[str, str], values: pa.Array, lines: pa.Array, null_values: Collection[str]
+) -> None:
+    """For each answer that `found` still lacks, add the first value that matches its pattern."""
+    for answer, pattern in patterns.items():
+        if answer not in found and pc.any(showing := pc.match_substring_regex(values, pattern)).as_py():
+            place = pc.index(pc.and_not(showing, _is_null_value(values, null_values)), True).as_py()
+            if place >= 0:
+                found[answer] = Example(lines[place].as_py(), values[place].as_py().strip())
 
 
 def verdict(answers: Collection[str]) -> str | None:
@@ -116,14 +119,14 @@ def _is_null_value(values: pa.Array, null_values: Collection[str]) -> pa.Array:
 
 
 class Evidence:
-    """Gathers the answers to one question from a whole file.
+    """Collects the values of a whole file that show one convention.
 
     Listed columns of a fitting type decide. Only if they show nothing, and the contract does not say, do unlisted
     ones whose values all fit.
     """
 
-    def __init__(self, question: Question, expected: Expected) -> None:
-        self._question = question
+    def __init__(self, convention: Convention, expected: Expected) -> None:
+        self._convention = convention
         self._expected = expected
         self._listed: dict[str, Example] = {}
         self._unlisted: dict[str, dict[str, Example]] = defaultdict(dict)
@@ -137,34 +140,25 @@ class Evidence:
     def take(self, chunk: pa.Table) -> None:
         columns = {name: self._expected.listed(name) for name in chunk.column_names if not name.startswith("_")}
         for name, listed in columns.items():
-            column = self._expected.options[listed] if listed else None
+            column = self._expected.columns[listed] if listed else None
             # A column with formats of its own may be written unlike the rest of the file.
-            if column and column.type.name in self._question.types and not column.formats:
-                self._look(chunk, name, self._listed)
-        for name, listed in columns.items():
-            if (
-                listed
-                or self._listed
-                or name in self._not_plain
-                or getattr(self._expected.spec, self._question.setting)
-            ):
-                continue
+            if column and column.type.name in self._convention.types and not column.formats:
+                self._collect(chunk, name, self._listed)
+        if self._listed or getattr(self._expected.spec, self._convention.setting):
+            return
+        for name in (name for name, listed in columns.items() if not listed and name not in self._not_plain):
             if self._is_plain(chunk[name][:100]) and self._is_plain(chunk[name]):
-                self._look(chunk, name, self._unlisted[name])
+                self._collect(chunk, name, self._unlisted[name])
             else:
                 self._not_plain.add(name)
                 self._unlisted.pop(name, None)
 
     def _is_plain(self, values: pa.Array) -> bool:
-        others = values.filter(pc.invert(pc.match_substring_regex(values, self._question.plain)))
+        others = values.filter(pc.invert(pc.match_substring_regex(values, self._convention.plain)))
         return not len(others) or pc.all(_is_null_value(others, self._expected.spec.null_values)).as_py()
 
-    def _look(self, chunk: pa.Table, name: str, found: dict[str, Example]) -> None:
+    def _collect(self, chunk: pa.Table, name: str, found: dict[str, Example]) -> None:
         values = written_values(chunk, name)
-        if len(found) == len(self._question.answers) or not self._question.worth_asking(values):
+        if len(found) == len(self._convention.answers) or not self._convention.may_match(values):
             return
-        for answer, pattern in self._question.answers.items():
-            if answer not in found and (
-                seen := first_showing(pattern, values, chunk["_line"], self._expected.spec.null_values)
-            ):
-                found[answer] = seen
+        add_examples(found, self._convention.answers, values, chunk["_line"], self._expected.spec.null_values)

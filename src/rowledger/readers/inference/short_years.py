@@ -23,15 +23,14 @@ class ShortYears:
         for name in filter(self._may_hold_dates, chunk.column_names):
             first = next((value for value in chunk[name][:100].to_pylist() if value and value.strip()), "")
             if re.match(_SHORT, first):
-                self.example = self.example or Example(
-                    chunk["_line"][pc.index(chunk[name], first).as_py()].as_py(), first.strip()
-                )
+                line = chunk["_line"][pc.index(chunk[name], first).as_py()].as_py()
+                self.example = self.example or Example(line, first.strip())
                 parts = pc.extract_regex(pc.unique(chunk[name]), _SHORT).drop_null()
                 for part, seen in self._seen.items():
                     seen.update(map(int, pc.unique(pc.struct_field(parts, part)).to_pylist()))
 
     @property
-    def lean(self) -> int:
+    def year_first_score(self) -> int:
         """By how many more years the dates would be spread with the year last than with the year first."""
         first, last = self._seen["first"], self._seen["last"]
         if not self.example or max(last) > 31 or max(self._seen["middle"]) > 12:
@@ -41,10 +40,10 @@ class ShortYears:
     @property
     def may_come_first(self) -> bool:
         """With dashes, year first is usual enough to leave even a single date in doubt."""
-        return self.example is not None and self.lean >= ("-" not in self.example.value[:8])
+        return self.example is not None and self.year_first_score >= ("-" not in self.example.value[:8])
 
     def _may_hold_dates(self, name: str) -> bool:
-        column = self._expected.options.get(self._expected.listed(name) or "")
+        column = self._expected.columns.get(self._expected.listed(name) or "")
         if name[0] == "_" or not column:
-            return name[0] != "_" and not self._expected.options
+            return name[0] != "_" and not self._expected.columns
         return column.type.name in TIMES and not column.formats

@@ -1,7 +1,6 @@
 """Reading records from JSON: an array of objects, JSON Lines, or the page of an API."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -16,7 +15,7 @@ from rowledger.readers.formats.json.envelope import Envelope, Path, survey_envel
 from rowledger.readers.formats.json.values import (
     DECODER,
     Cursor,
-    Members,
+    JsonObject,
     Number,
     Value,
     json_text,
@@ -26,7 +25,7 @@ from rowledger.readers.formats.json.values import (
 from rowledger.readers.inference.headers import refuse_too_wide
 from rowledger.readers.reading import Flags, Reading, Refusal, excerpt, native_list
 from rowledger.readers.source import Source
-from rowledger.readers.text import DAMAGED, Encoding, decoded, spelled_out, utf8_blocks
+from rowledger.readers.text import DAMAGED, Encoding, decoded, escape_damaged, utf8_blocks
 from rowledger.values.headers import match_key, unit_signs
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -59,20 +58,17 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
             return values_under(Cursor(blocks()), under)
         return values_by_line(blocks(), reading) if by_line else values_in_document(blocks())
 
-    outer = (
-        [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
-        if envelope and under
-        else []
-    )
+    outer = []
     if envelope and under:
+        outer = [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
         reading.next_page = envelope.next_page
         reading.page_records, reading.all_records = envelope.items, envelope.stated_count
         if envelope.error:
             error = f"beside its records the page reports an error: {envelope.error}"
             reading.findings.append(FileFinding("missing_pages", error))
         if not wanted and (left := [key for key, _ in outer if not key.startswith("@")]):
-            told = f"the fields around the records are left out: {excerpt(', '.join(left))}."
-            reading.note(f"{told} To have them beside each, use --records {'.'.join(under)}.")
+            message = f"the fields around the records are left out: {excerpt(', '.join(left))}."
+            reading.note(f"{message} To have them beside each, use --records {'.'.join(under)}.")
     reading.detected += [f"records under {'.'.join(wanted or under)}"] * bool(wanted or under)
     records = children(values, wanted[len(under) :], outer, reading, expected or NO_CONTRACT) if wanted else values()
     reading.chunks = _chunks(records, reading, expected)
@@ -104,36 +100,9 @@ def _is_json_lines(head: str) -> bool:
         return not re.match(r'\{[ \t]*\r?\n\s*"', text)
 
 
-class _Chunk:
-    def __init__(self) -> None:
-        self.lines: list[int] = []
-        self.places: list[int | None] = []
-        self.cells: dict[str, list[str | None]] = defaultdict(list)
-        self.size = 0
-
-    def add(self, value: Value, place: int, cells: dict[str, str | None]) -> None:
-        before = len(self.lines)
-        for name, cell in cells.items():
-            column = self.cells[name]
-            if len(column) < before:
-                column += [None] * (before - len(column))
-            column.append(cell)
-        self.lines.append(value.line)
-        self.places.append(place if place > 1 else None)
-        self.size += len(value.text)
-
-    @property
-    def is_full(self) -> bool:
-        return self.size > _CHUNK_TEXT or len(self.lines) * len(self.cells) > _CHUNK_CELLS
-
-    def table(self) -> pa.Table:
-        count = len(self.lines)
-        cells = {
-            name: pa.array(cells + [None] * (count - len(cells)), pa.string()) for name, cells in self.cells.items()
-        }
-        return pa.table(
-            {"_line": pa.array(self.lines, pa.int64()), "_place": pa.array(self.places, pa.int32())} | cells
-        )
+def _table(rows: list[dict[str, Any]], names: Iterable[str]) -> pa.Table:
+    types = {"_line": pa.int64(), "_place": pa.int32()} | dict.fromkeys(names, pa.string())
+    return pa.Table.from_pylist(rows, pa.schema(types))
 
 
 def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
@@ -153,14 +122,19 @@ def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None
         refuse_too_wide(len(reading.columns), line)
         return names
 
-    chunk, line, place = _Chunk(), 0, 0
+    rows: list[dict[str, Any]] = []
+    columns: dict[str, Any] = {}
+    line = place = size = 0
     for value in values:
         line, place = value.line, place + 1 if value.line == line else 1
-        chunk.add(value, place, _cells(value, names_of))
-        if chunk.is_full:
-            yield chunk.table()
-            chunk = _Chunk()
-    yield chunk.table()
+        cells = _cells(value, names_of)
+        rows.append({"_line": line, "_place": place if place > 1 else None, **cells})
+        columns |= cells
+        size += len(value.text)
+        if size > _CHUNK_TEXT or len(rows) * len(columns) > _CHUNK_CELLS:
+            yield _table(rows, columns)
+            rows, columns, size = [], {}, 0
+    yield _table(rows, columns)
     if line and not reading.columns:
         raise Refusal("no record in it is a JSON object. Export an array of objects, or one object to a line.")
     if line and expected and not expected.fits(reading.columns, len(reading.columns)):
@@ -177,7 +151,8 @@ def _paths_to_keep(keys: Sequence[str], paths: Sequence[str], reading: Reading, 
     room = _MOST_PATHS - len(reading.columns)
     for path in (path for path in paths if path not in keys):
         is_free = match_key(path) not in taken and expected.listed(path) not in fed
-        if expected.spells(path) or (is_free and (expected.listed(path) or path in known or (room := room - 1) > 0)):
+        is_alias = expected.exact_match(path)
+        if is_alias or (is_free and (expected.listed(path) or path in known or (room := room - 1) > 0)):
             taken.add(match_key(path))
             yield path
 
@@ -185,7 +160,7 @@ def _paths_to_keep(keys: Sequence[str], paths: Sequence[str], reading: Reading, 
 def _nested(members: Iterable[tuple[str, Any]], above: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
     """Yield the plain values inside nested objects, each with its path."""
     for key, item in members:
-        if isinstance(item, Members):
+        if isinstance(item, JsonObject):
             if depth < _DEEPEST_PATH and len(dict(item)) == len(item):
                 yield from _nested(item, f"{above}{key}.", depth + 1)
         elif above and not isinstance(item, list):
@@ -195,7 +170,7 @@ def _nested(members: Iterable[tuple[str, Any]], above: str = "", depth: int = 1)
 def _cells(
     value: Value, names_of: Callable[[tuple[str, ...], tuple[str, ...]], dict[str, str]]
 ) -> dict[str, str | None]:
-    if isinstance(value.content, Members) and not DAMAGED.search(value.text):
+    if isinstance(value.content, JsonObject) and not DAMAGED.search(value.text):
         members = dict(value.content)
         nested = dict(_nested(value.content)) if value.text.count("{") > 1 else {}
         texts = {
@@ -207,4 +182,4 @@ def _cells(
         if whole and len(members) == len(value.content):
             cells = {name: texts[key] for key, name in names_of(tuple(members), tuple(nested)).items()}
             return cells | {"_native": native_list([name for name, cell in cells.items() if type(cell) is Number])}
-    return {"_raw_text": _HALF_CHARACTER.sub(lambda half: ascii(half[0])[1:-1], spelled_out(value.text))}
+    return {"_raw_text": _HALF_CHARACTER.sub(lambda half: ascii(half[0])[1:-1], escape_damaged(value.text))}
