@@ -20,10 +20,7 @@
     Bronze already holds, as after `dbt clone`.
 #}
 {% macro _landed_files(entity) %}
-    {% set files, own = rowledger._all_landed_files(entity), [none] %}
-    {% for place in rowledger._target_places() %}
-        {% do own.append(rowledger._target_mark(place)) %}
-    {% endfor %}
+    {% set files, own = rowledger._all_landed_files(entity), [none] + rowledger._map(rowledger._target_mark, rowledger._target_places()) %}
     {% set named = var('rowledger_landing_of', none) or [] %}
     {% for name in ([named] if named is string else named) | map('string') %}
         {% do own.append(rowledger._target_mark(name)) %}

@@ -3,9 +3,7 @@
     {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
-    {% if entities or rowledger._selected_seeds() %}
-        {% do rowledger._copy_cloned_views(rowledger._written_nodes()) %}
-    {% endif %}
+    {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if entities or rowledger._selected_seeds() %}
     {% if entities %}
         {% do rowledger._check_engine() %}
         {% do rowledger._cutoff() %}

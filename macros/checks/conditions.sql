@@ -8,9 +8,7 @@
         {% do return(['bronze_' ~ entity]) %}
     {% endif %}
     {% do return([rowledger._decisions_node().name]) if rowledger._unloaded_decisions() %}
-    {% if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
-        {% do return([contract.calendar.node.name]) %}
-    {% endif %}
+    {% do return([contract.calendar.node.name]) if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
     {% for name in rowledger._stale_tables(rowledger._sources(entity)) %}
         {% do return([name]) %}
     {% endfor %}

@@ -40,9 +40,7 @@
         {% do return(rowledger._no_rows('worked out when the test runs')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
-    {% if rowledger._is_selected_in_part(entity) %}
-        {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
-    {% endif %}
+    {% do return(rowledger._no_rows('the selection leaves the entity half built')) if rowledger._is_selected_in_part(entity) %}
     {% set tested = rowledger._catalogue().findings.items() | selectattr('1.tested') | map('first') | list %}
     {% do return(rowledger._holds_as_rows(entity, rowledger._holds(entity, {'skip': tested}))) %}
 {% endmacro %}

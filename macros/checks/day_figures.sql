@@ -12,11 +12,7 @@
         {% do texts.update({name: rowledger._figure_text(adapter.quote(name), type, name in dividing)}) %}
     {% endfor %}
 
-    {% set figures, selected = {}, [] %}
-    {% for name in columns %}
-        {% do selected.append(texts[name]) %}
-    {% endfor %}
-    {% set found = rowledger._digests_by_day(selected, records) %}
+    {% set figures, found = {}, rowledger._digests_by_day(rowledger._map(texts.get, columns), records) %}
     {% for day in days %}
         {% set own = found.get(day, {'lines': 0, 'fingerprint': '0'}) %}
         {% do figures.update({day: {'records': own.lines, 'fingerprint': own.fingerprint, 'columns': columns, 'reports': {} } }) %}
@@ -24,7 +20,7 @@
 
     {% for name, report in contract.reports.items() if not layout or name in layout.reports %}
         {% set measures = (report.measures | selectattr('name', 'in', layout.reports[name]) if layout else report.measures) | sort(attribute='name') %}
-        {% set summed, amounts, named, lines = [], [], [], [] %}
+        {% set summed, amounts, named, lines = [], [], [], rowledger._map(texts.get, report.grain | sort) %}
         {% for type in (rowledger._types_of(measures | map(attribute='sql') | list, silver) if measures else []) %}
             {% set measure, alias = measures[loop.index0], '_measure_' ~ loop.index %}
             {% do summed.append({'name': alias, 'sql': measure.sql}) %}
@@ -32,9 +28,6 @@
             {% do named.append(amounts[-1] ~ ' as ' ~ alias) %}
         {% endfor %}
         {% do summed.append({'name': '_records', 'sql': 'count(*)'}) %}
-        {% for column in report.grain | sort %}
-            {% do lines.append(texts[column]) %}
-        {% endfor %}
         {% set grain = rowledger._names((['business_day'] + report.grain) | unique | list) %}
         {% set found = rowledger._digests_by_day(lines + amounts, '(' ~ rowledger._summed(records, grain, summed) ~ ') as lines') %}
         {% set by_day = '(' ~ rowledger._summed(records, ['business_day'], summed) ~ ') as totals' %}

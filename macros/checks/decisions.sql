@@ -36,12 +36,10 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
     {% for subject in rowledger._subjects(contract) %}
         {% set match = contract.matches.get(subject.partition(':')[2]) %}
         {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
-            {% set sides, texts = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list, [] %}
+            {% set sides = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list %}
             {% set named = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]) %}
             {% set batch = sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
-            {% for side in sides %}
-                {% do texts.append(rowledger._claim_text(side, named.named)) %}
-            {% endfor %}
+            {% set texts = rowledger._map(rowledger._claim_text, sides, named.named) %}
             {% set where = ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named %}
             {% set row = {'message': where ~ ', ' ~ texts | join(', and ') ~ '. Neither knew of the other.'} %}
             {% if match %}

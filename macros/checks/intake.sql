@@ -5,9 +5,7 @@
 {% macro _find_batches_whole(contract, scope) %}
     {% set entity = contract.entity %}
     {% set bronze, faults = rowledger._relation('bronze_' ~ entity), rowledger._check_cache(entity).intake.get('missed', {}).copy() %}
-    {% for batch_id in rowledger._state(bronze).get('unlike_files', []) %}
-        {% do faults.update({batch_id: 'Bronze does not hold the lines of its landed file'}) %}
-    {% endfor %}
+    {% do faults.update(dict.fromkeys(rowledger._state(bronze).get('unlike_files', []), 'Bronze does not hold the lines of its landed file')) %}
     {% for batch in rowledger._rows(
         'select _batch_id as batch_id, count(*) as row_count, max(_batch_notes) as notes from ' ~ bronze ~ ' where _content_id is not null group by _batch_id'
     ) %}
@@ -87,9 +85,7 @@ order by 1
             {% do phrases.append(batches ~ ' waiting batch' ~ ('es' if batches > 1) ~ whose) if batches %}
             {% do phrases.append(rows ~ ' waiting source row' ~ ('s' if rows > 1) ~ whose) if rows %}
         {% endif %}
-        {% for file in (rowledger._unloaded_seeds(contract.source.node) if contract.source else []) %}
-            {% do phrases.append('any edits to ' ~ file) %}
-        {% endfor %}
+        {% do phrases.extend(rowledger._each('any edits to {0}', rowledger._unloaded_seeds(contract.source.node))) if contract.source %}
     {% endfor %}
     {% do return(phrases) %}
 {% endmacro %}

@@ -4,9 +4,7 @@
 #}
 {% macro _business_days(entity) %}
     {% set staging, days = rowledger._relation('stg_' ~ entity), {} %}
-    {% if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
     {% set facts = rowledger._relation_cache(staging) %}
     {% set sql %}
 select

@@ -54,11 +54,7 @@
 
 
 {% macro _outcome_tables(contract) %}
-    {% set tables = [] %}
-    {% for outcome in ['silver_', 'quarantine_', 'excluded_'] %}
-        {% do tables.append(rowledger._relation(outcome ~ contract.entity)) %}
-    {% endfor %}
-    {% do return(tables) %}
+    {% do return(rowledger._map(rowledger._relation, rowledger._each('{0}_{1}', ['silver', 'quarantine', 'excluded'], contract.entity))) %}
 {% endmacro %}
 
 

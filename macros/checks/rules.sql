@@ -131,9 +131,7 @@ having sum(staged) <> sum(recorded)
         {% set spared = " and business_day not in (date '" ~ closed | join("', date '") ~ "')" if rule.spares and closed else '' %}
         {% do faults.append('((' ~ rule.sql ~ ') is not true and not ' ~ rowledger._overruled(rule.name) ~ spared ~ ')') %}
     {% endfor %}
-    {% for rule in contract.exclude + ([contract.deletion] if contract.deletion else []) %}
-        {% do faults.append('(' ~ rule.sql ~ ')') %}
-    {% endfor %}
+    {% do faults.extend(rowledger._each('({0})', (contract.exclude + [contract.deletion]) | select | map(attribute='sql'))) %}
     {# The last digits of a float may depend on the order in which a lookup was summed. #}
     {% for name in worked_out if not rowledger._is_float(rowledger._columns_of(staging)[name]) %}
         {% do faults.append('(' ~ adapter.quote(name) ~ ' is distinct from ' ~ adapter.quote('_stored__' ~ name) ~ ')') %}

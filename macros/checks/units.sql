@@ -51,9 +51,7 @@
     {% set in_headers = headers.values() | selectattr('name') | map(attribute='signs') | list %}
     {% set currencies = (in_values + in_headers | sum(start=[])) | reject('eq', '%') | unique | list %}
     {% set with_percent = in_headers | map('select', 'eq', '%') | map('list') | select | list %}
-    {% if currencies | length < 2 and with_percent | length in (0, in_headers | length) and not contract.source %}
-        {% do return([]) %}
-    {% endif %}
+    {% do return([]) if currencies | length < 2 and with_percent | length in (0, in_headers | length) and not contract.source %}
 
     {% set text = rowledger._raw_value(column) %}
     {% set sql %}

@@ -35,21 +35,14 @@
 {# The same for the user's models that a contract reads: its `from`, its calendar, and the `from` of what it refers to. #}
 {% macro _sources(entity) %}
     {% set contract = rowledger.contract(entity) %}
-    {% set read = [contract.source, contract.calendar] %}
-    {% for parent in contract.bronze_parents %}
-        {% do read.append(rowledger.contract(parent).source) %}
-    {% endfor %}
-    {% do return(rowledger._lineage(read | select | map(attribute='node'))) %}
+    {% set of_parents = rowledger._map(rowledger.contract, contract.bronze_parents) | map(attribute='source') | list %}
+    {% do return(rowledger._lineage(([contract.source, contract.calendar] + of_parents) | select | map(attribute='node'))) %}
 {% endmacro %}
 
 
 {# The same for the parents of a node. #}
 {% macro _lineage_above(node) %}
-    {% set parents = [] %}
-    {% for id in node.depends_on.nodes if id in graph.nodes %}
-        {% do parents.append(graph.nodes[id]) %}
-    {% endfor %}
-    {% do return(rowledger._lineage(parents)) %}
+    {% do return(rowledger._lineage(rowledger._map(graph.nodes.get, node.depends_on.nodes) | select)) %}
 {% endmacro %}
 
 

@@ -41,10 +41,9 @@
         {% endfor %}
     {% endfor %}
     {# dbt only warns of a contract whose model is not there, and would pass without its deliveries. #}
-    {% set globs = [] %}
-    {% for folder in (rowledger._find_node('rowledger_decisions') or {'config': {'meta': {} } }).config.meta.get('rowledger_model_paths', []) %}
-        {% do globs.append(rowledger._without_globs(folder) ~ '/**/*.y*ml') %}
-    {% endfor %}
+    {% set seed = rowledger._find_node('rowledger_decisions') %}
+    {% set folders = seed.config.meta.get('rowledger_model_paths', []) if seed else [] %}
+    {% set globs = rowledger._each('{0}/**/*.y*ml', rowledger._map(rowledger._without_globs, folders)) %}
     {% for name, found in rowledger._contracts_on_disk(globs).items() if not rowledger._find_node(name) %}
         {% do exceptions.raise_compiler_error(found.file ~ ' holds a contract for ' ~ name ~ ', which has no models yet. Run: rowledger sync') %}
     {% endfor %}

@@ -41,10 +41,7 @@ built_rows as (
 {# Adds a subject's decisions that are new, with their approvals. `sides` are the entities whose lines they may name. #}
 {% macro _record_built_decisions(entity, subject, sides) %}
     {% set approved = rowledger.literals([''] + rowledger._approved_requests(subject)) %}
-    {% set names, lines = rowledger._decision_columns() | join(', '), [] %}
-    {% for side in sides %}
-        {% do lines.append('select raw_row_id from ' ~ rowledger._relation('bronze_' ~ side)) %}
-    {% endfor %}
+    {% set names, bronzes = rowledger._decision_columns() | join(', '), rowledger._map(rowledger._relation, rowledger._each('bronze_{0}', sides)) %}
     {% set steps %}
 {{ rowledger._decisions_step(subject) }}
 effective as (
@@ -56,7 +53,7 @@ effective as (
     {% endset %}
     {% set is_here %}
 (
-    raw_row_id in ({{ lines | join(' union all ') }})
+    raw_row_id in ({{ rowledger._each('select raw_row_id from {0}', bronzes | map('string')) | join(' union all ') }})
     or (raw_row_id is null and (batch_id is null or decision = 'saw' or batch_id in ({{ rowledger.literals([''] + rowledger._taken_batches(entity)) }})))
 )
     {% endset %}

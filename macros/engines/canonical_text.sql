@@ -59,11 +59,11 @@
 {% endmacro %}
 
 
-{# The digest of typed columns, given as a mapping of name to type. #}
-{% macro _digest_of(columns) %}
+{# Each of these columns as canonical text, given a mapping of name to type. #}
+{% macro _canonical_texts(columns) %}
     {% set texts = [] %}
     {% for name, type in columns.items() %}
         {% do texts.append(rowledger._canonical_text(adapter.quote(name), type)) %}
     {% endfor %}
-    {% do return(rowledger._digest(texts)) %}
+    {% do return(texts) %}
 {% endmacro %}

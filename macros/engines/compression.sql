@@ -25,10 +25,7 @@
 {% macro _compressed_columns(sql, varied) %}
     {% do rowledger._make_temporary('_rowledger_shape', 'select * from (\n' ~ sql ~ '\n) limit 0', true) %}
     {% set made = rowledger._rows("select sql from duckdb_tables() where temporary and table_name = '_rowledger_shape'")[0].sql %}
-    {% set names, table = [], namespace(columns=made[made.index('('):].rstrip(';')) %}
-    {% for name in varied %}
-        {% do names.append(modules.re.escape(name)) %}
-    {% endfor %}
+    {% set names, table = rowledger._map(modules.re.escape, varied), namespace(columns=made[made.index('('):].rstrip(';')) %}
     {% for compression, column in {
         'zstd': '"?(?:' ~ names | join('|') ~ ')"? VARCHAR',
         'uncompressed': '_[a-z_]+ UBIGINT',

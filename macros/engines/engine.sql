@@ -19,7 +19,7 @@
         catches_errors        any error in an expression can be turned into NULL
         chooses_compression   a new table's columns can each be given a compression
         has_temporary_tables  every connection has them. If only some do, a command tries: see `_use_temporary_tables`
-        versions_tables       `describe history` gives a table's version
+        uses_delta            its tables are Delta tables: they have versions and clustering, and no transactions
         plans_long_queries    it takes any chain of CTEs as it is. If not, see split_query.sql
         renames_catalogs      a catalog is a file, and changes its name when that is copied or attached
     The templates whose names do not say it all:
@@ -43,7 +43,7 @@
         'catches_errors': true,
         'chooses_compression': true,
         'has_temporary_tables': true,
-        'versions_tables': false,
+        'uses_delta': false,
         'plans_long_queries': true,
         'renames_catalogs': true,
         'sql': {
@@ -97,7 +97,7 @@
         'catches_errors': false,
         'chooses_compression': false,
         'has_temporary_tables': false,
-        'versions_tables': true,
+        'uses_delta': true,
         'plans_long_queries': false,
         'renames_catalogs': false,
         'sql': {

@@ -9,16 +9,11 @@
     {% do return({'sql': sql, 'scratch': []}) if rowledger._engine().plans_long_queries %}
     {% set found = modules.re.finditer('(?ms)^(\\S+) as (/\\* kept \\*/ )?\\(\\n(.*?)^\\),?$', sql) | list %}
     {% set keeping = (keep or rowledger._node_cache('session').temporary_tables) and '/* kept */' in sql %}
-    {% if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}
-        {% do return({'sql': sql, 'scratch': []}) %}
-    {% endif %}
+    {% do return({'sql': sql, 'scratch': []}) if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}
     {% set steps, depths, scratch = {}, {}, [] %}
     {% for step in found %}
         {% set name, stand_in = step[1], relation.identifier ~ '__' ~ step[1].strip('`') %}
-        {% set below = [0] %}
-        {% for other in rowledger._steps_read(step[3]) if other in depths %}
-            {% do below.append(depths[other]) %}
-        {% endfor %}
+        {% set below = [0] + rowledger._map(depths.get, rowledger._steps_read(step[3]), 0) %}
         {% do steps.update({name: step[3]}) %}
         {% do depths.update({name: below | max + 1}) %}
         {% set kept = keeping and step[2] %}

@@ -1,11 +1,6 @@
 {# What stands between a new table's name and its query. #}
 {% macro _table_options(cluster_by=[]) %}
-    {% do return(adapter.dispatch('table_options', 'rowledger')(cluster_by)) %}
-{% endmacro %}
-
-{% macro default__table_options(cluster_by) %}{% do return('') %}{% endmacro %}
-
-{% macro databricks__table_options(cluster_by) %}
+    {% do return('') if not rowledger._engine().uses_delta %}
     {% do return(' using delta' ~ (' cluster by (' ~ rowledger._names(cluster_by) | join(', ') ~ ')' if cluster_by else '')) %}
 {% endmacro %}
 
@@ -43,7 +38,7 @@
 
 {# A number that grows with each write to the table: Delta's own version, or on DuckDB its `step` in rowledger_progress. #}
 {% macro _table_version(relation, step) %}
-    {% do return(step) if not rowledger._engine().versions_tables %}
+    {% do return(step) if not rowledger._engine().uses_delta %}
     {% do return(rowledger._rows('describe history ' ~ relation ~ ' limit 1')[0].version | int) %}
 {% endmacro %}
 
@@ -59,14 +54,9 @@
 {% endmacro %}
 
 
-{# Stops at a config of the present model that the engine's own materializations apply, and rowledger_table would not. #}
+{# Stops at a config of the present model that dbt-databricks' own materializations apply, and rowledger_table would not. #}
 {% macro _refuse_ignored_configs() %}
-    {% do adapter.dispatch('refuse_ignored_configs', 'rowledger')() %}
-{% endmacro %}
-
-{% macro default__refuse_ignored_configs() %}{% endmacro %}
-
-{% macro databricks__refuse_ignored_configs() %}
+    {% do return(none) if not rowledger._engine().uses_delta %}
     {% set found = [] %}
     {% for name in [
         'row_filter', 'databricks_tags', 'tblproperties', 'location_root',
@@ -88,21 +78,6 @@
             ~ 'To hide rows or columns, put the filter or mask on a model of your own that reads this one, and grant only that.'
         ) %}
     {% endif %}
-{% endmacro %}
-
-
-{# Runs statements so that all or none of them count. Only DuckDB can, and only there is it needed. #}
-{% macro _run_together(statements) %}
-    {% do adapter.dispatch('run_together', 'rowledger')(statements) %}
-{% endmacro %}
-
-{% macro default__run_together(statements) %}
-    {% call statement('together') %}{{ statements | join(';\n') }}{% endcall %}
-    {% do adapter.commit() %}
-{% endmacro %}
-
-{% macro databricks__run_together(statements) %}
-    {% do exceptions.raise_compiler_error('A view stands where rowledger keeps a table. Drop it: ' ~ statements[1]) %}
 {% endmacro %}
 
 

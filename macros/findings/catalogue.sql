@@ -2,7 +2,7 @@
     Every finding that rowledger knows. Python reads the YAML below too, and docs/findings.md is written from it.
 
     level     hold, review or note
-    about     one of the `kinds`, which give it these further fields:
+    about     one of the `kinds`, which give it some of the fields below, and these:
               previewed     `preview` reports it
               accept        `accept --batch` ends it. Its rows must have a `batch_id`
               acknowledge   `close --acknowledge` passes it, if it is a review
@@ -28,7 +28,7 @@
 {% macro _catalogue_text() %}
 {% set catalogue %}
 kinds:
-  tables: {title: The proof}
+  tables: {title: The proof, answers: balance}
   figures: {title: The figures, previewed: true}
   inputs: {title: The inputs, stage: input, previewed: true}
   batch: {title: A batch, stage: input, previewed: true, accept: true, acknowledge: true, allow: true}
@@ -36,7 +36,7 @@ kinds:
   values: {title: The values, previewed: true, acknowledge: true, allow: true}
   completeness: {title: Completeness, acknowledge: true}
   decisions: {title: The decisions, acknowledge: true}
-  match: {title: A match, acknowledge: true}
+  match: {title: A match, each: match, acknowledge: true}
   landing: {title: The landing folder}
   build: {title: The last build}
   pending: {title: What waits}
@@ -58,13 +58,11 @@ findings:
   up_to_date:
     level: hold
     about: tables
-    answers: balance
     means: A table lags behind Bronze, the contract, the decisions or a Silver that it is made from.
     cure: ["Run: dbt build"]
   batches_whole:
     level: hold
     about: tables
-    answers: balance
     stage: silver
     means: Bronze holds more, fewer or other lines of a batch than arrived.
     cure: &restore_bronze
@@ -73,28 +71,24 @@ findings:
   bronze_unchanged:
     level: hold
     about: tables
-    answers: balance
     stage: silver
     means: A row of Bronze was changed, added or removed outside dbt.
     cure: *restore_bronze
   exactly_one_outcome:
     level: hold
     about: tables
-    answers: balance
     tested: true
     means: An id is lost, doubled, unknown, reused or NULL.
     cure: &rebuild ["A table was changed outside dbt. Make it again from Bronze: dbt build --full-refresh"]
   row_count_balance:
     level: hold
     about: tables
-    answers: balance
     tested: true
     means: The counts of the outcomes do not add up to Bronze.
     cure: *rebuild
   values_unchanged:
     level: hold
     about: tables
-    answers: balance
     tested: true
     stage: silver
     means: A value in Silver is not the typed one.
@@ -102,20 +96,17 @@ findings:
   outcomes_follow_rules:
     level: hold
     about: tables
-    answers: balance
     tested: true
     means: An outcome, a reason or a value is not what the contract gives.
     cure: *rebuild
   ledger_agrees:
     level: hold
     about: tables
-    answers: balance
     means: A last attempt in the ledger is not the present outcome.
     cure: ["Restore any row of it that was changed. To add the attempts that it lacks: dbt build --full-refresh"]
   grain_balance:
     level: hold
     about: tables
-    answers: balance
     tested: true
     each: report
     stage: gold
@@ -124,7 +115,6 @@ findings:
   published_changed:
     level: hold
     about: tables
-    answers: balance
     by: command
     means: A published report was changed outside dbt.
     cure: ["To publish it again: dbt build"]
@@ -431,13 +421,11 @@ findings:
   match_balance:
     level: hold
     about: match
-    each: match
     means: A record of a match has no row or two, a pair breaks its terms, or the differences do not add up to the gap.
     cure: ["The match was changed outside dbt. Make it again: dbt build"]
   match_decisions:
     level: review
     about: match
-    each: match
     means: A decision on a match has lapsed, or a pair that a close kept has changed.
     cure: ["Decide again or undo it. For a closed day, restate it."]
 

@@ -61,9 +61,7 @@
 
 {% macro _message(entry, result) %}
     {% set lines = [] if rowledger._is_worded(result.first_rows[0]) else [entry.means.replace('`', '')] %}
-    {% for row in result.first_rows[:10] %}
-        {% do lines.append(rowledger._row_text(row)) %}
-    {% endfor %}
+    {% do lines.extend(rowledger._map(rowledger._row_text, result.first_rows[:10])) %}
     {% do lines.append('and ' ~ (result.failing_rows - 10) ~ ' more') if result.failing_rows > 10 %}
     {% do return(rowledger._printable(lines | join('\n'))) %}
 {% endmacro %}

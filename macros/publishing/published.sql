@@ -6,9 +6,7 @@
     {% do return(rowledger._declare(entity, ['gold_' ~ name])) if not execute %}
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
-    {% if rowledger._writing() %}
-        {% do rowledger._stop_entity(entity, rowledger._holds(entity)) %}
-    {% endif %}
+    {% do rowledger._stop_entity(entity, rowledger._holds(entity)) if rowledger._writing() %}
     {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
     {% set sql %}
 {{ 'with' ~ rowledger._calendar_steps(contract, report) if closing }}
@@ -48,12 +46,8 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 
 
 {% macro _stop_on_hold(subject, holds) %}
-    {% if holds %}
-        {% set lines = [] %}
-        {% for hold in holds %}
-            {% do lines.append(rowledger._finding_text(hold)) %}
-        {% endfor %}
-        {% do exceptions.raise_compiler_error('HOLD: ' ~ subject ~ ' is not published, and readers keep the last figures that passed.\n'
-            ~ lines | join('\n')) %}
-    {% endif %}
+    {% do exceptions.raise_compiler_error(
+        'HOLD: ' ~ subject ~ ' is not published, and readers keep the last figures that passed.\n'
+        ~ rowledger._map(rowledger._finding_text, holds) | join('\n')
+    ) if holds %}
 {% endmacro %}

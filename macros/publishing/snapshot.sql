@@ -16,8 +16,8 @@
     {% endfor %}
     {% set sql %}
 select
-    {{ rowledger._digest_of(grain) }} as _line_id,
-    {{ rowledger._digest_of(figures) }} as _figures,
+    {{ rowledger._digest(rowledger._canonical_texts(grain)) }} as _line_id,
+    {{ rowledger._digest(rowledger._canonical_texts(figures)) }} as _figures,
     *
 from {{ published }}
     {% endset %}

@@ -8,6 +8,16 @@
 {% endmacro %}
 
 
+{# The same with a macro: `_map(rowledger.literal, names)`. Any further arguments are passed after the item. #}
+{% macro _map(function, items) %}
+    {% set results = [] %}
+    {% for item in items %}
+        {% do results.append(function(item, *varargs)) %}
+    {% endfor %}
+    {% do return(results) %}
+{% endmacro %}
+
+
 {# Rows as a mapping, by the value of one of their columns. #}
 {% macro _by(column, rows) %}
     {% do return(dict(zip(rows | map(attribute=column) | list, rows))) %}

@@ -35,7 +35,7 @@
 {% endmacro %}
 
 
-{# On DuckDB `dbt clone` gives views of another environment's tables. A build first makes copies of its own of them. #}
+{# On DuckDB `dbt clone` gives views of another environment's tables. A build first turns them into tables, in one transaction. #}
 {% macro _copy_cloned_views(nodes) %}
     {% set views, statements = [], [] %}
     {% for node in nodes %}
@@ -50,7 +50,12 @@
             ]) %}
         {% endif %}
     {% endfor %}
-    {% do rowledger._run_together(statements) if statements %}
+    {% do return(none) if not views %}
+    {% if rowledger._engine().uses_delta %}
+        {% do exceptions.raise_compiler_error('A view stands where rowledger keeps a table. Drop it: ' ~ statements[1]) %}
+    {% endif %}
+    {% call statement('together') %}{{ statements | join(';\n') }}{% endcall %}
+    {% do adapter.commit() %}
     {% for relation in views %}
         {% do adapter.cache_dropped(relation) %}
         {% do adapter.cache_added(relation) %}

@@ -51,10 +51,7 @@
 {% macro _seed_rows(relation) %}
     {% set facts = rowledger._relation_cache(relation) %}
     {% if 'rows' not in facts %}
-        {% set texts = [] %}
-        {% for name, type in rowledger._columns_of(relation).items() %}
-            {% do texts.append(rowledger._canonical_text(adapter.quote(name), type)) %}
-        {% endfor %}
+        {% set texts = rowledger._canonical_texts(rowledger._columns_of(relation)) %}
         {% do facts.update({'rows': rowledger._rows(
             "select cast(count(*) as string) || '/' || " ~ rowledger._sum_of_hashes(rowledger._hash(texts)) ~ ' as digest from ' ~ relation
         )[0].digest}) %}

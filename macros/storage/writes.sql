@@ -13,9 +13,7 @@
 #}
 {% macro _planned(sql) %}
     {% set plan = dict(kwargs) %}
-    {% if plan.write in ('create', 'replace') and plan.get('before') is none %}
-        {% do plan.update({'before': {} }) %}
-    {% endif %}
+    {% do plan.update({'before': {} }) if plan.write in ('create', 'replace') and plan.get('before') is none %}
     {% if rowledger._is_empty_or_sample_run() %}
         {% do plan.update({'write': 'none' if rowledger._exists(this) else 'create', 'empty': true}) %}
         {% do plan.update({'after': none, 'new_columns': [], 'varied': [], 'intake': none, 'built_decisions': none}) %}

@@ -124,11 +124,7 @@
 
 {# The same for several roles, which are separated by spaces. #}
 {% macro _working_columns(roles, column) %}
-    {% set names = [] %}
-    {% for role in roles.split() %}
-        {% do names.append(rowledger._working_column(role, column)) %}
-    {% endfor %}
-    {% do return(names) %}
+    {% do return(rowledger._map(rowledger._working_column, roles.split(), column)) %}
 {% endmacro %}
 
 

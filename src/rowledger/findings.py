@@ -9,7 +9,7 @@ from typing import Literal
 import yaml
 
 from rowledger import Json
-from rowledger.project.package_files import package_folder
+from rowledger.project import package_folder
 
 Level = Literal["hold", "review", "note"]
 LEVELS: tuple[Level, ...] = ("hold", "review", "note")

@@ -144,10 +144,8 @@ class Pack:
                 if line not in lines and terms["grain"]:
                     self.faults.append(f"{report}: the line {line} stands twice, or has no accepted delivery")
                 for name in (name for name in terms["measures"] if (report, name) in sums.measures and line in lines):
-                    found, rounds = (
-                        sums.totals[("line", report), line].get((report, name)),
-                        terms["measures"][name]["rounds"],
-                    )
+                    found = sums.totals[("line", report), line].get((report, name))
+                    rounds = terms["measures"][name]["rounds"]
                     self.expect(f"{report}: {name} of the line {line}", _number(row[name]), found, close=rounds)
                 lines.discard(line)
             self.faults += [f"{report}: accepted deliveries give a line {line}, which it lacks" for line in lines]

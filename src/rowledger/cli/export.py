@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import target_option
+from rowledger.cli.options import OUTPUT_FILE, target_option
 from rowledger.project import Project
 from rowledger.status.export import export_report
 
 
 @click.command()
 @click.argument("report")
-@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A .xlsx or .csv.")
+@click.option("--output", "-o", required=True, type=OUTPUT_FILE, help="A .xlsx or .csv.")
 @click.option("--period", metavar="NAME", help="Only the lines of this period.")
 @click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
 @target_option

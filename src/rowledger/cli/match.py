@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import signature_options, target_option
+from rowledger.cli.options import OUTPUT_FILE, signature_options, target_option
 from rowledger.contracts.contract import match_sides
 from rowledger.deciding.matches import decide_on_match
 from rowledger.deciding.session import DecisionSession, Signature
@@ -30,7 +30,7 @@ _TABLE_ITEMS = 50
 @click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
 @click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
 @click.option("--json", "form", flag_value="json", help="JSON.")
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write a .xlsx or .csv file.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write a .xlsx or .csv file.")
 @target_option
 def match(
     name: str,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from rowledger.deciding.session import Signature
 
 target_option = click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def signature_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import target_option
+from rowledger.cli.options import OUTPUT_FILE, target_option
 from rowledger.closing.pack import write_pack
 from rowledger.errors import UserError
 from rowledger.output.terminal import say
@@ -14,9 +14,7 @@ from rowledger.project import Project
 @click.command()
 @click.argument("entity")
 @click.argument("when", metavar="PERIOD | FROM TO", nargs=-1, required=True)
-@click.option(
-    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The .zip to write."
-)
+@click.option("--output", "-o", required=True, type=OUTPUT_FILE, help="The .zip to write.")
 @target_option
 def pack(entity: str, when: tuple[str, ...], output: Path, target: str | None) -> None:
     """Write the evidence of a closed period as one zip, which an auditor can check alone."""

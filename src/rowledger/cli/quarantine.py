@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rowledger import Json
-from rowledger.cli.options import target_option
+from rowledger.cli.options import OUTPUT_FILE, target_option
 from rowledger.contracts.contract import find_contract
 from rowledger.decisions import seed
 from rowledger.errors import UserError
@@ -33,7 +33,7 @@ _TABLE_ROWS = 50
 @click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
 @click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
 @click.option("--json", "form", flag_value="json", help="JSON.")
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write a .xlsx or .csv file.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write a .xlsx or .csv file.")
 @click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
 @target_option
 def quarantine(

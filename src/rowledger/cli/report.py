@@ -2,21 +2,14 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import target_option
+from rowledger.cli.options import OUTPUT_FILE, target_option
 from rowledger.dashboard.page import write_dashboard
 from rowledger.output.terminal import say
 from rowledger.project import Project
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    default="report.html",
-    show_default=True,
-    help="The file to write.",
-)
+@click.option("-o", "--output", type=OUTPUT_FILE, default="report.html", show_default=True, help="The file to write.")
 @target_option
 def report(output: Path, target: str | None) -> None:
     """Write the data quality dashboard: one HTML file that works offline.

@@ -76,13 +76,7 @@ def _records(entities: dict[str, str], items: list[dict[tuple[str, str], Json]])
         kept += [item] * taken.isdisjoint(item)
         taken.update(item)
     return [
-        {
-            "item": number,
-            "side": side,
-            "entity": entities[side],
-            "raw_row_id": name,
-            "business_day": one.get("day"),
-        }
+        {"item": number, "side": side, "entity": entities[side], "raw_row_id": name, "business_day": one.get("day")}
         | {key: one.get(key) for key in ("amount", "status", "pass", "settled")}
         for number, item in enumerate(reversed(kept), 1)
         for (side, name), one in item.items()

@@ -32,10 +32,8 @@ def review(entity: EntityState, days: list[str], names: Sequence[str]) -> Review
     )
     for owner, finding in to_review(entity, days):
         if {finding.name, finding.entry.name} & set(names):
-            message, rows = (
-                clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE),
-                row_digests(entity, finding),
-            )
+            message = clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE)
+            rows = row_digests(entity, finding)
             found.acknowledged.append({"name": finding.name, "entity": owner, "message": message, "rows": rows})
         else:
             whose = "" if owner == entity.name else f" in {owner}, which it reads"

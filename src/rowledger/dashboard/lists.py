@@ -38,16 +38,14 @@ def queue(sections: Sequence[Json], rows: int, as_of: str) -> list[Json]:
                     "entity": entity["entity"],
                     "time_zone": entity["time_zone"],
                     "raw_row_id": row["raw_row_id"],
-                    "owner": row["_owner"],
+                    **{
+                        key: row[f"_{key}"]
+                        for key in ("owner", "reason", "batch_id", "source_file", "line", "raw_text")
+                    },
                     "due_at": due_at,
                     "overdue": datetime.fromisoformat(due_at) < datetime.fromisoformat(as_of),
-                    "reason": row["_reason"],
                     "besides": [rule for rule in failed if rule != row["_reason"]],
                     "related": row["_related_raw_row_id"],
-                    "batch_id": row["_batch_id"],
-                    "source_file": row["_source_file"],
-                    "line": row["_line"],
-                    "raw_text": row["_raw_text"],
                     "cells": values,
                     "came": row.get("_came", {}),
                     "advice": advice,

@@ -3,6 +3,7 @@
 from rowledger import Json
 from rowledger.output.wording import counted, listed, number, percent
 from rowledger.status.agreement import agreement
+from rowledger.status.answers import OUTCOMES
 from rowledger.status.held_back import amount, leading_measure
 
 
@@ -44,14 +45,8 @@ def _verdict(status: Json, answers: Json) -> Json:
         words = "Readers keep the last figures that passed."
         return {"word": "HOLD", "tone": "bad", "title": title, "words": words, "cure": next(iter(cures), "")}
     if broken := [match for match in status["matches"] if match["failed_checks"]]:
-        title = f"The match {broken[0]['name']} does not balance."
-        return {
-            "word": "HOLD",
-            "tone": "bad",
-            "title": title,
-            "words": "",
-            "cure": broken[0]["failed_checks"][0]["cure"],
-        }
+        title, cure = f"The match {broken[0]['name']} does not balance.", broken[0]["failed_checks"][0]["cure"]
+        return {"word": "HOLD", "tone": "bad", "title": title, "words": "", "cure": cure}
     if not status["verdict"]:
         unbuilt = [entity for entity in entities if not entity["verdict"]]
         title = f"There is no verdict yet for {_names(unbuilt)}." if entities else "This project has no contract yet."
@@ -83,12 +78,9 @@ def _balance(entities: list[Json]) -> Json:
     for answer, tone, headline in (("no", "bad", "No"), ("unknown", "unknown", "Not known")):
         if found := _answering(entities, "balance", answer):
             return _card(tone, headline, *map(_fails, found[:2]), f"Also {_names(found[2:])}." if found[2:] else "")
-    deliveries, accepted, quarantined, excluded = (
-        sum(entity["balance"][count] for entity in entities)
-        for count in ("deliveries", "accepted", "quarantined", "excluded")
-    )
-    parts = f"{accepted:,} accepted + {quarantined:,} quarantined + {excluded:,} excluded"
-    return _card("good", "Yes", f"{counted(deliveries, 'delivery')} = {parts}.")
+    counts = {name: sum(entity["balance"][name] for entity in entities) for name in ("deliveries", *OUTCOMES)}
+    parts = " + ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES)
+    return _card("good", "Yes", f"{counted(counts['deliveries'], 'delivery')} = {parts}.")
 
 
 def _complete(entities: list[Json]) -> Json:

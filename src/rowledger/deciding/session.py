@@ -8,12 +8,11 @@ from functools import cached_property
 from rowledger.contracts.contract import find_contract
 from rowledger.deciding.limits import why_approval
 from rowledger.decisions import seed, standing
-from rowledger.decisions.requests import as_request
 from rowledger.errors import UserError, refuse
 from rowledger.output.terminal import say
 from rowledger.project import Project
 from rowledger.warehouse import Warehouse, open_warehouse
-from rowledger.warehouse.approvals import unanswered
+from rowledger.warehouse.approvals import as_request, unanswered
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.what_if import WhatIf
 

@@ -1,10 +1,8 @@
 """The story of one delivery or key: what `rowledger explain --json` prints."""
 
-import json
 import re
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 
 from rowledger import Json
@@ -76,14 +74,13 @@ def story_of(
 def _not_found(contract: Contract, asked: str | dict[str, str], key: list[str]) -> str:
     if isinstance(asked, dict):
         return f"No delivery of {contract.entity} has {pairs(asked)}."
-    word = asked
-    name, sign, _ = word.partition("=")
+    name, sign, _ = asked.partition("=")
     if sign:
         meant = nearest(name, contract.spec.columns)
-        return f"{contract.entity} has no column '{name}', and no delivery '{word}'. {meant}"
-    terms = shlex.quote(f"{key[0]}={word}") if len(key) == 1 else " ".join(f"{name}=…" for name in key or ["column"])
+        return f"{contract.entity} has no column '{name}', and no delivery '{asked}'. {meant}"
+    terms = shlex.quote(f"{key[0]}={asked}") if len(key) == 1 else " ".join(f"{name}=…" for name in key or ["column"])
     return (
-        f"{contract.entity} has no delivery '{word}'. To search by value: rowledger explain {contract.entity} {terms}"
+        f"{contract.entity} has no delivery '{asked}'. To search by value: rowledger explain {contract.entity} {terms}"
     )
 
 
@@ -184,27 +181,18 @@ def _differences(one: Json, other: Json) -> list[str]:
 
 def _attempt(row: Json) -> Json:
     return {
-        "attempt": row["_attempt"],
-        "outcome": row["_outcome"],
-        "reason": row["_reason"],
-        "related_raw_row_id": row["_related_raw_row_id"],
-        "run_id": row["_run_id"],
-        "recorded_at": instant(row["_recorded_at"]),
-        "decision": row["_decision"],
+        **{key: row[f"_{key}"] for key in ("attempt", "outcome", "reason", "related_raw_row_id", "run_id", "decision")},
+        **{key: instant(row[f"_{key}"]) for key in ("recorded_at", "decided_at")},
         "decided_by": row["_decided_by"],
-        "decided_at": instant(row["_decided_at"]),
         "note": row["_decided_note"],
     }
 
 
 def _decision(row: Json) -> Json:
-    values = None
-    with suppress(ValueError):  # The build refuses such a row, and says why.
-        values = json.loads(row["details"] or "null", parse_float=str)
     return {
         "decision": row["decision"],
         "whole_batch": not row["raw_row_id"],
-        "values": values if isinstance(values, dict) else None,
+        "values": seed.details_of({"details": row["details"] or ""}) or None,
         "decided_by": row["decided_by"],
         "decided_at": instant(row["instant"]),
         "note": row["note"],

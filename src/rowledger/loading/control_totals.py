@@ -49,10 +49,8 @@ class _Totals(Expected):
 def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
     contract = find_contract(project, entity)
     spec = contract.spec
-    expected, landing = (
-        _Totals(entity, _spec_of_totals(spec)),
-        open_landing(project, f"{entity}.totals", request.target),
-    )
+    expected = _Totals(entity, _spec_of_totals(spec))
+    landing = open_landing(project, f"{entity}.totals", request.target)
     landing.scratch.mkdir(parents=True, exist_ok=True)
     # One that is named by its id may have gone from the folder.
     is_id = re.fullmatch(r"b[0-9a-z]{12}", request.replaces or "")

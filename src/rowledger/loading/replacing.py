@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from rowledger.contracts.contract import Contract
 from rowledger.decisions import seed, standing
-from rowledger.decisions.requests import as_request
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
@@ -24,7 +23,7 @@ from rowledger.output.wording import counted
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import excerpt
-from rowledger.warehouse.approvals import in_effect, unanswered
+from rowledger.warehouse.approvals import as_request, in_effect, unanswered
 
 _MOST_HEIRS = 5
 

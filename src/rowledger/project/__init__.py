@@ -14,6 +14,12 @@ PROJECT_FILE = "dbt_project.yml"
 PACKAGE_FOLDER = "packages/rowledger"
 
 
+def package_folder() -> Path:
+    """The dbt package in the wheel or, in an editable install, the checkout itself."""
+    here = Path(__file__).resolve().parents[1]
+    return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
+
+
 def dbt_setting(name: str) -> str | None:
     """Return one of dbt's environment variables. It has two spellings, and the newer wins."""
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")

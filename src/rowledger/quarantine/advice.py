@@ -8,17 +8,7 @@ from rowledger.output.wording import clipped, listed, place
 from rowledger.warehouse.contract import Column, CompiledContract
 from rowledger.warehouse.queue import Line
 
-_RULE_KINDS = (
-    "missing",
-    "invalid",
-    "ambiguous",
-    "out_of_range",
-    "unexpected",
-    "shortened",
-    "unknown",
-    "several",
-    "held",
-)
+_RULE_KINDS = "missing invalid ambiguous out_of_range unexpected shortened unknown several held"
 _OF_THE_LINE = {
     "malformed_row": ("Its cells do not line up with the header.", "Give each of its values, or waive the line."),
     "total_line": ("It looks like the file's own total.", "Waive it. If it is a real record, accept it."),
@@ -94,7 +84,7 @@ def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: L
         return Advice(
             wrong, "To take it, accept it, and have the period restated. To leave it out, waive it.", [], "accept"
         )
-    for how in _RULE_KINDS:
+    for how in _RULE_KINDS.split():
         if (name := reason.removeprefix(f"{how}_")) != reason:
             if name in contract.column and how not in ("several", "held"):
                 return _of_a_column(contract, how, contract.column[name], line)

@@ -5,8 +5,7 @@ import shutil
 from pathlib import Path
 
 from rowledger.errors import UserError
-from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
-from rowledger.project.package_files import package_folder
+from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project, package_folder
 from rowledger.project.yaml_files import read_yaml
 
 PARTS = ("macros", "tests/generic", "contract.schema.json")

@@ -40,10 +40,8 @@ def agreement(matches: list[Json]) -> Json | None:
 
 
 def _figures(statuses: list[Json], ages: list[Json]) -> Json:
-    waived, still_open = (
-        [row for row in ages if row["age"] == "waived"],
-        [row for row in ages if row["age"] != "waived"],
-    )
+    waived = [row for row in ages if row["age"] == "waived"]
+    still_open = [row for row in ages if row["age"] != "waived"]
     return {
         "own_amount": _total(statuses, "own_amount"),
         "their_amount": _total(statuses, "their_amount"),

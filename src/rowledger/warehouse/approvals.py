@@ -5,8 +5,8 @@ The rules are a macro, since a build needs them. That macro reads no table, so i
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NoReturn
 
@@ -14,7 +14,8 @@ from jinja2 import Environment
 
 from rowledger.decisions import seed
 from rowledger.decisions.seed import Row
-from rowledger.project.package_files import package_folder
+from rowledger.errors import UserError
+from rowledger.project import package_folder
 
 _ASKING = ("request", "approve", "reject")
 
@@ -50,6 +51,24 @@ def in_effect(rows: Sequence[Row]) -> list[Row]:
 
 def unanswered(rows: Sequence[Row]) -> list[Request]:
     return [request for request in requests(rows).values() if not request.answer]
+
+
+def as_request(
+    decisions: Sequence[seed.Decision], by: str | None, approvers: Iterable[str], why: str, said: Sequence[str]
+) -> tuple[list[seed.Decision], str]:
+    """Return the decisions as ones that wait, with their request, and words that say so.
+
+    What a close records of a match is left as it is: that stands only while the close does.
+    """
+    subject, names = decisions[0].entity, [seed.signer(name) for name in approvers]
+    if not (others := [name for name in names if name.lower() != seed.signer(by).lower()]):
+        raise UserError(f"This needs approval, since {why}, and you are the only approver. Nothing was recorded.")
+    details = {"approvers": names, "why": why, "said": [line[:1200] for line in said[:60]]}
+    request = seed.Decision(subject, "request", details=details, note=decisions[0].note)
+    waiting = [
+        replace(one, format=seed.NEEDS_APPROVAL) if one.entity == subject else one for one in [*decisions, request]
+    ]
+    return waiting, f"It has no effect until {' or '.join(others)} approves it, since {why}."
 
 
 class _Returned(Exception):

@@ -44,12 +44,8 @@ class Stored:
         published = {name: Table.find(session, f"published_{name}") for name in entity.contract.reports}
         for name, shown in published.items():
             gold = Table.find(session, f"gold_{name}")
-            if (
-                shown
-                and gold
-                and {*gold.types} <= {*shown.types}
-                and session.call("_gold_is_current", entity.name, name)
-            ):
+            is_current = gold and session.call("_gold_is_current", entity.name, name)
+            if shown and gold and is_current and {*gold.types} <= {*shown.types}:
                 lines = f"select {session.names(gold.types)} from"
                 if not session.rows(f"{lines} {gold.name} except {lines} {shown.name} limit 1"):
                     alike.add(name)

@@ -35,22 +35,11 @@ def read_held_measures(entity: EntityState) -> HeldMeasures:
     totals = _totals(entity, measures)
     held, accepted, both = (totals.get(part, {}) for part in ("held", "accepted", None))
     blanks = _blanks(entity, measures) if measures and held else {}
-    return HeldMeasures(
-        held.get("_counted", 0),
-        [
-            HeldMeasure(
-                report,
-                one.name,
-                one.adds_up,
-                one.counts_rows,
-                held.get(key),
-                accepted.get(key),
-                both.get(key),
-                blanks.get(key, 0),
-            )
-            for key, (report, one) in zip(measures, listed, strict=True)
-        ],
-    )
+    found = []
+    for key, (report, one) in zip(measures, listed, strict=True):
+        amounts = held.get(key), accepted.get(key), both.get(key)
+        found.append(HeldMeasure(report, one.name, one.adds_up, one.counts_rows, *amounts, blanks.get(key, 0)))
+    return HeldMeasures(held.get("_counted", 0), found)
 
 
 def _held_steps(entity: EntityState) -> str:

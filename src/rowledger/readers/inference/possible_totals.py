@@ -37,10 +37,8 @@ class PossibleTotals:
             if found and is_long:
                 shapes = {line: shape for chunk in self.chunks() for line, shape in self.roles.possible_shapes(chunk)}
                 found = list(self._classify(shapes, last_line))
-        alike, known = (
-            any(one.plain and not one.mismatches for one in found),
-            {*self.totals, *(one.line for one in found)},
-        )
+        alike = any(one.plain and not one.mismatches for one in found)
+        known = {*self.totals, *(one.line for one in found)}
         others = (line for line, shape in shapes.items() if alike and shape.plain and line not in known)
         return found + [Total(line, True, False, set(), []) for line in others]
 
