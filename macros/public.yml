@@ -150,7 +150,7 @@ macros:
     arguments:
       - *run
       - *key
-      - {name: within, type: "list[column]", description: An extract speaks only for the values of these that it holds.}
+      - {name: within, type: "list[column]", description: An extract removes keys only where it holds these columns' values.}
       - *ignoring
   - {name: copied_extract, description: "The model `bronze_<entity>`, where `from` is a full extract.", arguments: [*entity, *reads]}
   - {name: history, description: "The model `history_<entity>`.", arguments: [*entity]}

@@ -150,7 +150,7 @@
 {% endmacro %}
 
 
-{# The whole text rewritten from the groups of a pattern, or NULL if it does not match. #}
+{# The whole text rewritten from the groups of a pattern. NULL if it does not match, and so also if the result is the text itself. #}
 {% macro _rewritten(text, pattern, replacement) %}
     {% do return('nullif(' ~ rowledger._replaced(text, '^' ~ pattern ~ '\\z', replacement) ~ ', ' ~ text ~ ')') %}
 {% endmacro %}

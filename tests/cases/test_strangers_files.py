@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from loading.desk import read
+from loading.offline import read
 
 FILES = Path(__file__).parent / "files"
 SUMS = {

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.foresight import previewed
+from support.previews import previewed
 
 COLUMNS = {"id": "text", "plant": "text", "owed": "integer"}
 HEADER = "id,plant,owed\n"

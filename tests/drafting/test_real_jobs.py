@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from loading.desk import REAL_FILES, needs_real_files
+from loading.offline import REAL_FILES, needs_real_files
 
 # entity: files, deliveries, malformed
 JOBS = {

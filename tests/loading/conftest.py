@@ -1,7 +1,7 @@
 import pytest
-from loading.desk import Desk
+from loading.offline import OfflineProject
 
 
 @pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path)
+def offline(tmp_path):
+    return OfflineProject(tmp_path)

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from loading.desk import COLUMNS, parquet, read, workbook
+from loading.offline import COLUMNS, parquet, read, workbook
 
 from rowledger.errors import UserError
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import duckdb
 import pytest
-from loading.desk import workbook
+from loading.offline import workbook
 
 from rowledger.loading.landing import Folder
 from rowledger.readers import staging
@@ -17,14 +17,14 @@ CSV = "id,name,kg\n007, pin ,5.5\n8,nut\n"
 LARGE = "id,name,kg\n" + "".join(f"{n},{hashlib.md5(bytes(n % 99)).hexdigest()}{n},5\n" for n in range(5000))
 
 
-def decisions(desk):
-    path = desk.root / "seeds/decisions/rowledger_decisions.csv"
+def decisions(offline):
+    path = offline.root / "seeds/decisions/rowledger_decisions.csv"
     rows = csv.DictReader(path.read_text().splitlines()) if path.exists() else []
     return [(row["decision"], row["batch_id"], row["decided_by"], row["note"]) for row in rows]
 
 
-def test_a_batch_has_the_stored_format(desk):
-    batch = desk.load(CSV, "--arrived-at", "2025-10-27T23:30:00-05:00", name="May/in.csv")
+def test_a_batch_has_the_stored_format(offline):
+    batch = offline.load(CSV, "--arrived-at", "2025-10-27T23:30:00-05:00", name="May/in.csv")
     batch_id, md5, _ = batch.path.name.split(".")
     assert re.fullmatch("b[0-9a-z]{12}", batch_id)
     assert md5 == hashlib.md5(batch.path.read_bytes()).hexdigest()
@@ -50,88 +50,88 @@ def test_a_batch_has_the_stored_format(desk):
     assert (batch.notes["deliveries"], batch.notes["malformed"]) == (2, 1)
 
 
-def test_an_instant_with_no_offset_is_in_the_contracts_zone(desk):
-    desk.contract({"id": "text"}, time_zone="America/Chicago")
-    assert desk.load(CSV, "--arrived-at", "2025-10-27 08:00")["_arrived_at"][0] == datetime(
+def test_an_instant_with_no_offset_is_in_the_contracts_zone(offline):
+    offline.contract({"id": "text"}, time_zone="America/Chicago")
+    assert offline.load(CSV, "--arrived-at", "2025-10-27 08:00")["_arrived_at"][0] == datetime(
         2025, 10, 27, 13, tzinfo=UTC
     )
 
 
 @pytest.mark.parametrize("content", ["id,name,kg", "[]"])
-def test_a_file_with_no_records_is_an_empty_batch_and_is_skipped_the_next_time(desk, content):
-    assert desk.load(content).notes["deliveries"] == 0
-    assert "skipped" in desk.run("load", "loads", "in.csv")
+def test_a_file_with_no_records_is_an_empty_batch_and_is_skipped_the_next_time(offline, content):
+    assert offline.load(content).notes["deliveries"] == 0
+    assert "skipped" in offline.run("load", "loads", "in.csv")
 
 
-def test_only_the_same_name_with_the_same_bytes_is_skipped(desk):
+def test_only_the_same_name_with_the_same_bytes_is_skipped(offline):
     files = {"a.csv": CSV, "copy/a.csv": CSV, "b.csv": CSV, "new/a.csv": CSV + "9,cog,1\n"}
     files["a.csv.gz"] = gzip.compress(CSV.encode())
-    said = desk.run("load", "loads", *(desk.write(name, content) for name, content in files.items()))
+    said = offline.run("load", "loads", *(offline.write(name, content) for name, content in files.items()))
     assert said.count("skipped") == 1
-    desk.run("load", "loads", "a.csv", "--again")
-    notes = [batch.notes for batch in desk.batches()]
+    offline.run("load", "loads", "a.csv", "--again")
+    notes = [batch.notes for batch in offline.batches()]
     assert [note["source_file"] for note in notes] == ["a.csv", "b.csv", "a.csv", "a.csv.gz", "a.csv"]
     assert [note["content_id"] == notes[0]["content_id"] for note in notes] == [True, True, False, True, True]
 
 
-def prices(desk):
-    return [batch["kg"][0] for batch in desk.batches()]
+def prices(offline):
+    return [batch["kg"][0] for batch in offline.batches()]
 
 
-def price(desk, kg, folder="."):
-    return desk.write(f"{folder}/prices.csv", f"id,name,kg\nA,pin,{kg}\n")
+def price(offline, kg, folder="."):
+    return offline.write(f"{folder}/prices.csv", f"id,name,kg\nA,pin,{kg}\n")
 
 
-def test_a_file_is_skipped_only_if_the_latest_batch_of_its_name_has_its_bytes(desk):
+def test_a_file_is_skipped_only_if_the_latest_batch_of_its_name_has_its_bytes(offline):
     for kg in (100, 100, 150, 100, 100):
-        desk.run("load", "loads", price(desk, kg), desk.write("other.csv", CSV))
-    assert prices(desk) == ["100", "5.5", "150", "100"]
+        offline.run("load", "loads", price(offline, kg), offline.write("other.csv", CSV))
+    assert prices(offline) == ["100", "5.5", "150", "100"]
 
 
-def test_the_latest_batch_is_the_one_that_arrived_last(desk):
+def test_the_latest_batch_is_the_one_that_arrived_last(offline):
     for kg, day in [(150, 3), (100, 1), (100, 4), (150, 3), (100, 1), (100, 4)]:
-        desk.run("load", "loads", price(desk, kg), "--arrived-at", f"2025-10-0{day}")
-    assert prices(desk) == ["150", "100", "100"]
+        offline.run("load", "loads", price(offline, kg), "--arrived-at", f"2025-10-0{day}")
+    assert prices(offline) == ["150", "100", "100"]
 
 
-def test_each_sheet_has_its_own_latest_batch(desk):
+def test_each_sheet_has_its_own_latest_batch(offline):
     rows = [["id", "name", "kg"], ["A", "pin", 1]]
-    desk.write("in.xlsx", workbook(May=rows, June=rows))
+    offline.write("in.xlsx", workbook(May=rows, June=rows))
     for sheet in ["May", "June"] * 2:
-        desk.run("load", "loads", "in.xlsx", "--sheet", sheet)
-    assert len(desk.landed()) == 2
+        offline.run("load", "loads", "in.xlsx", "--sheet", sheet)
+    assert len(offline.landed()) == 2
 
 
 @pytest.mark.parametrize("landed", range(5))
-def test_a_command_with_several_files_of_one_name_lands_only_what_its_last_run_did_not(desk, landed):
-    paths = [price(desk, kg, day) for day, kg in enumerate((100, 150, 150, 100, 200))]
+def test_a_command_with_several_files_of_one_name_lands_only_what_its_last_run_did_not(offline, landed):
+    paths = [price(offline, kg, day) for day, kg in enumerate((100, 150, 150, 100, 200))]
     for files in (paths[: landed + 1], paths, paths):
-        desk.run("load", "loads", *files)
-    assert prices(desk) == ["100", "150", "100", "200"]
+        offline.run("load", "loads", *files)
+    assert prices(offline) == ["100", "150", "100", "200"]
 
 
-def test_a_load_opens_no_batch_for_new_files_and_each_at_most_once_for_old_ones(desk, monkeypatch):
+def test_a_load_opens_no_batch_for_new_files_and_each_at_most_once_for_old_ones(offline, monkeypatch):
     opened, metadata = [], Folder.metadata
     monkeypatch.setattr(Folder, "metadata", lambda self, name: opened.append(name) or metadata(self, name))
-    paths = [desk.write(f"{number}.csv", CSV) for number in range(20)]
-    desk.run("load", "loads", *paths)
+    paths = [offline.write(f"{number}.csv", CSV) for number in range(20)]
+    offline.run("load", "loads", *paths)
     assert opened == []
-    assert desk.run("load", "loads", *paths).count("skipped") == len(opened) == 20
+    assert offline.run("load", "loads", *paths).count("skipped") == len(opened) == 20
 
 
-def test_batch_ids_keep_their_order_when_the_clock_goes_back(desk, monkeypatch):
-    desk.load(CSV, name="first.csv")
+def test_batch_ids_keep_their_order_when_the_clock_goes_back(offline, monkeypatch):
+    offline.load(CSV, name="first.csv")
     monkeypatch.setattr("time.time_ns", lambda: 1_600_000_000 * 10**9)
-    assert desk.load(CSV, name="second.csv").notes["source_file"] == "second.csv"
+    assert offline.load(CSV, name="second.csv").notes["source_file"] == "second.csv"
 
 
-def test_the_landing_folder_can_be_moved(desk):
-    desk.write("dbt_project.yml", "name: desk\nvars: {rowledger_landing: kept/here}\n")
-    desk.run("load", "loads", desk.write("in.csv", CSV))
-    assert len(list(desk.root.glob("kept/here/loads/*.parquet"))) == 1
+def test_the_landing_folder_can_be_moved(offline):
+    offline.write("dbt_project.yml", "name: offline\nvars: {rowledger_landing: kept/here}\n")
+    offline.run("load", "loads", offline.write("in.csv", CSV))
+    assert len(list(offline.root.glob("kept/here/loads/*.parquet"))) == 1
 
 
-def test_loads_at_once_all_land_and_the_same_file_lands_once(desk):
+def test_loads_at_once_all_land_and_the_same_file_lands_once(offline):
     # Each reads its file, then waits until all have, so that they meet at the landing.
     meet = """
 import os, pathlib, time
@@ -144,94 +144,96 @@ def together(self):
     return turn(self)
 Landing.turn = together
 """
-    paths = [desk.write(name, LARGE) for name in ("a.csv", "a.csv", "b.csv")]
-    loads = [desk.start("load", "loads", path, before=meet) for path in paths]
+    paths = [offline.write(name, LARGE) for name in ("a.csv", "a.csv", "b.csv")]
+    loads = [offline.start("load", "loads", path, before=meet) for path in paths]
     said = "".join(load.communicate(timeout=300)[0] for load in loads)
     assert ([load.returncode for load in loads], said.count("skipped")) == ([0, 0, 0], 1)
-    assert sorted((batch.notes["source_file"], len(batch.table)) for batch in desk.batches()) == [
+    assert sorted((batch.notes["source_file"], len(batch.table)) for batch in offline.batches()) == [
         ("a.csv", 5000),
         ("b.csv", 5000),
     ]
 
 
 @pytest.mark.parametrize("moment", ["staging.Staged.add", "batch_file._completed", "landing.Folder.put"])
-def test_a_killed_load_leaves_no_batch_and_the_next_one_cleans_up(desk, moment):
+def test_a_killed_load_leaves_no_batch_and_the_next_one_cleans_up(offline, moment):
     kill = "import os\nfrom rowledger.loading import batch_file, landing\nfrom rowledger.readers import staging\n"
-    load = desk.start(
-        "load", "loads", desk.write("in.csv", CSV), before=f"{kill}{moment} = lambda *_: os.kill(os.getpid(), 9)"
+    load = offline.start(
+        "load", "loads", offline.write("in.csv", CSV), before=f"{kill}{moment} = lambda *_: os.kill(os.getpid(), 9)"
     )
     load.communicate()
-    assert (load.returncode, desk.landed()) == (-signal.SIGKILL, [])
-    desk.run("load", "loads", "in.csv")
-    assert {path.name for path in desk.root.glob("landing/loads/*")} - {".lock"} == {desk.landed()[0].name}
+    assert (load.returncode, offline.landed()) == (-signal.SIGKILL, [])
+    offline.run("load", "loads", "in.csv")
+    assert {path.name for path in offline.root.glob("landing/loads/*")} - {".lock"} == {offline.landed()[0].name}
 
 
 @pytest.mark.parametrize("content", [LARGE, CSV], ids=["while reading", "while writing"])
-def test_a_full_disk_leaves_no_batch(desk, content):
+def test_a_full_disk_leaves_no_batch(offline, content):
     full = (
         "import resource, sys\nsys.dont_write_bytecode = True\nresource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
     )
-    load = desk.start("load", "loads", desk.write("in.csv", content), before=full)
+    load = offline.start("load", "loads", offline.write("in.csv", content), before=full)
     said = load.communicate()[0]
     assert re.fullmatch(r"Error: .* Make room .* Nothing has landed\.\n", said)
-    assert {path.name for path in desk.root.glob("landing/loads/*")} <= {".lock"}
+    assert {path.name for path in offline.root.glob("landing/loads/*")} <= {".lock"}
 
 
-def test_a_file_that_grows_while_it_is_read_is_refused(desk, monkeypatch):
-    monkeypatch.setattr(staging.Staged, "add", lambda *_: desk.write("in.csv", CSV * 2))
-    assert "changed while it was read" in desk.refusal(CSV)
+def test_a_file_that_grows_while_it_is_read_is_refused(offline, monkeypatch):
+    monkeypatch.setattr(staging.Staged, "add", lambda *_: offline.write("in.csv", CSV * 2))
+    assert "changed while it was read" in offline.refusal(CSV)
 
 
-def test_a_small_load_imports_neither_dbt_nor_duckdb(desk):
+def test_a_small_load_imports_neither_dbt_nor_duckdb(offline):
     report = "import atexit, sys\natexit.register(lambda: print({'dbt', 'duckdb'} & set(sys.modules)))"
-    said = desk.start("load", "loads", desk.write("in.csv", CSV), before=report).communicate()[0]
+    said = offline.start("load", "loads", offline.write("in.csv", CSV), before=report).communicate()[0]
     assert "landed" in said
     assert said.endswith("set()\n")
 
 
-def test_a_large_file_shows_progress_at_a_terminal(desk):
+def test_a_large_file_shows_progress_at_a_terminal(offline):
     terminal = """
 import os, sys
 from rowledger.readers import progress
 progress.LARGE_BYTES, sys.stderr.isatty, os.environ["TERM"] = 1, lambda: True, "xterm"
 """
-    said = desk.start("load", "loads", desk.write("[b]in.csv", CSV), before=terminal).communicate()[0]
+    said = offline.start("load", "loads", offline.write("[b]in.csv", CSV), before=terminal).communicate()[0]
     assert "Writing [b]in.csv" in said
     assert "100%" in said
 
 
 @pytest.mark.parametrize("by_name", [True, False])
-def test_replaces_withdraws_the_old_batch(desk, by_name):
-    old = desk.load(CSV)["_batch_id"][0]
-    desk.load(CSV + "9,cog,1\n", "--replaces", "in.csv" if by_name else old, "--by", "Al", "--note", "Resent")
-    assert (decisions(desk), len(desk.landed())) == ([("withdraw", old, "Al", "Resent")], 2)
+def test_replaces_withdraws_the_old_batch(offline, by_name):
+    old = offline.load(CSV)["_batch_id"][0]
+    offline.load(CSV + "9,cog,1\n", "--replaces", "in.csv" if by_name else old, "--by", "Al", "--note", "Resent")
+    assert (decisions(offline), len(offline.landed())) == ([("withdraw", old, "Al", "Resent")], 2)
 
 
-def test_replaces_withdraws_nothing_unless_the_new_file_lands(desk):
-    desk.load(CSV)
-    assert "Nothing is withdrawn" in desk.run("load", "loads", "in.csv", "--replaces", "in.csv")
-    desk.refusal("%PDF-", "--replaces", "in.csv", name="new.csv")
-    assert "Did you mean 'in.csv'?" in desk.run("load", "loads", "in.csv", "--replaces", "im.csv", code=1)
-    desk.load(CSV)
-    assert "several batches came from in.csv" in desk.run("load", "loads", "in.csv", "--replaces", "in.csv", code=1)
-    assert (decisions(desk), len(desk.landed())) == ([], 2)
+def test_replaces_withdraws_nothing_unless_the_new_file_lands(offline):
+    offline.load(CSV)
+    assert "Nothing is withdrawn" in offline.run("load", "loads", "in.csv", "--replaces", "in.csv")
+    offline.refusal("%PDF-", "--replaces", "in.csv", name="new.csv")
+    assert "Did you mean 'in.csv'?" in offline.run("load", "loads", "in.csv", "--replaces", "im.csv", code=1)
+    offline.load(CSV)
+    assert "several batches came from in.csv" in offline.run("load", "loads", "in.csv", "--replaces", "in.csv", code=1)
+    assert (decisions(offline), len(offline.landed())) == ([], 2)
 
 
-def test_a_replacement_does_not_land_if_its_withdrawal_cannot_be_recorded(desk):
-    desk.load(CSV)
-    desk.write("dbt_project.yml", "name: desk\nvars: {rowledger_decisions: elsewhere}\n")
-    assert "Nothing has landed" in desk.run("load", "loads", desk.write("new.csv", CSV), "--replaces", "in.csv", code=1)
-    assert len(desk.landed()) == 1
+def test_a_replacement_does_not_land_if_its_withdrawal_cannot_be_recorded(offline):
+    offline.load(CSV)
+    offline.write("dbt_project.yml", "name: offline\nvars: {rowledger_decisions: elsewhere}\n")
+    assert "Nothing has landed" in offline.run(
+        "load", "loads", offline.write("new.csv", CSV), "--replaces", "in.csv", code=1
+    )
+    assert len(offline.landed()) == 1
 
 
-def test_a_large_file_lands_as_written_though_its_columns_change_their_nature_on_the_way(desk):
+def test_a_large_file_lands_as_written_though_its_columns_change_their_nature_on_the_way(offline):
     def cells(n):
         early = n < 125_000
         return [f"T{n}" if early else "same", "pin" if early else f"näme {n}", str(n % 7) if n < 245_000 else ""]
 
     lines = [",".join(cells(n)) for n in range(260_000)]
     lines[130_000] = "torn"
-    batch = desk.load("id,name,kg\n" + "\n".join(lines) + "\n")
+    batch = offline.load("id,name,kg\n" + "\n".join(lines) + "\n")
     read = duckdb.read_parquet(str(batch.path)).select("_line, _raw_text, id, name, kg").fetchall()
     assert read == [
         (n + 2, "torn", None, None, None) if n == 130_000 else (n + 2, None, *cells(n)) for n in range(260_000)

@@ -1,5 +1,5 @@
 import pytest
-from loading.desk import REAL_FILES, needs_real_files
+from loading.offline import REAL_FILES, needs_real_files
 
 SPENDING = {
     "date": {"type": "date", "aliases": ["Transaction Date", "Payment Date"]},
@@ -22,9 +22,9 @@ SPENDING = {
         ("spending/*.csv", SPENDING, 367, 0),
     ],
 )
-def test_real_files_give_their_known_counts(desk, files, columns, deliveries, malformed):
-    desk.contract(columns)
-    assert "not in the file" not in desk.run("load", "loads", *sorted(REAL_FILES.glob(files)))
-    batches = desk.batches()
+def test_real_files_give_their_known_counts(offline, files, columns, deliveries, malformed):
+    offline.contract(columns)
+    assert "not in the file" not in offline.run("load", "loads", *sorted(REAL_FILES.glob(files)))
+    batches = offline.batches()
     assert sum(len(batch.table) for batch in batches) == deliveries
     assert sum(text is not None for batch in batches for text in batch["_raw_text"]) == malformed

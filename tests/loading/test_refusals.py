@@ -3,7 +3,7 @@ import io
 import zipfile
 
 import pytest
-from loading.desk import parquet, workbook
+from loading.offline import parquet, workbook
 
 from rowledger.readers import limits
 
@@ -44,28 +44,28 @@ CASES = {
 
 
 @pytest.mark.parametrize("cause", CASES)
-def test_a_file_that_cannot_be_read_safely_is_refused_whole(desk, cause):
-    assert cause in desk.refusal(CASES[cause]())
+def test_a_file_that_cannot_be_read_safely_is_refused_whole(offline, cause):
+    assert cause in offline.refusal(CASES[cause]())
 
 
-def test_a_line_just_under_the_limit_lands(desk):
-    assert len(desk.load(f"id,name,kg\n1,{LONG[10:]},5\n")["name"][0]) == len(LONG) - 10
+def test_a_line_just_under_the_limit_lands(offline):
+    assert len(offline.load(f"id,name,kg\n1,{LONG[10:]},5\n")["name"][0]) == len(LONG) - 10
 
 
-def test_unpacking_stops_at_the_limit(desk, monkeypatch):
+def test_unpacking_stops_at_the_limit(offline, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_AT_ANY_RATIO", limits.MIB)
-    assert "300 times its size" in desk.refusal(gzip.compress(CSV + b"\n" * (8 * limits.MIB)))
+    assert "300 times its size" in offline.refusal(gzip.compress(CSV + b"\n" * (8 * limits.MIB)))
 
 
-def test_a_refused_file_keeps_the_others_from_landing(desk):
-    said = desk.run("load", "loads", desk.write("good.csv", CSV), desk.write("bad.csv", "%PDF-"), code=1)
+def test_a_refused_file_keeps_the_others_from_landing(offline):
+    said = offline.run("load", "loads", offline.write("good.csv", CSV), offline.write("bad.csv", "%PDF-"), code=1)
     assert "Nothing has landed." in said
-    assert desk.landed() == []
+    assert offline.landed() == []
 
 
 @pytest.mark.parametrize(
     "flags",
     [["--encoding", "rot13"], ["--delimiter", "ab"], ["--header-row", "0"], ["--arrived-at", "soon"], ["--by", "Al"]],
 )
-def test_a_bad_flag_is_named(desk, flags):
-    assert flags[0] in desk.run("load", "loads", desk.write("in.csv", CSV), *flags, code=2)
+def test_a_bad_flag_is_named(offline, flags):
+    assert flags[0] in offline.run("load", "loads", offline.write("in.csv", CSV), *flags, code=2)

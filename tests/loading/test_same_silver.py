@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
-from loading.desk import parquet, workbook
+from loading.offline import parquet, workbook
 
 COLUMNS = {"id": "text", "who": "text", "eur": "decimal(9,3)", "day": "date", "seen": "timestamp", "paid": "boolean"}
 ROWS = [

@@ -3,13 +3,13 @@ import pytest
 A, B, C = "2025-03-14,Acme,100.00", "2025-03-15,Bolt,50.25", "2025-03-16,Cole,10.00"
 
 
-def totals(desk, lines, header="day,name,kg", columns=None, **keys):
+def totals(offline, lines, header="day,name,kg", columns=None, **keys):
     """Return the places of the lines that are totals, and whether the lines add up to them all."""
     types = {"day": "date", "kg": "decimal(12,2)", "qty": "integer", "balance": "decimal(12,2)"}
-    desk.contract(columns or {name: types.get(name, "text") for name in header.replace(";", ",").split(",")}, **keys)
-    batch = desk.load("\n".join([header, *lines]))
+    offline.contract(columns or {name: types.get(name, "text") for name in header.replace(";", ",").split(",")}, **keys)
+    batch = offline.load("\n".join([header, *lines]))
     kinds = batch["_line_kind"] if "_line_kind" in batch.table.column_names else []
-    assert bool(batch.found("file_totals")) == ("but the lines add up to" in desk.said)
+    assert bool(batch.found("file_totals")) == ("but the lines add up to" in offline.said)
     return [place for place, kind in enumerate(kinds) if kind == "total_line"], not batch.found("file_totals")
 
 
@@ -34,14 +34,14 @@ def totals(desk, lines, header="day,name,kg", columns=None, **keys):
         (["2025-03-14,a,5", ",,5", ",,10", B, ",,3", C, ",,4"], []),
     ],
 )
-def test_a_total_is_known_by_its_shape_and_its_label_or_sum(desk, lines, places):
-    assert totals(desk, lines) == (places, True)
+def test_a_total_is_known_by_its_shape_and_its_label_or_sum(offline, lines, places):
+    assert totals(offline, lines) == (places, True)
 
 
 @pytest.mark.parametrize("last", [",Total,160.25", ",,160.25", ",Total,150.27"])
-def test_lines_that_do_not_add_up_to_the_total_are_told(desk, last):
-    assert totals(desk, [A, B, last]) == ([2], False)
-    assert f"line 4 gives {last[-6:]} as the total of 'kg', but the lines add up to 150.25" in desk.said
+def test_lines_that_do_not_add_up_to_the_total_are_told(offline, last):
+    assert totals(offline, [A, B, last]) == ([2], False)
+    assert f"line 4 gives {last[-6:]} as the total of 'kg', but the lines add up to 150.25" in offline.said
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_lines_that_do_not_add_up_to_the_total_are_told(desk, last):
         ("day;name;kg", ["14.03.2025;a;1.250", "15.03.2025;b;(250)", ";*;1.000"], {}, [2]),
     ],
 )
-def test_a_key_is_never_a_total_and_only_sums_are_compared(desk, header, lines, keys, places):
-    assert totals(desk, lines, header, **keys) == (places, True)
+def test_a_key_is_never_a_total_and_only_sums_are_compared(offline, header, lines, keys, places):
+    assert totals(offline, lines, header, **keys) == (places, True)
 
 
 @pytest.mark.parametrize(
@@ -80,9 +80,9 @@ def test_a_key_is_never_a_total_and_only_sums_are_compared(desk, header, lines, 
         ([A, B, ",Total,150.25"], []),
     ],
 )
-def test_a_record_that_looks_like_a_total_is_doubted(desk, lines, doubted):
-    desk.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
-    assert desk.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
+def test_a_record_that_looks_like_a_total_is_doubted(offline, lines, doubted):
+    offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
+    assert offline.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
 
 
 @pytest.mark.parametrize(
@@ -92,5 +92,5 @@ def test_a_record_that_looks_like_a_total_is_doubted(desk, lines, doubted):
         ("name,memo,kg", ["a,x,5", "b,,2", "TOTAL FITNESS,,40", "c,y,1", "d,z,1"]),
     ],
 )
-def test_a_name_that_begins_like_a_label_is_a_record(desk, header, lines):
-    assert totals(desk, lines, header) == ([], True)
+def test_a_name_that_begins_like_a_label_is_a_record(offline, header, lines):
+    assert totals(offline, lines, header) == ([], True)

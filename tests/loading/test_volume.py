@@ -4,7 +4,7 @@ import socket
 import sys
 
 import pytest
-from loading.desk import Batch
+from loading.offline import Batch
 from support.files_api import SERVICE_PRINCIPAL, FilesApi
 
 from rowledger.decisions import seed
@@ -13,7 +13,7 @@ sdk_config = pytest.importorskip("databricks.sdk.config", reason="the databricks
 
 CSV = "id,name,kg\n1,pin,5\n"
 PROFILE = """
-desk:
+offline:
   target: "{{ env_var('STAGE', 'local') }}"
   outputs:
     local: {type: duckdb}
@@ -23,13 +23,13 @@ desk:
 
 
 @pytest.fixture
-def api(desk, monkeypatch):
+def api(offline, monkeypatch):
     """The stand-in, as the only address that a socket may connect to."""
-    desk.write("profiles.yml", PROFILE)
-    desk.write("dbt_project.yml", "name: desk\nprofile: desk\nvars: {rowledger_landing: /Volumes/c/s/v}\n")
-    desk.write("in.csv", CSV)
+    offline.write("profiles.yml", PROFILE)
+    offline.write("dbt_project.yml", "name: offline\nprofile: offline\nvars: {rowledger_landing: /Volumes/c/s/v}\n")
+    offline.write("in.csv", CSV)
     monkeypatch.setattr("databricks.sdk.clock.RealClock.sleep", lambda *_: None)
-    with FilesApi(desk.root / "cloud") as api:
+    with FilesApi(offline.root / "cloud") as api:
         look_up = socket.getaddrinfo
 
         def only_the_stand_in(host, port, *args, **options):
@@ -49,8 +49,8 @@ def in_parts(monkeypatch):
     monkeypatch.setattr(sdk_config.Config, "files_ext_multipart_upload_part_size_options", [1000])
 
 
-def upload(desk, *args, **options):
-    return desk.run("load", "loads", *(args or ["in.csv"]), "--target", "cloud", **options)
+def upload(offline, *args, **options):
+    return offline.run("load", "loads", *(args or ["in.csv"]), "--target", "cloud", **options)
 
 
 def uploaded(api):
@@ -59,68 +59,68 @@ def uploaded(api):
     return [Batch(path).notes["source_file"] for path in paths]
 
 
-def test_batches_are_uploaded_in_order_and_skipped_the_second_time(desk, api):
-    names = [desk.write(f"{letter}.csv", CSV).name for letter in "edcba"]
-    upload(desk, *names)
-    assert upload(desk, *names).count("skipped") == 5
-    assert (uploaded(api), desk.landed()) == (names, [])
+def test_batches_are_uploaded_in_order_and_skipped_the_second_time(offline, api):
+    names = [offline.write(f"{letter}.csv", CSV).name for letter in "edcba"]
+    upload(offline, *names)
+    assert upload(offline, *names).count("skipped") == 5
+    assert (uploaded(api), offline.landed()) == (names, [])
     assert all(path.startswith(("/api/2.0/fs/", "/.well-known/")) for _, path in api.requests)
 
 
-def test_a_service_principal_signs_in_as_it_does_for_dbt(desk, api):
+def test_a_service_principal_signs_in_as_it_does_for_dbt(offline, api):
     command = ("load", "loads", "in.csv", "--target", "bot")
-    assert "Client authentication failed" in desk.run(*command, env={"SECRET": "dose-of-another"}, code=1)
-    desk.run(*command, env={"SECRET": SERVICE_PRINCIPAL[1]})
+    assert "Client authentication failed" in offline.run(*command, env={"SECRET": "dose-of-another"}, code=1)
+    offline.run(*command, env={"SECRET": SERVICE_PRINCIPAL[1]})
     assert uploaded(api) == ["in.csv"]
 
 
-def test_the_default_target_decides_where_a_batch_lands(desk, api):
-    desk.run("load", "loads", "in.csv")
-    assert (len(desk.landed()), api.requests) == (1, [])
-    desk.run("load", "loads", "in.csv", env={"STAGE": "cloud"})
+def test_the_default_target_decides_where_a_batch_lands(offline, api):
+    offline.run("load", "loads", "in.csv")
+    assert (len(offline.landed()), api.requests) == (1, [])
+    offline.run("load", "loads", "in.csv", env={"STAGE": "cloud"})
     assert uploaded(api) == ["in.csv"]
 
 
-def test_replaces_finds_the_batch_in_the_volume(desk, api):
-    upload(desk)
-    assert "withdrawn" in upload(desk, desk.write("new.csv", CSV), "--replaces", "in.csv")
+def test_replaces_finds_the_batch_in_the_volume(offline, api):
+    upload(offline)
+    assert "withdrawn" in upload(offline, offline.write("new.csv", CSV), "--replaces", "in.csv")
 
 
-def test_decisions_are_carried_over_in_the_volume_and_a_refused_upload_changes_nothing(desk, api):
+def test_decisions_are_carried_over_in_the_volume_and_a_refused_upload_changes_nothing(offline, api):
     def waived():
-        return [row["raw_row_id"] for row in seed.read(desk.project) if row["decision"] == "waive"]
+        return [row["raw_row_id"] for row in seed.read(offline.project) if row["decision"] == "waive"]
 
-    old = re.search(r"as batch (\w+)", upload(desk))[1]
-    seed.record(desk.project, [seed.Decision("loads", "waive", f"{old}-2")], by="Tom", note="Empty")
-    command = (desk.write("in.csv", "id,name,kg\n0,nut,1\n1,pin,5\n"), "--replaces", "in.csv")
+    old = re.search(r"as batch (\w+)", upload(offline))[1]
+    seed.record(offline.project, [seed.Decision("loads", "waive", f"{old}-2")], by="Tom", note="Empty")
+    command = (offline.write("in.csv", "id,name,kg\n0,nut,1\n1,pin,5\n"), "--replaces", "in.csv")
     api.faults = ["refused"]
-    assert "Nothing has landed" in upload(desk, *command, code=1)
-    new = re.search(r"as batch (\w+)", upload(desk, *command))[1]
+    assert "Nothing has landed" in upload(offline, *command, code=1)
+    new = re.search(r"as batch (\w+)", upload(offline, *command))[1]
     assert [row_id for row_id in waived() if row_id.startswith((old, new))] == [f"{old}-2", f"{new}-3"]
 
 
 @pytest.mark.parametrize("fault", ["cut", "answer lost"])
-def test_an_interrupted_upload_is_tried_again_and_lands_once(desk, api, fault):
+def test_an_interrupted_upload_is_tried_again_and_lands_once(offline, api, fault):
     api.faults = [fault]
-    assert "landed" in upload(desk)
+    assert "landed" in upload(offline)
     assert (uploaded(api), api.faults) == (["in.csv"], [])
 
 
-def test_a_failed_upload_says_what_landed_before_it(desk, api):
+def test_a_failed_upload_says_what_landed_before_it(offline, api):
     api.faults = [None, "refused"]
-    said = upload(desk, "in.csv", desk.write("next.csv", CSV), code=1)
+    said = upload(offline, "in.csv", offline.write("next.csv", CSV), code=1)
     assert "WRITE VOLUME" in said
     assert "Before that, in.csv landed." in said
     assert uploaded(api) == ["in.csv"]
 
 
 @pytest.mark.usefixtures("in_parts")
-def test_a_large_batch_goes_in_parts_and_appears_whole_or_not_at_all(desk, api):
+def test_a_large_batch_goes_in_parts_and_appears_whole_or_not_at_all(offline, api):
     api.faults = [None, "refused"]
-    assert "Nothing has landed" in upload(desk, code=1)
+    assert "Nothing has landed" in upload(offline, code=1)
     assert (uploaded(api), api.sessions) == ([], {})
     api.faults = [None, "cut"]
-    upload(desk)
+    upload(offline)
     assert uploaded(api) == ["in.csv"]
     assert sum(path.startswith("/parts/") for _, path in api.requests) > 5
 
@@ -134,13 +134,13 @@ def test_a_large_batch_goes_in_parts_and_appears_whole_or_not_at_all(desk, api):
         ({"HOST": None}, "needs the environment variable HOST"),
     ],
 )
-def test_a_target_that_cannot_be_used_is_explained(desk, api, env, cause):
-    assert cause in upload(desk, code=1, env=env)
+def test_a_target_that_cannot_be_used_is_explained(offline, api, env, cause):
+    assert cause in upload(offline, code=1, env=env)
 
 
-def test_a_missing_target_sdk_or_volume_is_explained(desk, api, monkeypatch):
-    assert "Did you mean 'cloud'?" in desk.run("load", "loads", "in.csv", "--target", "clod", code=1)
+def test_a_missing_target_sdk_or_volume_is_explained(offline, api, monkeypatch):
+    assert "Did you mean 'cloud'?" in offline.run("load", "loads", "in.csv", "--target", "clod", code=1)
     monkeypatch.setitem(sys.modules, "rowledger.loading.volume", None)
-    assert "pip install dbt-databricks" in upload(desk, code=1)
-    desk.write("dbt_project.yml", "name: desk\nprofile: desk\n")
-    assert "rowledger_landing" in upload(desk, code=1)
+    assert "pip install dbt-databricks" in upload(offline, code=1)
+    offline.write("dbt_project.yml", "name: offline\nprofile: offline\n")
+    assert "rowledger_landing" in upload(offline, code=1)

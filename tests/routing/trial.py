@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
-from support.foresight import previewed
+from support.previews import previewed
 from support.project import as_csv
 
 from routing import modes

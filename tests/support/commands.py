@@ -32,7 +32,7 @@ def fork_server(engine):
     server = subprocess.Popen(
         [sys.executable, "-u", "-m", "support.fork_server", address, engine],
         cwd=folder,
-        env=plain_environment() | {"PYTHONPATH": str(TESTS), "PYTHONUTF8": "1"},
+        env=plain_environment() | {"PYTHONPATH": f"{TESTS}{os.pathsep}{TESTS.parent / 'src'}", "PYTHONUTF8": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )

@@ -3,7 +3,7 @@ import json
 import signal
 
 import pytest
-from support.foresight import previewed
+from support.previews import previewed
 from support.writes import Before
 
 from team.plant import HEADER, LOADS, REPORTS, STRICTER, id_of
@@ -19,7 +19,7 @@ def moves(entity):
 
 
 @pytest.mark.both_engines
-def test_a_rule_a_repair_and_a_parents_file_are_foreseen_exactly(plant):
+def test_a_rule_a_repair_and_a_parents_file_are_previewed_exactly(plant):
     plant.cli("repair", "loads", id_of(plant, "C"), "kg=40", "--note", "Weighed again")
     plant.contract("loads", STRICTER)
     plant.load("plants", "plant,rate\nP1,4\nP3,1\n")

@@ -169,7 +169,7 @@ class Report(Section):
 
 
 class FullExtract(Section):
-    within: Annotated[ColumnNames, Field(description="An extract speaks only for its own values of these.")] = []
+    within: Annotated[ColumnNames, Field(description="With [plant], a list of plant P1 removes no key of P2.")] = []
     hold_above: Annotated[Share, Field(description="The share of its keys that it may remove with no HOLD.")] = 0.5
 
     _without_empty = model_validator(mode="before")(without_empty)

@@ -44,7 +44,7 @@ COLUMNS = {
     "_intake": "The number of the write to Bronze that took it in.",
     "_place": "2, 3, … for further deliveries that start on the same line.",
     "_raw_text": "The text of a line that could not be read as a record.",
-    "_line_kind": "Set on a line that is no record, or that the loader doubts, such as total_line or short_line.",
+    "_line_kind": "Set on a line that is no record, or that may be incomplete, such as total_line or short_line.",
     "_content_id": "A hash of the source file's bytes.",
     "_decimal_mark": "What the file shows of its decimal mark.",
     "_date_order": "What the file shows of its date order.",

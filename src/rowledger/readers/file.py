@@ -1,4 +1,4 @@
-"""Telling a file's format from its bytes, and handing it to that format's reader."""
+"""Detecting a file's format from its bytes, and handing it to that format's reader."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -37,7 +37,7 @@ models:
   - {name: _native, description: The columns that held typed numbers in the source.}
   - {name: _batch_notes, description: 'On a batch''s first row: what the loader counted and detected, as JSON.'}
   - {name: _format, description: The version of the stored format.}
-  - {name: _line_kind, description: 'Set on a line that is no record, or that the loader doubts, such as total_line or short_line.'}
+  - {name: _line_kind, description: 'Set on a line that is no record, or that may be incomplete, such as total_line or short_line.'}
 - name: bronze_accruals_valid
   description: One row is a delivery of accruals that passes every structural rule. Silver reads only these.
   columns:

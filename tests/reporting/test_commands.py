@@ -5,8 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from inspection.answers import printed
-from loading.desk import REAL_FILES, needs_real_files
+from loading.offline import REAL_FILES, needs_real_files
+from reporting.answers import printed
 
 from rowledger.decisions.seed import Decision, record
 from rowledger.explain.render import show_story

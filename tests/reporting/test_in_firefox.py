@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from inspection.answers import found, page, with_lists
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
+from reporting.answers import found, page, with_lists
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 

@@ -4,8 +4,8 @@ import base64
 import shutil
 
 import pytest
-from inspection.answers import found, page, with_lists
 from playwright.sync_api import expect, sync_playwright
+from reporting.answers import found, page, with_lists
 
 from rowledger.dashboard.page import MOST_BYTES
 from rowledger.findings import Finding

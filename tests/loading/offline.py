@@ -47,10 +47,10 @@ class Batch:
         return by_line(self.table, self.notes["columns"])
 
 
-class Desk:
+class OfflineProject:
     def __init__(self, root):
         self.root = root
-        self.write("dbt_project.yml", "name: desk\nprofile: desk\n")
+        self.write("dbt_project.yml", "name: offline\nprofile: offline\n")
         self.contract(COLUMNS)
 
     @property

@@ -1,8 +1,8 @@
 """How the warehouse's figures become the three answers."""
 
 import pytest
-from inspection import answers
-from inspection.answers import check, found, measure, printed
+from reporting import answers
+from reporting.answers import check, found, measure, printed
 
 from rowledger.contracts.sql.sums import only_sums
 from rowledger.errors import UserError
