@@ -26,7 +26,8 @@
 {# The plan in a model's compiled code, with its defaults and its `sql`. #}
 {% macro _plan_of(code) %}
     {% set sql, _, written = code.rpartition('\n-- How this is written: ') %}
-    {% do return(rowledger._whole_plan(dict(fromjson(written), sql=sql ~ '\n'))) %}
+    {% set plan = fromjson(written) or exceptions.raise_compiler_error(model.original_file_path ~ ' was edited. Run: rowledger sync') %}
+    {% do return(rowledger._whole_plan(dict(plan, sql=sql ~ '\n'))) %}
 {% endmacro %}
 
 

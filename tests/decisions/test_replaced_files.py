@@ -68,3 +68,17 @@ def test_an_export_from_before_the_file_was_replaced_cannot_bring_its_lines_back
     told = project.cli("repair", "loads", "queue.csv", "--by", "Tom", "--note", "Weighed", ok=False).output
     assert "is a line of a file that has been replaced since" in told
     assert project.read(SEED) == recorded
+
+
+def test_a_line_is_not_decided_while_its_file_waits_to_be_replaced(project):
+    """The new file has a copy of the repair, which the undo would not reach."""
+    keys = {"key": ["id"], "columns": {"id": "text", "kg": "integer"}}
+    project.contract("loads", keys | {"approval": {"approvers": ["Carla"], "above": {"kg": 100}}})
+    project.load("loads", "id,kg\nA,5\n", name="old.csv")
+    project.build()
+    signed, line = ("--by", "Tom", "--note", "why"), project.value("select raw_row_id from silver_loads")
+    project.cli("repair", "loads", line, "kg=7", *signed)
+    project.load("loads", "id,kg\nA,5\nB,1\n", "--replaces", "old.csv", *signed)
+    recorded = project.read(SEED)
+    assert "rowledger approve loads --reject" in project.cli("undo", "loads", line, *signed, ok=False).output
+    assert project.read(SEED) == recorded

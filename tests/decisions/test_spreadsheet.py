@@ -118,6 +118,29 @@ def test_a_changed_value_in_a_csv_is_named_and_is_no_repair(tmp_path, column, ol
     assert edits == Edits([Edit("repair", "b1", {"note": "Seen"}, None)], changed_values={column: [2]})
 
 
+def test_a_changed_value_is_named_though_the_version_was_deleted(tmp_path):
+    assert filled_csv(tmp_path, delivery(amount="-400"), amount="400", _version="").changed_values == {"amount": [2]}
+
+
+@pytest.mark.parametrize("version", [{}, {"_version": ""}])
+def test_an_accept_of_a_row_whose_value_was_typed_over_is_refused(tmp_path, version):
+    edits = filled_csv(tmp_path, delivery(amount="-400"), amount="-40", _decision="accept", **version)
+    assert (edits.wanted, len(edits.refused)) == ([], 1)
+
+
+@pytest.mark.parametrize("version", [{}, {"_version": ""}])
+@pytest.mark.parametrize("cells", [{"_decision": "accept"}, {"fix_amount": "100"}])
+def test_an_old_export_does_not_overrule_a_later_decision(tmp_path, cells, version):
+    line = delivery(amount="-400")
+    edits = read_back(saved(tmp_path, [exported(line)[0] | cells | version]), replace(line, standing="withdraw"))
+    assert (edits.wanted, len(edits.refused)) == ([], 1)
+
+
+def test_a_decision_that_stands_already_is_not_refused(tmp_path):
+    path = saved(tmp_path, [exported(delivery())[0] | {"_decision": "waive"}])
+    assert read_back(path, replace(delivery(), standing="waive")) == Edits([Edit("waive", "b1", {}, None)])
+
+
 def test_a_changed_value_in_the_locked_workbook_is_refused(tmp_path):
     edits = filled_workbook(tmp_path, delivery(amount="-5"), amount="5", fix_note="Seen")
     assert (edits.wanted, len(edits.refused)) == ([], 1)

@@ -25,15 +25,11 @@ def decide_from_file(session: DecisionSession, command: str, path: Path, encodin
     edits = _edits(session.project, lambda: session.warehouse, session.entity, path, command, Flags(encoding=encoding))
     refuse(edits.refused, f"{path} is refused, and nothing was recorded:")
     passed_over = edits.passed_over + [
-        f"line {listed(list(map(str, lines)))}: {column} is not as it was exported. That column is only shown."
+        f"line {listed(list(map(str, lines)))}: {column} is not as exported. Only the fix_ columns are read."
         for column, lines in edits.changed_values.items()
     ]
     if passed_over:
-        warn(
-            "\n  ".join(
-                [f"in {path}, these are not taken. A correction goes under a fix_ column.", *cut(passed_over, 20)]
-            )
-        )
+        warn("\n  ".join([f"in {path}:", *cut(passed_over, 20)]))
     if edits.wanted:
         decide(session, [Wanted(**vars(edit)) for edit in edits.wanted])
     else:
@@ -73,6 +69,8 @@ def _edits(
     with opened().what_if(seed.read(project), [name]):
         successors = successors_of(entity, ids)
         deliveries = advised_lines(entity, [*ids, *filter(None, successors.values())])
+    # The replacement withdrew these lines, which has its own message below.
+    deliveries |= {row_id: replace(deliveries[row_id], standing=None) for row_id in successors.keys() & deliveries}
     rows = [_moved(row, deliveries.get(successors.get(row.own(export.ID)) or "")) for row in rows]
     compare(rows, deliveries, columns, command, edits)
     if gone := [one.raw_row_id for one in edits.wanted if one.decision != "withdraw" and one.raw_row_id in successors]:

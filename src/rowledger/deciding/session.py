@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from rowledger.contracts.contract import find_contract
 from rowledger.deciding.limits import why_approval
@@ -91,18 +92,26 @@ class DecisionSession:
 
 
 def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[seed.Decision], entity: str) -> None:
-    """A second decision on one thing would outrank the first, or not, by when that is approved."""
+    """A second decision on one thing would outrank the first, or not, by when that is approved.
+
+    So would one on a line of a batch that waits to be withdrawn or replaced.
+    """
 
     def about(row: seed.Row) -> str:
         return row["raw_row_id"] or row["business_day"] or row["batch_id"]
 
     subject = decisions[0].entity
     new = {about(seed.as_row(one, "-", "-")) for one in decisions if one.entity == subject and one.decision != "saw"}
+    batches = set(map(standing.batch_of, new))
+
+    def is_affected(row: seed.Row) -> bool:
+        return row["decision"] != "saw" and about(row) in (new if row["decision"] == "accept" else new | batches)
+
     refuse(
         [
             f"{row['decision']} {about(row)} by {row['decided_by']} waits for approval. First have it approved, "
             f"or take it back: rowledger approve {entity} --reject"
             for request in unanswered(standing.all_of(recorded, subject))
-            for row in [row for row in request.decisions if about(row) in new and row["decision"] != "saw"][:1]
+            for row in islice(filter(is_affected, request.decisions), 1)
         ]
     )

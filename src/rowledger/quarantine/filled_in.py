@@ -128,12 +128,20 @@ def compare(
                     "it is marked repair, and no fix_ cell has a value. Type one, or choose another decision."
                 )
             values = {column: text for column, text in values.items() if text != (delivery.values[column] or "")}
-            if values and row.own(export.VERSION) not in ("", delivery.version):
-                raise _BadRow(f"{row_id} has other values than when it was exported. Export the queue again.")
+            # A row with no _version cannot show that its author knew of an earlier decision.
+            is_as_exported = (
+                version == delivery.version if (version := row.own(export.VERSION)) else not delivery.standing
+            )
+            if not is_as_exported and (values or decision not in ("repair", delivery.standing)):
+                raise _BadRow(
+                    f"{row_id} has been decided since this export. Export the queue again, and keep _version."
+                )
             if values and (decision != "repair" or (command != "repair" and not marked)):
-                raise _BadRow(f"{', '.join(values)} of {row_id} was edited. Undo that, or record it as a repair.")
-            if is_as_exported := row.own(export.VERSION) == delivery.version:
-                _note_changed_values(row, delivery, edits)
+                raise _BadRow(
+                    f"{', '.join(values)} of {row_id} was edited. Clear its fix_ cell, or mark the row repair."
+                )
+            if is_as_exported:
+                _note_changed_values(row, delivery, decision, edits)
         except _BadRow as fault:
             edits.refused.append(f"line {row.line}: {fault}")
             continue
@@ -143,19 +151,20 @@ def compare(
             edits.loose_notes.append(row.line)
 
 
-def _note_changed_values(row: Row, delivery: Queued, edits: Edits) -> None:
+def _note_changed_values(row: Row, delivery: Queued, decision: str, edits: Edits) -> None:
     """A correction that was typed in the wrong column must not be lost in silence."""
     for column, value in delivery.values.items():
-        if column in row.cells and _plain(export.as_shown(value)) not in (
-            _plain(row.cells[column]),
-            _plain(row.own(column)),
-        ):
-            if row.is_locked:
-                fix = export.fix_header(column, delivery.values)
-                raise _BadRow(
-                    f"{column} was edited where it is only shown. Put it back, and type the value under {fix}."
-                )
-            edits.changed_values.setdefault(column, []).append(row.line)
+        shown, fix = _plain(export.as_shown(value)), export.fix_header(column, delivery.values)
+        if column not in row.cells or shown in (_plain(row.cells[column]), _plain(row.own(column))):
+            continue
+        if row.is_locked:
+            raise _BadRow(f"{column} was edited where it is only shown. Put it back, and type the value under {fix}.")
+        if decision == "accept":
+            raise _BadRow(
+                f"{column} is not as exported, and an accept would count '{excerpt(value or '')}'. To correct it, "
+                f"use {fix}. If the spreadsheet changed it, delete the column {column}."
+            )
+        edits.changed_values.setdefault(column, []).append(row.line)
 
 
 def _plain(text: str) -> list[str]:

@@ -25,8 +25,9 @@ class Queued(Line):
 
     @property
     def version(self) -> str:
-        """Names the values as they stand. It begins with a letter, so that a spreadsheet leaves it alone."""
-        texts = json.dumps([self.raw_row_id, *(text or "" for _, text in sorted(self.values.items()))])
+        """Names its values and its decision. It begins with a letter, so that a spreadsheet leaves it alone."""
+        values = (text or "" for _, text in sorted(self.values.items()))
+        texts = json.dumps([self.raw_row_id, *values, *filter(None, [self.standing])])
         return "v" + hashlib.sha256(texts.encode()).hexdigest()[:10]
 
 

@@ -28,6 +28,8 @@ class Line:
     keep_until: str | None
     business_day: str | None
     related_raw_row_id: str | None
+    standing: str | None
+    """The decision that stands on it."""
     values: dict[str, str | None]
     """As they came, with their repairs."""
     typed: dict[str, str | None]
@@ -95,7 +97,7 @@ def _query(entity: EntityState, ids: str) -> str:
                 held._related_raw_row_id as related_raw_row_id, cast(held._keep_until as string) as keep_until,
                 {session.sql("_dialect", "join_words", "held._dq_failed_rules")} as failed_rules,
                 {session.as_text("_due_at", session.sql("instant_type"), "held")} as due_at,
-                {", ".join(cells)},
+                {", ".join(cells)}, {"nullif(delivered._decision, 'undo')" if deciding else "''"} as standing,
                 count(*) over () as chosen
             from utc_typed as delivered
             left join held on delivered.raw_row_id = held.raw_row_id
@@ -113,6 +115,7 @@ def _line(entity: EntityState, row: Json) -> Line:
     return Line(
         **{name: row[name] for name in _AS_SELECTED.split()},
         failed_rules=failed,
+        standing=row["standing"] or None,
         due_at=instant(row["due_at"]),
         values={name: row[f"value_{place}"] for place, name in columns},
         typed={name: row.get(f"typed_{place}") for place, name in enumerate(entity.contract.value_columns)},
