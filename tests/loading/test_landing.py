@@ -178,7 +178,8 @@ def test_a_full_disk_leaves_no_batch(offline, content):
 
 
 def test_a_file_that_grows_while_it_is_read_is_refused(offline, monkeypatch):
-    monkeypatch.setattr(staging.Staged, "add", lambda *_: offline.write("in.csv", CSV * 2))
+    add = staging.Staged.add
+    monkeypatch.setattr(staging.Staged, "add", lambda *given: (add(*given), offline.write("in.csv", CSV * 2)))
     assert "changed while it was read" in offline.refusal(CSV)
 
 
