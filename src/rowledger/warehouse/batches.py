@@ -107,8 +107,7 @@ def successors_of(entity: EntityState, ids: Sequence[str]) -> dict[str, str | No
     session, last = entity.session, replacements(entity)
     found: dict[str, str | None] = dict.fromkeys(row_id for row_id in ids if batch_of(row_id) in last)
     for old in {batch_of(row_id) for row_id in found}:
-        columns = [column.raw for column in entity.fed_columns]
-        texts = session.ask(list[str], "_trimmed_texts", columns, list(entity.contract.column), "bronze")
+        texts = session.ask(list[str], "_trimmed_texts", entity.fed_columns, list(entity.contract.column), "bronze")
         rows = session.rows(f"""
             with lines as (
                 select

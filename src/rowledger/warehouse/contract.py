@@ -105,7 +105,9 @@ class CompiledContract(FromMacro):
     key: list[str]
     sequence: str | None
     full_extract: IsSet
-    calendar: IsSet
+    calendar: Json | None
+    source: Json | None
+    settings: Json
     column: dict[str, Column]
     content: list[str]
     """The columns in which a replay may not differ."""
@@ -155,6 +157,7 @@ class MatchTerms(FromMacro):
     """What stands under `entity` in its decisions."""
     description: Text | None
     entity: dict[str, str]
+    tolerance: Json
     types: dict[str, dict[str, str]]
     """For each side, the columns of its Silver. Empty while that is not built by the present contract."""
     passes: list[Pass]

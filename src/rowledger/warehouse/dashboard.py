@@ -22,7 +22,7 @@ def read_lists(entity: EntityState, rows: int) -> Json:
     }
     if not (entity.has("stg") and entity.has("quarantine")):
         return lists
-    status = session.sql("_quarantine_status", {"has_history": "_replaced" in session.columns(f"stg_{entity.name}")})
+    status = session.sql("_quarantine_status", session.call("_as_built", contract))
     staging = f"(select *, {status} as _status from {entity.table('stg')}) as staged"
     stored = session.columns(f"quarantine_{entity.name}")
     columns = [name for name in contract.column if name in stored]

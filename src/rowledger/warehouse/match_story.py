@@ -59,7 +59,7 @@ def _compared(match: MatchState, one: Pass, record: Json) -> list[Json]:
         apart = f"({theirs}.{one.moment} - {own}.{one.moment})"
         terms["meets_window"] = f"{apart} between -{one.before} and {one.after}"
         shown_too.append(f"greatest(-{one.before} - {apart}, {apart} - {one.after}) as outside")
-    within = session.sql("_within", match.terms.raw["tolerance"], "mine.total", "its.total")
+    within = session.sql("_within", match.terms.tolerance, "mine.total", "its.total")
     if one.must_agree:
         terms["meets_amount"] = f"its._held or {within}" if one.group else within
     met = {name: f"coalesce({sql}, false)" for name, sql in terms.items()}

@@ -83,7 +83,7 @@ class _Build:
         findings = open_ones(read_findings(entity, ["hold", "review"], preview=self._stored_staging))
         held_by = [one.name for one in findings if one.level == "hold"]
         closed = closed_day_changes(entity, self._stored_staging[name]) if "closed_days_unchanged" in held_by else []
-        nodes = [contract.raw[key]["node"] for key in ("source", "calendar") if contract.raw[key]]
+        nodes = [read["node"] for read in (contract.source, contract.calendar) if read]
         return {
             "entity": name,
             "stored_deliveries": stored.deliveries,

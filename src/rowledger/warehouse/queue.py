@@ -59,14 +59,14 @@ def read_quarantined(
 def _query(entity: EntityState, ids: str) -> str:
     """`value_<n>` is the text of the n-th column with its repairs, and `mark_<n>` the decimal mark that reads it."""
     session, contract, columns = entity.session, entity.contract, entity.fed_columns
-    fed, settings, steps = [column.raw for column in columns], contract.raw["settings"], ""
+    settings, steps = contract.settings, ""
     if deciding := has_decisions(session):
         steps = session.sql("_decisions_step", entity.name)
-        steps += session.sql("_standing_steps", entity.name, fed, "", contract)
+        steps += session.sql("_standing_steps", entity.name, columns, "", contract)
     scopes = [f"bronze.raw_row_id in ({ids})"]
-    steps += session.sql("_delivered_step", contract, fed, scopes, decisions="" if deciding else None)
+    steps += session.sql("_delivered_step", contract, columns, scopes, decisions="" if deciding else None)
     # A text that is no time in the contract's zone, and is one in UTC, was skipped by the clocks.
-    times = [column.raw for column in columns if column.reader == "timestamp"]
+    times = [column for column in columns if column.reader == "timestamp"]
     steps += session.sql("_typing_steps", times, settings | {"time_zone": "UTC"}, "delivered", "utc_")
     stored = session.columns(f"stg_{entity.name}")
     cells = [

@@ -45,8 +45,7 @@ def deliveries_with(entity: EntityState, values: Mapping[str, str]) -> list[Hit]
         cells = [f"{session.literal(values[one.name])} as {session.quote(f'_raw__{one.name}')}" for one in columns]
         cells += [f"cast(null as string) as _{name}" for name in ("decimal_mark", "date_order", "native", "raw_text")]
         steps = f"asked as (select {', '.join(cells)}, 1 as _format),\n"
-        fed, settings = [column.raw for column in columns], entity.contract.raw["settings"]
-        steps += session.sql("_typing_steps", fed, settings, "asked", "asked_")
+        steps += session.sql("_typing_steps", columns, entity.contract.settings, "asked", "asked_")
         same_value = " and ".join(
             f"staged.{session.quote(one.name)} "
             + (f"= asked_typed.{session.quote(one.name)}" if values[one.name] else "is null")

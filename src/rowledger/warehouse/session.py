@@ -131,6 +131,8 @@ class Session:
 
 
 def _for_macro(argument: object) -> object:
+    if isinstance(argument, list):
+        return list(map(_for_macro, argument))
     return argument.raw if isinstance(argument, FromMacro) else argument
 
 
