@@ -39,6 +39,7 @@
         {% for key in rowledger._edited_keys(entity) %}
             {% do rowledger._refuse(rowledger.contract(entity), key, 'this has changed since its models were written. Run: rowledger sync') %}
         {% endfor %}
+        {% do rowledger._expect_unedited(rowledger.contract(entity)) %}
     {% endfor %}
     {# dbt only warns of a contract whose model is not there, and would pass without its deliveries. #}
     {% set seed = rowledger._find_node('rowledger_decisions') %}
@@ -50,7 +51,24 @@
 {% endmacro %}
 
 
-{# The contracts in these files, as {file, keys} by model name. None where the engine cannot read the project's files. #}
+{#
+    Generated models show a contract's terms to a reviewer, but the compiled contract is what runs. For each such
+    model it holds a digest of both texts, so an edit of either stops the build. Indentation and line ends do not count.
+#}
+{% macro _expect_unedited(contract) %}
+    {% set carrier = rowledger._node('rowledger_contract_' ~ contract.entity) %}
+    {% set compiled = modules.re.sub("(?<='model_digests': )[{][^{}]*[}]", '{}', carrier.raw_code) %}
+    {% for node in rowledger._map(rowledger._find_node, contract.model_digests) | select %}
+        {% set texts = modules.re.sub('\\s*\\n\\s*', '\n', (node.raw_code ~ '\n' ~ compiled) | trim) %}
+        {% do exceptions.raise_compiler_error(
+            node.original_file_path ~ ' or ' ~ carrier.original_file_path ~ ' is not as it was written from ' ~ contract.file ~ '. '
+            ~ 'Edit the contract, not the model, and run: rowledger sync'
+        ) if local_md5(texts) != contract.model_digests[node.name] %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The contracts in these files, as {file, keys} by model name. Empty where the engine cannot read the project's files. #}
 {% macro _contracts_on_disk(globs) %}
     {% set contracts = {} %}
     {% for file in rowledger._contract_files(globs) %}

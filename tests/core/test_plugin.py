@@ -101,12 +101,13 @@ def test_with_no_wheel_a_new_order_a_new_contract_an_edited_model_and_an_old_stu
     project.sync("--check")
 
 
-def test_with_no_wheel_an_edited_compiled_contract_routes_nothing(built):
+@pytest.mark.parametrize(("old", "new"), [("% 2", "% 5"), ("\n}) }}", "\n    'allow': ['one_unit'],\n}) }}")])
+def test_with_no_wheel_an_edited_compiled_contract_publishes_nothing(built, old, new):
     project, compiled = built.copy(), "models/generated/loads/rowledger_contract_loads.sql"
-    before = project.rows("select * from stg_loads order by raw_row_id")
-    project.write(compiled, project.read(compiled).replace("% 2", "% 5", 2))
-    assert "rowledger_contract_loads.sql" in project.build("--full-refresh", ok=False, env=NO_WHEEL).output
-    assert project.rows("select * from stg_loads order by raw_row_id") == before
+    project.write(compiled, project.read(compiled).replace(old, new, 1))
+    run = project.dbt("run", "-s", "published_totals", ok=False, env=NO_WHEEL)
+    assert "rowledger_contract_loads.sql" in run.output
+    assert [write for write in run.writes if "published_totals" in write] == []
 
 
 def test_a_changed_rule_is_a_modified_model_and_reading_changes_no_file(built):

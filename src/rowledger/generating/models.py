@@ -81,16 +81,14 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
             entity.written.path.name,
         )
 
-    runs = carrier({}).rpartition("'model_digests'")[0]
-    digests = {
-        model: _digest(f"{text} {runs}") for model, text in texts.items() if model.startswith(_DIGESTED_PREFIXES)
-    }
+    shown = {model: text for model, text in texts.items() if model.startswith(_DIGESTED_PREFIXES)}
+    digests = {model: _digest(f"{text}\n{carrier({})}") for model, text in shown.items()}
     return texts | {f"rowledger_contract_{name}": carrier(digests)}
 
 
 def _digest(text: str) -> str:
     """The same digest as the macro `_expect_unedited` computes. Line ends and indentation do not count."""
-    return hashlib.md5(" ".join(text.split()).encode(), usedforsecurity=False).hexdigest()
+    return hashlib.md5(re.sub(r"\s*\n\s*", "\n", text.strip()).encode(), usedforsecurity=False).hexdigest()
 
 
 def _match_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:

@@ -110,5 +110,5 @@
         'derived': {'cost': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))"},
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
-    'model_digests': {'stg_purchases': '9391a663fbdae241afbc29409539c1a1', 'gold_spend_by_vendor': '123a42640b696b7229e8932764773746'},
+    'model_digests': {'stg_purchases': 'be38354a9793634bb579cf7941af9f6a', 'gold_spend_by_vendor': 'f4990fd03d58bf132e284121693e4cbc'},
 }) }}

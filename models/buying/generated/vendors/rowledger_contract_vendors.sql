@@ -78,5 +78,5 @@
         'full_extract': true,
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
-    'model_digests': {'stg_vendors': 'e017997414f94e17714a638d077ee338'},
+    'model_digests': {'stg_vendors': '9aabff1740ad5c0b7c330d3d067cf483'},
 }) }}

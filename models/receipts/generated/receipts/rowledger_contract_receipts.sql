@@ -100,5 +100,5 @@
         'quarantine': {'owner': 'scale-house', 'fix_within_days': 3, 'keep_days': 400},
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
-    'model_digests': {'stg_receipts': 'f7b700487edde4596d0958f62453f577', 'gold_daily_receipts': '627ea702c84e2efe0545a3c5603f8ec7'},
+    'model_digests': {'stg_receipts': '383cdd111d0fc706ed57c94a16f26f15', 'gold_daily_receipts': '53390f1a7c4a10db7cf85c4df2d912fe'},
 }) }}

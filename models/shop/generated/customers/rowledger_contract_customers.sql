@@ -83,5 +83,5 @@
         'warnings': {'has_email': "email is not null"},
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
-    'model_digests': {'stg_customers': 'aabccaba6fc878d366fc645a169634ec'},
+    'model_digests': {'stg_customers': '7e2ab7df99496fac93aba477cbccc0ff'},
 }) }}

@@ -106,5 +106,5 @@
         'rules': {'price_not_negative': "unit_price >= 0", 'quantity_positive': "quantity > 0"},
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
-    'model_digests': {'stg_order_items': 'd66de99b3520e69b6e7de003ad0e59a1'},
+    'model_digests': {'stg_order_items': '0b1eeb4f9c42619955baab44b9dbe2fc'},
 }) }}

@@ -145,5 +145,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2, 'owners': {'discount_within_tier': 'sales-manager'} },
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
-    'model_digests': {'stg_orders': 'dbeb2fa029cd18dcc4375c0d4543e665', 'gold_daily_sales': '121036e7e2215451bb06e1711390d3f4'},
+    'model_digests': {'stg_orders': '78ace1353874467358757f11fdec3adf', 'gold_daily_sales': 'dd701c819c5a452564a5eda18956349b'},
 }) }}

@@ -100,5 +100,5 @@
         'columns': {'ticket_no': {'type': 'text', 'description': "The number on the ticket."}, 'vendor_id': {'type': 'text', 'description': "Who brought the load."}, 'material': {'type': 'text', 'description': "What it was."}, 'weighed_at': {'type': 'timestamp', 'description': "When the full truck was weighed."}, 'gross_kg': {'type': 'integer', 'required': true, 'description': "The weight of the full truck."}, 'tare_kg': {'type': 'integer', 'required': true, 'description': "The weight of the empty one."} },
         'quarantine': {'owner': 'scale-house'},
     },
-    'model_digests': {'stg_scale_tickets': 'a5d2013b79a9454781d70aac93c5cd97'},
+    'model_digests': {'stg_scale_tickets': '8091f61596bdb6d98f6376f575d00aeb'},
 }) }}
