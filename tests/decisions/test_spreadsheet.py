@@ -18,6 +18,7 @@ from rowledger.quarantine.filled_in import Edit, Edits, compare, read_rows
 from rowledger.quarantine.queue import Queue, Queued
 from rowledger.readers.reading import Flags
 
+LATER = "2025-10-28T06:00:00.000000Z"
 COLUMNS = read_spec({"columns": {"code": "text", "amount": "decimal(18,4)", "at": "timestamp", "note": "text"}}).columns
 
 
@@ -128,17 +129,30 @@ def test_an_accept_of_a_row_whose_value_was_typed_over_is_refused(tmp_path, vers
     assert (edits.wanted, len(edits.refused)) == ([], 1)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("007", "7"), ("1.20", "1,2"), ("2025-03-04T16:00", "3/4/25 16:00"), ("123456789012", "1.23457E+11")],
+)
+def test_an_accept_is_taken_though_the_spreadsheet_reformatted_a_value(tmp_path, old, new):
+    edits = filled_csv(tmp_path, delivery(code=old), code=new, _decision="accept")
+    assert (edits.wanted, edits.refused) == ([Edit("accept", "b1", {}, None)], [])
+
+
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])
 @pytest.mark.parametrize("cells", [{"_decision": "accept"}, {"fix_amount": "100"}])
-def test_an_old_export_does_not_overrule_a_later_decision(tmp_path, cells, version):
+@pytest.mark.parametrize("later", ["withdraw", "undo"])
+def test_an_old_export_does_not_overrule_a_later_decision(tmp_path, cells, version, later):
     line = delivery(amount="-400")
-    edits = read_back(saved(tmp_path, [exported(line)[0] | cells | version]), replace(line, standing="withdraw"))
+    edits = read_back(
+        saved(tmp_path, [exported(line)[0] | cells | version]), replace(line, decided_as=later, decided_at=LATER)
+    )
     assert (edits.wanted, len(edits.refused)) == ([], 1)
 
 
-def test_a_decision_that_stands_already_is_not_refused(tmp_path):
-    path = saved(tmp_path, [exported(delivery())[0] | {"_decision": "waive"}])
-    assert read_back(path, replace(delivery(), standing="waive")) == Edits([Edit("waive", "b1", {}, None)])
+def test_an_accept_that_is_recorded_is_not_made_again(tmp_path):
+    """A second accept would displace a line that was accepted since."""
+    path = saved(tmp_path, [exported(delivery())[0] | {"_decision": "accept"}])
+    assert read_back(path, replace(delivery(), decided_as="accept", decided_at=LATER)) == Edits()
 
 
 def test_a_changed_value_in_the_locked_workbook_is_refused(tmp_path):

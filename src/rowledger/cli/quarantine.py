@@ -83,7 +83,7 @@ def quarantine(
 
 
 def _as_json(entity: str, row: Queued) -> Json:
-    hidden = ("typed", "marks", "skipped_times", "advice", "standing")
+    hidden = ("typed", "marks", "skipped_times", "advice", "decided_as", "decided_at")
     plain = {name: value for name, value in vars(row).items() if name not in hidden}
     advice = {"what_is_wrong": row.advice.wrong, "what_to_do": row.advice.to_do}
     return plain | advice | {"command": row.advice.command(entity, row.raw_row_id)}

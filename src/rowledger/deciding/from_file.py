@@ -33,7 +33,7 @@ def decide_from_file(session: DecisionSession, command: str, path: Path, encodin
     if edits.wanted:
         decide(session, [Wanted(**vars(edit)) for edit in edits.wanted])
     else:
-        say(f"Nothing to record: {path} changes no value and marks no decision.")
+        say(f"Nothing to record: {path} has no new value and no new decision.")
 
 
 def expect_nothing_unrecorded(project: Project, warehouse: Warehouse, entity: str, path: Path) -> None:
@@ -64,14 +64,14 @@ def _edits(
     edits, columns = Edits(), find_contract(project, name).spec.columns
     if not (rows := read_rows(path, name, list(columns), flags, edits)):
         return edits
-    entity, ids = opened().entity(name), [row.own(export.ID) for row in rows]
+    entity, ids = opened().entity(name), [row.text(export.ID) for row in rows]
     entity.expect_built("quarantine")
     with opened().what_if(seed.read(project), [name]):
         successors = successors_of(entity, ids)
         deliveries = advised_lines(entity, [*ids, *filter(None, successors.values())])
     # The replacement withdrew these lines, which has its own message below.
-    deliveries |= {row_id: replace(deliveries[row_id], standing=None) for row_id in successors.keys() & deliveries}
-    rows = [_moved(row, deliveries.get(successors.get(row.own(export.ID)) or "")) for row in rows]
+    deliveries |= {row_id: replace(deliveries[row_id], decided_at=None) for row_id in successors.keys() & deliveries}
+    rows = [_moved(row, deliveries.get(successors.get(row.text(export.ID)) or "")) for row in rows]
     compare(rows, deliveries, columns, command, edits)
     if gone := [one.raw_row_id for one in edits.wanted if one.decision != "withdraw" and one.raw_row_id in successors]:
         cure = (
@@ -84,6 +84,6 @@ def _edits(
 def _moved(row: Row, successor: Queued | None) -> Row:
     if not successor:
         return row
-    is_as_exported = row.own(export.VERSION) == replace(successor, raw_row_id=row.own(export.ID)).version
+    is_as_exported = row.text(export.VERSION) == replace(successor, raw_row_id=row.text(export.ID)).version
     version = {export.VERSION: successor.version} if is_as_exported else {}
     return replace(row, cells=row.cells | {export.ID: successor.raw_row_id} | version)

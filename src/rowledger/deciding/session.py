@@ -27,13 +27,9 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class DecisionSession:
+class DecisionSession(Signature):
     project: Project
     entity: str
-    by: str | None
-    note: str
-    target: str | None
-    dry_run: bool
     _opened: ExitStack
 
     @classmethod
@@ -43,7 +39,7 @@ class DecisionSession:
         find_contract(project, entity)
         seed.expect_own_seed(project)
         with ExitStack() as opened:
-            yield cls(project, entity, signature.by, signature.note, signature.target, signature.dry_run, opened)
+            yield cls(**vars(signature), project=project, entity=entity, _opened=opened)
 
     @cached_property
     def warehouse(self) -> Warehouse:
@@ -94,7 +90,7 @@ class DecisionSession:
 def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[seed.Decision], entity: str) -> None:
     """A second decision on one thing would outrank the first, or not, by when that is approved.
 
-    So would one on a line of a batch that waits to be withdrawn or replaced.
+    A line of a landed file waits with its file: a replacement has copied the line's decisions as they were.
     """
 
     def about(row: seed.Row) -> str:

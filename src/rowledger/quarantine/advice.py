@@ -8,7 +8,8 @@ from rowledger.output.wording import clipped, listed, place
 from rowledger.warehouse.contract import Column, CompiledContract
 from rowledger.warehouse.queue import Line
 
-_RULE_KINDS = "missing invalid ambiguous out_of_range unexpected shortened unknown several held"
+_OF_A_COLUMN = ("missing", "invalid", "ambiguous", "out_of_range", "unexpected", "shortened", "unknown")
+_OF_A_LOOKUP = ("several", "held")
 _OF_THE_LINE = {
     "malformed_row": ("Its cells do not line up with the header.", "Give each of its values, or waive the line."),
     "total_line": ("It looks like the file's own total.", "Waive it. If it is a real record, accept it."),
@@ -31,7 +32,7 @@ class Advice:
     wrong: str
     to_do: str
     columns: list[str] = field(default_factory=list)
-    """Those that a repair would change."""
+    """The columns that a repair would change."""
     decision: str = "waive"
     """The likely one, if there is no such column."""
 
@@ -84,9 +85,9 @@ def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: L
         return Advice(
             wrong, "To take it, accept it, and have the period restated. To leave it out, waive it.", [], "accept"
         )
-    for how in _RULE_KINDS.split():
+    for how in _OF_A_COLUMN + _OF_A_LOOKUP:
         if (name := reason.removeprefix(f"{how}_")) != reason:
-            if name in contract.column and how not in ("several", "held"):
+            if name in contract.column and how in _OF_A_COLUMN:
                 return _of_a_column(contract, how, contract.column[name], line)
             if lookup := contract.lookups.get(name):
                 found = "Several records" if how == "several" else "No record"

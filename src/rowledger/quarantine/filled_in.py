@@ -41,7 +41,7 @@ class Row:
     is_locked: bool
     """Whether it is of the exported workbook, in which no program changes a cell by itself."""
 
-    def own(self, header: str) -> str:
+    def text(self, header: str) -> str:
         return unguarded(self.cells.get(header, "")).strip()
 
 
@@ -111,10 +111,10 @@ def compare(
     rows: list[Row], deliveries: Mapping[str, Queued], columns: Mapping[str, Column], command: str, edits: Edits
 ) -> None:
     """Add each row's decision. Once any row is marked with one, an unmarked row is at most repaired."""
-    unmarked = "repair" if any(row.own(export.DECISION) for row in rows) else command
+    unmarked = "repair" if any(row.text(export.DECISION) for row in rows) else command
     lines: dict[str, int] = {}
     for row in rows:
-        row_id, marked = row.own(export.ID), row.own(export.DECISION).lower()
+        row_id, marked = row.text(export.ID), row.text(export.DECISION).lower()
         try:
             if not (delivery := deliveries.get(row_id)):
                 raise _BadRow(f"no delivery has the raw_row_id '{row_id}'. Leave that column as it was exported.")
@@ -130,9 +130,9 @@ def compare(
             values = {column: text for column, text in values.items() if text != (delivery.values[column] or "")}
             # A row with no _version cannot show that its author knew of an earlier decision.
             is_as_exported = (
-                version == delivery.version if (version := row.own(export.VERSION)) else not delivery.standing
+                version == delivery.version if (version := row.text(export.VERSION)) else not delivery.decided_at
             )
-            if not is_as_exported and (values or decision not in ("repair", delivery.standing)):
+            if not is_as_exported and (values or decision not in ("repair", delivery.decided_as)):
                 raise _BadRow(
                     f"{row_id} has been decided since this export. Export the queue again, and keep _version."
                 )
@@ -140,14 +140,15 @@ def compare(
                 raise _BadRow(
                     f"{', '.join(values)} of {row_id} was edited. Clear its fix_ cell, or mark the row repair."
                 )
-            if is_as_exported:
-                _note_changed_values(row, delivery, decision, edits)
+            if not is_as_exported:
+                continue  # What the row asks for is recorded already.
+            _note_changed_values(row, delivery, decision, edits)
         except _BadRow as fault:
             edits.refused.append(f"line {row.line}: {fault}")
             continue
         if values or decision != "repair":
-            edits.wanted.append(Edit(decision, row_id, values, row.own(export.NOTE) or None))
-        elif row.own(export.NOTE) and is_as_exported:
+            edits.wanted.append(Edit(decision, row_id, values, row.text(export.NOTE) or None))
+        elif row.text(export.NOTE):
             edits.loose_notes.append(row.line)
 
 
@@ -155,16 +156,25 @@ def _note_changed_values(row: Row, delivery: Queued, decision: str, edits: Edits
     """A correction that was typed in the wrong column must not be lost in silence."""
     for column, value in delivery.values.items():
         shown, fix = _plain(export.as_shown(value)), export.fix_header(column, delivery.values)
-        if column not in row.cells or shown in (_plain(row.cells[column]), _plain(row.own(column))):
+        if column not in row.cells or shown in (_plain(row.cells[column]), _plain(row.text(column))):
             continue
         if row.is_locked:
             raise _BadRow(f"{column} was edited where it is only shown. Put it back, and type the value under {fix}.")
-        if decision == "accept":
+        if decision == "accept" and not _means_the_same(value or "", row.text(column)):
             raise _BadRow(
                 f"{column} is not as exported, and an accept would count '{excerpt(value or '')}'. To correct it, "
-                f"use {fix}. If the spreadsheet changed it, delete the column {column}."
+                f"use {fix} and mark the row repair. If the spreadsheet changed it, delete the column {column}."
             )
         edits.changed_values.setdefault(column, []).append(row.line)
+
+
+def _means_the_same(old: str, new: str) -> bool:
+    """Whether the new text could be the old value in another format, as 7 for 007, or 3/4/25 for 2025-03-04."""
+    one, other = (
+        {text.lower(), *readings.numbers(text).values(), *((y % 100, m, d) for y, m, d in readings.days(text))}
+        for text in (old, new)
+    )
+    return bool(one & other or _EXPONENT.fullmatch(new))
 
 
 def _plain(text: str) -> list[str]:
@@ -175,7 +185,7 @@ def _fixes(row: Row, delivery: Queued, columns: Mapping[str, Column]) -> dict[st
     fixes = {}
     for name, column in columns.items():
         header = export.fix_header(name, columns)
-        if text := row.own(header):
+        if text := row.text(header):
             try:
                 fixes[name] = _checked(text, column.type.kind.reader, delivery.marks[name], header in row.numbers)
                 if text.count("?") > (old := delivery.values[name] or "").count("?") and not old.isascii():

@@ -25,9 +25,9 @@ class Queued(Line):
 
     @property
     def version(self) -> str:
-        """Names its values and its decision. It begins with a letter, so that a spreadsheet leaves it alone."""
+        """Names its values and last decision. It begins with a letter, so that a spreadsheet leaves it alone."""
         values = (text or "" for _, text in sorted(self.values.items()))
-        texts = json.dumps([self.raw_row_id, *values, *filter(None, [self.standing])])
+        texts = json.dumps([self.raw_row_id, *values, *filter(None, [self.decided_at])])
         return "v" + hashlib.sha256(texts.encode()).hexdigest()[:10]
 
 

@@ -28,8 +28,9 @@ class Line:
     keep_until: str | None
     business_day: str | None
     related_raw_row_id: str | None
-    standing: str | None
-    """The decision that stands on it."""
+    decided_as: str | None
+    decided_at: str | None
+    """The last decision on it, which may be an undo, and its time."""
     values: dict[str, str | None]
     """As they came, with their repairs."""
     typed: dict[str, str | None]
@@ -80,6 +81,8 @@ def _query(entity: EntityState, ids: str) -> str:
             cells.append(f"delivered.{session.quote(column.name)} is not null as is_time_{place}")
         if column.reader == "number":
             cells.append(f"{session.sql('_decimal_mark', column, settings)} as mark_{place}")
+    decided_at = session.as_text("_decided_at", session.sql("instant_type"), "delivered")
+    decided = ("delivered._decision", decided_at) if deciding else ("''", "''")
     dated = contract.business_day and "business_day" in session.columns(f"quarantine_{entity.name}")
     return f"""
         with {steps}
@@ -97,7 +100,7 @@ def _query(entity: EntityState, ids: str) -> str:
                 held._related_raw_row_id as related_raw_row_id, cast(held._keep_until as string) as keep_until,
                 {session.sql("_dialect", "join_words", "held._dq_failed_rules")} as failed_rules,
                 {session.as_text("_due_at", session.sql("instant_type"), "held")} as due_at,
-                {", ".join(cells)}, {"nullif(delivered._decision, 'undo')" if deciding else "''"} as standing,
+                {", ".join(cells)}, {decided[0]} as decided_as, {decided[1]} as decided_at,
                 count(*) over () as chosen
             from utc_typed as delivered
             left join held on delivered.raw_row_id = held.raw_row_id
@@ -115,7 +118,8 @@ def _line(entity: EntityState, row: Json) -> Line:
     return Line(
         **{name: row[name] for name in _AS_SELECTED.split()},
         failed_rules=failed,
-        standing=row["standing"] or None,
+        decided_as=row["decided_as"] or None,
+        decided_at=row["decided_at"] or None,
         due_at=instant(row["due_at"]),
         values={name: row[f"value_{place}"] for place, name in columns},
         typed={name: row.get(f"typed_{place}") for place, name in enumerate(entity.contract.value_columns)},
