@@ -62,7 +62,7 @@
 {% endmacro %}
 
 
-{# Those, and the empty batches, which have no row in Bronze. #}
+{# The ids of Bronze's batches and of the empty ones, which have no row in Bronze. #}
 {% macro _taken_batches(entity) %}
     {% do return(rowledger._batch_ids(entity) + rowledger._empty_batches(entity) | list) %}
 {% endmacro %}

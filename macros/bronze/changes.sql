@@ -95,7 +95,7 @@ differences as (
 {% endmacro %}
 
 
-{# The same in Bronze's columns, as `copied`. Its batch is named by its time, so that no other target has one of that name. #}
+{# Ends in `copied`: the differences in Bronze's columns. The batch is named by its time, so that no other target has one of that name. #}
 {% macro _copied_differences(contract, source, headers, extracts) %}
 {% set now = rowledger._build_start() %}
 {{ rowledger._difference_steps(contract, source, headers, extracts) }}

@@ -22,7 +22,7 @@
 {% endmacro %}
 
 
-{# The same where `from` is a full extract. What it takes depends on which batches are withdrawn. #}
+{# bronze_<entity> where `from` is a full extract. What it takes depends on which batches are withdrawn. #}
 {% macro copied_extract(entity, reads=[]) %}
     {% do rowledger._declare_decisions() if not execute %}
     {% do return(rowledger.bronze(entity)) %}

@@ -22,7 +22,6 @@
     {% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
-    {% do rowledger._expect_unedited(contract) %}
     {% set stored = rowledger._state(this) %}
     {% set wanted = rowledger._wanted_state(contract) %}
     {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}

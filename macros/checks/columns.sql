@@ -22,7 +22,7 @@
 {% endmacro %}
 
 
-{# The same rows for a column that `from` no longer has: one for each batch that was copied after the column's last value. #}
+{# Rows of absent_column for a column that `from` no longer has: one for each batch that was copied after the column's last value. #}
 {% macro _columns_dropped(contract) %}
     {% do return([]) if not (contract.source and contract.measured and rowledger._is_there(contract.source.node)) %}
     {% set source, bronze, rows = rowledger._source_intake(contract, check=false), rowledger._relation('bronze_' ~ contract.entity), [] %}

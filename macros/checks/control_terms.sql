@@ -85,7 +85,7 @@
 {% endmacro %}
 
 
-{# The same for the landed files of totals, once for each set of columns that they have. The loader noted which header gives which. #}
+{# The terms of the landed files of totals, once for each set of columns that they have. The loader noted which header gives which. #}
 {% macro _landed_terms(contract) %}
     {% set files, layouts, found = rowledger._landed_files(contract.entity ~ '.totals') | selectattr('batch_id') | list, {}, [] %}
     {% set cutoff = rowledger._cutoff() %}

@@ -85,7 +85,7 @@ suspects as (
 {% endmacro %}
 
 
-{# From `steps` that end in `suspects`, each with a `detail`: a row for each batch. What a close of an earlier release signed is spared. #}
+{# Groups the CTE `suspects`, in which `steps` end, by batch. Rows that a close of an earlier release signed are left out. #}
 {% macro _source_rows_by_batch(contract, steps, what) %}
     {% set spares, rows = rowledger._has_earlier_close(contract.entity), [] %}
     {% set sql %}

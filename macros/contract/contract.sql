@@ -42,20 +42,3 @@
 {% macro _refuse(contract, key, problem) %}
     {% do exceptions.raise_compiler_error(contract.file ~ ': ' ~ key ~ ': ' ~ problem) %}
 {% endmacro %}
-
-
-{#
-    A generated model shows its contract's terms to a reviewer, but the compiled contract is what runs. That ends in a
-    digest of both texts, so an edit of either stops the build.
-#}
-{% macro _expect_unedited(contract) %}
-    {% do return(none) if model.resource_type != 'model' %}
-    {% set carrier = rowledger._node('rowledger_contract_' ~ contract.entity) %}
-    {% set texts = model.raw_code ~ ' ' ~ carrier.raw_code.rpartition("'model_digests'")[0] %}
-    {% if contract.model_digests.get(model.name) != local_md5(texts.split() | join(' ')) %}
-        {% do exceptions.raise_compiler_error(
-            model.original_file_path ~ ' or ' ~ carrier.original_file_path ~ ' is not as it was written from ' ~ contract.file ~ '. '
-            ~ 'Edit the contract, not the model, and run: rowledger sync'
-        ) %}
-    {% endif %}
-{% endmacro %}

@@ -32,7 +32,7 @@
 {% endmacro %}
 
 
-{# The same for the user's models that a contract reads: its `from`, its calendar, and the `from` of what it refers to. #}
+{# The lineage of the user's models that a contract reads: its `from`, its calendar, and the `from` of what it refers to. #}
 {% macro _sources(entity) %}
     {% set contract = rowledger.contract(entity) %}
     {% set of_parents = rowledger._map(rowledger.contract, contract.bronze_parents) | map(attribute='source') | list %}
@@ -40,7 +40,7 @@
 {% endmacro %}
 
 
-{# The same for the parents of a node. #}
+{# The lineage of the parents of a node. #}
 {% macro _lineage_above(node) %}
     {% do return(rowledger._lineage(rowledger._map(graph.nodes.get, node.depends_on.nodes) | select)) %}
 {% endmacro %}

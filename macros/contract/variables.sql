@@ -8,7 +8,7 @@
 {% endmacro %}
 
 
-{# The same for a setting such as keep_days or hold_above. #}
+{# The value of a variable for a setting such as keep_days or hold_above. #}
 {% macro _number(value) %}
     {% set found = modules.re.fullmatch('([0-9]+)([.][0-9]+)?( ?%)?', value | string) %}
     {% if not found %}

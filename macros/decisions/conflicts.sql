@@ -139,7 +139,7 @@ claims as (
 {% endmacro %}
 
 
-{# The same for a match. Two pairs agree if they have the same records. #}
+{# Ends in `claims`, for a match. Two pairs agree if they have the same records. #}
 {% macro _match_claims_step() %}
 entries as (
     select

@@ -41,7 +41,7 @@
 {% endmacro %}
 
 
-{# The same for the body of a call alone, within a model of the user's. #}
+{# Works in UTC for the body of a call alone, within a model of the user's. #}
 {% macro _in_utc() %}
     {% set zone = rowledger._rows("select current_setting('TimeZone') as zone")[0].zone if rowledger._engine().sets_time_zone %}
     {% do rowledger._work_in_utc() %}

@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{# The same for a query that is only read. Any temporary parts are named after `name`. #}
+{# `_split_query` for a query that is only read. Any temporary parts are named after `name`. #}
 {% macro _as_subquery(sql, name) %}
     {% do return(rowledger._split_query(rowledger._tidy(sql), api.Relation.create(identifier=name)).sql) %}
 {% endmacro %}

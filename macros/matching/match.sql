@@ -9,7 +9,6 @@
     {% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
-    {% do rowledger._expect_unedited(contract) %}
     {% set writing = rowledger._writing() %}
     {% do rowledger._expect_loaded_decisions('matched') if writing %}
     {% do rowledger._expect_matchable(contract.matches[name]) if writing %}

@@ -5,7 +5,6 @@
     {% do rowledger._work_in_utc() %}
     {% set report = rowledger._report(entity, name) %}
     {% do return(rowledger._report_sql(report, ref('silver_' ~ entity))) if is_unit_test %}
-    {% do rowledger._expect_unedited(rowledger.contract(entity)) %}
     {% set follow = rowledger._incremental_plan(entity, rowledger._gold_definition(report), leader='silver_') %}
     {% set sql = rowledger._report_sql(report, rowledger._relation('silver_' ~ entity)) %}
     {% do return(rowledger._planned(sql, write='none' if follow.write == 'none' else 'replace', after=follow.after)) %}

@@ -61,7 +61,7 @@ scopes as (
         where _extract in (select _extract from lists) and _reason is distinct from 'withdrawn'
     ) as covered
 ),
--- Each delivery with the next of those.
+-- Each present delivery, with the next extract that holds its values of `within`.
 reached as (
     select placed.*, case when _is_present then _next_list end as _next_list
     from placed

@@ -1,4 +1,3 @@
-{# The CTE `stale`: the stored deliveries to route again, because a decision, a close or a parent has changed. #}
 {% macro _stale_step(contract, since) %}
 {% set decided = rowledger._decided(contract.entity) %}
 {% set standing = decided.deliveries or decided.batches %}

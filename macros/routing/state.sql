@@ -83,7 +83,7 @@
 {% endmacro %}
 
 
-{# What it adds besides, where a key has versions. #}
+{# The further staging columns of an entity with a history or full extracts. #}
 {% macro _version_columns(contract) %}
     {% set of_extracts = ['_may_change', '_is_version', '_is_first', '_ended_by', '_ended_at', '_open_since'] %}
     {% do return((['_replaced'] if contract.has_history else []) + (of_extracts if contract.full_extract else [])) %}

@@ -8,7 +8,7 @@
 {% endmacro %}
 
 
-{# The same with a macro: `_map(rowledger.literal, names)`. Any further arguments are passed after the item. #}
+{# A macro applied to each item, as in `_map(rowledger.literal, names)`. Any further arguments are passed after the item. #}
 {% macro _map(function, items) %}
     {% set results = [] %}
     {% for item in items %}

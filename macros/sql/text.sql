@@ -21,7 +21,7 @@
 {% endmacro %}
 
 
-{# The same for unquoted ones, where NULL equals NULL. #}
+{# The condition that two tables agree on these unquoted columns, where NULL equals NULL. #}
 {% macro _null_safe_equal(columns, left, right) %}
     {% set conditions = rowledger._each('{1}.{0} is not distinct from {2}.{0}', rowledger._names(columns), left, right) %}
     {% do return(conditions | join(' and ') or 'true') %}
@@ -58,7 +58,7 @@
 {% endmacro %}
 
 
-{# The same for a `select` after `steps`, which are CTEs that each end in a comma. #}
+{# The rows of a `select` after `steps`, which are CTEs that each end in a comma. #}
 {% macro _rows_after(steps, select) %}
     {% do return(rowledger._rows('with\n' ~ (steps | trim).removesuffix(',') ~ '\n' ~ select)) %}
 {% endmacro %}

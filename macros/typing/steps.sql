@@ -122,7 +122,7 @@
 {% endmacro %}
 
 
-{# The same for several roles, which are separated by spaces. #}
+{# `_working_column` for several roles, which are separated by spaces. #}
 {% macro _working_columns(roles, column) %}
     {% do return(rowledger._map(rowledger._working_column, roles.split(), column)) %}
 {% endmacro %}

@@ -106,5 +106,5 @@ class FileFinding:
 
 
 def open_ones(findings: Sequence[Finding]) -> list[Finding]:
-    """Those with a failing row, the holds first."""
+    """The findings with a failing row, the holds first."""
     return sorted((one for one in findings if one.failing_rows), key=lambda one: LEVELS.index(one.level))

@@ -17,7 +17,7 @@ from rowledger.warehouse.periods import days_unlike
 
 
 def waiting(session: DecisionSession) -> list[Request]:
-    """Of the entity and of the matches in its contract, the oldest first."""
+    """The unanswered requests on the entity and the matches in its contract, the oldest first."""
     rows, matches = seed.read(session.project), find_contract(session.project, session.entity).spec.matches
     subjects = [session.entity, *(f"match:{name}" for name in matches)]
     found = [request for subject in subjects for request in unanswered(standing.all_of(rows, subject))]

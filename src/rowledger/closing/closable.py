@@ -41,7 +41,7 @@ def _matched_with(entity: EntityState) -> list[EntityState]:
 
 
 def holds_against_closing(entity: EntityState, behind: list[str], *, restate: bool) -> list[str]:
-    """Of the tables as they were built."""
+    """The holds of the entity, its ancestors and the other sides of its matches, as they were built."""
     causes = _hold(entity, restate=restate)
     for parent in [] if causes or behind else entity.ancestors:
         causes += [f"It reads {parent.name}. {cause}" for cause in _last_hold(parent)]

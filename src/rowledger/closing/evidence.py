@@ -39,7 +39,7 @@ class Evidence:
         return totals if bases == {"control_totals"} else "the signer's declaration"
 
     def _decisions(self) -> list[Json]:
-        """Those that have effect, on its days, its batches and its deliveries."""
+        """The decisions in effect on its days, its batches and its deliveries."""
         ids = self.days.ids_among({row["raw_row_id"] for row in self._made})
         asked, batches, found = requests(self._rows), {batch["batch_id"] for batch in self.batches}, []
         for row in (row for row in self._made if row["decision"] != "saw"):

@@ -24,7 +24,7 @@ from rowledger.warehouse.matches import matches_of
 from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, day_figures, unseen_batches
 
 _VERSION: Json = {"version": 3}
-"""Of the rows of a close. Those of release 0.2 and earlier have none."""
+"""The format of the rows of a close. Those of release 0.2 and earlier have none."""
 
 
 def close_days(session: DecisionSession, when: Sequence[str], how: Closing) -> None:

@@ -44,7 +44,7 @@ def review(entity: EntityState, days: list[str], names: Sequence[str]) -> Review
 
 
 def to_review(entity: EntityState, days: list[str]) -> Iterator[tuple[str, Finding]]:
-    """Those of these days, each with the entity that has it. A parent with no business day gives all of its own."""
+    """The open reviews of these days, each with its entity. A parent with no business day gives all of its own."""
     for member in (member for member in dict.fromkeys([entity, *entity.upstream]) if member.silver_is_current):
         if member.contract.business_day:
             skip = () if control_totals_of(member, days) else TOTALS

@@ -134,7 +134,7 @@ def read(project: Project) -> list[Row]:
 
 
 def recorded(project: Project) -> list[Row] | None:
-    """The same, or None if the project keeps its decisions in the warehouse."""
+    """The recorded rows, or None if the project keeps its decisions in the warehouse."""
     return None if project.var("rowledger_decisions") else read(project)
 
 

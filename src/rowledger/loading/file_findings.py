@@ -24,7 +24,7 @@ _MOST_MISSES, _MOST_SHOWN = 500, 5
 
 
 def of_batch(project: Project, contract: Contract, whole: Staged, pages: Sequence[Staged]) -> Iterator[FileFinding]:
-    """Those that the batch keeps. `pages` are the files that make it."""
+    """The findings that the batch stores. `pages` are the files that make it."""
     expected = Expected.of(contract)
     yield from islice(_missed_totals(whole, expected), _MOST_MISSES)
     yield from _absent_columns(project, expected, whole, pages)

@@ -108,7 +108,7 @@ class Landing(ABC):
         return self._listed
 
     def own_batches(self) -> dict[str, str]:
-        """Those that count in this target. macros/bronze/targets.sql has the same rule."""
+        """The batches that count in this target. macros/bronze/targets.sql has the same rule."""
         if not self.owner:
             return self.batches()
         files = {batch_id: found for batch_id, name in self.batches().items() if (found := FILE_NAME.fullmatch(name))}

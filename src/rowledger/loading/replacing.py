@@ -54,7 +54,7 @@ class Replacement:
                 )
 
     def repeated(self, file: Origin, latest: str | None) -> str | None:
-        """Return the batch on account of which `file` is skipped. `latest` is its name's, if that has its bytes."""
+        """The batch that already holds `file`, or None. `latest` is the newest batch with its name and bytes."""
         rows, batches = self._own(seed.read(self._project)), self._landing.batches()
         withdrawn = standing.withdrawals(rows)
         successor = standing.successor(withdrawn.get(self.old))
@@ -70,7 +70,7 @@ class Replacement:
         return {"replaces": self.old, "ranked_at": ranked_at, "place": old.place if old else self.old}
 
     def findings(self, written: Path) -> list[FileFinding]:
-        """Of the decisions that cannot be carried over to the batch that is about to land."""
+        """A finding for each decision that cannot be carried over to the batch that is about to land."""
         works = self._works_for(self._own(seed.read(self._project)), self._landing.batches(), written)
         return [_left_behind(work) for work in works if work.obstacle]
 

@@ -25,7 +25,7 @@ class Warehouse:
         self.session = session
 
     def entities(self) -> list[str]:
-        """Those that have models."""
+        """The entities that have models."""
         return self.session.entities()
 
     def entity(self, name: str) -> EntityState:

@@ -28,7 +28,7 @@ class Bridge:
 
 
 class Bridges:
-    """Of every period or, given a `span`, of that alone. `scope` is a further condition on the deliveries."""
+    """A bridge for each period, or one for a `span`. `scope` is a further condition on the deliveries."""
 
     def __init__(self, entity: EntityState, span: Span | None = None, scope: str = "true") -> None:
         self._entity, self._session, self._span = entity, entity.session, span

@@ -36,7 +36,7 @@ class Column(FromMacro):
     values: list[Text] | None
     pattern: str | None
     headers: Sequence[str] = ()
-    """Those of Bronze that feed it. Only `EntityState.fed_columns` gives them."""
+    """The headers of Bronze that feed it. Only `EntityState.fed_columns` gives them."""
 
 
 class Expression(FromMacro):

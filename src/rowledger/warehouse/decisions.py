@@ -68,7 +68,7 @@ def unanswered_messages(entity: EntityState) -> list[str]:
 
 
 def lost_decisions(entity: EntityState) -> list[seed.Row]:
-    """Those that this target has built and that are gone. Each also has the `run_id` of its build."""
+    """The decisions that this target has built and that are gone. Each has the `run_id` of its build."""
     rows = entity.session.ask(list[Json], "_lost_decisions", entity.contract)
     lost = {row["entity"] + row["decision_id"]: row for row in rows}
     return [{name: row[name] or "" for name in [*seed.COLUMNS, "run_id"]} for row in lost.values()]
@@ -84,7 +84,7 @@ def target_details(entity: EntityState) -> dict[str, str]:
 
 
 def batch_details(entity: EntityState, batch_id: str) -> dict[str, str]:
-    """The same for a decision on a batch. Every target has an intake-000001, and only its time tells them apart."""
+    """The target and arrival of a batch such as intake-000001, whose id every target has. Empty for any other."""
     copied = entity.session.ask(list[Json], "_copied_batches", entity.name) if batch_id.startswith("intake-") else []
     arrivals = [batch["arrived_at"] for batch in copied if batch["batch_id"] == batch_id]
     return target_details(entity) | {"arrived_at": arrivals[0]} if arrivals else {}

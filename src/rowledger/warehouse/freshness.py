@@ -21,7 +21,7 @@ class Freshness:
     landed: list[str]
     uncopied: int
     decisions: list[Key]
-    """Those in the warehouse."""
+    """The decisions that the warehouse has."""
     parents: list[str]
 
 

@@ -63,7 +63,7 @@ def match_entities(session: Session) -> dict[str, tuple[str, str]]:
 
 
 def matches_of(entity: EntityState) -> list[MatchState]:
-    """Those that have the entity on either side."""
+    """The matches that have the entity on either side."""
     found = match_entities(entity.session).items()
     return [MatchState(entity.session, sides[0], name) for name, sides in found if entity.name in sides]
 

@@ -87,7 +87,7 @@ def closed_day_changes(entity: EntityState, stored_staging: object = None) -> li
 
 
 def unseen_batches(entity: EntityState) -> list[str]:
-    """Those that no close of this target has seen, of control totals too. They tell where else a close applies."""
+    """The batches, of control totals too, that no close in this target has recorded."""
     session = entity.session
     is_own = f"{session.sql('_dialect', 'json_text', 'details', 'target')} = '{session.sql('_target_mark')}'"
     rows = session.query_decisions(entity.name, f"select batch_id from decisions where decision = 'saw' and {is_own}")
@@ -103,7 +103,7 @@ def stated_totals(entity: EntityState, totals: ControlTotals) -> StatedTotals | 
 
 
 def control_totals_of(entity: EntityState, days: list[str]) -> list[ControlTotals]:
-    """Those that cover these days. A landed file for September says nothing of October."""
+    """The control totals that cover these days. A landed file for September says nothing of October."""
     session, found = entity.session, []
     periods = session.literals(["", *session.ask(list[str], "_periods_between", entity.contract, days[0], days[-1])])
     lines = f"select 1 as one from by_period where _period in ({periods}) or _period is null limit 1"

@@ -33,7 +33,7 @@ def delivery_with_id(entity: EntityState, raw_row_id: str) -> Hit | None:
 
 
 def deliveries_with(entity: EntityState, values: Mapping[str, str]) -> list[Hit]:
-    """Those that came with just these texts, or have these typed values. The accepted ones come first."""
+    """The deliveries that came with these texts, or have these typed values. The accepted ones come first."""
     session, columns = entity.session, [column for column in entity.fed_columns if column.name in values]
     same_text = " and ".join(
         f"coalesce(trim({session.sql('_raw_value', column)}), '') = {session.literal(values[column.name])}"

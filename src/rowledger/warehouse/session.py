@@ -27,8 +27,8 @@ class Session:
     def __init__(self, root: Path, target: str | None, *, syncing: bool) -> None:
         with _as_user_error():
             self._connection = Connection(root, target, say if syncing else None)
-        self.assumed: list[tuple[str | None, Sequence[str]]] = []
-        """The decisions and contracts of each `WhatIf` that is in force, the innermost last."""
+        self.assumed: list[str | None] = []
+        """The decisions of each `WhatIf` that is in force, the innermost last."""
         self._types: dict[str, SqlType] = {}
         self._reconnect()
         with suppress(UserError):
@@ -100,7 +100,7 @@ class Session:
         return bool(self.call("_exists", self.relation(model)))
 
     def is_built(self, model: str) -> bool:
-        """The same for a model that the project may not have yet."""
+        """Like `exists`, for a model that the project may not have yet."""
         return bool(self.call("_find_node", model)) and self.exists(model)
 
     def columns(self, model: str) -> dict[str, SqlType]:

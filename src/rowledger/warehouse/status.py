@@ -34,7 +34,7 @@ class StatusFacts:
     has_control_totals: bool
     expect_every: str | None
     findings: dict[str, Finding] = field(default_factory=dict)
-    """Those that the last build recorded, and in their place those that can be worked out now."""
+    """The last build's findings, replaced by fresh results where there are any."""
     control_totals: list[ControlTotals] = field(default_factory=list)
     deadlines: list[Json] = field(default_factory=list)
     past_keeping: list[Json] = field(default_factory=list)
@@ -47,7 +47,7 @@ class StatusFacts:
     matches: list[MatchFacts] = field(default_factory=list)
     bridges: list[Bridge] = field(default_factory=list)
     closes: list[Row] = field(default_factory=list)
-    """With the reopenings, and the requests for either."""
+    """The closes and reopenings, with the requests for them."""
 
 
 def read_facts(warehouse: Warehouse, names: Collection[str]) -> tuple[dict[str, StatusFacts], str | None]:

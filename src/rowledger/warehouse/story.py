@@ -48,7 +48,7 @@ class StoryFacts:
 
 
 def read_story_facts(entity: EntityState, asked: str | Mapping[str, str]) -> StoryFacts:
-    """Of the delivery with this id, or of those with these values."""
+    """The facts of the delivery with this id, or of those with these values."""
     session, contract = entity.session, entity.contract
     ignored = [name for name in contract.column if name not in contract.content]
     facts = StoryFacts(contract.time_zone, contract.key, ignored)

@@ -28,8 +28,8 @@ class WhatIf:
     decisions: str | None = None
     """The temporary relation that stands for the built decisions, if they differ."""
     contracts: Sequence[str] = ()
-    """Compiled contracts, each as the Jinja that its model would hold. Take an `EntityState` inside the `with`,
-    since it keeps the first contract that it read."""
+    """Compiled contracts, each as the Jinja that its model would hold. Only the outermost `WhatIf` may have any.
+    Take an `EntityState` inside the `with`, since it keeps the first contract that it read."""
     unbuilt: Mapping[str, Sequence[Row]] = field(default_factory=dict)
     """For each subject whose recorded decisions are not the built ones, the rows that were added."""
 
@@ -63,14 +63,14 @@ class WhatIf:
     def __enter__(self) -> "WhatIf":
         for contract in self.contracts:
             self.session.call("_assume_contract", contract)
-        self.session.assumed.append((self.decisions, self.contracts))
+        self.session.assumed.append(self.decisions)
         self.session.call("_assume_decisions", True, self.decisions)
         return self
 
     def __exit__(self, *_: object) -> None:
         (outer := self.session.assumed).pop()
-        self.session.call("_assume_decisions", bool(outer), outer[-1][0] if outer else None)
-        if self.contracts and not any(contracts for _, contracts in outer):
+        self.session.call("_assume_decisions", bool(outer), outer[-1] if outer else None)
+        if self.contracts:
             self.session.call("_forget_stand_ins")
 
     def _stand_in(self, rows: Sequence[Row], kept: str) -> str:
