@@ -47,6 +47,7 @@ FILES = {
 IN_A_PROCESS = """
 import json, pathlib
 import dbt_rowledger
+from dbt.parser import read_files
 from rowledger.dbt_internals import parsing
 from rowledger.dbt_internals.connection import SYNCED, Connection
 
@@ -55,6 +56,10 @@ found = {"files": [], "logged": []}
 def edit(content):
     found["files"] += list(content or {})
     parsing.log(SYNCED)
+
+reader = read_files.yaml_from_file
+Connection(pathlib.Path(), None, None).close()
+found["reader_is_put_back"] = read_files.yaml_from_file is reader
 
 dbt_rowledger.plugins.clear()  # It would put its own edit in the place of this one.
 parsing.edit_property_files(edit)
@@ -133,6 +138,10 @@ def test_connection_streams_rows(probed):
 
 def test_edit_property_files_sees_each_yaml_file(probed):
     assert {"sources", "unit_tests"} <= set(probed["files"])
+
+
+def test_the_edit_of_yaml_files_ends_with_the_dbt_command(probed):
+    assert probed["reader_is_put_back"]
 
 
 def test_log_reaches_the_running_dbt(probed):

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
+import click
+
 
 def log(message: str) -> None:
     """Print a line in the log of the dbt command that is running."""
@@ -16,7 +18,7 @@ def log(message: str) -> None:
 
 
 def edit_property_files(edit: Callable[[Any], None]) -> None:
-    """Have `edit` change the content of each YAML file as dbt reads it. dbt's plugins have no hook for that."""
+    """Have `edit` change each YAML file as dbt reads it, until this dbt command ends. Plugins have no hook for that."""
     from dbt.parser import read_files
 
     read = inspect.unwrap(read_files.yaml_from_file)  # type: ignore[attr-defined]
@@ -27,6 +29,8 @@ def edit_property_files(edit: Callable[[Any], None]) -> None:
         return content
 
     read_files.yaml_from_file = read_and_edit  # type: ignore[attr-defined]
+    if command := click.get_current_context(silent=True):
+        command.call_on_close(lambda: setattr(read_files, "yaml_from_file", read))
 
 
 def render(template: str, context: Mapping[str, Any]) -> Any:
