@@ -8,8 +8,8 @@ from rowledger.cli.options import json_option, target_option
 from rowledger.errors import UserError
 from rowledger.output.screen import Screen, print_json
 from rowledger.output.terminal import say
+from rowledger.preview import render
 from rowledger.preview.plan import read_preview
-from rowledger.preview.render import as_markdown, changes_anything, show_preview
 from rowledger.project import Project
 
 
@@ -35,15 +35,15 @@ def preview(
     if as_json and markdown:
         raise click.UsageError("Choose --json or --markdown, not both.")
     found = read_preview(Project.open(), entities, target=target)
-    if require_built and not any(entity["stored_deliveries"] for entity in found["entities"]):
+    if require_built and not any(entity.stored_deliveries for entity in found):
         raise UserError(
             "This target holds no deliveries, so there is nothing to compare with. Name production with --target."
         )
     if as_json:
-        print_json(found)
+        print_json(render.as_json(found))
     elif markdown:
-        say(as_markdown(found))
+        say(render.as_markdown(found))
     else:
-        show_preview(Screen(), found)
-    if fail_on_change and any(map(changes_anything, found["entities"])):
+        render.show_preview(Screen(), found)
+    if fail_on_change and any(entity.changes_anything for entity in found):
         sys.exit(1)

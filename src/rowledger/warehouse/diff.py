@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from rowledger import Json
 from rowledger.warehouse.contract import Expression, Report
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.matches import SIGNED
@@ -54,56 +53,107 @@ class Stored:
         return cls(staging, silver, published, deliveries, alike)
 
 
+@dataclass(frozen=True)
+class Move:
+    """Each end is a reason, or `accepted`. Its outcome is given too: a file's total may be quarantined or excluded."""
+
+    from_: str | None
+    to: str
+    from_outcome: str | None
+    to_outcome: str
+    deliveries: int
+    example: str
+
+
+@dataclass(frozen=True)
+class MatchMove:
+    """A move from a status to itself is of records that get another counterpart. `pairs` counts those after it."""
+
+    from_: str | None
+    to: str | None
+    records: int
+    pairs: int
+    example: str
+
+
+@dataclass(frozen=True)
+class Figures:
+    """As text, so that an amount keeps every digit."""
+
+    measure: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class MatchChanges:
+    match: str
+    moves: list[MatchMove]
+    gap: Figures
+
+
+@dataclass(frozen=True)
+class LineChange:
+    grain: dict[str, str | None]
+    change: str
+    measures: list[Figures]
+
+
+@dataclass(frozen=True)
+class ReportChanges:
+    report: str
+    lines_changed: int
+    lines: list[LineChange]
+    measures: list[Figures]
+    """Of the report as a whole."""
+
+
 def _stored_or_empty(stored: Table | None, fresh: str) -> str:
     return stored.name if stored else f"{fresh} where false"
 
 
-def _as_moves(rows: list[Json], count: str) -> list[Json]:
-    moves = [{"from": row.pop("came_from"), "to": row.pop("went_to"), **row} for row in rows]
-    return sorted(moves, key=lambda move: (-move[count], move["from"] or "", move["to"] or ""))
-
-
-def outcome_moves(entity: EntityState, stored: Stored) -> list[Json]:
-    """A move has the outcome beside the reason, since a file's total may be quarantined or excluded."""
+def outcome_moves(entity: EntityState, stored: Stored) -> list[Move]:
     before = f"select raw_row_id, _outcome, _reason from {_stored_or_empty(stored.staging, entity.table('stg'))}"
-    rows = entity.session.rows(f"""
+    to = entity.session.quote("to")
+    sql = f"""
         select
-            coalesce(before._reason, before._outcome) as came_from, before._outcome as from_outcome,
-            coalesce(after._reason, after._outcome) as went_to, after._outcome as to_outcome,
+            coalesce(before._reason, before._outcome) as from_, before._outcome as from_outcome,
+            coalesce(after._reason, after._outcome) as {to}, after._outcome as to_outcome,
             count(*) as deliveries, min(after.raw_row_id) as example
         from {entity.table("stg")} as after
         left join ({before}) as before on after.raw_row_id = before.raw_row_id
         where not ({entity.session.sql("_null_safe_equal", ["_outcome", "_reason"], "before", "after")})
         group by before._reason, before._outcome, after._reason, after._outcome
-    """)
-    return _as_moves(rows, "deliveries")
+        order by deliveries desc, 1 nulls first, 3
+    """
+    return entity.session.fetch(Move, sql)
 
 
-def match_moves(session: Session, name: str, stored: Table | None) -> Json:
-    """A move from a status to itself is of records that get another counterpart. `pairs` counts those after it."""
-    fresh = session.table(f"match_{name}")
+def match_moves(session: Session, name: str, stored: Table | None) -> MatchChanges:
+    fresh, to = session.table(f"match_{name}"), session.quote("to")
     theirs = "min(case when _side = 'theirs' then raw_row_id end) over (partition by _match_id)"
     paired = f"select *, _match_id || ' ' || {theirs} as _pair from"
-    rows = session.rows(f"""
+    sql = f"""
         select
-            before._status as came_from, after._status as went_to, count(*) as records,
+            before._status as from_, after._status as {to}, count(*) as records,
             count(distinct after._match_id) as pairs, min(coalesce(after.raw_row_id, before.raw_row_id)) as example
         from ({paired} {_stored_or_empty(stored, fresh)}) as before
         full outer join ({paired} {fresh}) as after
             on before._side = after._side and before.raw_row_id = after.raw_row_id
         where not ({session.sql("_null_safe_equal", ["_status", "_pair"], "before", "after")})
         group by before._status, after._status
-    """)
+        order by records desc, 1 nulls first, 2 nulls first
+    """
     gaps = (_value(session, f"coalesce(sum({SIGNED}), 0)", table) for table in (stored.name if stored else None, fresh))
-    return {"match": name, "moves": _as_moves(rows, "records"), "gap": _figures("gap", *gaps)}
+    return MatchChanges(name, session.fetch(MatchMove, sql), _figures("gap", *gaps))
 
 
-def report_changes(entity: EntityState, report: Report, stored: Stored) -> Json:
-    lines = line_changes(entity.session, report.name, report.grain, stored.published[report.name])
-    return lines | {"measures": [_whole(entity, report.name, measure, stored) for measure in report.measures]}
+def report_changes(entity: EntityState, report: Report, stored: Stored) -> ReportChanges:
+    whole = [_whole(entity, report.name, measure, stored) for measure in report.measures]
+    return line_changes(entity.session, report.name, report.grain, stored.published[report.name], whole)
 
 
-def _whole(entity: EntityState, report: str, measure: Expression, stored: Stored) -> Json:
+def _whole(entity: EntityState, report: str, measure: Expression, stored: Stored) -> Figures:
     """A sum is the sum of the report's lines. Any other measure, such as an average, is worked out over all records."""
     session, published = entity.session, stored.published[report]
     if measure.adds_up:
@@ -120,7 +170,9 @@ def _value(session: Session, sql: str, table: str | None) -> object:
     return session.rows(f"select {sql} as figure from {table}")[0]["figure"] if table else None
 
 
-def line_changes(session: Session, name: str, grain: list[str], published: Table | None) -> Json:
+def line_changes(
+    session: Session, name: str, grain: list[str], published: Table | None, whole: list[Figures]
+) -> ReportChanges:
     """How what stands in for gold_<name> differs from what is published."""
     gold, now = session.table(f"gold_{name}"), session.columns(f"gold_{name}")
     then = published.types if published else {}
@@ -150,14 +202,14 @@ def line_changes(session: Session, name: str, grain: list[str], published: Table
         limit {MOST_LINES}
     """)
     lines = [
-        {
-            "grain": {column: row[key] for column, key in zip(grain, keys, strict=True)},
-            "change": "new" if not row["was_there"] else "changed" if row["is_there"] else "gone",
-            "measures": [_figures(column, row[f"before_{n}"], row[f"after_{n}"]) for n, column in enumerate(measures)],
-        }
+        LineChange(
+            {column: row[key] for column, key in zip(grain, keys, strict=True)},
+            "new" if not row["was_there"] else "changed" if row["is_there"] else "gone",
+            [_figures(column, row[f"before_{n}"], row[f"after_{n}"]) for n, column in enumerate(measures)],
+        )
         for row in rows
     ]
-    return {"report": name, "lines_changed": rows[0]["lines_changed"] if rows else 0, "lines": lines}
+    return ReportChanges(name, rows[0]["lines_changed"] if rows else 0, lines, whole)
 
 
 def _differs(session: Session, place: int, then: SqlType | None, now: SqlType | None) -> str:
@@ -167,7 +219,5 @@ def _differs(session: Session, place: int, then: SqlType | None, now: SqlType | 
     return f"cast({before} as string) is distinct from cast({after} as string)"
 
 
-def _figures(measure: str, *figures: object) -> Json:
-    """Before and after, as text, so that an amount keeps every digit."""
-    before, after = (None if figure is None else str(figure) for figure in figures)
-    return {"measure": measure, "before": before, "after": after}
+def _figures(measure: str, *figures: object) -> Figures:
+    return Figures(measure, *(None if figure is None else str(figure) for figure in figures))

@@ -1,29 +1,52 @@
 """A whole build on temporary relations that stand in for its tables. Ask it inside a `WhatIf`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
 from rowledger import Json
-from rowledger.findings import open_ones
-from rowledger.warehouse import Warehouse
-from rowledger.warehouse.diff import Stored, Table, line_changes, match_moves, outcome_moves, report_changes
+from rowledger.findings import Finding, open_ones
+from rowledger.warehouse import Warehouse, diff
+from rowledger.warehouse.diff import Stored, Table
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.findings import read_findings
 from rowledger.warehouse.matches import MatchState
-from rowledger.warehouse.periods import closed_day_changes
+from rowledger.warehouse.periods import DayChange, closed_day_changes
 
 
-def preview_build(warehouse: Warehouse, wanted: Sequence[str], matches: dict[str, tuple[str, str]]) -> dict[str, Json]:
+@dataclass(frozen=True)
+class EntityPreview:
+    """docs/preview.md explains the fields."""
+
+    entity: str
+    stored_deliveries: int
+    held_by: list[str]
+    findings: list[Finding]
+    closed_days: list[str]
+    closed_day_changes: list[DayChange]
+    moves: list[diff.Move]
+    reports: list[diff.ReportChanges]
+    matches: list[diff.MatchChanges]
+    not_previewed: list[str]
+    left_out: list[str]
+
+    @property
+    def changes_anything(self) -> bool:
+        moves = self.moves or any(match.moves for match in self.matches)
+        lines = any(report.lines_changed for report in self.reports)
+        return bool(moves or lines or self.closed_days or self.not_previewed)
+
+
+def preview_build(
+    warehouse: Warehouse, wanted: Sequence[str], matches: dict[str, tuple[str, str]]
+) -> list[EntityPreview]:
     """What a build would change in each `wanted` entity. `matches` has their matches, each with its two sides."""
     build = _Build(warehouse, [*wanted, *(side for sides in matches.values() for side in sides)])
     found = build.entities()
     for name, sides in matches.items():
         shown_with = found[next(side for side in sides if side in wanted)]
-        moves, lines = build.match(MatchState(warehouse.session, sides[0], name))
-        shown_with["matches"].append(moves)
-        shown_with["reports"].append(lines | {"measures": [moves["gap"]]})
-    return found
+        build.add_match(MatchState(warehouse.session, sides[0], name), shown_with)
+    return [found[name] for name in wanted]
 
 
 class _Build:
@@ -43,7 +66,7 @@ class _Build:
         """The models that a build would write."""
         self._stored_staging: dict[str, object] = {}
 
-    def entities(self) -> dict[str, Json]:
+    def entities(self) -> dict[str, EntityPreview]:
         session, synced = self._session, self._session.entities()
         stored = {entity: Stored.find(entity) for entity in self._routed}
         read = dict.fromkeys(name for one in self._routed for name in (one.name, *one.contract.bronze_parents))
@@ -61,16 +84,17 @@ class _Build:
         self._changed |= {f"bronze_{name}" for name in read if session.call("_assume_intake", name)}
         return {entity.name: self._entity(entity, tables) for entity, tables in stored.items()}
 
-    def match(self, match: MatchState) -> tuple[Json, Json]:
+    def add_match(self, match: MatchState, preview: EntityPreview) -> None:
         """How its records would move, and how its published lines would change."""
         session, name = self._session, match.name
         stored, published = Table.find(session, f"match_{name}"), Table.find(session, f"published_{name}")
         fresh = self._stand_in(f"match_{name}", session.sql("_matching_to_read", match.terms))
         self._stand_in(f"gold_{name}", session.sql("_match_summary", fresh))
-        lines = line_changes(session, name, ["business_day", "_side", "_status"], published)
-        return match_moves(session, name, stored), lines
+        preview.matches.append(moves := diff.match_moves(session, name, stored))
+        grain = ["business_day", "_side", "_status"]
+        preview.reports.append(diff.line_changes(session, name, grain, published, [moves.gap]))
 
-    def _entity(self, entity: EntityState, stored: Stored) -> Json:
+    def _entity(self, entity: EntityState, stored: Stored) -> EntityPreview:
         session, contract, name = self._session, entity.contract, entity.name
         reads = [f"stg_{parent}" for parent in (name, *contract.silver_parents)]
         reads += [f"bronze_{parent}" for parent in (name, *contract.bronze_parents)]
@@ -84,19 +108,19 @@ class _Build:
         held_by = [one.name for one in findings if one.level == "hold"]
         closed = closed_day_changes(entity, self._stored_staging[name]) if "closed_days_unchanged" in held_by else []
         nodes = [read["node"] for read in (contract.source, contract.calendar) if read]
-        return {
-            "entity": name,
-            "stored_deliveries": stored.deliveries,
-            "held_by": held_by,
-            "findings": [one.as_json() for one in findings],
-            "closed_days": sorted({change.business_day for change in closed}),
-            "closed_day_changes": list(map(asdict, closed)),
-            "moves": outcome_moves(entity, stored) if is_routed_again else [],
-            "reports": [report_changes(entity, report, stored) for report in contract.reports.values()],
-            "matches": [],
-            "not_previewed": self._not_previewed(entity),
-            "left_out": [file for node in nodes for file in session.ask(list[str], "_unloaded_seeds", node)],
-        }
+        return EntityPreview(
+            entity=name,
+            stored_deliveries=stored.deliveries,
+            held_by=held_by,
+            findings=findings,
+            closed_days=sorted({change.business_day for change in closed}),
+            closed_day_changes=closed,
+            moves=diff.outcome_moves(entity, stored) if is_routed_again else [],
+            reports=[diff.report_changes(entity, report, stored) for report in contract.reports.values()],
+            matches=[],
+            not_previewed=self._not_previewed(entity),
+            left_out=[file for node in nodes for file in session.ask(list[str], "_unloaded_seeds", node)],
+        )
 
     def _not_previewed(self, entity: EntityState) -> list[str]:
         """The entities whose changes reach this one through the user's models, which a preview does not run."""
