@@ -16,9 +16,9 @@ from click.testing import CliRunner
 from support.commands import plain_environment
 
 from rowledger.cli import main
-from rowledger.contracts.contract import Contract, read_spec
+from rowledger.contracts.contract import read_spec
 from rowledger.project import Project
-from rowledger.readers.expected import Expected
+from rowledger.readers.expected import NO_CONTRACT, Expected
 from rowledger.readers.file import read_file
 from rowledger.readers.reading import Flags
 
@@ -111,7 +111,7 @@ def by_line(table, columns):
 
 def read(content, columns=COLUMNS, **flags):
     """Read bytes as `load` would, and return the deliveries by line and the reading."""
-    expected = columns and Expected.of(Contract("loads", Path("loads.yml"), "", read_spec({"columns": columns})))
+    expected = Expected("loads", read_spec({"columns": columns})) if columns else NO_CONTRACT
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "in.csv")
         path.write_bytes(content.encode() if isinstance(content, str) else content)

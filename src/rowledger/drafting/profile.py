@@ -142,7 +142,7 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
     with (
         tempfile.TemporaryFile() as spool,
         progress_bar([path]) as progress,
-        read_file(path, flags, None) as (source, reading),
+        read_file(path, flags, NO_CONTRACT) as (source, reading),
     ):
         staged = stage(source, reading, NO_CONTRACT, spool, progress)
         file = FileProfile(source.name, malformed=staged.malformed, totals=staged.totals, year_first=staged.year_first)

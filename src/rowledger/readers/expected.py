@@ -33,6 +33,11 @@ class Expected:
         """The contract's columns, by name."""
         return self.spec.columns
 
+    @property
+    def has_contract(self) -> bool:
+        """False only of NO_CONTRACT, with which a draft reads its files."""
+        return bool(self.columns)
+
     def listed(self, header: str) -> str | None:
         """Return the contract's column that a header or source column feeds."""
         by_header = self.spec.by_header

@@ -23,9 +23,9 @@ _CHUNK_BYTES = 2 * limits.MIB
 
 @contextmanager
 def read_file(
-    path: Path, flags: Flags, expected: Expected | None, scratch: Path | None = None
+    path: Path, flags: Flags, expected: Expected, scratch: Path | None = None
 ) -> Iterator[tuple[Source, Reading]]:
-    """Start reading a file. With no `expected`, as for a draft, the row most like a header is taken as the header."""
+    """Start reading a file. With NO_CONTRACT, the row most like a header is taken as the header."""
     if flags.no_header and flags.header_row:
         raise UserError("--no-header and --header-row contradict each other. Leave one out.")
     try:
@@ -34,15 +34,14 @@ def read_file(
             reading.detected += ["gzipped"] if source.gzipped else []
             if flags.records and reading.is_laid_out:
                 raise Refusal("--records is for JSON, and this file is not. Leave it out.")
-            if expected:
-                expected.refuse_double_match(reading)
+            expected.refuse_double_match(reading)
             reading.chunks = _finish_chunks(reading.chunks, reading, expected)
             yield source, reading
     except Refusal as refusal:
         raise refusal.about(path) from refusal
 
 
-def _start(source: Source, flags: Flags, expected: Expected | None) -> Reading:
+def _start(source: Source, flags: Flags, expected: Expected) -> Reading:
     head = source.head(5)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")):
         from rowledger.readers.formats.workbook.reader import read_workbook
@@ -60,15 +59,14 @@ def _start(source: Source, flags: Flags, expected: Expected | None) -> Reading:
     return reading
 
 
-def _finish_chunks(chunks: Iterable[pa.Table], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
+def _finish_chunks(chunks: Iterable[pa.Table], reading: Reading, expected: Expected) -> Iterator[pa.Table]:
     """Pass the chunks on. A column after the last header becomes a source column only if it holds something."""
     for chunk in _coalesced(chunks):
         for name in chunk.column_names:
             if name not in reading.columns and name[0] != "_" and pc.all(is_blank(chunk[name])).as_py() is False:
                 reading.columns[name] = ""
         yield chunk
-    if expected:
-        expected.refuse_double_match(reading)
+    expected.refuse_double_match(reading)
 
 
 def _coalesced(chunks: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from rowledger.readers import limits
-from rowledger.readers.expected import NO_CONTRACT, Expected
+from rowledger.readers.expected import Expected
 from rowledger.readers.formats.typed_values import duration_text, float_text, value_text, without_exponent
 from rowledger.readers.inference.headers import refuse_too_wide
 from rowledger.readers.reading import Reading, Refusal, excerpt, native_list
@@ -22,15 +22,15 @@ _CHUNK_CELLS = 250_000
 _PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
 
-def read_parquet(source: Source, expected: Expected | None) -> Reading:
+def read_parquet(source: Source, expected: Expected) -> Reading:
     with _refusing_damage():
         file = pq.ParquetFile(source.stream, buffer_size=64 << 10, pre_buffer=False, coerce_int96_timestamp_unit="us")
         headers = file.schema_arrow.names
     refuse_too_wide(len(headers), None)
-    if expected and not expected.fits(headers, len(headers)):
+    if expected.has_contract and not expected.fits(headers, len(headers)):
         raise expected.misfit(f"The columns are: {excerpt(', '.join(headers), 200)}.")
     reading = Reading(detected=["Parquet"])
-    names = (expected or NO_CONTRACT).name_columns(headers, reading)
+    names = expected.name_columns(headers, reading)
     reading.columns, reading.chunks = dict(zip(names, headers, strict=True)), _chunks(file, names)
     return reading
 

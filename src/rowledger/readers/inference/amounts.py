@@ -75,7 +75,7 @@ class Numbers:
                 self.currencies[name] += [
                     sign for sign in signs if pc.any(pc.match_substring(chunk[name], sign)).as_py()
                 ]
-            is_drafted = not self._expected.columns and not names_an_id(name)
+            is_drafted = not self._expected.has_contract and not names_an_id(name)
             if (kind in NUMBERS or is_drafted) and (b"e" in text or b"E" in text):
                 chunk = self._expand_exponents(chunk, name, kind)
         return chunk

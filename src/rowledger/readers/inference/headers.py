@@ -35,7 +35,7 @@ class Row(NamedTuple):
         return excerpt(" | ".join(self.filled), 200)
 
 
-def find_header(rows: Sequence[Row], expected: Expected | None, flags: Flags) -> Row | None:
+def find_header(rows: Sequence[Row], expected: Expected, flags: Flags) -> Row | None:
     """Return the header: the row that the user named, the best fit to the contract, or with none the likeliest."""
     filled = [row for row in rows if not is_blank_line(row.cells)]
     if flags.no_header:
@@ -48,18 +48,18 @@ def find_header(rows: Sequence[Row], expected: Expected | None, flags: Flags) ->
     joined = [row for (top, bottom), record in pairs if (row := _joined(top, bottom, record))]
     if flags.header_row:
         fitting = [row for row in (*joined, filled[0]) if row.line == flags.header_row]
-    elif expected:
+    elif expected.has_contract:
         fitting = [row for row in (*joined, *filled) if expected.fits(row.cells, max(len(row.filled), usual))]
     else:
         parts = {line for row in joined for line in range(row.line, row.last_line + 1)}
         return _likeliest(sorted([*joined, *(row for row in filled if row.line not in parts)]), usual)
-    if not expected:
+    if not expected.has_contract:
         return fitting[0]
     best = max(fitting, key=lambda row: len(expected.found_in(row.cells)), default=None)
     return best if best and expected.found_in(best.cells) else None
 
 
-def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, options: str) -> Refusal:
+def no_header(rows: Sequence[Row], expected: Expected, flags: Flags, options: str) -> Refusal:
     """Say why `find_header` found none. `options` names the flags that could settle it."""
     filled = [row for row in rows if row.filled and row.line == (flags.header_row or row.line)]
     if not filled:
@@ -67,29 +67,29 @@ def no_header(rows: Sequence[Row], expected: Expected | None, flags: Flags, opti
             cause = "--header-row names this line, but no header starts there. Count lines from 1."
             return Refusal(cause, flags.header_row)
         return Refusal("the file is empty. Export it again; a file with no records still needs its header.")
-    if flags.no_header and expected:
+    if flags.no_header and expected.has_contract:
         return Refusal(
             f"with --no-header a line must have the contract's {len(expected.columns)} columns, in its order. "
             f"This one has {len(filled[0].cells)}: {filled[0].text}. Check the file and {options}.",
             filled[0].line,
         )
-    if not expected:
+    if not expected.has_contract:
         return Refusal(f"no line looks like a header. If the file has none, use --no-header; or else {options}.")
-    closest = max(filled, key=lambda row: (len(expected.found_in(row.cells)), row == find_header(rows, None, Flags())))
+    likeliest = find_header(rows, NO_CONTRACT, Flags())
+    closest = max(filled, key=lambda row: (len(expected.found_in(row.cells)), row == likeliest))
     return expected.misfit(f"Line {closest.line} comes closest: {closest.text}.", f", or use --no-header, {options}")
 
 
-def take_header(
-    reading: Reading, rows: Sequence[Row], header: Row, expected: Expected | None, flags: Flags
-) -> list[str]:
+def take_header(reading: Reading, rows: Sequence[Row], header: Row, expected: Expected, flags: Flags) -> list[str]:
     """Account for the rows down to the header, and return the name of each of its cells."""
     refuse_too_wide(len(header.cells), header.line)
     above = [row for row in rows if row.line < header.line]
     titles = [row for row in above if not is_blank_line(row.cells)]
     if not (flags.header_row or flags.no_header):
         _refuse_records_above(titles, header)
-        reading.note(*([] if expected else _ambiguity_warnings(rows, header, titles)))
-    names = (expected or NO_CONTRACT).name_columns(header.cells, reading)
+        if not expected.has_contract:
+            reading.note(*_ambiguity_warnings(rows, header, titles))
+    names = expected.name_columns(header.cells, reading)
     reading.columns = {name: cell.strip() for name, cell in zip(names[: header.reach], header.cells, strict=False)}
     reading.header_line = header.line or None
     reading.titles += [row.text for row in titles]
@@ -108,13 +108,13 @@ def _values_in(row: Row, ignoring: str = "") -> int:
     return sum(bool(_VALUE.fullmatch(cell) and not re.fullmatch(ignoring, cell)) for cell in row.filled)
 
 
-def _synthetic_header(rows: Sequence[Row], expected: Expected | None) -> Row | None:
+def _synthetic_header(rows: Sequence[Row], expected: Expected) -> Row | None:
     """Return a header above line 1, of the contract's columns in their order."""
     if not rows:
         return None
     width = mode(len(row.cells) for row in rows)
     reach = max(row.reach for row in rows if len(row.cells) == width)
-    names = list(expected.columns) if expected else [f"column_{place + 1}" for place in range(reach)]
+    names = list(expected.columns) or [f"column_{place + 1}" for place in range(reach)]
     return Row(0, 0, names + [""] * (width - len(names))) if len(names) <= width else None
 
 

@@ -36,7 +36,7 @@ class _Attempt(NamedTuple):
     header: Row | None
 
 
-def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: Expected | None) -> Reading:
+def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: Expected) -> Reading:
     blocks = Blocks(whole_lines(utf8_blocks(source, encoding, BLOCK_BYTES)))
     lines, reading = Lines(blocks), Reading()
     declared = _SEP_LINE.fullmatch(lines.get(0) or "")
@@ -49,7 +49,7 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
         attempts.append(_Attempt(splitter, rows, find_header(rows, expected, flags)))
     best = max(attempts, key=lambda attempt: _score(attempt, expected))
     splitter, rows, header = best
-    if not (expected or given):
+    if not (expected.has_contract or given):
         reading.note(*_ambiguity_warnings(best, attempts))
     if not header:
         raise no_header(rows, expected, flags, "--header-row, --delimiter or --encoding")
@@ -69,18 +69,17 @@ def _delimiter_name(splitter: Splitter) -> str:
     return DELIMITERS.get(splitter.delimiter, repr(splitter.delimiter))
 
 
-def _score(attempt: _Attempt, expected: Expected | None) -> tuple[int, ...]:
+def _score(attempt: _Attempt, expected: Expected) -> tuple[int, ...]:
     """Rank a delimiter by the contract's columns that it finds, then by the rows that it lines up."""
     filled = [row for row in attempt.rows if row.reach]
-    if not filled or (expected and not attempt.header):
+    if not filled or (expected.has_contract and not attempt.header):
         return -1, sum(len(row.cells) > 1 for row in filled)
     # With no contract, a table that lacks its header must not pass for a narrower one that has one.
     width = mode(len(row.cells) for row in filled)
     header = attempt.header or next(row for row in filled if len(row.cells) == width)._replace(line=0)
     lined_up = sum(row.reach <= len(header.cells) and header.reach <= len(row.cells) for row in attempt.rows)
-    found = len(expected.found_in(header.cells)) if expected else 0
     return (
-        found,
+        len(expected.found_in(header.cells)),
         header.reach > 1 and 2 * lined_up >= len(attempt.rows) - header.line,
         lined_up * (header.reach > 1),
         header.reach,

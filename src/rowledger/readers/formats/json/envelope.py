@@ -40,21 +40,20 @@ class Envelope:
         errors = [value for path, value in (self.plain | self.arrays).items() if value and _is_error(path)]
         return excerpt(", ".join(json_text(error, 1) for error in errors), 200) or None
 
-    def records(self, expected: Expected | None) -> Path | None:
+    def records(self, expected: Expected) -> Path | None:
         """Return where the records are, or None if the object is itself the one record."""
         arrays = {path: first for path, first in self.arrays.items() if not _is_error(path)}
         filled = {path: [key for key, _ in first] for path, first in arrays.items() if first is not None}
-        if expected:
-            own = [".".join(path) for path in self.plain]
-            inner = max((len(expected.found_in(keys)) for keys in filled.values()), default=0)
-            if expected.fits(own, len(own)) and len(expected.found_in(own)) >= inner:
-                return None
+        own = [".".join(path) for path in self.plain]
+        inner = max((len(expected.found_in(keys)) for keys in filled.values()), default=0)
+        if expected.fits(own, len(own)) and len(expected.found_in(own)) >= inner:
+            return None
         found = (
-            [path for path in filled if expected and expected.fits(filled[path], len(filled[path]))]
+            [path for path in filled if expected.fits(filled[path], len(filled[path]))]
             or [path for path in arrays if path[-1].lower() in _RECORDS]
             or [path for path in arrays if path[-1].lower() in _RECORDS_TOO]
             or [*filled]
-            or [path for path in arrays if expected]
+            or [path for path in arrays if expected.has_contract]
         )
         found = [path for path in found if path[-1].lower() in _RECORDS] or found
         if self.error and not any(path in filled for path in found):

@@ -42,7 +42,7 @@ def is_json(source: Source, encoding: Encoding) -> bool:
     return bool(_START.match(head)) or (source.suffix in _SUFFIXES and bool(re.search(r"(?m)^\s*[\[{]", head)))
 
 
-def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expected | None) -> Reading:
+def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expected) -> Reading:
     def blocks() -> Iterator[bytes]:
         return utf8_blocks(source, encoding, limits.MIB)
 
@@ -70,18 +70,18 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
             message = f"the fields around the records are left out: {excerpt(', '.join(left))}."
             reading.note(f"{message} To have them beside each, use --records {'.'.join(under)}.")
     reading.detected += [f"records under {'.'.join(wanted or under)}"] * bool(wanted or under)
-    records = children(values, wanted[len(under) :], outer, reading, expected or NO_CONTRACT) if wanted else values()
+    records = children(values, wanted[len(under) :], outer, reading, expected) if wanted else values()
     reading.chunks = _chunks(records, reading, expected)
     return reading
 
 
-def _array_to_read(envelope: Envelope, wanted: Path, expected: Expected | None) -> Path:
+def _array_to_read(envelope: Envelope, wanted: Path, expected: Expected) -> Path:
     """Return the envelope's array that holds the records or their parents, or nothing to read it as one value."""
     if not wanted:
         return envelope.records(expected) or ()
     under = next((path for path in envelope.arrays if wanted[: len(path)] == path), ())
     if envelope.error and envelope.arrays.get(under) is None:
-        envelope.records(None)
+        envelope.records(NO_CONTRACT)  # Refuses a page that holds only an error.
     return under
 
 
@@ -105,15 +105,15 @@ def _table(rows: list[dict[str, Any]], names: Iterable[str]) -> pa.Table:
     return pa.Table.from_pylist(rows, pa.schema(types))
 
 
-def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None) -> Iterator[pa.Table]:
+def _chunks(values: Iterator[Value], reading: Reading, expected: Expected) -> Iterator[pa.Table]:
     @lru_cache(maxsize=256)
     def names_of(keys: tuple[str, ...], paths: tuple[str, ...]) -> dict[str, str]:
         refuse_too_wide(len(keys), line)
-        headers = [*keys, *_paths_to_keep(keys, paths, reading, expected or NO_CONTRACT)]
-        names = dict(zip(headers, (expected or NO_CONTRACT).name_columns(headers, reading), strict=True))
+        headers = [*keys, *_paths_to_keep(keys, paths, reading, expected)]
+        names = dict(zip(headers, expected.name_columns(headers, reading), strict=True))
         for header, name in names.items():
             first = reading.columns.setdefault(name, header)
-            if unit_signs(first) != unit_signs(header) and expected and (column := expected.listed(name)):
+            if unit_signs(first) != unit_signs(header) and (column := expected.listed(name)):
                 raise Refusal(
                     f"the keys '{first}' and '{header}' would both feed the column {column}, in two units. "
                     "In the contract, give each a column of its own, with the key as its alias.",
@@ -137,7 +137,7 @@ def _chunks(values: Iterator[Value], reading: Reading, expected: Expected | None
     yield _table(rows, columns)
     if line and not reading.columns:
         raise Refusal("no record in it is a JSON object. Export an array of objects, or one object to a line.")
-    if line and expected and not expected.fits(reading.columns, len(reading.columns)):
+    if line and expected.has_contract and not expected.fits(reading.columns, len(reading.columns)):
         raise expected.misfit(
             f"The keys are: {excerpt(', '.join(reading.columns.values()), 200)}.",
             "; if the records lie under one of these keys, name it with --records",

@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from rowledger.contracts.reasons import UNCALCULATED
 from rowledger.errors import nearest
 from rowledger.readers import limits
-from rowledger.readers.expected import NO_CONTRACT, Expected
+from rowledger.readers.expected import Expected
 from rowledger.readers.formats.typed_values import value_text, without_noise
 from rowledger.readers.formats.workbook.ods import survey_ods
 from rowledger.readers.formats.workbook.survey import Merged, NumberFormat, Survey
@@ -45,7 +45,7 @@ class _Sheet(NamedTuple):
         return any(self.header and row.line > self.header.last_line and row.reach for row in self.head)
 
 
-def read_workbook(source: Source, flags: Flags, expected: Expected | None) -> Reading:
+def read_workbook(source: Source, flags: Flags, expected: Expected) -> Reading:
     with _refusing_damage():
         survey = _surveyor(source)
         source.stream.seek(0)
@@ -60,11 +60,11 @@ def read_workbook(source: Source, flags: Flags, expected: Expected | None) -> Re
         reading.note(f"only the sheet '{sheet.name}' is read, not {', '.join(left)}.")
     names = take_header(reading, sheet.head, sheet.header, expected, flags)
     start, reading.marked_totals = sheet.header.last_line, sheet.survey.totals
-    read = {place for place, name in enumerate(names) if not expected or expected.listed(name)}
+    read = {place for place, name in enumerate(names) if not expected.has_contract or expected.listed(name)}
     for line in sorted({line for line, place in sheet.survey.uncalculated if line > start and place in read}):
         reading.flagged_lines[line] = UNCALCULATED
     merged = [area for area in sheet.survey.merged if start < area.first_row < area.last_row]
-    rows = _filled_down(islice(sheet.rows, start, None), merged, names, expected or NO_CONTRACT)
+    rows = _filled_down(islice(sheet.rows, start, None), merged, names, expected)
     reading.chunks = _chunks(rows, names, reading)
     return reading
 
@@ -123,7 +123,7 @@ def _refuse_too_large(name: str, survey: Survey) -> None:
         )
 
 
-def _open_sheet(book: CalamineWorkbook, survey: Survey, name: str, flags: Flags, expected: Expected | None) -> _Sheet:
+def _open_sheet(book: CalamineWorkbook, survey: Survey, name: str, flags: Flags, expected: Expected) -> _Sheet:
     _refuse_too_large(name, survey)
     rows = _rows(book.get_sheet_by_name(name), survey)
     head: list[_SheetRow] = []
