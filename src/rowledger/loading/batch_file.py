@@ -16,11 +16,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rowledger.readers.progress import Progress
-from rowledger.readers.reading import KEPT_TITLES
 from rowledger.readers.staging import LINE_KIND, Staged
 
 FORMAT = 3
 NOTES_KEY = b"rowledger"
+_KEPT_TITLES = 10
 # As many as in a row group of DuckDB's, which would otherwise be left part filled and be written again later.
 _ROW_GROUP_ROWS = 122_880
 _ROW_GROUP_BYTES = 32 << 20
@@ -54,7 +54,7 @@ def notes_of(staged: Staged) -> dict[str, Any]:
         "repeated": reading.repeated,
         "headers": list(reading.columns.values()),
         "header_line": reading.header_line,
-        "titles": reading.titles[:KEPT_TITLES],
+        "titles": reading.titles[:_KEPT_TITLES],
         "detected": reading.detected,
         "sheet": reading.sheet,
         "source_file": staged.source_file,

@@ -43,8 +43,11 @@ class Expected:
         by_header = self.spec.by_header
         return (by_header.get(precise_key(header)) or by_header.get(match_key(header))) if match_key(header) else None
 
+    def column_of(self, name: str) -> Column | None:
+        return self.columns[column] if (column := self.listed(name)) else None
+
     def type_of(self, name: str) -> str | None:
-        return self.columns[column].type.name if (column := self.listed(name)) else None
+        return column.type.name if (column := self.column_of(name)) else None
 
     def identifies(self, name: str) -> bool:
         """Say whether a source column is a key, or is named as an id is."""

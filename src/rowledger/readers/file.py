@@ -14,7 +14,7 @@ from rowledger.readers.formats.delimited.fast_path import is_blank
 from rowledger.readers.formats.delimited.reader import read_delimited
 from rowledger.readers.formats.json.reader import is_json, read_json
 from rowledger.readers.formats.parquet import read_parquet
-from rowledger.readers.reading import Flags, Reading, Refusal
+from rowledger.readers.reading import Flags, Reading, Refusal, source_columns
 from rowledger.readers.source import Source, open_source
 from rowledger.readers.text import find_encoding
 
@@ -62,8 +62,8 @@ def _start(source: Source, flags: Flags, expected: Expected) -> Reading:
 def _finish_chunks(chunks: Iterable[pa.Table], reading: Reading, expected: Expected) -> Iterator[pa.Table]:
     """Pass the chunks on. A column after the last header becomes a source column only if it holds something."""
     for chunk in _coalesced(chunks):
-        for name in chunk.column_names:
-            if name not in reading.columns and name[0] != "_" and pc.all(is_blank(chunk[name])).as_py() is False:
+        for name in source_columns(chunk):
+            if name not in reading.columns and pc.all(is_blank(chunk[name])).as_py() is False:
                 reading.columns[name] = ""
         yield chunk
     expected.refuse_double_match(reading)

@@ -10,9 +10,6 @@ from rowledger.errors import UserError
 from rowledger.findings import FileFinding
 from rowledger.readers.inference.short_rows import ShortRows
 
-KEPT_TITLES = 10
-"""How many title lines a batch keeps the text of."""
-
 
 class Refusal(UserError):
     """The file cannot be read safely. Whoever knows the file's name puts it in front, with `about`."""
@@ -115,6 +112,11 @@ def first_bytes(values: pa.ChunkedArray, count: int) -> pa.ChunkedArray:
     """Return how each text begins, for Arrow's ASCII functions. That is several times as quick as a pattern."""
     starts = pc.binary_slice(values.cast(pa.binary()), 0, count)
     return starts.cast(options=pc.CastOptions(pa.string(), allow_invalid_utf8=True))
+
+
+def source_columns(chunk: pa.Table) -> list[str]:
+    """The file's own columns, without `_line` and the others that the reader adds."""
+    return [name for name in chunk.column_names if not name.startswith("_")]
 
 
 def with_column(chunk: pa.Table, name: str, values: pa.Array) -> pa.Table:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from rowledger.contracts.column_types import NUMBERS
 from rowledger.readers.expected import Expected
 from rowledger.readers.formats.typed_values import without_exponent
-from rowledger.readers.reading import stored_text, with_column
+from rowledger.readers.reading import source_columns, stored_text, with_column
 from rowledger.values.headers import names_an_id
 from rowledger.values.spellings import APOSTROPHE, CURLY_APOSTROPHE, CURRENCIES, GROUP_MARK, MINUS, SHORTENED, SIGNS
 
@@ -68,7 +68,7 @@ class Numbers:
         self.currencies: dict[str, list[str]] = defaultdict(list)
 
     def take(self, chunk: pa.Table) -> pa.Table:
-        for name in (name for name in chunk.column_names if name[0] != "_"):
+        for name in source_columns(chunk):
             kind, text = self._expected.type_of(name), stored_text(chunk[name])
             if kind and (b"$" in text or not text.isascii()):
                 signs = (sign for sign in CURRENCIES if sign.encode() in text and sign not in self.currencies[name])

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import is_native
-from rowledger.readers.reading import first_bytes, stored_text
+from rowledger.readers.reading import first_bytes, source_columns, stored_text
 from rowledger.values.spellings import (
     APOSTROPHE,
     CURLY_APOSTROPHE,
@@ -138,15 +138,14 @@ class Evidence:
         return self._listed or {answer: seen for column in self._unlisted.values() for answer, seen in column.items()}
 
     def take(self, chunk: pa.Table) -> None:
-        columns = {name: self._expected.listed(name) for name in chunk.column_names if not name.startswith("_")}
-        for name, listed in columns.items():
-            column = self._expected.columns[listed] if listed else None
+        columns = {name: self._expected.column_of(name) for name in source_columns(chunk)}
+        for name, column in columns.items():
             # A column with formats of its own may be written unlike the rest of the file.
             if column and column.type.name in self._convention.types and not column.formats:
                 self._collect(chunk, name, self._listed)
         if self._listed or getattr(self._expected.spec, self._convention.setting):
             return
-        for name in (name for name, listed in columns.items() if not listed and name not in self._not_plain):
+        for name in (name for name, column in columns.items() if not column and name not in self._not_plain):
             if self._is_plain(chunk[name][:100]) and self._is_plain(chunk[name]):
                 self._collect(chunk, name, self._unlisted[name])
             else:

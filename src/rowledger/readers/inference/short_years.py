@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from rowledger.contracts.column_types import TIMES
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.conventions import Example
+from rowledger.readers.reading import source_columns
 from rowledger.values.spellings import DATE_MARKS
 
 _SHORT = rf"^\s*(?P<first>[0-9]{{2}})[{DATE_MARKS}](?P<middle>[0-9]{{2}})[{DATE_MARKS}](?P<last>[0-9]{{2}})(?:$|[\sT,])"
@@ -20,7 +21,7 @@ class ShortYears:
         self._seen: dict[str, set[int]] = {"first": set(), "middle": set(), "last": set()}
 
     def take(self, chunk: pa.Table) -> None:
-        for name in filter(self._may_hold_dates, chunk.column_names):
+        for name in filter(self._may_hold_dates, source_columns(chunk)):
             first = next((value for value in chunk[name][:100].to_pylist() if value and value.strip()), "")
             if re.match(_SHORT, first):
                 line = chunk["_line"][pc.index(chunk[name], first).as_py()].as_py()
@@ -43,7 +44,6 @@ class ShortYears:
         return self.example is not None and self.year_first_score >= ("-" not in self.example.value[:8])
 
     def _may_hold_dates(self, name: str) -> bool:
-        column = self._expected.columns.get(self._expected.listed(name) or "")
-        if name[0] == "_" or not column:
-            return name[0] != "_" and not self._expected.columns
-        return column.type.name in TIMES and not column.formats
+        if column := self._expected.column_of(name):
+            return column.type.name in TIMES and not column.formats
+        return not self._expected.has_contract

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import is_amount
-from rowledger.readers.reading import first_bytes, stored_text
+from rowledger.readers.reading import first_bytes, source_columns, stored_text
 from rowledger.values.headers import names_no_sum
 from rowledger.values.spellings import CURRENCIES
 
@@ -83,7 +83,7 @@ class ColumnRoles:
 
     @classmethod
     def learn(cls, chunk: pa.Table, expected: Expected) -> "ColumnRoles":
-        names = [name for name in chunk.column_names if name[0] != "_"]
+        names = source_columns(chunk)
         rows = [[(row[name] or "").strip() for name in names] for row in chunk.slice(0, _SAMPLE_ROWS).to_pylist()]
         rows = [row for row in rows if any(map(is_amount, row))]
         rows = [row for row in rows if not any(map(_is_label, row))] or rows
@@ -129,7 +129,7 @@ class ColumnRoles:
 
     def possible_shapes(self, rows: pa.Table) -> Iterator[tuple[int, Shape]]:
         """Yield each row that has a total's label, or lacks its date or key, whatever else it has."""
-        named = [name for name in rows.column_names if name[0] != "_" and name not in self.amounts]
+        named = [name for name in source_columns(rows) if name not in self.amounts]
         signs = [pc.match_substring_regex(rows[name], _ONLY_A_LABEL) for name in named]
         signs += [pc.equal(rows[name], "") for name in self.identifying if name in self.usual]
         for row in rows.filter(reduce(pc.or_kleene, signs)).to_pylist() if signs else []:
@@ -149,8 +149,7 @@ class ColumnRoles:
         """Narrow a chunk down by whole columns, so that few rows need a look of their own."""
         for name in [name for name in self.usual if name in self.identifying] or self.usual:
             chunk = chunk.filter(pc.match_substring_regex(chunk[name], _LABEL_UNIT_OR_EMPTY))
-        named = [name for name in chunk.column_names if name[0] != "_"]
-        signs = [pc.match_substring_regex(chunk[name], _ONLY_A_LABEL) for name in named]
+        signs = [pc.match_substring_regex(chunk[name], _ONLY_A_LABEL) for name in source_columns(chunk)]
         signs += [pc.equal(pc.utf8_trim_whitespace(chunk[name]), "") for name in [*self.usual, *self.counter]]
         return chunk.filter(reduce(pc.or_kleene, signs))
 
