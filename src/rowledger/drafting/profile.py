@@ -141,7 +141,7 @@ def profile_files(paths: Sequence[Path], flags: Flags) -> Profile:
 def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
     with (
         tempfile.TemporaryFile() as spool,
-        progress_bar([path]) as progress,
+        progress_bar(path) as progress,
         read_file(path, flags, NO_CONTRACT) as (source, reading),
     ):
         staged = stage(source, reading, NO_CONTRACT, spool, progress)

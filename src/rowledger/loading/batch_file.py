@@ -42,7 +42,7 @@ _OWN_COLUMNS = [
 ]
 
 
-def notes_of(staged: Staged) -> dict[str, Any]:
+def _notes(staged: Staged) -> dict[str, Any]:
     """The loader's own account of a batch. Spark finds it in the footer by its first key."""
     reading = staged.reading
     return {
@@ -70,7 +70,7 @@ def write_batch(
     staged: Staged, batch_id: str, arrived_at: datetime, path: Path, progress: Progress, **more_notes: Any
 ) -> str:
     """Write a batch to `path`, down to the disk, and return its id and checksum, which its name begins with."""
-    notes = json.dumps(notes_of(staged) | more_notes)
+    notes = _notes(staged) | more_notes
     texts = [*[LINE_KIND] * bool(staged.kinds), *staged.reading.columns]
     groups = _row_groups(staged.chunks())
     first = list(islice(groups, 1))
@@ -91,7 +91,7 @@ def write_batch(
         with _writer(sink, schema) as writer, ThreadPoolExecutor(1) as encoder:
             encoding, written = None, 0
             for rows in chain(first, groups):
-                table = _completed(rows if written else _with_notes(rows, notes), schema, constants)
+                table = _completed(rows if written else _with_notes(rows, json.dumps(notes)), schema, constants)
                 if encoding:
                     encoding.result()
                 encoding = encoder.submit(writer.write_table, table)
@@ -104,7 +104,7 @@ def write_batch(
                 encoding.result()
             # A batch with no row has only its footer to say when it arrived.
             arrival = {} if written else {"arrived_at": arrived_at.isoformat()}
-            writer.add_key_value_metadata({NOTES_KEY: json.dumps(notes_of(staged) | more_notes | arrival)})
+            writer.add_key_value_metadata({NOTES_KEY: json.dumps(notes | arrival)})
         md5.update(file.read())
         os.fsync(file.fileno())
     return f"{batch_id}.{md5.hexdigest()}"
@@ -146,17 +146,13 @@ def _row_groups(chunks: Iterator[pa.Table]) -> Iterator[pa.Table]:
 
 def _completed(rows: pa.Table, schema: pa.Schema, constants: dict[str, Any]) -> pa.Table:
     present = set(rows.column_names)
-    columns = [
-        _as(field.type, rows[field.name])
-        if field.name in present
-        else _repeated(constants.get(field.name), field.type, len(rows))
-        for field in schema
-    ]
-    return pa.table(columns, schema=schema)
 
+    def column(field: pa.Field) -> pa.Array:
+        if field.name not in present:
+            return _repeated(constants.get(field.name), field.type, len(rows))
+        return rows[field.name].dictionary_encode() if field.type == _REPEATING else rows[field.name]
 
-def _as(kind: pa.DataType, values: pa.ChunkedArray) -> pa.ChunkedArray:
-    return values.dictionary_encode() if kind == _REPEATING else values
+    return pa.table([column(field) for field in schema], schema=schema)
 
 
 @lru_cache(maxsize=32)

@@ -60,7 +60,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
     with tempfile.TemporaryFile(dir=landing.scratch) as spool:
         files = []
         for path in paths:
-            with progress_bar([path]) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
+            with progress_bar(path) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
                 staged = stage(*opened, expected, spool, progress)
                 files.append((path, staged, _notes(staged, expected, spec)))
         for path, staged, notes in files:
@@ -76,13 +76,15 @@ def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
     """The columns that totals may have. Their types only tell where to look for a decimal mark and a date order."""
     grains = {name for report in spec.reports.values() for name in report.grain}
     kinds = {name: "text" if name in grains else "decimal(38,10)" for name in spec.derived}
-    kinds |= dict.fromkeys(_measures(spec), "decimal(38,10)")
+    measures = ["row_count", *(name for report in spec.reports.values() for name in report.measures)]
+    kinds |= dict.fromkeys(measures, "decimal(38,10)")
     kinds |= {"business_day": "date", "business_period": "text"} if spec.business_day else {}
     columns = {name: Column.model_validate({"type": kind}) for name, kind in kinds.items()} | spec.columns
     others = {name: list(aliases) for name, aliases in _OTHER_NAMES.items() if name in columns}
     if spec.business_day and spec.business_day != "business_day":
-        # Under the name of a timestamp, totals have its day.
-        day, gone = ("business_day", spec.business_day)[:: 1 if columns[spec.business_day].type.name != "date" else -1]
+        # business_day and the column that gives it become one date column, which takes the headers of both.
+        is_date = columns[spec.business_day].type.name == "date"
+        day, gone = (spec.business_day, "business_day") if is_date else ("business_day", spec.business_day)
         others[day] = [gone, *columns.pop(gone).aliases, *others.pop("business_day")]
     taken = {match_key(header) for name, column in columns.items() for header in [name, *column.aliases]}
     for name, aliases in others.items():
@@ -92,16 +94,11 @@ def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
     return ContractSpec.model_construct(columns=columns, **settings)
 
 
-def _measures(spec: ContractSpec) -> list[str]:
-    return ["row_count", *(name for report in spec.reports.values() for name in report.measures)]
-
-
 def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
     """Which source column `gives` which of ours, and the name of each period as the file spells it."""
     gives = {column: name for name in staged.reading.columns if (column := expected.listed(name))}
-    grains = [*spec.key, *(name for report in spec.reports.values() for name in report.grain)]
     numbers = [name for name, column in expected.columns.items() if column.type.name in NUMBERS]
-    if not gives.keys() & (summed := [name for name in numbers if name not in grains]):
+    if not gives.keys() & (summed := [name for name in numbers if name not in spec.key_and_grain_columns]):
         raise Refusal(f"no column holds a count or a sum. Name one {listed(summed, 20).replace(' and ', ' or ')}.")
     if unused := [name for name in staged.reading.columns if name not in gives.values() and _has_amounts(staged, name)]:
         header = staged.reading.columns[unused[0]] or unused[0]
@@ -154,16 +151,11 @@ def _month(text: str, line: int) -> str:
 
 
 def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
-    with landing.turn() as written, progress_bar([path]) as progress:
+    with landing.turn() as written, progress_bar(path) as progress:
         batches, now = landing.own_batches(), datetime.now(UTC)
         last = landing.described(list(batches.values())[-1]) if batches else None
-        origin = Origin(staged.source_file, staged.reading.sheet, staged.content_id)
-        if (
-            last
-            and last.origin == origin
-            and last.notes["gives"] == notes["gives"]
-            and not (again or notes["replaces"])
-        ):
+        may_skip = not (again or notes["replaces"])
+        if may_skip and last and last.origin == Origin.of(staged) and last.notes["gives"] == notes["gives"]:
             say(f"{staged.source_file}: skipped, already landed with the same bytes as batch {last.batch_id}.")
             return
         batch_id = next_batch_id(landing.batches(), staged.source_file, staged.content_id)

@@ -12,9 +12,9 @@ from rowledger.contracts.files import find_written
 from rowledger.contracts.variables import Variables
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding, Finding, open_ones
-from rowledger.loading.summary import examples
+from rowledger.loading.summary import examples, mixed_currencies
 from rowledger.output.terminal import say_aside
-from rowledger.output.wording import listed
+from rowledger.output.wording import cut
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.staging import Staged
@@ -41,11 +41,7 @@ def print_load_findings(contract: Contract, staged: Staged, batch_id: str, *, is
     """Say what the batch keeps, and what its first lines show of the findings that are worked out later."""
     expected = Expected.of(contract)
     found = [one for one in staged.reading.findings if is_last or one.name != "next_page"]
-    found += [
-        FileFinding("one_unit", f"'{staged.reading.columns[name]}' has amounts in {listed(signs)}.")
-        for name, signs in staged.currencies.items()
-        if signs[1:] and expected.type_of(name) in NUMBERS
-    ]
+    found += [FileFinding("one_unit", f"{mixed}.") for mixed in mixed_currencies(staged, expected)]
     found += [FileFinding("ambiguous_values", message) for message in _two_ways(staged, expected)]
     found += [FileFinding("look_alikes", message) for message in _look_alikes(staged, expected)]
     print_findings(contract, staged.source_file, batch_id, found)
@@ -57,8 +53,7 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
         by_name.setdefault(one.name, []).append(one)
     findings = []
     for name, own in by_name.items():
-        lines = [f"{source_file}: {one.message}" for one in own[:_MOST_SHOWN]]
-        lines += [f"and {len(own) - _MOST_SHOWN:,} more"] * (len(own) > _MOST_SHOWN)
+        lines = cut([f"{source_file}: {one.message}" for one in own], _MOST_SHOWN)
         words = {"ENTITY": contract.entity, "BATCH": batch_id, "ID": str(own[0].facts.get("raw_row_id", "ID"))}
         findings.append(Finding.saying(name, "\n".join(lines), allow=contract.spec.allowed_findings, **words))
     for finding in open_ones(findings):

@@ -20,6 +20,7 @@ from rowledger.errors import UserError, nearest
 from rowledger.loading.batch_file import NOTES_KEY
 from rowledger.loading.batch_ids import FILE_NAME, file_mark, landed_at
 from rowledger.project.profiles import mark_of
+from rowledger.readers.staging import Staged
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Origin:
     source_file: str
     sheet: str | None
     content_id: str
+
+    @classmethod
+    def of(cls, staged: Staged) -> "Origin":
+        return cls(staged.source_file, staged.reading.sheet, staged.content_id)
 
 
 @dataclass(frozen=True)

@@ -77,10 +77,10 @@ class _Load:
                 files = [(paths[0], joined(pages, self._expected))]
             for _, staged in files:
                 staged.reading.findings += of_batch(self._project, self._contract, staged, pages or [staged])
-            repeats = self._repeats([_origin(staged) for _, staged in files])
+            repeats = self._repeats([Origin.of(staged) for _, staged in files])
             with self._landing.turn() as written:
                 for place, (path, staged) in enumerate(files):
-                    if earlier := repeats.get(place) or self._earlier_batch(_origin(staged)):
+                    if earlier := repeats.get(place) or self._earlier_batch(Origin.of(staged)):
                         self._say_skipped(staged.source_file, earlier)
                     else:
                         self._land(path, staged, written, is_last=is_paged or path == paths[-1])
@@ -88,7 +88,7 @@ class _Load:
     def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
         """Read a file. One that is `alone` with its name can be skipped unread."""
         with (
-            progress_bar([path]) as progress,
+            progress_bar(path) as progress,
             read_file(path, self._request.flags, self._expected, self._landing.scratch) as (source, reading),
         ):
             earlier = alone and self._earlier_batch(
@@ -104,7 +104,7 @@ class _Load:
         arrival, replacement = self._arrived_at or max(datetime.now(UTC), landed_at(batch_id)), self._replacement
 
         def write() -> str:
-            with progress_bar([path]) as progress:
+            with progress_bar(path) as progress:
                 return write_batch(
                     staged, batch_id, arrival, written, progress, **(replacement.rank if replacement else {})
                 )
@@ -174,34 +174,27 @@ class _Load:
     def _saying_what_landed(self) -> Iterator[None]:
         try:
             yield
+        except BrokenPipeError:
+            raise
         except (UserError, OSError) as error:
             if isinstance(error, UserError):
                 cause = str(error)
-            elif isinstance(error, BrokenPipeError):
-                raise
             elif error.errno in _NO_ROOM:
                 cause = (
                     f"{self._landing.scratch}: {error.strerror}. Make room for about twice the files' unpacked size."
                 )
             else:
                 cause = f"{error.filename or self._landing.scratch}: {error.strerror or error}."
-            if not self._done:
-                raise UserError(f"{cause} Nothing has landed.") from error
-            raise UserError(
-                f"{cause} Before that, {', '.join(self._done)}. Run the command again for the rest."
-            ) from error
-
-
-def _origin(staged: Staged) -> Origin:
-    return Origin(staged.source_file, staged.reading.sheet, staged.content_id)
+            so_far = f"Before that, {', '.join(self._done)}. Run the command again for the rest."
+            raise UserError(f"{cause} {so_far if self._done else 'Nothing has landed.'}") from error
 
 
 def _instant(moment: datetime, contract: Contract) -> datetime:
     zone = contract.spec.time_zone
     try:
-        return (
-            moment if moment.tzinfo else moment.replace(tzinfo=UTC if zone == "UTC" else ZoneInfo(zone))
-        ).astimezone(UTC)
+        if not moment.tzinfo:
+            return moment.replace(tzinfo=UTC if zone == "UTC" else ZoneInfo(zone)).astimezone(UTC)
+        return moment.astimezone(UTC)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise UserError(
             f"{contract.path}: time_zone '{zone}' is not known. Use a name like America/Chicago."

@@ -41,7 +41,7 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
             f"to be quarantined, since {why}": _lines(staged.lines_marked(kind))
             for kind, why in _MARKED_BECAUSE.items()
         },
-        "several currencies": "; ".join(_mixed(staged, expected)),
+        "several currencies": "; ".join(mixed_currencies(staged, expected)),
         "decimal mark": examples(staged.decimal_marks),
         "date order": "" if staged.year_first else examples(staged.date_orders),
         "not in the file": _some([name for name in expected.columns if name not in expected.found_in(reading.columns)]),
@@ -51,23 +51,23 @@ def summary(staged: Staged, batch_id: str, expected: Expected) -> list[str]:
     return [heading, *(f"  {label}: {text}" for label, text in details.items() if text)]
 
 
-def _mixed(staged: Staged, expected: Expected) -> Iterator[str]:
+def mixed_currencies(staged: Staged, expected: Expected) -> Iterator[str]:
     for name, signs in staged.currencies.items():
         if signs[1:] and expected.type_of(name) in NUMBERS:
             yield f"'{staged.reading.columns[name]}' has amounts in {listed(signs)}"
 
 
 def _totals(staged: Staged) -> str:
-    checked = [total for total in staged.totals if total.checked]
+    if not staged.totals:
+        return ""
+    checked, is_one = [total for total in staged.totals if total.checked], len(staged.totals) == 1
     if unequal := sum(bool(total.mismatches) for total in checked):
-        said = "the lines do not add up to " + ("it" if len(staged.totals) == 1 else f"{unequal:,} of them")
+        said = "the lines do not add up to " + ("it" if is_one else f"{unequal:,} of them")
+    elif checked:
+        said = "the lines add up to " + ("it" if is_one else "them")
     else:
-        said = (
-            f"the lines add up to {'it' if len(staged.totals) == 1 else 'them'}"
-            if checked
-            else "there is no sum to check"
-        )
-    return f"{_lines([total.line for total in staged.totals])}; {said}" if staged.totals else ""
+        said = "there is no sum to check"
+    return f"{_lines([total.line for total in staged.totals])}; {said}"
 
 
 def _lines(lines: Sequence[int]) -> str:

@@ -1,7 +1,7 @@
 """A progress bar, for large files at a terminal."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,8 +15,8 @@ LARGE_BYTES = 10 * limits.MIB
 
 
 @contextmanager
-def progress_bar(paths: Sequence[Path]) -> Iterator[Progress]:
-    if not sys.stderr.isatty() or sum(path.stat().st_size for path in paths) < LARGE_BYTES:
+def progress_bar(path: Path) -> Iterator[Progress]:
+    if not sys.stderr.isatty() or path.stat().st_size < LARGE_BYTES:
         yield lambda _doing, _share: None
         return
     from rich import progress
