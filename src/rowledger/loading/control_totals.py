@@ -69,7 +69,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
 
 
 def _replaced(landing: Landing) -> list[str]:
-    return [one.notes["replaces"] for name in landing.own_batches().values() if (one := landing.described(name))]
+    return [one.notes["replaces"] for batch_id in landing.own_batches() if (one := landing.described(batch_id))]
 
 
 def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
@@ -153,7 +153,7 @@ def _month(text: str, line: int) -> str:
 def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
     with landing.turn() as written, progress_bar(path) as progress:
         batches, now = landing.own_batches(), datetime.now(UTC)
-        last = landing.described(list(batches.values())[-1]) if batches else None
+        last = landing.described(batches[-1]) if batches else None
         may_skip = not (again or notes["replaces"])
         if may_skip and last and last.origin == Origin.of(staged) and last.notes["gives"] == notes["gives"]:
             say(f"{staged.source_file}: skipped, already landed with the same bytes as batch {last.batch_id}.")

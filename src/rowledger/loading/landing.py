@@ -112,22 +112,23 @@ class Landing(ABC):
             }
         return self._listed
 
-    def own_batches(self) -> dict[str, str]:
-        """The batches that count in this target. macros/bronze/targets.sql has the same rule."""
+    def own_batches(self) -> list[str]:
+        """The ids of the batches that count in this target. macros/bronze/targets.sql has the same rule."""
         if not self.owner:
-            return self.batches()
+            return list(self.batches())
         files = {batch_id: found for batch_id, name in self.batches().items() if (found := FILE_NAME.fullmatch(name))}
         names = set(map(_in_file_name, self.owner.takes))
         marks = {None, self.owner.mark, *(mark_of(str(place)) for place in self.owner.takes)}
         marks |= {file["target"] for file in files.values() if file["name"] in names}
-        return {batch_id: file[0] for batch_id, file in files.items() if file["target"] in marks}
+        return [batch_id for batch_id, file in files.items() if file["target"] in marks]
 
-    def described(self, file_name: str) -> Landed | None:
-        """Say what a batch is, opening it only once. A damaged one is nothing, and the next build reports it."""
+    def described(self, batch_id: str) -> Landed | None:
+        """Say what a batch is, opening it only once. None for a damaged one, which the next build reports."""
+        file_name = self.batches()[batch_id]
         if file_name not in self._described:
             self._described[file_name] = None
             with suppress(pa.ArrowException, OSError, LookupError, TypeError, ValueError):
-                self._described[file_name] = _describe(file_name.partition(".")[0], self.metadata(file_name))
+                self._described[file_name] = _describe(batch_id, self.metadata(file_name))
         return self._described[file_name]
 
     def repeats(self, files: Sequence[Origin], arrived_at: datetime) -> list[str]:
@@ -150,14 +151,14 @@ class Landing(ABC):
     def _history(self, files: Sequence[Origin], until: datetime) -> list[Landed]:
         """Return by arrival the batches of that name and sheet, as far back as the files go, and each change once."""
         marks = tuple({file_mark(file.source_file, file.content_id) for file in files})
-        batches = self.own_batches() if any(batch_id.endswith(marks) for batch_id in self.batches()) else {}
-        marked = [self.described(name) for batch_id, name in batches.items() if batch_id.endswith(marks)]
+        batches = self.own_batches() if any(batch_id.endswith(marks) for batch_id in self.batches()) else []
+        marked = [self.described(batch_id) for batch_id in batches if batch_id.endswith(marks)]
         alike = [one for one in marked if one and one.origin in files]
         if not alike:
             return []
         # What landed before any of these arrived is older than they are, and need not be opened.
         since = min(min(one.ranked_at, landed_at(one.batch_id)) for one in alike)
-        later = [self.described(name) for batch_id, name in batches.items() if landed_at(batch_id) >= since]
+        later = [self.described(batch_id) for batch_id in batches if landed_at(batch_id) >= since]
         name = (files[0].source_file, files[0].sheet)
         named = [one for one in later if one and (one.origin.source_file, one.origin.sheet) == name]
         named = [one for one in named if one.ranked_at <= until] or named
@@ -172,8 +173,7 @@ class Landing(ABC):
         if name in batches:
             return name
         sources = {
-            batch_id: one.origin.source_file if (one := self.described(file)) else batch_id
-            for batch_id, file in batches.items()
+            batch_id: one.origin.source_file if (one := self.described(batch_id)) else batch_id for batch_id in batches
         }
         found = [batch_id for batch_id, source_file in sources.items() if source_file == Path(name).name]
         own = self.own_batches()

@@ -124,7 +124,7 @@ class _Load:
         print_load_findings(self._contract, staged, batch_id, is_last=is_last)
 
     def _arrival_of(self, batch_id: str) -> datetime | None:
-        landed = self._landing.described(self._landing.batches()[batch_id])
+        landed = self._landing.described(batch_id)
         return landed.ranked_at if landed else None
 
     def _said_before(self, files: Sequence[Origin]) -> list[str]:

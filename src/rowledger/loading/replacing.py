@@ -38,7 +38,7 @@ def effective(rows: list[Row], entity: str, landing: Landing) -> list[Row]:
 class Replacement:
     def __init__(self, project: Project, contract: Contract, landing: Landing, name: str) -> None:
         self._project, self._contract, self._landing = project, contract, landing
-        self.old = landing.batch_named(name, standing.withdrawals(self._own(seed.read(project))))
+        self.old = landing.batch_named(name, standing.withdrawals(self._recorded()))
         self._works: list[Work] = []
         self._waits: str | None = None
         for request in unanswered(standing.all_of(seed.read(project), contract.entity)):
@@ -55,32 +55,30 @@ class Replacement:
 
     def repeated(self, file: Origin, latest: str | None) -> str | None:
         """The batch that already holds `file`, or None. `latest` is the newest batch with its name and bytes."""
-        rows, batches = self._own(seed.read(self._project)), self._landing.batches()
+        rows, batches = self._recorded(), self._landing.batches()
         withdrawn = standing.withdrawals(rows)
         successor = standing.successor(withdrawn.get(self.old))
-        if successor in batches and (landed := self._landing.described(batches[successor])) and landed.origin == file:
+        if successor in batches and (landed := self._landing.described(successor)) and landed.origin == file:
             return successor
         return None if self.old not in withdrawn and latest in withdrawn else latest
 
     @property
     def rank(self) -> dict[str, str]:
         """The notes that give the new batch the old one's place in the order. A damaged one goes by its id."""
-        old = self._landing.described(self._landing.batches()[self.old])
+        old = self._landing.described(self.old)
         ranked_at = seed.spelt(old.ranked_at if old else landed_at(self.old))
         return {"replaces": self.old, "ranked_at": ranked_at, "place": old.place if old else self.old}
 
     def findings(self, written: Path) -> list[FileFinding]:
         """A finding for each decision that cannot be carried over to the batch that is about to land."""
-        works = self._works_for(self._own(seed.read(self._project)), self._landing.batches(), written)
-        return [_left_behind(work) for work in works if work.obstacle]
+        return [_left_behind(work) for work in self._works_for(self._recorded(), written) if work.obstacle]
 
     def record(self, written: Path, batch_id: str, *, by: str | None, note: str) -> None:
         """Withdraw the old batch, and carry its decisions over to the one that is about to land."""
-        batches = self._landing.batches()
         with seed.editing(self._project) as draft:
-            rows = self._own(draft.rows)
-            self._expect_not_replaced(standing.withdrawals(rows), batches)
-            self._works = self._works_for(rows, batches, written)
+            rows = effective(draft.rows, self._contract.entity, self._landing)
+            self._expect_not_replaced(standing.withdrawals(rows))
+            self._works = self._works_for(rows, written)
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
@@ -110,7 +108,7 @@ class Replacement:
                 undo = f"rowledger undo {self._contract.entity} {work.heirs[0]}"
                 say(f"      It stays out even if the line that it conflicted with is gone. To let it count: {undo}")
         entity = self._contract.entity
-        rows = self._own(seed.read(self._project))
+        rows = self._recorded()
         was_seen = any(row["decision"] == "saw" and row["batch_id"] == self.old for row in rows)
         if was_seen and standing.has_closed_days(rows):
             warn(
@@ -119,11 +117,11 @@ class Replacement:
                 f"rowledger reopen {entity} FROM TO"
             )
 
-    def _own(self, rows: list[Row]) -> list[Row]:
-        return effective(rows, self._contract.entity, self._landing)
+    def _recorded(self) -> list[Row]:
+        return effective(seed.read(self._project), self._contract.entity, self._landing)
 
-    def _expect_not_replaced(self, withdrawn: dict[str, Row], batches: dict[str, str]) -> None:
-        last, passed = self.old, {self.old}
+    def _expect_not_replaced(self, withdrawn: dict[str, Row]) -> None:
+        last, passed, batches = self.old, {self.old}, self._landing.batches()
         while (successor := standing.successor(withdrawn.get(last))) in batches and successor not in passed:
             passed.add(last := successor)
         if last != self.old and last not in withdrawn:
@@ -132,24 +130,24 @@ class Replacement:
                 f"Use --replaces {last}."
             )
 
-    def _sort_out(self, rows: list[Row], batch_id: str, batches: dict[str, str], written: Path) -> list[Work]:
+    def _sort_out(self, rows: list[Row], batch_id: str, written: Path) -> list[Work]:
         decided = standing.on_deliveries(row for row in rows if standing.batch_of(row["raw_row_id"]) == batch_id)
         if not decided:
             return []
         expected = Expected.of(self._contract)
-        with self._landing.open(batches[batch_id]) as old, written.open("rb") as new:
+        with self._landing.open(self._landing.batches()[batch_id]) as old, written.open("rb") as new:
             try:
                 return sort_out(self._contract, rows, batch_id, BatchLines(old, expected), BatchLines(new, expected))
             except (pa.ArrowException, OSError):
                 return [Work(row_id, made, obstacle="its landed file is damaged") for row_id, made in decided.items()]
 
-    def _works_for(self, rows: list[Row], batches: dict[str, str], written: Path) -> list[Work]:
+    def _works_for(self, rows: list[Row], written: Path) -> list[Work]:
         """The old batch's decisions, and those that an earlier replacement left on lines that the new one has."""
         earlier = {standing.successor(row): batch_id for batch_id, row in standing.withdrawals(rows).items()}
-        found, batch_id = self._sort_out(rows, self.old, batches, written), self.old
-        while (batch_id := earlier.pop(batch_id, "")) in batches:
+        found, batch_id = self._sort_out(rows, self.old, written), self.old
+        while (batch_id := earlier.pop(batch_id, "")) in self._landing.batches():
             reported = {heir for work in found for heir in work.heirs}
-            works = [work for work in self._sort_out(rows, batch_id, batches, written) if set(work.heirs) - reported]
+            works = [work for work in self._sort_out(rows, batch_id, written) if set(work.heirs) - reported]
             found += [replace(work, obstacle=f"it did not stand in batch {self.old}") for work in works]
         return found
 
