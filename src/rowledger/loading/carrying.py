@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import Contract
@@ -49,8 +50,8 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
     wanted = {line.texts(columns) for line in lines.values()}
     before, after = old.copies(wanted, columns), new.copies(wanted, columns)
     gone = {batch_id, *standing.withdrawals(rows)}
-    accepts = [made[-1] for row_id, made in decided.items() if standing.batch_of(row_id) not in gone]
-    last_accept = max((row for row in accepts if row["decision"] == "accept"), key=standing.decided_at, default=None)
+    latest = [made[-1] for row_id, made in decided.items() if standing.batch_of(row_id) not in gone]
+    last_accept = max((standing.decided_at(row) for row in latest if row["decision"] == "accept"), default=None)
 
     found = [
         Work(row_id, made, obstacle="the batch has no such line") for row_id, made in own.items() if row_id not in lines
@@ -135,7 +136,7 @@ def _mismatch(contract: Contract, before: Sequence[Line], after: Sequence[Line])
     return None
 
 
-def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, last_accept: Row | None) -> Work:
+def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, last_accept: datetime | None) -> Work:
     work = Work(line.raw_row_id, rows, [heir.raw_row_id])
     # A repair is about the values that it gives. A waiver or an accept is about the whole line.
     texts = (line.cells if work.decision in ("waive", "accept") else {}) | work.repairs
@@ -143,18 +144,16 @@ def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, las
     if not all(map(_is_sound, rows)):
         obstacle = "its row in the decisions file cannot be read"
     elif work.decision == "withdraw":
-        return Work(line.raw_row_id, rows[-1:], work.heirs) if misread else work
+        return replace(work, rows=rows[-1:]) if misread else work
     elif misread:
         obstacle = f"the new file would read {misread} otherwise, by its decimal mark or date order"
-    elif work.decision == "accept" and contract.spec.key and _is_after(last_accept, rows[-1]):
+    elif (
+        work.decision == "accept" and contract.spec.key and last_accept and last_accept >= standing.decided_at(rows[-1])
+    ):
         obstacle = "a line of another file was accepted later, and with the same key this one would now displace it"
     else:
         return work
-    return Work(line.raw_row_id, rows, work.heirs, obstacle)
-
-
-def _is_after(one: Row | None, other: Row) -> bool:
-    return one is not None and standing.decided_at(one) >= standing.decided_at(other)
+    return replace(work, obstacle=obstacle)
 
 
 def _is_sound(row: Row) -> bool:
