@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, fie
 from rowledger.contracts.column_types import KINDS, Type, read_type, type_names
 from rowledger.contracts.fields import Flag, Section, Text, Texts, choice, shorthand
 from rowledger.contracts.formats import compile_format
-from rowledger.contracts.mistakes import Mistake, as_list, texts
+from rowledger.contracts.mistakes import Mistake, as_list, texts, under
 from rowledger.contracts.patterns import compile_pattern
 from rowledger.contracts.placeholders import has_placeholder
 
@@ -68,10 +68,8 @@ class Column(Section):
         if written.get("type") is None:
             cls.known_keys(written)
             raise Mistake(f"give this column a type: {', '.join(type_names())}.", "type")
-        try:
+        with under("type"):
             of = read_type(written["type"])
-        except Mistake as mistake:
-            raise Mistake(mistake.problem, "type") from mistake
         for option, value in written.items():
             suited = [name for name, kind in KINDS.items() if option in kind.options]
             if suited and of.name not in suited:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -156,7 +156,7 @@ class Entity:
         every = [*(sql for section in sections for sql in section.values()), *filter(None, [self.delete_when])]
         return list(dict.fromkeys(column for sql in every for name, column in sql.looked_up if name == lookup))
 
-    def sources_of(self, columns: tuple[str, ...] | list[str]) -> set[str]:
+    def sources_of(self, columns: Sequence[str]) -> set[str]:
         """These columns, and all that they are worked out from."""
         found = set(columns)
         for name in (name for name in columns if name in self.derived):
@@ -312,7 +312,7 @@ class Entity:
         for key in RowExpressions.model_fields:
             if sql := getattr(self.spec.source, key, None) or getattr(self.spec, key):
                 with under("from", key):
-                    found[key] = expressions.as_written(sql).sql
+                    found[key] = expressions.source_sql(sql)
         return found
 
 

@@ -13,7 +13,7 @@ from datetime import date
 from typing import Any
 
 from rowledger.contracts.column_types import NUMBERS
-from rowledger.contracts.mistakes import Keypath, Mistake
+from rowledger.contracts.mistakes import Keypath, Mistake, under
 from rowledger.contracts.placeholders import as_template, has_placeholder, placeholder
 from rowledger.dbt_internals.parsing import render
 from rowledger.errors import UserError
@@ -60,15 +60,13 @@ class Variables:
             return self._described(value, path)
         if not re.search(r"\{[{%#]", value):
             return re.sub(r"\r\n?", "\n", value).removesuffix("\n")
-        try:
-            text = self._with_placeholders(value)
+        with under(*path):
+            text = _as_placeholders(value)
             if text is not None and self._can_defer(text, path, keys):
                 with suppress(_Unset):
                     return self._rendered(value) if fill else text
                 return text
             return self._rendered(value)
-        except Mistake as mistake:
-            raise Mistake(mistake.problem, *path) from mistake
 
     def _described(self, text: str, path: Keypath) -> str:
         """Leave doc() unrendered: dbt resolves it in the generated property files."""
@@ -76,25 +74,6 @@ class Variables:
         if re.search(r"\{[{%#]", DOC.sub("", text)):
             raise Mistake("a description with a doc() can hold no other Jinja. Move that into the docs block.", *path)
         return re.sub(r"\r\n?", "\n", text).removesuffix("\n")
-
-    def _with_placeholders(self, template: str) -> str | None:
-        """The template with a placeholder for each {{ … }}, or None if it has logic of its own."""
-        from jinja2 import Environment, TemplateSyntaxError
-
-        try:
-            tokens = [(kind, text) for _, kind, text in Environment().lex(template)]
-        except TemplateSyntaxError as error:
-            raise Mistake(_AS_JINJA) from error
-        text, expression, plain = "", "", True
-        for kind, token in tokens:
-            if kind == "comment_begin" or (kind == "variable_end" and not re.search(r"var\(|target\.", expression)):
-                raise Mistake(_AS_JINJA)
-            plain = plain and kind != "block_begin" and token not in ("as_native", "as_bool")
-            if kind == "variable_end":
-                text += placeholder(expression.strip())
-            text += token if kind == "data" else ""
-            expression = "" if kind == "variable_begin" else expression + token
-        return text if plain else None
 
     def _can_defer(self, text: str, path: Keypath, keys: dict[str, Any]) -> bool:
         """Whether dbt can fill these placeholders later. If they shape the models, they must be filled now."""
@@ -139,6 +118,26 @@ class Variables:
         if target and (value := target.name if key in ("name", "target_name") else target.get(key)):
             return value
         raise _Unset(f"this needs target.{key}, which the profile does not give here. Set it there.")
+
+
+def _as_placeholders(template: str) -> str | None:
+    """The template with a placeholder for each {{ … }}, or None if it has logic of its own."""
+    from jinja2 import Environment, TemplateSyntaxError
+
+    try:
+        tokens = [(kind, text) for _, kind, text in Environment().lex(template)]
+    except TemplateSyntaxError as error:
+        raise Mistake(_AS_JINJA) from error
+    text, expression, plain = "", "", True
+    for kind, token in tokens:
+        if kind == "comment_begin" or (kind == "variable_end" and not re.search(r"var\(|target\.", expression)):
+            raise Mistake(_AS_JINJA)
+        plain = plain and kind != "block_begin" and token not in ("as_native", "as_bool")
+        if kind == "variable_end":
+            text += placeholder(expression.strip())
+        text += token if kind == "data" else ""
+        expression = "" if kind == "variable_begin" else expression + token
+    return text if plain else None
 
 
 @dataclass(frozen=True)

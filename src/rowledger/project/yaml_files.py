@@ -30,15 +30,11 @@ def read_yaml(path: Path) -> Any:
 def read_as_dbt(path: Path) -> tuple[Any, yaml.Node]:
     """Return the content as dbt reads it, where `no` is false and 12:30 is 750, and the nodes that give its lines."""
     with _naming(path):
-        loader = _Loader(path.read_text(encoding="utf-8-sig"))
-        root = loader.get_single_node()
-        return root and loader.construct_document(root), root
-
-
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    def construct_document(self, node: yaml.Node) -> Any:
-        _refuse_repeated_keys(node, set())
-        return super().construct_document(node)
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(path.read_text(encoding="utf-8-sig"))
+        if not (root := loader.get_single_node()):
+            return None, root
+        _refuse_repeated_keys(root, set())
+        return loader.construct_document(root), root
 
 
 def _refuse_repeated_keys(node: yaml.Node, met: set[int]) -> None:

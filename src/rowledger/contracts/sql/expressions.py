@@ -48,11 +48,9 @@ class Expression:
         return any(word in words for word in re.findall(r"\w+|/", self.plain.lower()))
 
 
-def as_written(sql: str) -> Expression:
-    """SQL over a relation of the user's, whose columns are not known."""
-    tokens = tokens_of(sql)
-    plain = joined(Names(None).resolve(tokens))
-    return Expression(joined(tokens), plain, plain)
+def source_sql(sql: str) -> str:
+    """SQL over a relation of the user's, whose columns are not known. Only its names and strings are rewritten."""
+    return joined(Names(None).resolve(tokens_of(sql)))
 
 
 def row_expression(
@@ -68,24 +66,26 @@ def row_expression(
     # An engine casts a text that is compared with anything else.
     converts = "::" in words or ("text" in types and bool(types - {"text", None}))
     may_raise = len(tokens) > 1 and bool(called or converts or None in types) and "error" not in called
+    pieces = {engine: Rewriter(engine, _kinds_on(engine, kinds)).rewrite(tokens) for engine in get_args(Engine)}
 
-    def value(engine: Engine, piece: Piece) -> str:
+    def value(engine: Engine) -> str:
+        piece = pieces[engine]
         hides_null = called or {"case", "is", "isnull", "notnull", "<=>"} & set(words)
         sql = f"case when ({piece.fails}) is not true then {piece.sql} end" if piece.fails and hides_null else piece.sql
         return f"try({sql})" if may_raise and engine == "duckdb" else sql
 
-    def fails(engine: Engine, piece: Piece) -> str:
+    def fails(engine: Engine) -> str:
+        piece = pieces[engine]
         if may_raise and engine == "duckdb":
             lacks = f"({piece.sql}) is null" + (f" and ({piece.fails}) is not true" if piece.fails else "")
-            return f"(({value(engine, piece)}) is null and try({lacks}) is not true)"
+            return f"(({value(engine)}) is null and try({lacks}) is not true)"
         return piece.fails
 
-    pieces = {engine: Rewriter(engine, _kinds_on(engine, kinds)).rewrite(tokens) for engine in get_args(Engine)}
     return Expression(
         joined(written),
         joined(tokens),
-        _per_engine(lambda engine: value(engine, pieces[engine])),
-        _per_engine(lambda engine: fails(engine, pieces[engine])),
+        _per_engine(value),
+        _per_engine(fails),
         partial=bool(called - _NEVER_RAISING or converts),
         reads=tuple(dict.fromkeys(names.read)),
         looked_up=tuple(dict.fromkeys(names.looked_up)),
