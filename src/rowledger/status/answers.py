@@ -11,7 +11,7 @@ from rowledger.output.wording import counted, instant, listed
 from rowledger.project import Project
 from rowledger.status import bridge
 from rowledger.status.agreement import agreement, match_answer
-from rowledger.status.completeness import compared, completeness
+from rowledger.status.completeness import completeness
 from rowledger.status.held_back import held_back, not_known, with_lacking
 from rowledger.status.periods import periods
 from rowledger.status.signatures import signatures
@@ -67,13 +67,7 @@ def _entity(
     checks = list(found.findings.values())
     failed = open_ones(checks)
     holds = [one for one in failed if one.level == "hold"]
-    complete = completeness(
-        checks,
-        control_totals=found.has_control_totals,
-        compared=compared(found.control_totals),
-        expect_every=found.expect_every,
-        files_with_totals=found.files_with_totals,
-    )
+    complete = completeness(found)
     of_matches = [one for match in found.matches for one in match.findings]
     lacking = [row for one in failed if one.name == "reports_have_values" for row in one.first_rows]
     deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.deadlines]

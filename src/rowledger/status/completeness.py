@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rowledger import Json
-from rowledger.findings import Finding
 from rowledger.output.wording import counted, listed
 from rowledger.warehouse.contract import ControlTotals
+from rowledger.warehouse.status import StatusFacts
 
 
 def compared(control_totals: Sequence[ControlTotals]) -> str:
@@ -18,14 +18,15 @@ def compared(control_totals: Sequence[ControlTotals]) -> str:
     )
 
 
-def completeness(
-    checks: Sequence[Finding], *, control_totals: bool, compared: str, expect_every: str | None, files_with_totals: int
-) -> Json:
+def completeness(facts: StatusFacts) -> Json:
     """A finding that is allowed or acknowledged still answers No."""
-    own = [one for one in checks if one.entry.answers == "complete" or one.entry.about == "completeness"]
+    expect_every, compared_by = facts.expect_every, compared(facts.control_totals)
+    own = [
+        one for one in facts.findings.values() if one.entry.answers == "complete" or one.entry.about == "completeness"
+    ]
     findings = [one for one in own if one.failing_rows]
     serious = [one.entry for one in findings if one.entry.level != "note"]
-    asked = [*(["source_balance"] if control_totals else []), *(["expected_periods"] if expect_every else [])]
+    asked = [*(["source_balance"] if facts.has_control_totals else []), *(["expected_periods"] if expect_every else [])]
     no_gaps = f"No {expect_every} is missing." if expect_every else ""
     if any(one.answers for one in serious):
         answer, headline, summary = "no", "No", ""
@@ -34,23 +35,23 @@ def completeness(
     elif not asked:
         answer, headline = "unknown", "Not known"
         summary = "No control totals or expected periods are set, so a record that never arrived would not show."
-    elif set(asked) - {one.name for one in own} or (control_totals and not compared):
+    elif set(asked) - {one.name for one in own} or (facts.has_control_totals and not compared_by):
         answer, headline, summary = "unknown", "Not known", "The last build did not get as far as checking it."
-    elif control_totals:
+    elif facts.has_control_totals:
         answer, headline = "yes", "Yes"
-        summary = f"What arrived matches the source's control totals in {compared}. {no_gaps}"
+        summary = f"What arrived matches the source's control totals in {compared_by}. {no_gaps}"
     else:
         answer, headline = "no_gaps", "No gaps"
         summary = f"{no_gaps} With no control totals, whether each is whole is not known."
     sentences = [one.headline for one in findings]
-    if files_with_totals:
-        files = counted(files_with_totals, "file add up to its own total", "files add up to their own totals")
+    if facts.files_with_totals:
+        files = counted(facts.files_with_totals, "file add up to its own total", "files add up to their own totals")
         sentences.append(f"The lines of {files}.")
     return {
         "answer": answer,
         "headline": headline,
         "summary": " ".join([*sentences, summary]).strip(),
         "checked_by": asked,
-        "compared": compared,
+        "compared": compared_by,
         "findings": [one.as_json() for one in findings],
     }

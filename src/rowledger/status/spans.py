@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 
 from rowledger.errors import UserError, nearest
@@ -28,10 +29,10 @@ def read_days(words: Sequence[str]) -> Span | None:
 
 
 def _day(word: str) -> date:
-    try:
-        return date(*map(int, word.split("-"))) if re.fullmatch(_DAY, word) else date.fromisoformat("")
-    except ValueError as error:
-        raise UserError(f"'{word}' is no day. Write it as 2025-10-27.") from error
+    if re.fullmatch(_DAY, word):
+        with suppress(ValueError):
+            return date(*map(int, word.split("-")))
+    raise UserError(f"'{word}' is no day. Write it as 2025-10-27.")
 
 
 def find_span(entity: EntityState, words: Sequence[str]) -> Span:
