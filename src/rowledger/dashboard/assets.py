@@ -12,28 +12,21 @@ from markupsafe import Markup
 @cache
 def assets() -> dict[str, Markup]:
     """plotly.js is 5 MB as it comes, so the page carries it gzipped and unpacks it."""
-    library = _one_line_ending((files("plotly") / "package_data" / "plotly.min.js").read_bytes())
-    style, *scripts = (
-        _one_line_ending((files("rowledger.dashboard") / "templates" / name).read_bytes())
-        for name in ("page.css", "charts.js", "page.js")
-    )
-    script = b"".join(scripts)
+    # Reading as text drops carriage returns, as a browser does before it hashes a script.
+    library = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+    templates = files("rowledger.dashboard") / "templates"
+    script = "".join((templates / name).read_text("utf-8") for name in ("charts.js", "page.js"))
     policy = (
         f"default-src 'none'; script-src {_allowed(script)} {_allowed(library)}; style-src 'unsafe-inline'; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     return {
         "policy": Markup(policy),
-        "style": Markup(style.decode()),
-        "script": Markup(script.decode()),
-        "library": Markup(base64.b64encode(gzip.compress(library, mtime=0)).decode()),
+        "style": Markup((templates / "page.css").read_text("utf-8")),
+        "script": Markup(script),
+        "library": Markup(base64.b64encode(gzip.compress(library.encode(), mtime=0)).decode()),
     }
 
 
-def _one_line_ending(code: bytes) -> bytes:
-    """A browser hashes a script as it has parsed it, with no carriage returns."""
-    return code.replace(b"\r\n", b"\n")
-
-
-def _allowed(script: bytes) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"
+def _allowed(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -95,18 +96,17 @@ def new_workbook(file: BinaryIO) -> Iterator[Any]:
 def write_workbook(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
     with new_workbook(file) as workbook:
         for sheet in sheets:
-            add_sheet(workbook, sheet)
+            _add_sheet(workbook, sheet)
 
 
-def add_sheet(workbook: Any, sheet: Sheet) -> None:
+def _add_sheet(workbook: Any, sheet: Sheet) -> None:
     taken = {name.lower() for name in workbook.sheetnames}
     titles = chain([sheet.title[:31]], (f"{sheet.title[:26]} {number}" for number in range(2, 9999)))
-    page, styles = workbook.add_worksheet(next(title for title in titles if title.lower() not in taken)), {}
+    page = workbook.add_worksheet(next(title for title in titles if title.lower() not in taken))
 
+    @cache
     def style(number_format: str) -> Any:
-        if number_format not in styles:
-            styles[number_format] = workbook.add_format({"num_format": number_format, "valign": "top"})
-        return styles[number_format]
+        return workbook.add_format({"num_format": number_format, "valign": "top"})
 
     rows = iter(sheet.rows)
     first = list(islice(rows, 200))
