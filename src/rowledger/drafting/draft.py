@@ -15,11 +15,11 @@ from rowledger.errors import UserError
 from rowledger.generating.sync import sync
 from rowledger.output.files import write_whole
 from rowledger.output.wording import counted
-from rowledger.project import Project
+from rowledger.project import PACKAGE_FOLDER, Project
 from rowledger.readers.reading import Flags, excerpt
 from rowledger.values.headers import snake_case
 
-SCHEMA = Path("packages/rowledger/contract.schema.json")
+_SCHEMA = Path(PACKAGE_FOLDER, "contract.schema.json")
 
 
 class Draft:
@@ -88,7 +88,7 @@ def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Fla
     draft = Draft(entity, profile_files(paths, flags))
     new_folders = [folder for folder in path.parents if not folder.exists()]
     try:
-        write_whole(path, draft.text(Path(os.path.relpath(project.root / SCHEMA, path.parent)).as_posix()))
+        write_whole(path, draft.text(Path(os.path.relpath(project.root / _SCHEMA, path.parent)).as_posix()))
         sync(project)
     except BaseException:
         path.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
@@ -53,9 +52,11 @@ def _setting(
 
 def _total_lines(profile: Profile) -> Iterator[Line]:
     """Exclude totals if a file has a certain one: it adds up, or its label is just a word such as `Total`."""
-    seen = ((file, total) for file in profile.files for total in file.totals if total.plain or not total.mismatches)
-    for file, total in islice(seen, 1):
-        yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
+    for file in profile.files:
+        for total in file.totals:
+            if total.plain or not total.mismatches:
+                yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
+                return
 
 
 def _null_values(columns: Sequence[Column]) -> Iterator[Line]:
