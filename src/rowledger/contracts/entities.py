@@ -274,8 +274,9 @@ class Entity:
             raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "reports", key=name)
         with under("reports", name):
             self._check_lines(report.grain, report.tolerance, report.measures)
-            for measure in (measure for measure in report.measures if measure in report.grain):
-                raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")
+            for measure in report.measures:
+                if measure in report.grain:
+                    raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")
             written = {measure: described.sql for measure, described in report.measures.items()}
             return _measures(written, self.spec.silver_columns, self.kinds)
 

@@ -81,5 +81,6 @@ def _check_pass(one: Pass, own: Side, theirs: Side) -> None:
             kinds.add(kind := side.type_of(column))
             if kind not in (None, *TIMES):
                 raise Mistake(f"{column} is {kind}. Name a date or timestamp column.")
-    for key in (key for key in ("before", "after") if "date" in kinds and seconds(getattr(window, key)) % _DAY):
-        raise Mistake("one of the two columns is a date, so write whole days.", "window", key)
+    for key in ("before", "after"):
+        if "date" in kinds and seconds(getattr(window, key)) % _DAY:
+            raise Mistake("one of the two columns is a date, so write whole days.", "window", key)

@@ -211,10 +211,12 @@ class ContractSpec(RowExpressions):
             cure = "Rename yours, and keep its header under aliases."
             raise Mistake(f"this adds a column business_period, and there is one. {cure}", "close", "periods")
         taken = ["raw_row_id", *self.typed_columns, *self.period_column]
-        for name in (name for name in self.derived if name in taken):
-            raise Mistake(f"there is a column {name} already. Give this one another name.", "derived", key=name)
-        for name in (name for name in RowExpressions.model_fields if getattr(self, name) and not self.source):
-            raise Mistake("this describes the rows of `from`. Add that, or remove this.", name)
+        for name in self.derived:
+            if name in taken:
+                raise Mistake(f"there is a column {name} already. Give this one another name.", "derived", key=name)
+        for name in RowExpressions.model_fields:
+            if getattr(self, name) and not self.source:
+                raise Mistake("this describes the rows of `from`. Add that, or remove this.", name)
         return self
 
     def _check_business_day(self) -> None:
@@ -247,10 +249,12 @@ class ContractSpec(RowExpressions):
             raise Mistake(f"{kind} needs a key. Add one.", key)
         if latest and self.sequence_by is None and not self.full_extract:
             raise Mistake("latest needs sequence_by: a column, or arrival.", "on_change")
-        for key in (key for key in ("sequence_by", "delete_when") if getattr(self, key) is not None and not latest):
-            raise Mistake("this works only with `on_change: latest`. Add that, or remove this.", key)
-        for name in (name for name in self.ignore_for_replay if name in self.key):
-            raise Mistake(f"{name} is part of the key, so it always counts. Remove it here.", "ignore_for_replay")
+        for key in ("sequence_by", "delete_when"):
+            if getattr(self, key) is not None and not latest:
+                raise Mistake("this works only with `on_change: latest`. Add that, or remove this.", key)
+        for name in self.ignore_for_replay:
+            if name in self.key:
+                raise Mistake(f"{name} is part of the key, so it always counts. Remove it here.", "ignore_for_replay")
         if not self.content:
             raise Mistake("no column is left to tell deliveries apart. Remove some.", "ignore_for_replay")
         if self.sequence_by is not None:

@@ -107,12 +107,14 @@ def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
             f"Head it {listed(summed, 20).replace(' and ', ' or ')}, or take it out of the file.",
             staged.reading.header_line,
         )
-    for total in (total for total in staged.totals if total.mismatches):
-        raise Refusal(f"{total.mismatches[0].message} Mend the file.")
+    for total in staged.totals:
+        if total.mismatches:
+            raise Refusal(f"{total.mismatches[0].message} Mend the file.")
     if staged.malformed:
         raise Refusal("its cells do not line up with the header. Mend the line.", staged.first_malformed[0])
-    for line in (line for line, kind in sorted(staged.kinds.items()) if kind in (SHORT_LINE, UNCALCULATED)):
-        raise Refusal("it may be cut off, or has a formula that was never calculated. Give all its values.", line)
+    for line, kind in sorted(staged.kinds.items()):
+        if kind in (SHORT_LINE, UNCALCULATED):
+            raise Refusal("it may be cut off, or has a formula that was never calculated. Give all its values.", line)
     if not staged.records:
         raise Refusal("it has no line of totals.")
     periods = {}

@@ -115,8 +115,9 @@ def _check_one_expression(tokens: list[Token]) -> None:
         raise Mistake("the SQL is empty.")
     depth = 0
     for token in (token for token in tokens if token.kind != "string" and token.text[0] not in '"`'):
-        for sign in (sign for sign in ";${}" if sign in token.text and not has_placeholder(token.text)):
-            raise Mistake(f"remove the {sign}: this is one SQL expression.")
+        for sign in ";${}":
+            if sign in token.text and not has_placeholder(token.text):
+                raise Mistake(f"remove the {sign}: this is one SQL expression.")
         depth += (token.text in ("(", "[")) - (token.text in (")", "]"))
         if depth < 0 or (token.text == "," and depth == 0):
             raise Mistake(f"the {token.text} stands outside any brackets: this is one SQL expression.")
