@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from rowledger.contracts.sql.expressions import Expression, Kind, blank_for
+from rowledger.contracts.sql.expressions import Expression, NumberKind, blank_for
 from rowledger.contracts.sql.text import name as quoted
 
 
 @dataclass
 class Amounts:
     derived: Mapping[str, Expression]
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, NumberKind]
     measures: list[Expression]
     of_matches: list[Expression] = field(default_factory=list)
 

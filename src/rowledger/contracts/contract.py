@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from rowledger.contracts.files import Written, find_written
+from rowledger.contracts.files import WrittenContract, find_written
 from rowledger.contracts.mistakes import Mistake
 from rowledger.contracts.spec import ContractSpec
 from rowledger.contracts.variables import Variables
@@ -36,7 +36,7 @@ def find_contract(project: Project, entity: str) -> Contract:
     return _filled(project, found[entity])
 
 
-def _filled(project: Project, written: Written) -> Contract:
+def _filled(project: Project, written: WrittenContract) -> Contract:
     with written.locating_mistakes():
         spec = read_spec(Variables(project).filled(written.spec))
     return Contract(written.entity, written.path, written.description, spec)

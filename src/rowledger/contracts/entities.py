@@ -11,7 +11,7 @@ from typing import Any
 from rowledger.contracts.amounts import Amounts
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import read_spec
-from rowledger.contracts.files import NAME, Written
+from rowledger.contracts.files import NAME, WrittenContract
 from rowledger.contracts.matches import Side, compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
 from rowledger.contracts.placeholders import PLACEHOLDER, call, jinja, placeholder
@@ -20,7 +20,7 @@ from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules
 from rowledger.contracts.sections import AsOf, RowExpressions
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql import expressions
-from rowledger.contracts.sql.expressions import Expression, Kind
+from rowledger.contracts.sql.expressions import Expression, NumberKind
 from rowledger.contracts.sql.text import name as quoted
 from rowledger.contracts.variables import Variables
 
@@ -34,7 +34,7 @@ class CompiledLookup:
     measures: Compiled
     offers: list[str]
     may_match_many: bool
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, NumberKind]
     required: bool | None
     as_of: dict[str, Any] | None
     """`at`, `from`, `until` and `through`, each as a name and a type or None, and `max_age_days`."""
@@ -49,7 +49,7 @@ class Entity:
 
     def __init__(
         self,
-        written: Written,
+        written: WrittenContract,
         given: dict[str, object],
         project: Mapping[str, ContractSpec],
         parents: Mapping[str, "Entity"],
@@ -63,7 +63,7 @@ class Entity:
         self._check_references()
         self.lookups = {name: self._lookup(name, parents) for name in self.spec.lookups}
         integers = (name for name, column in self.spec.columns.items() if column.type.name == "integer")
-        self.kinds: dict[str, Kind] = {name: {"duckdb": "integer", "databricks": "integer"} for name in integers}
+        self.kinds: dict[str, NumberKind] = {name: {"duckdb": "integer", "databricks": "integer"} for name in integers}
         for name, lookup in self.lookups.items():
             self.kinds |= {f"_{name}__{column}": kind for column, kind in lookup.kinds.items()}
 
@@ -338,7 +338,7 @@ def _period(spec: ContractSpec) -> Expression:
     return Expression(written, sql, sql, reads=("business_day",))
 
 
-def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str, Kind]) -> Compiled:
+def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str, NumberKind]) -> Compiled:
     measures = {}
     for name, sql in written.items():
         with under("measures", name):
@@ -346,14 +346,16 @@ def _measures(written: Mapping[str, str], columns: list[str], kinds: Mapping[str
     return measures
 
 
-def compile_entities(found: Mapping[str, Written], variables: Variables) -> dict[str, Entity]:
+def compile_entities(found: Mapping[str, WrittenContract], variables: Variables) -> dict[str, Entity]:
     """Compile the contracts with placeholders for variables, after checking them with today's values filled in."""
     if any(re.search(r"\{[{%]", str(written.spec)) for written in found.values()):
         _compile(found, variables.filled)
     return _compile(found, variables.with_placeholders)
 
 
-def _compile(found: Mapping[str, Written], read: Callable[[dict[str, object]], dict[str, object]]) -> dict[str, Entity]:
+def _compile(
+    found: Mapping[str, WrittenContract], read: Callable[[dict[str, object]], dict[str, object]]
+) -> dict[str, Entity]:
     given, spec = {}, {}
     for name, written in found.items():
         with written.locating_mistakes():

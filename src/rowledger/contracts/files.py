@@ -21,7 +21,7 @@ _GENERATED_NAME = rb"name['\"]? *: *['\"]?(%b)_" % _LAYERS
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenContract:
     """A contract as parsed from its YAML file, not yet validated."""
 
     entity: str
@@ -42,9 +42,9 @@ class Written:
             raise UserError(as_template(f"{self.path}, line {line}: {keys}: {mistake.problem}")) from mistake
 
 
-def find_written(project: Project) -> dict[str, Written]:
+def find_written(project: Project) -> dict[str, WrittenContract]:
     """Return every contract of the project by entity."""
-    found: dict[str, Written] = {}
+    found: dict[str, WrittenContract] = {}
     for folder in project.folders("model"):
         for path in sorted([*folder.rglob("*.yml"), *folder.rglob("*.yaml")]):
             for written in _written_in(path):
@@ -70,7 +70,7 @@ def described_by_hand(project: Project, generated_mark: str) -> set[str]:
     return found
 
 
-def _written_in(path: Path) -> Iterator[Written]:
+def _written_in(path: Path) -> Iterator[WrittenContract]:
     if not path.is_file() or not re.search(rb"rowledger['\"]? *:", path.read_bytes()):
         return
     content, root = read_as_dbt(path)
@@ -90,7 +90,7 @@ def _written_in(path: Path) -> Iterator[Written]:
             )
         if not isinstance(keys, dict):
             raise UserError(f"{where}: 'rowledger' must hold keys, at least 'columns'.")
-        yield Written(name.removeprefix("stg_"), path, str(model.get("description") or ""), keys, node)
+        yield WrittenContract(name.removeprefix("stg_"), path, str(model.get("description") or ""), keys, node)
 
 
 def _nested(content: Any, *keys: str) -> Any:

@@ -74,7 +74,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
     texts = {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
     compiled = compiled_contract(entity, entities, root)
 
-    def carrier(digests: dict[str, str]) -> str:
+    def contract_model(digests: dict[str, str]) -> str:
         return _model(
             f"The contract of {name}, checked, with its defaults and with its SQL for each engine. It builds nothing.",
             f"{{{{ rowledger.compiled_contract({_multiline_jinja(compiled | {'model_digests': digests})}) }}}}",
@@ -82,8 +82,8 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         )
 
     shown = {model: text for model, text in texts.items() if model.startswith(_DIGESTED_PREFIXES)}
-    digests = {model: _digest(f"{text}\n{carrier({})}") for model, text in shown.items()}
-    return texts | {f"rowledger_contract_{name}": carrier(digests)}
+    digests = {model: _digest(f"{text}\n{contract_model({})}") for model, text in shown.items()}
+    return texts | {f"rowledger_contract_{name}": contract_model(digests)}
 
 
 def _digest(text: str) -> str:

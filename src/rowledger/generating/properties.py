@@ -23,22 +23,22 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
     """Describe every relation but those described `by_hand` and stg_<entity>, whose property file is the contract."""
     name, spec = entity.name, entity.spec
     as_text = {column: f"{column}, as it came." for column in spec.columns}
-    day = _own(["business_day"] if spec.business_day else [])
+    day = _docs(["business_day"] if spec.business_day else [])
     values, staged = _values(spec), _staged(spec)
     columns = {
-        "bronze_{}": as_text | _own(glossary.BRONZE + ["_line_kind"] * bool(spec.full_extract and spec.source)),
+        "bronze_{}": as_text | _docs(glossary.BRONZE + ["_line_kind"] * bool(spec.full_extract and spec.source)),
         "bronze_{}_valid": staged,
         "bronze_{}_quarantine": staged,
-        "silver_{}": values | _own(["_dq_warnings"] if spec.warnings else []),
-        "quarantine_{}": as_text | day | _own(glossary.QUARANTINE),
-        "excluded_{}": values | _own(glossary.EXCLUDED),
-        "ledger_{}": _own(glossary.LEDGER),
-        **({"history_{}": values | _own(["_valid_from", "_valid_to"])} if entity.has_history_view else {}),
+        "silver_{}": values | _docs(["_dq_warnings"] if spec.warnings else []),
+        "quarantine_{}": as_text | day | _docs(glossary.QUARANTINE),
+        "excluded_{}": values | _docs(glossary.EXCLUDED),
+        "ledger_{}": _docs(glossary.LEDGER),
+        **({"history_{}": values | _docs(["_valid_from", "_valid_to"])} if entity.has_history_view else {}),
     }
     owner = spec.quarantine.owner if "owner" in spec.quarantine.model_fields_set else None
     tests = _tests(entity, entities, by_hand)
     models = [
-        _relation(model.format(name), glossary.ROWS[model].format(name), _own(["raw_row_id"]) | own, owner, tests)
+        _relation(model.format(name), glossary.ROWS[model].format(name), _docs(["raw_row_id"]) | own, owner, tests)
         for model, own in columns.items()
     ]
     models += [
@@ -63,9 +63,9 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
         row = f"a line of {report_name}" + (f" by {', '.join(grain)}" if grain else "")
         for layer, when, own in (("gold", "", []), ("published", ", as of the last PASS", glossary.PUBLISHED)):
             described = f"One row is {row}{when}. {about}"
-            models.append(_relation(f"{layer}_{report_name}", described, line | _own(own), its_owner, tests))
+            models.append(_relation(f"{layer}_{report_name}", described, line | _docs(own), its_owner, tests))
         versions = f"One row is a version of {row}: what was published, and when."
-        snapshots.append(_relation(f"snapshot_{report_name}", versions, line | _own(glossary.SNAPSHOT), its_owner, {}))
+        snapshots.append(_relation(f"snapshot_{report_name}", versions, line | _docs(glossary.SNAPSHOT), its_owner, {}))
         exposures.append(
             {
                 "name": report_name,
@@ -85,19 +85,19 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
 
 
 def staging_columns(spec: ContractSpec) -> list[Properties]:
-    return _columns(_own(["raw_row_id"]) | _staged(spec))
+    return _columns(_docs(["raw_row_id"]) | _staged(spec))
 
 
 def _values(spec: ContractSpec) -> dict[str, str]:
     typed = {column: its.description or f"{column}, read as {its.type}." for column, its in spec.columns.items()}
     derived = {column: f"Derived: {sql}" for column, sql in spec.derived.items()}
-    return typed | _own(["business_day"] * bool(spec.business_day) + spec.period_column) | derived
+    return typed | _docs(["business_day"] * bool(spec.business_day) + spec.period_column) | derived
 
 
 def _staged(spec: ContractSpec) -> dict[str, str]:
     copies = {"line": ["_copy"], "batch": ["_content_id", "_place"]}.get(spec.dedup, [])
     copies += ["_replaced"] * spec.has_history + glossary.OF_EXTRACTS * bool(spec.full_extract)
-    return _values(spec) | _own([*glossary.STAGED, *copies])
+    return _values(spec) | _docs([*glossary.STAGED, *copies])
 
 
 def shared_properties(entities: Mapping[str, Entity], by_hand: Collection[str]) -> Properties:
@@ -185,7 +185,7 @@ def _columns(described: Mapping[str, str]) -> list[Properties]:
     return [{"name": column, "description": _text(text)} for column, text in described.items()]
 
 
-def _own(columns: Iterable[str]) -> dict[str, str]:
+def _docs(columns: Iterable[str]) -> dict[str, str]:
     return {column: glossary.COLUMNS[column] for column in columns}
 
 

@@ -54,7 +54,7 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
         removed=sorted(path for path in ours - set(wanted) if FOLDER in path.parts[-3:-1]),
     )
     if not check:
-        if any(path not in ours or _described(stored[path]) != _described(wanted[path]) for path in changes.written):
+        if any(path not in ours or _names_in(stored[path]) != _names_in(wanted[path]) for path in changes.written):
             # dbt's saved parse does not follow a model's properties to a new model, or from one file to another.
             (project.target_folder / SAVED_PARSE).unlink(missing_ok=True)
         for path in changes.written:
@@ -66,7 +66,7 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
     return changes
 
 
-def _described(text: str) -> list[str]:
+def _names_in(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.startswith("- name: ")]
 
 

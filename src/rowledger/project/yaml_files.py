@@ -23,13 +23,13 @@ def _yaml() -> YAML:
 
 def read_yaml(path: Path) -> Any:
     """Return the file's content, with line numbers and comments attached; None for an empty file."""
-    with _naming(path):
+    with _as_user_errors(path):
         return _yaml().load(path.read_text(encoding="utf-8-sig"))
 
 
 def read_as_dbt(path: Path) -> tuple[Any, yaml.Node]:
     """Return the content as dbt reads it, where `no` is false and 12:30 is 750, and the nodes that give its lines."""
-    with _naming(path):
+    with _as_user_errors(path):
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(path.read_text(encoding="utf-8-sig"))
         if not (root := loader.get_single_node()):
             return None, root
@@ -52,7 +52,7 @@ def _refuse_repeated_keys(node: yaml.Node, met: set[int]) -> None:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _as_user_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:

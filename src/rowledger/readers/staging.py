@@ -12,7 +12,7 @@ from rowledger.contracts.reasons import NO_RECORD_REASONS, POSSIBLE_TOTAL, REPEA
 from rowledger.findings import FileFinding
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import Numbers
-from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Evidence, Example, verdict
+from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Evidence, Example, one_answer
 from rowledger.readers.inference.possible_totals import PossibleTotals
 from rowledger.readers.inference.second_header import repeated_headers
 from rowledger.readers.inference.short_years import ShortYears
@@ -55,11 +55,11 @@ class Staged:
     @property
     def decimal_mark(self) -> str | None:
         """Semicolon-separated files mostly have a decimal comma, so with no other evidence 12.500 is unclear."""
-        return verdict(self.decimal_marks) or ("unclear" if self.reading.delimiter == ";" else None)
+        return one_answer(self.decimal_marks) or ("unclear" if self.reading.delimiter == ";" else None)
 
     @property
     def date_order(self) -> str | None:
-        return "unclear" if self.year_first else verdict(self.date_orders)
+        return "unclear" if self.year_first else one_answer(self.date_orders)
 
     @property
     def records(self) -> int:
@@ -93,12 +93,12 @@ class Staged:
 
 
 def stage(source: Source, reading: Reading, expected: Expected, spool: BinaryIO, progress: Progress) -> Staged:
-    def read(chunks: Iterable[pa.Table], numbers: Numbers) -> _Pass:
-        once = _Pass(Staged(source.name, source.content_id(reading.sheet), reading, spool), expected, numbers)
+    def read(chunks: Iterable[pa.Table], numbers: Numbers) -> _Scan:
+        scan = _Scan(Staged(source.name, source.content_id(reading.sheet), reading, spool), expected, numbers)
         for chunk in chunks:
-            once.take(chunk)
+            scan.take(chunk)
             progress(f"Reading {source.name}", source.stream.tell() / source.size)
-        return once
+        return scan
 
     done = read(reading.chunks, Numbers(expected))
     if mended := reading.mended(done.staged.chunks):
@@ -107,7 +107,7 @@ def stage(source: Source, reading: Reading, expected: Expected, spool: BinaryIO,
     return done.finished()
 
 
-class _Pass:
+class _Scan:
     def __init__(self, staged: Staged, expected: Expected, numbers: Numbers) -> None:
         self.staged, self._expected = staged, expected
         self._marks, self._orders = Evidence(DECIMAL_MARK, expected), Evidence(DATE_ORDER, expected)

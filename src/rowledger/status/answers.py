@@ -12,7 +12,7 @@ from rowledger.project import Project
 from rowledger.status import bridge
 from rowledger.status.agreement import agreement, match_answer
 from rowledger.status.completeness import completeness
-from rowledger.status.held_back import held_back, not_known, with_lacking
+from rowledger.status.held_back import held_back, not_known, with_missing_values
 from rowledger.status.periods import periods
 from rowledger.status.signatures import signatures
 from rowledger.status.staleness import as_cause, staleness
@@ -79,7 +79,9 @@ def _entity(
         "cutoff": instant(run.cutoff),
         "balance": _balance(run, holds),
         "complete": complete,
-        "held_back": with_lacking(_held_back(found, sum(row["deliveries"] for row in deadlines), failure), lacking),
+        "held_back": with_missing_values(
+            _held_back(found, sum(row["deliveries"] for row in deadlines), failure), lacking
+        ),
         "agree": agreement([answers[match.name] for match in found.matches]),
         "bridges": list(map(bridge.as_json, found.bridges)),
         "signatures": signatures(standing.all_of(found.closes, contract.entity)),

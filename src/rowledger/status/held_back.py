@@ -25,7 +25,7 @@ def held_back(found: HeldMeasures, open_count: int) -> Json:
     return answer | {"answer": "some", "headline": headline, "summary": f"{summary}."}
 
 
-def with_lacking(answer: Json, lacking: list[Json]) -> Json:
+def with_missing_values(answer: Json, lacking: list[Json]) -> Json:
     """An accepted record with no price holds money back as well, though it is in no quarantine."""
     if not lacking:
         return answer

@@ -81,7 +81,7 @@ def _findings(screen: Screen, entity: Json, level: str, heading: str) -> None:
             screen.line(line, indent=6)
 
 
-def _rest(screen: Screen, count: int) -> None:
+def _and_more(screen: Screen, count: int) -> None:
     if count > 0:
         screen.line(text(f"and {count:,} more", QUIET), indent=4)
 
@@ -158,7 +158,7 @@ def _past_keeping(screen: Screen, entity: Json) -> None:
         batches = past["batches"][:_MOST_ROWS]
         rows = ([row["batch_id"], row["source_file"], number(row["deliveries"]), row["keep_until"]] for row in batches)
         screen.table(["batch", "file", "deliveries", "keep until"], rows, right=["deliveries"])
-        _rest(screen, past["batch_count"] - len(batches))
+        _and_more(screen, past["batch_count"] - len(batches))
 
 
 def _periods(screen: Screen, entity: Json) -> None:
@@ -173,7 +173,7 @@ def _periods(screen: Screen, entity: Json) -> None:
             for period in periods["open"][-_MOST_ROWS:]
         )
         screen.table(["business days", *numbers], rows, right=numbers)
-        _rest(screen, len(periods["open"]) - _MOST_ROWS)
+        _and_more(screen, len(periods["open"]) - _MOST_ROWS)
     if undated := periods["undated_open_quarantine"]:
         deliveries = counted(undated, "open delivery has", "open deliveries have")
         screen.line(f"{deliveries} no business day, which blocks every close.", indent=4)
@@ -205,7 +205,7 @@ def _signatures(screen: Screen, entity: Json) -> None:
             for one in signatures[-_MOST_ROWS:]
         )
         screen.table(["business days", "were", "by", "approved by", "when", "why"], rows)
-        _rest(screen, len(signatures) - _MOST_ROWS)
+        _and_more(screen, len(signatures) - _MOST_ROWS)
         for one in signatures[-_MOST_ROWS:]:
             for finding in one.get("acknowledged", []):
                 screen.line(f"{one['days']}: {as_acknowledged(finding)}", indent=4)

@@ -21,7 +21,7 @@ _NEVER_RAISING = frozenset(
     day dayofmonth dayofweek hour minute date_trunc extract last_day floor ceil round sign""".split()  # noqa: SIM905
 )
 
-Kind = Mapping[Engine, str]
+NumberKind = Mapping[Engine, str]
 """Whether a value is a "float" or an "integer" on each engine, where that is sure."""
 
 
@@ -41,7 +41,7 @@ class Expression:
     """Whether a value may still make it raise an error on an engine that cannot catch one."""
     reads: tuple[str, ...] = ()
     looked_up: tuple[tuple[str, str], ...] = ()
-    kind: Kind = field(default_factory=dict)
+    kind: NumberKind = field(default_factory=dict)
     tokens: tuple[Token, ...] = ()
 
     def mentions(self, words: Collection[str]) -> bool:
@@ -54,7 +54,7 @@ def source_sql(sql: str) -> str:
 
 
 def row_expression(
-    sql: str, columns: Mapping[str, str | None], lookups: Mapping[str, Sequence[str]], kinds: Mapping[str, Kind]
+    sql: str, columns: Mapping[str, str | None], lookups: Mapping[str, Sequence[str]], kinds: Mapping[str, NumberKind]
 ) -> Expression:
     """SQL over one delivery. `columns` gives the type of each column that it may read, where that is known."""
     written, names = tokens_of(sql), Names(list(columns), lookups)
@@ -94,7 +94,7 @@ def row_expression(
     )
 
 
-def measure(sql: str, columns: Sequence[str], kinds: Mapping[str, Kind]) -> Expression:
+def measure(sql: str, columns: Sequence[str], kinds: Mapping[str, NumberKind]) -> Expression:
     """An aggregate over records with these columns."""
     written, names = tokens_of(sql), Names(columns)
     tokens = names.resolve(written)
@@ -111,7 +111,9 @@ def measure(sql: str, columns: Sequence[str], kinds: Mapping[str, Kind]) -> Expr
     )
 
 
-def blank_for(expression: Expression, blanks: Mapping[str, str], kinds: Mapping[str, Kind], *, of_rows: bool) -> str:
+def blank_for(
+    expression: Expression, blanks: Mapping[str, str], kinds: Mapping[str, NumberKind], *, of_rows: bool
+) -> str:
     """SQL that is true of a row where the expression needs a column whose condition in `blanks` holds."""
     by_sql_name = {text: sql for column, sql in blanks.items() for text in (name(column), column)}
 
@@ -123,17 +125,17 @@ def blank_for(expression: Expression, blanks: Mapping[str, str], kinds: Mapping[
     return _per_engine(condition)
 
 
-def _kinds_on(engine: Engine, kinds: Mapping[str, Kind]) -> dict[str, str]:
+def _kinds_on(engine: Engine, kinds: Mapping[str, NumberKind]) -> dict[str, str]:
     """Each column's kind on an engine, by quoted and by bare name: a column such as `day` may stay unquoted."""
     return {text: kind.get(engine, "") for column, kind in kinds.items() for text in (name(column), column)}
 
 
-def _kind(tokens: list[Token], kinds: Mapping[str, Kind]) -> Kind:
+def _kind(tokens: list[Token], kinds: Mapping[str, NumberKind]) -> NumberKind:
     return {engine: Kinds(engine, _kinds_on(engine, kinds)).of(grouped(iter(tokens))[0]) for engine in get_args(Engine)}
 
 
 def _aggregate(
-    engine: Engine, tokens: Sequence[Token], kinds: Mapping[str, Kind], blanks: Mapping[str, str] | None = None
+    engine: Engine, tokens: Sequence[Token], kinds: Mapping[str, NumberKind], blanks: Mapping[str, str] | None = None
 ) -> Piece:
     rewriter = Rewriter(engine, _kinds_on(engine, kinds), of_rows=False, blanks=blanks)
     sql = rewriter.rewrite(tokens).sql

@@ -110,7 +110,7 @@ def add_examples(
                 found[answer] = Example(lines[place].as_py(), values[place].as_py().strip())
 
 
-def verdict(answers: Collection[str]) -> str | None:
+def one_answer(answers: Collection[str]) -> str | None:
     return "mixed" if len(answers) > 1 else next(iter(answers), None)
 
 

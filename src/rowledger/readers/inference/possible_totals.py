@@ -8,7 +8,7 @@ from decimal import Decimal, localcontext
 import pyarrow as pa
 
 from rowledger.readers.inference.total_shapes import ColumnRoles, Shape
-from rowledger.readers.inference.totals import Start, Sums, Total, mismatch_of, summed
+from rowledger.readers.inference.totals import Start, Sums, Total, mismatch_of, sum_candidates
 
 _FIRST_LINES, _LAST_LINES = 20_000, 100
 """Only the start and the end of a file are searched at first. If a total is found there, all of it is."""
@@ -50,7 +50,7 @@ class PossibleTotals:
         added: Sums = defaultdict(Decimal)
         records = 0
         starts = [Start(0, defaultdict(Decimal), 0)]
-        for candidate in summed(self.chunks(), {**shapes, **self.totals}, self.mark, self.roles.amounts)[0]:
+        for candidate in sum_candidates(self.chunks(), {**shapes, **self.totals}, self.mark, self.roles.amounts)[0]:
             shape, count = candidate.shape, candidate.counted + records
             here = defaultdict(Decimal, {name: to + added[name] for name, to in candidate.above.items()})
             stated = {name: value for name in shape.sum_columns if (value := candidate.values.get(name))}

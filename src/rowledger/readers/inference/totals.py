@@ -91,14 +91,14 @@ class Totals:
         if not self.shapes:
             return []
         with localcontext(prec=60):
-            candidates, end = summed(chunks, self.shapes, mark, self.roles.amounts)
+            candidates, end = sum_candidates(chunks, self.shapes, mark, self.roles.amounts)
             by_sums = _Classifier(end, headers, trusts_sums=True).run(candidates)
             if by_sums.confirms_unlabelled_totals and self._unlabelled <= _MOST_UNLABELLED:
                 return by_sums.totals()
             return _Classifier(end, headers, trusts_sums=False).run(candidates).totals()
 
 
-def summed(
+def sum_candidates(
     chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], mark: str, amounts: list[str]
 ) -> tuple[list[Candidate], Candidate]:
     """Return a candidate for each of these lines, and one more that holds the sums of the whole file."""

@@ -9,7 +9,7 @@ from rowledger.readers.formats.json.values import Cursor, JsonObject, Value, jso
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.values.headers import match_key
 
-Path = tuple[str, ...]
+Keys = tuple[str, ...]
 _DEEPEST = 3
 _RECORDS = ("value", "data")
 _RECORDS_TOO = (*_RECORDS, "items", "results", "records", "rows")
@@ -20,8 +20,8 @@ _COUNTS = ("odatacount", "count", "totalcount", "totalsize", "totalresults", "to
 
 @dataclass
 class Envelope:
-    plain: dict[Path, Any] = field(default_factory=dict)
-    arrays: dict[Path, Any] = field(default_factory=dict)
+    plain: dict[Keys, Any] = field(default_factory=dict)
+    arrays: dict[Keys, Any] = field(default_factory=dict)
     """The first item of each array of objects, or None for an empty one."""
     items: int = 0
 
@@ -40,7 +40,7 @@ class Envelope:
         errors = [value for path, value in (self.plain | self.arrays).items() if value and _is_error(path)]
         return excerpt(", ".join(json_text(error, 1) for error in errors), 200) or None
 
-    def records(self, expected: Expected) -> Path | None:
+    def records(self, expected: Expected) -> Keys | None:
         """Return where the records are, or None if the object is itself the one record."""
         arrays = {path: first for path, first in self.arrays.items() if not _is_error(path)}
         filled = {path: [key for key, _ in first] for path, first in arrays.items() if first is not None}
@@ -79,7 +79,7 @@ def survey_envelope(blocks: Iterator[bytes], *, may_be_lines: bool) -> Envelope 
     return None if cursor.peek() else envelope
 
 
-def values_under(cursor: Cursor, path: Path) -> Iterator[Value]:
+def values_under(cursor: Cursor, path: Keys) -> Iterator[Value]:
     """Read the array at `path` of the object that begins here."""
     for key in cursor.keys():  # noqa: SIM118
         if key != path[0]:
@@ -90,11 +90,11 @@ def values_under(cursor: Cursor, path: Path) -> Iterator[Value]:
             yield from cursor.items()
 
 
-def _is_error(path: Path) -> bool:
+def _is_error(path: Keys) -> bool:
     return match_key(path[0]) in _ERRORS
 
 
-def _survey(cursor: Cursor, path: Path, envelope: Envelope) -> None:
+def _survey(cursor: Cursor, path: Keys, envelope: Envelope) -> None:
     if cursor.peek() == "{" and len(path) < _DEEPEST:
         for key in cursor.keys():  # noqa: SIM118
             _survey(cursor, (*path, key), envelope)

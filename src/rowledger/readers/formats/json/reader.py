@@ -11,7 +11,7 @@ from rowledger.findings import FileFinding
 from rowledger.readers import limits
 from rowledger.readers.expected import NO_CONTRACT, Expected
 from rowledger.readers.formats.json.children import children
-from rowledger.readers.formats.json.envelope import Envelope, Path, survey_envelope, values_under
+from rowledger.readers.formats.json.envelope import Envelope, Keys, survey_envelope, values_under
 from rowledger.readers.formats.json.values import (
     DECODER,
     Cursor,
@@ -75,7 +75,7 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
     return reading
 
 
-def _array_to_read(envelope: Envelope, wanted: Path, expected: Expected) -> Path:
+def _array_to_read(envelope: Envelope, wanted: Keys, expected: Expected) -> Keys:
     """Return the envelope's array that holds the records or their parents, or nothing to read it as one value."""
     if not wanted:
         return envelope.records(expected) or ()
