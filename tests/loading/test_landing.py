@@ -136,13 +136,13 @@ def test_loads_at_once_all_land_and_the_same_file_lands_once(offline):
     meet = """
 import os, pathlib, time
 from rowledger.loading.landing import Landing
-turn = Landing.turn
+turn = Landing.locked
 def together(self):
     pathlib.Path(f"{os.getpid()}.ready").touch()
     while len(list(pathlib.Path().glob("*.ready"))) < 3:
         time.sleep(0.005)
     return turn(self)
-Landing.turn = together
+Landing.locked = together
 """
     paths = [offline.write(name, LARGE) for name in ("a.csv", "a.csv", "b.csv")]
     loads = [offline.start("load", "loads", path, before=meet) for path in paths]

@@ -20,7 +20,7 @@ _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d")
 
 
 @dataclass(frozen=True)
-class Work:
+class Carryover:
     """The standing decisions on one delivery of the replaced batch, and what becomes of them."""
 
     raw_row_id: str
@@ -42,7 +42,9 @@ class Work:
         return {column: text for row in self.rows for column, text in (_values(row) or {}).items()}
 
 
-def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchLines, new: BatchLines) -> list[Work]:
+def find_carryovers(
+    contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchLines, new: BatchLines
+) -> list[Carryover]:
     """Judge each decided delivery of the batch `old`. `rows` are all of the entity's decisions."""
     decided = standing.on_deliveries(rows)
     own = {row_id: made for row_id, made in decided.items() if standing.batch_of(row_id) == batch_id}
@@ -54,13 +56,15 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
     last_accept = max((standing.decided_at(row) for row in latest if row["decision"] == "accept"), default=None)
 
     found = [
-        Work(row_id, made, obstacle="the batch has no such line") for row_id, made in own.items() if row_id not in lines
+        Carryover(row_id, made, obstacle="the batch has no such line")
+        for row_id, made in own.items()
+        if row_id not in lines
     ]
     for texts in wanted:
         if obstacle := _mismatch(contract, before[texts], after[texts]):
             heirs = [line.raw_row_id for line in after[texts]]
             found += [
-                Work(line.raw_row_id, own[line.raw_row_id], heirs, obstacle)
+                Carryover(line.raw_row_id, own[line.raw_row_id], heirs, obstacle)
                 for line in before[texts]
                 if line.raw_row_id in own
             ]
@@ -68,14 +72,14 @@ def sort_out(contract: Contract, rows: Sequence[Row], batch_id: str, old: BatchL
         for line, heir in zip(before[texts], after[texts], strict=True):
             if line.raw_row_id in own:
                 found.append(_judged(contract, own[line.raw_row_id], line, heir, last_accept))
-    changed = [work for work in found if not work.heirs and work.raw_row_id in lines]
-    found = [work for work in found if work not in changed] + _with_heirs(contract, changed, lines, old, new)
-    return sorted(found, key=lambda work: (len(work.raw_row_id), work.raw_row_id))
+    changed = [carry for carry in found if not carry.heirs and carry.raw_row_id in lines]
+    found = [carry for carry in found if carry not in changed] + _with_heirs(contract, changed, lines, old, new)
+    return sorted(found, key=lambda carry: (len(carry.raw_row_id), carry.raw_row_id))
 
 
 def _with_heirs(
-    contract: Contract, changed: Sequence[Work], lines: Mapping[str, Line], old: BatchLines, new: BatchLines
-) -> list[Work]:
+    contract: Contract, changed: Sequence[Carryover], lines: Mapping[str, Line], old: BatchLines, new: BatchLines
+) -> list[Carryover]:
     """A changed line has become the new line that shares most cells with it, as it came or as it was repaired.
 
     That one has its key, or else at least half of its cells. A line that the old file has too is another line.
@@ -89,9 +93,11 @@ def _with_heirs(
         for column in columns:
             by_cell[column, line.cells.get(column, "").strip()].append(place)
     found = []
-    for work in changed:
-        came = lines[work.raw_row_id].cells
-        cells = {(column, texts.get(column, "").strip()) for column in columns for texts in (came, came | work.repairs)}
+    for carry in changed:
+        came = lines[carry.raw_row_id].cells
+        cells = {
+            (column, texts.get(column, "").strip()) for column in columns for texts in (came, came | carry.repairs)
+        }
         shared = Counter(place for cell in cells if cell[1] for place in by_cell.get(cell, ()))
         in_key = Counter(place for cell in cells if cell[1] and cell[0] in key for place in by_cell.get(cell, ()))
         filled = len({column for column, text in cells if text})
@@ -99,14 +105,14 @@ def _with_heirs(
         near = near or [place for place, count in shared.items() if 2 * count >= filled]
         most = max((shared[place] for place in near), default=0)
         heirs = [fresh[place] for place in sorted(near) if shared[place] == most]
-        values = {column: heir.cells.get(column, "") for heir in heirs[:1] for column in work.repairs}
-        found.append(replace(work, heirs=[heir.raw_row_id for heir in heirs], heir_values=values))
+        values = {column: heir.cells.get(column, "") for heir in heirs[:1] for column in carry.repairs}
+        found.append(replace(carry, heirs=[heir.raw_row_id for heir in heirs], heir_values=values))
     return found
 
 
-def carried(works: Sequence[Work]) -> list[list[Decision]]:
+def carried_decisions(carries: Sequence[Carryover]) -> list[list[Decision]]:
     """Return the decisions to record on the new batch: a list for each time at which some were made, in order."""
-    rows = [(row, work.heirs[0]) for work in works if not work.obstacle for row in work.rows]
+    rows = [(row, carry.heirs[0]) for carry in carries if not carry.obstacle for row in carry.rows]
     together: dict[str, list[Decision]] = defaultdict(list)
     for row, heir in sorted(rows, key=lambda pair: standing.decided_at(pair[0])):
         origin = "" if _CARRIED in row["note"] else f"{_CARRIED}{row['raw_row_id']}, {row['decided_at']})"
@@ -136,24 +142,23 @@ def _mismatch(contract: Contract, before: Sequence[Line], after: Sequence[Line])
     return None
 
 
-def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, last_accept: datetime | None) -> Work:
-    work = Work(line.raw_row_id, rows, [heir.raw_row_id])
+def _judged(contract: Contract, rows: Sequence[Row], line: Line, heir: Line, last_accept: datetime | None) -> Carryover:
+    carry = Carryover(line.raw_row_id, rows, [heir.raw_row_id])
     # A repair is about the values that it gives. A waiver or an accept is about the whole line.
-    texts = (line.cells if work.decision in ("waive", "accept") else {}) | work.repairs
-    misread = _read_otherwise(contract, texts, line, heir)
+    texts = (line.cells if carry.decision in ("waive", "accept") else {}) | carry.repairs
+    misread = _read_differently(contract, texts, line, heir)
+    is_overtaken = last_accept is not None and last_accept >= standing.decided_at(rows[-1])
     if not all(map(_is_sound, rows)):
         obstacle = "its row in the decisions file cannot be read"
-    elif work.decision == "withdraw":
-        return replace(work, rows=rows[-1:]) if misread else work
+    elif carry.decision == "withdraw":
+        return replace(carry, rows=rows[-1:]) if misread else carry
     elif misread:
         obstacle = f"the new file would read {misread} otherwise, by its decimal mark or date order"
-    elif (
-        work.decision == "accept" and contract.spec.key and last_accept and last_accept >= standing.decided_at(rows[-1])
-    ):
+    elif carry.decision == "accept" and contract.spec.key and is_overtaken:
         obstacle = "a line of another file was accepted later, and with the same key this one would now displace it"
     else:
-        return work
-    return replace(work, obstacle=obstacle)
+        return carry
+    return replace(carry, obstacle=obstacle)
 
 
 def _is_sound(row: Row) -> bool:
@@ -176,7 +181,7 @@ def _values(row: Row) -> dict[str, str] | None:
     return values if isinstance(values, dict) and values and all(isinstance(v, str) for v in values.values()) else None
 
 
-def _read_otherwise(contract: Contract, texts: Mapping[str, str], line: Line, heir: Line) -> str | None:
+def _read_differently(contract: Contract, texts: Mapping[str, str], line: Line, heir: Line) -> str | None:
     """Name a text that does not surely mean the same in both files."""
     for column, options in contract.spec.columns.items():
         text, kind = texts.get(column, ""), options.type.name

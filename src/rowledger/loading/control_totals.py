@@ -153,7 +153,7 @@ def _month(text: str, line: int) -> str:
 
 
 def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
-    with landing.turn() as written, progress_bar(path) as progress:
+    with landing.locked() as written, progress_bar(path) as progress:
         batches, now = landing.own_batches(), datetime.now(UTC)
         last = landing.described(batches[-1]) if batches else None
         may_skip = not (again or notes["replaces"])

@@ -23,7 +23,9 @@ from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_messa
 _MOST_MISSES, _MOST_SHOWN = 500, 5
 
 
-def of_batch(project: Project, contract: Contract, whole: Staged, pages: Sequence[Staged]) -> Iterator[FileFinding]:
+def batch_findings(
+    project: Project, contract: Contract, whole: Staged, pages: Sequence[Staged]
+) -> Iterator[FileFinding]:
     """The findings that the batch stores. `pages` are the files that make it."""
     expected = Expected.of(contract)
     yield from islice(_missed_totals(whole, expected), _MOST_MISSES)
@@ -42,7 +44,7 @@ def print_load_findings(contract: Contract, staged: Staged, batch_id: str, *, is
     expected = Expected.of(contract)
     found = [one for one in staged.reading.findings if is_last or one.name != "next_page"]
     found += [FileFinding("one_unit", f"{mixed}.") for mixed in mixed_currencies(staged, expected)]
-    found += [FileFinding("ambiguous_values", message) for message in _two_ways(staged, expected)]
+    found += [FileFinding("ambiguous_values", message) for message in _ambiguities(staged, expected)]
     found += [FileFinding("look_alikes", message) for message in _look_alikes(staged, expected)]
     print_findings(contract, staged.source_file, batch_id, found)
 
@@ -101,7 +103,7 @@ def _measured(project: Project, expected: Expected, whole: Staged) -> list[str]:
     return [name for name in entity.measured if whole.reading.is_laid_out or name in entity.added_up]
 
 
-def _two_ways(staged: Staged, expected: Expected) -> Iterator[str]:
+def _ambiguities(staged: Staged, expected: Expected) -> Iterator[str]:
     for setting, shown in (("decimal_mark", staged.decimal_marks), ("date_order", staged.date_orders)):
         own = getattr(expected.spec, setting)
         if setting == "date_order" and (staged.year_first or own == "ymd"):

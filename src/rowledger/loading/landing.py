@@ -51,7 +51,7 @@ class Landed:
 
 
 @dataclass(frozen=True)
-class Owner:
+class OwningTarget:
     """The target that batches are loaded for."""
 
     name: str
@@ -65,7 +65,7 @@ def _in_file_name(target_name: str) -> str:
 
 
 class Landing(ABC):
-    def __init__(self, scratch: Path, owner: Owner | None) -> None:
+    def __init__(self, scratch: Path, owner: OwningTarget | None) -> None:
         self.scratch = scratch
         """A local folder for the lock and for work in progress."""
         self.owner = owner
@@ -93,7 +93,7 @@ class Landing(ABC):
         self.batches()[file_name.partition(".")[0]] = file_name
 
     @contextmanager
-    def turn(self) -> Iterator[Path]:
+    def locked(self) -> Iterator[Path]:
         """Keep other loads on this machine waiting, and give the path to write each batch to."""
         written = self.scratch / ".batch.part"
         with FileLock(self.scratch / ".lock"):
@@ -105,7 +105,7 @@ class Landing(ABC):
                 written.unlink(missing_ok=True)
 
     def batches(self) -> dict[str, str]:
-        """Return the file name of each landed batch by its id, in load order. It is listed once for each turn."""
+        """Return the file name of each landed batch by its id, in load order. Taking the lock lists them anew."""
         if self._listed is None:
             self._listed = {
                 found[1]: name for name in sorted(self.file_names()) if (found := FILE_NAME.fullmatch(name))

@@ -17,9 +17,9 @@ from rowledger.decisions import seed, standing
 from rowledger.errors import UserError
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import landed_at, next_arrival, next_batch_id
-from rowledger.loading.file_findings import of_batch, print_load_findings
+from rowledger.loading.file_findings import batch_findings, print_load_findings
 from rowledger.loading.landing import Origin
-from rowledger.loading.pages import joined
+from rowledger.loading.pages import join_pages
 from rowledger.loading.replacing import Replacement, effective
 from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
@@ -74,11 +74,11 @@ class _Load:
             files = [(path, one) for path in paths if (one := self._stage(path, spool, alone=alone[path]))]
             pages = [staged for _, staged in files] if is_paged else []
             if is_paged:
-                files = [(paths[0], joined(pages, self._expected))]
+                files = [(paths[0], join_pages(pages, self._expected))]
             for _, staged in files:
-                staged.reading.findings += of_batch(self._project, self._contract, staged, pages or [staged])
+                staged.reading.findings += batch_findings(self._project, self._contract, staged, pages or [staged])
             repeats = self._repeats([Origin.of(staged) for _, staged in files])
-            with self._landing.turn() as written:
+            with self._landing.locked() as written:
                 for place, (path, staged) in enumerate(files):
                     if earlier := repeats.get(place) or self._earlier_batch(Origin.of(staged)):
                         self._say_skipped(staged.source_file, earlier)
@@ -127,7 +127,7 @@ class _Load:
         landed = self._landing.described(batch_id)
         return landed.ranked_at if landed else None
 
-    def _said_before(self, files: Sequence[Origin]) -> list[str]:
+    def _landed_before(self, files: Sequence[Origin]) -> list[str]:
         """A full extract also says when the list stood so, and the same bytes at another time are news."""
         is_extract = self._contract.spec.full_extract
         as_of = self._arrival_of(self._replacement.old) if is_extract and self._replacement else self._arrived_at
@@ -140,7 +140,7 @@ class _Load:
         """Return the batch on account of which a file is skipped."""
         if self._request.again:
             return None
-        latest = next(iter(self._said_before([file])), None)
+        latest = next(iter(self._landed_before([file])), None)
         return self._replacement.repeated(file, latest) if self._replacement else latest
 
     def _repeats(self, files: Sequence[Origin]) -> dict[int, str]:
@@ -151,7 +151,7 @@ class _Load:
         found: dict[int, str] = {}
         for places in by_name.values():
             if len(places) > 1 and not self._request.again:
-                batches = self._said_before([files[place] for place in places])
+                batches = self._landed_before([files[place] for place in places])
                 found.update(zip(places, batches, strict=False))
         return found
 

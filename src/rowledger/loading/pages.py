@@ -15,7 +15,7 @@ from rowledger.readers.staging import Staged
 from rowledger.values.headers import unit_signs
 
 
-def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
+def join_pages(pages: Sequence[Staged], expected: Expected) -> Staged:
     """The batch goes by the first page's name, and its lines are counted on through the pages."""
     _refuse_repeats(pages)
     _refuse_other_units(pages)
@@ -36,8 +36,8 @@ def joined(pages: Sequence[Staged], expected: Expected) -> Staged:
         for name, signs in page.currencies.items():
             whole.currencies[name] = list(dict.fromkeys([*whole.currencies.get(name, []), *signs]))
         whole.kinds |= {line + before: kind for line, kind in page.kinds.items()}
-        whole.totals += [_counted_on(total, page, before) for total in page.totals]
-        whole.possible_totals += [_counted_on(total, page, before) for total in page.possible_totals]
+        whole.totals += [_renumbered(total, page, before) for total in page.totals]
+        whole.possible_totals += [_renumbered(total, page, before) for total in page.possible_totals]
     found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
     if found < (stated := stated or first.reading.all_records):
         message = f"the pages hold {found:,} records, and the API says that there are {stated:,}."
@@ -61,7 +61,7 @@ def _add_reading(reading: Reading, page: Staged) -> None:
     reading.next_page = reading.next_page and its.next_page
 
 
-def _counted_on(total: Total, page: Staged, before: int) -> Total:
+def _renumbered(total: Total, page: Staged, before: int) -> Total:
     mismatches = [
         miss._replace(
             says=f"in {page.source_file}, {miss.says}",

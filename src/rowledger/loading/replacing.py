@@ -16,7 +16,7 @@ from rowledger.errors import UserError
 from rowledger.findings import FileFinding
 from rowledger.loading.batch_ids import landed_at
 from rowledger.loading.batch_lines import BatchLines
-from rowledger.loading.carrying import Work, carried, sort_out
+from rowledger.loading.carrying import Carryover, carried_decisions, find_carryovers
 from rowledger.loading.landing import Landing, Origin
 from rowledger.output.terminal import say, warn
 from rowledger.output.wording import counted
@@ -39,7 +39,7 @@ class Replacement:
     def __init__(self, project: Project, contract: Contract, landing: Landing, name: str) -> None:
         self._project, self._contract, self._landing = project, contract, landing
         self.old = landing.batch_named(name, standing.withdrawals(self._recorded()))
-        self._works: list[Work] = []
+        self._carries: list[Carryover] = []
         self._waits: str | None = None
         for request in unanswered(standing.all_of(seed.read(project), contract.entity)):
             never_landed = {standing.successor(row) for row in request.decisions} - {None, *landing.own_batches()}
@@ -71,14 +71,14 @@ class Replacement:
 
     def findings(self, written: Path) -> list[FileFinding]:
         """A finding for each decision that cannot be carried over to the batch that is about to land."""
-        return [_left_behind(work) for work in self._works_for(self._recorded(), written) if work.obstacle]
+        return [_left_behind(carry) for carry in self._carryovers(self._recorded(), written) if carry.obstacle]
 
     def record(self, written: Path, batch_id: str, *, by: str | None, note: str) -> None:
         """Withdraw the old batch, and carry its decisions over to the one that is about to land."""
         with seed.editing(self._project) as draft:
             rows = effective(draft.rows, self._contract.entity, self._landing)
             self._expect_not_replaced(standing.withdrawals(rows))
-            self._works = self._works_for(rows, written)
+            self._carries = self._carryovers(rows, written)
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
@@ -86,7 +86,7 @@ class Replacement:
             limited = approval and approval.above.keys() - self._contract.spec.matches.keys()
             if not limited:
                 draft.add([withdrawal], by=by, note=note)
-            for together in carried(self._works):
+            for together in carried_decisions(self._carries):
                 draft.add(together, by=together[0].decided_by, note="")
             if approval and limited:
                 # The new batch is withdrawn meanwhile, so that the two never count together.
@@ -99,13 +99,13 @@ class Replacement:
     def print_summary(self) -> None:
         waits = f". {self._waits} Next: rowledger approve {self._contract.entity} --by NAME"
         say(f"  replaces: batch {self.old}{waits if self._waits else ', which is withdrawn from the next build on'}")
-        kept = [work for work in self._works if not work.obstacle]
+        kept = [carry for carry in self._carries if not carry.obstacle]
         if kept:
             say(f"  carried over: the decisions on {counted(len(kept), 'unchanged line')}")
-        for work in kept:
-            say(f"    {work.raw_row_id} is now {work.heirs[0]}: {_describe(work)}")
-            if work.decision in ("waive", "withdraw") and "key_conflict" in work.rows[-1]["reason"].split():
-                undo = f"rowledger undo {self._contract.entity} {work.heirs[0]}"
+        for carry in kept:
+            say(f"    {carry.raw_row_id} is now {carry.heirs[0]}: {_describe(carry)}")
+            if carry.decision in ("waive", "withdraw") and "key_conflict" in carry.rows[-1]["reason"].split():
+                undo = f"rowledger undo {self._contract.entity} {carry.heirs[0]}"
                 say(f"      It stays out even if the line that it conflicted with is gone. To let it count: {undo}")
         entity = self._contract.entity
         rows = self._recorded()
@@ -130,44 +130,48 @@ class Replacement:
                 f"Use --replaces {last}."
             )
 
-    def _sort_out(self, rows: list[Row], batch_id: str, written: Path) -> list[Work]:
+    def _carryovers_of(self, rows: list[Row], batch_id: str, written: Path) -> list[Carryover]:
         decided = standing.on_deliveries(row for row in rows if standing.batch_of(row["raw_row_id"]) == batch_id)
         if not decided:
             return []
         expected = Expected.of(self._contract)
         with self._landing.open(self._landing.batches()[batch_id]) as old, written.open("rb") as new:
             try:
-                return sort_out(self._contract, rows, batch_id, BatchLines(old, expected), BatchLines(new, expected))
+                return find_carryovers(
+                    self._contract, rows, batch_id, BatchLines(old, expected), BatchLines(new, expected)
+                )
             except (pa.ArrowException, OSError):
-                return [Work(row_id, made, obstacle="its landed file is damaged") for row_id, made in decided.items()]
+                return [
+                    Carryover(row_id, made, obstacle="its landed file is damaged") for row_id, made in decided.items()
+                ]
 
-    def _works_for(self, rows: list[Row], written: Path) -> list[Work]:
+    def _carryovers(self, rows: list[Row], written: Path) -> list[Carryover]:
         """The old batch's decisions, and those that an earlier replacement left on lines that the new one has."""
         earlier = {standing.successor(row): batch_id for batch_id, row in standing.withdrawals(rows).items()}
-        found, batch_id = self._sort_out(rows, self.old, written), self.old
+        found, batch_id = self._carryovers_of(rows, self.old, written), self.old
         while (batch_id := earlier.pop(batch_id, "")) in self._landing.batches():
-            reported = {heir for work in found for heir in work.heirs}
-            works = [work for work in self._sort_out(rows, batch_id, written) if set(work.heirs) - reported]
-            found += [replace(work, obstacle=f"it did not stand in batch {self.old}") for work in works]
+            reported = {heir for carry in found for heir in carry.heirs}
+            carries = [carry for carry in self._carryovers_of(rows, batch_id, written) if set(carry.heirs) - reported]
+            found += [replace(carry, obstacle=f"it did not stand in batch {self.old}") for carry in carries]
         return found
 
 
-def _describe(work: Work) -> str:
-    values = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.repairs.items())
-    what = [f"repair {values}" if values else None, None if values and work.decision == "repair" else work.decision]
-    people = dict.fromkeys(row["decided_by"] for row in work.rows)
-    return f"{' and '.join(filter(None, what))} by {', '.join(people)} ({excerpt(work.rows[-1]['note'])})"
+def _describe(carry: Carryover) -> str:
+    values = ", ".join(f"{column}={excerpt(text)!r}" for column, text in carry.repairs.items())
+    what = [f"repair {values}" if values else None, None if values and carry.decision == "repair" else carry.decision]
+    people = dict.fromkeys(row["decided_by"] for row in carry.rows)
+    return f"{' and '.join(filter(None, what))} by {', '.join(people)} ({excerpt(carry.rows[-1]['note'])})"
 
 
-def _left_behind(work: Work) -> FileFinding:
+def _left_behind(carry: Carryover) -> FileFinding:
     """A waiver or a withdrawal was about a line that the source has changed since. A repair may still be needed."""
-    more = ", ..." if len(work.heirs) > _MOST_HEIRS else ""
-    see = f" See {', '.join(work.heirs[:_MOST_HEIRS])}{more}." if work.heirs else ""
-    message = f"{work.raw_row_id}: {_describe(work)} is not carried over: {work.obstacle}.{see}"
-    if not (work.repairs and work.heirs and work.decision in ("repair", "accept")):
-        return FileFinding("decisions_not_carried", message, {"heirs": work.heirs[:_MOST_HEIRS]})
-    now = ", ".join(f"{column}={excerpt(text)!r}" for column, text in work.heir_values.items())
-    facts = {"repaired": work.raw_row_id, "columns": list(work.repairs), "heirs": work.heirs[:_MOST_HEIRS]}
+    more = ", ..." if len(carry.heirs) > _MOST_HEIRS else ""
+    see = f" See {', '.join(carry.heirs[:_MOST_HEIRS])}{more}." if carry.heirs else ""
+    message = f"{carry.raw_row_id}: {_describe(carry)} is not carried over: {carry.obstacle}.{see}"
+    if not (carry.repairs and carry.heirs and carry.decision in ("repair", "accept")):
+        return FileFinding("decisions_not_carried", message, {"heirs": carry.heirs[:_MOST_HEIRS]})
+    now = ", ".join(f"{column}={excerpt(text)!r}" for column, text in carry.heir_values.items())
+    facts = {"repaired": carry.raw_row_id, "columns": list(carry.repairs), "heirs": carry.heirs[:_MOST_HEIRS]}
     return FileFinding(
-        "dropped_repair", f"{message} It has {now}." if now else message, facts | {"raw_row_id": work.heirs[0]}
+        "dropped_repair", f"{message} It has {now}." if now else message, facts | {"raw_row_id": carry.heirs[0]}
     )

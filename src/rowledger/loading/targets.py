@@ -1,7 +1,7 @@
 """Choosing where batches land, from the dbt target."""
 
 from rowledger.errors import UserError
-from rowledger.loading.landing import Folder, Landing, Owner
+from rowledger.loading.landing import Folder, Landing, OwningTarget
 from rowledger.project import PROJECT_FILE, Project
 from rowledger.project.profiles import find_target, mark_of
 
@@ -10,7 +10,7 @@ def open_landing(project: Project, entity: str, target_name: str | None) -> Land
     target = find_target(project, target_name)
     named = project.var("rowledger_landing_of") or []
     takes = [named] if isinstance(named, str) else named
-    owner = Owner(target.name, mark_of(target.places[0]), [*target.places[1:], *takes]) if target else None
+    owner = OwningTarget(target.name, mark_of(target.places[0]), [*target.places[1:], *takes]) if target else None
     if not target or target.get("type") != "databricks":
         return Folder(project.landing / entity, owner)
     if not project.volume:

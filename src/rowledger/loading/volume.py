@@ -18,7 +18,7 @@ from databricks.sdk.mixins.files import FilesExt
 
 from rowledger.dbt_internals.databricks import sign_in
 from rowledger.errors import UserError
-from rowledger.loading.landing import Landing, Owner
+from rowledger.loading.landing import Landing, OwningTarget
 from rowledger.project.profiles import Target
 from rowledger.readers.reading import excerpt
 
@@ -32,7 +32,7 @@ _FOOTER_END = 8
 
 
 class Volume(Landing):
-    def __init__(self, scratch: Path, folder: str, target: Target, owner: Owner | None) -> None:
+    def __init__(self, scratch: Path, folder: str, target: Target, owner: OwningTarget | None) -> None:
         super().__init__(scratch, owner)
         self._folder = folder
         self._target = target
