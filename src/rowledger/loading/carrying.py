@@ -26,8 +26,8 @@ class Carryover:
     raw_row_id: str
     rows: Sequence[Row]
     heirs: Sequence[str] = ()
-    """The deliveries of the new batch that have its texts or, for a line that has changed, are most like it.
-    If it is carried over, the one that it goes to."""
+    """The new batch's deliveries with the same texts or, if the line has changed, the most similar ones.
+    If the decisions are carried over there is just one, and they go to it."""
     obstacle: str | None = None
     """Why it is not carried over."""
     heir_values: Mapping[str, str] = field(default_factory=dict)
@@ -80,9 +80,9 @@ def find_carryovers(
 def _with_heirs(
     contract: Contract, changed: Sequence[Carryover], lines: Mapping[str, Line], old: BatchLines, new: BatchLines
 ) -> list[Carryover]:
-    """A changed line has become the new line that shares most cells with it, as it came or as it was repaired.
+    """For each changed line, find the new lines that share most cells with it, before or after its repair.
 
-    That one has its key, or else at least half of its cells. A line that the old file has too is another line.
+    They must share its key, or else at least half of its cells. Lines that the old file has too are passed over.
     """
     if not changed:
         return []

@@ -52,7 +52,7 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
     expected = _Totals(entity, _spec_of_totals(spec))
     landing = open_landing(project, f"{entity}.totals", request.target)
     landing.scratch.mkdir(parents=True, exist_ok=True)
-    # One that is named by its id may have gone from the folder.
+    # An id is not looked up, since the batch to replace may have been deleted from the folder.
     is_id = re.fullmatch(r"b[0-9a-z]{12}", request.replaces or "")
     replaces = request.replaces and (
         request.replaces if is_id else landing.batch_named(request.replaces, _replaced(landing))
@@ -95,7 +95,7 @@ def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
 
 
 def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
-    """Which source column `gives` which of ours, and the name of each period as the file spells it."""
+    """Check the file, and return its notes: the source column that `gives` each of ours, and each period's month."""
     gives = {column: name for name in staged.reading.columns if (column := expected.listed(name))}
     numbers = [name for name, column in expected.columns.items() if column.type.name in NUMBERS]
     if not gives.keys() & (summed := [name for name in numbers if name not in spec.key_and_grain_columns]):

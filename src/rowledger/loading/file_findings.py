@@ -63,7 +63,7 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
 
 
 def _missed_totals(staged: Staged, expected: Expected) -> Iterator[FileFinding]:
-    """A column that the contract does not add up, such as an average, is asked only if the contract has no other."""
+    """Only the contract's number columns count, unless the total has a figure in none of them."""
     numbers = {name for name in staged.reading.columns if expected.type_of(name) in NUMBERS}
     for total, is_sure in [*((one, True) for one in staged.totals), *((one, False) for one in staged.possible_totals)]:
         for miss in (miss for miss in total.mismatches if miss.column in numbers or not numbers & total.columns):
@@ -92,8 +92,8 @@ def _absent_columns(
 
 
 def _measured(project: Project, expected: Expected, whole: Staged) -> list[str]:
-    """The compiler is slow to load, and a mistake in another contract must not stop a load."""
-    from rowledger.contracts.entities import compile_entities
+    """The columns that a figure reads, or all of them if any contract has a mistake, which must not stop a load."""
+    from rowledger.contracts.entities import compile_entities  # Slow to import, and seldom needed.
 
     try:
         entity = compile_entities(find_written(project), Variables(project))[expected.entity]

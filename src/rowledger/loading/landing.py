@@ -46,7 +46,7 @@ class Landed:
 
     @property
     def place(self) -> str:
-        """The id of that file's batch, which orders batches of one time."""
+        """Breaks a tie in `ranked_at`: its own id or, for a replacement, that of the first batch it stands for."""
         return str(self.notes.get("place", self.batch_id))
 
 
@@ -132,10 +132,10 @@ class Landing(ABC):
         return self._described[file_name]
 
     def repeats(self, files: Sequence[Origin], arrived_at: datetime) -> list[str]:
-        """Return a batch for each of the first of `files`, all of one name and sheet, that would say nothing new.
+        """Return the batches that the leading `files`, all of one name and sheet, would only repeat.
 
-        They are the files that the latest batches of that name came from, in the same order. So A is new after A, B,
-        but A, B is not.
+        Files repeat if the latest batches of that name came from them, in the same order. With contents A and then B
+        landed, loading A alone is new, but loading A and B is a repeat.
         """
         history = self._history(files, arrived_at)
         landed = [one.origin for one in history]

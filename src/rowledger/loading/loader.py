@@ -128,7 +128,7 @@ class _Load:
         return landed.ranked_at if landed else None
 
     def _landed_before(self, files: Sequence[Origin]) -> list[str]:
-        """A full extract also says when the list stood so, and the same bytes at another time are news."""
+        """The batches that these files repeat. A full extract with a time repeats only a batch of that same time."""
         is_extract = self._contract.spec.full_extract
         as_of = self._arrival_of(self._replacement.old) if is_extract and self._replacement else self._arrived_at
         batches = self._landing.repeats(files, as_of or next_arrival(self._landing.batches()))

@@ -164,7 +164,7 @@ def _describe(carry: Carryover) -> str:
 
 
 def _left_behind(carry: Carryover) -> FileFinding:
-    """A waiver or a withdrawal was about a line that the source has changed since. A repair may still be needed."""
+    """A lost repair has a finding of its own, since the new line may still need it."""
     more = ", ..." if len(carry.heirs) > _MOST_HEIRS else ""
     see = f" See {', '.join(carry.heirs[:_MOST_HEIRS])}{more}." if carry.heirs else ""
     message = f"{carry.raw_row_id}: {_describe(carry)} is not carried over: {carry.obstacle}.{see}"

@@ -51,7 +51,7 @@ def export_report(
 
 
 def _findings(warehouse: Warehouse, entity: EntityState, name: str) -> list[str]:
-    """A feed that is late says nothing against the figures that are there."""
+    """The warnings for an export. feed_overdue is left out: a late feed casts no doubt on these figures."""
     if name in entity.contract.reports:
         causes, findings = [*filter(None, [unpublished(entity, name)])], read_findings(entity, ["review"])
     elif (match := warehouse.match(name)).is_current and entity.is_published(name):

@@ -69,7 +69,7 @@ def _answer(screen: Screen, entity: Json, question: str) -> None:
 
 
 def _findings(screen: Screen, entity: Json, level: str, heading: str) -> None:
-    """What is out of date stands under the verdict."""
+    """Leave out the findings that say why it is out of date, which `_verdict` has printed."""
     stale = [cause["kind"] for cause in entity["stale"]]
     findings = [one for one in entity["findings"] if one["level"] == level and one["name"] not in stale]
     if findings:

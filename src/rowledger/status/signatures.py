@@ -12,7 +12,7 @@ from rowledger.warehouse.approvals import Request, in_effect, requests
 
 
 def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[Json]:
-    """In order, and of these `days` alone. A close after a reopening restates, if it gives other figures."""
+    """The closes and reopenings of `days`, or of all, in order. A second close with other figures is "restated"."""
     asked, wanted, found = requests(rows), None if days is None else set(days), []
     last: dict[str, Json] = {}
     signed = (row for row in in_effect(rows) if row["decision"] in ("close", "reopen"))

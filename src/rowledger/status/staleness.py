@@ -38,7 +38,7 @@ def staleness(entity: str, found: Freshness | None, decisions: Sequence[Row] | N
 
 
 def as_cause(stale: Finding) -> Json:
-    """As `stale` of the status has it, with the bare command."""
+    """An entry of `stale` in the status. Its cure is the command alone, with no "Run: "."""
     return {"kind": stale.name, "message": stale.message, "cure": stale.cure.removeprefix("Run: ")}
 
 

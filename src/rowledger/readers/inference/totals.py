@@ -43,7 +43,7 @@ class Total(NamedTuple):
     """Whether its label leaves no doubt."""
     checked: bool
     columns: set[str]
-    """Those in which it states a sum."""
+    """The columns in which it states a sum."""
     mismatches: list["Mismatch"]
 
 
