@@ -55,11 +55,7 @@ def find_carryovers(
     latest = [made[-1] for row_id, made in decided.items() if standing.batch_of(row_id) not in gone]
     last_accept = max((standing.decided_at(row) for row in latest if row["decision"] == "accept"), default=None)
 
-    found = [
-        Carryover(row_id, made, obstacle="the batch has no such line")
-        for row_id, made in own.items()
-        if row_id not in lines
-    ]
+    found = [Carryover(row_id, own[row_id], obstacle="the batch has no such line") for row_id in own.keys() - lines]
     for texts in wanted:
         if obstacle := _mismatch(contract, before[texts], after[texts]):
             heirs = [line.raw_row_id for line in after[texts]]
