@@ -57,6 +57,7 @@ OF_MEANING = {
     "rules: {a: at < now()}": "rules.a: now can give another answer in each build",
     "rules: {a: on_day <= CURRENT_DATE}": "rules.a: CURRENT_DATE can give another answer",
     "derived: {a: random()}": "derived.a: random can give another answer",
+    "rules: {a: cast(kg as) > 0}": "rules.a: name a type after",
     "rules: {a: kg > 0) or (true}": "rules.a: the ) stands outside any brackets",
     "rules: {a: kg > 0; drop table x}": "rules.a: remove the ;",
     "rules: {a: \"id <> 'O'Brien'\"}": "rules.a: ' is never closed. Inside a string, write a quote twice",

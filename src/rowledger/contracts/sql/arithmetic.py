@@ -8,6 +8,7 @@ else stays as it was written.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from rowledger.contracts.mistakes import Mistake
 from rowledger.contracts.sql.floats import FLOATS, ROUNDINGS, Engine, Kinds, in_decimals, names_a_decimal, rounded_back
 from rowledger.contracts.sql.groups import (
     AFTER_A_SUM,
@@ -144,6 +145,8 @@ class Rewriter:
         if function in ("if", "iff", *_FIRST_NOT_NULL):
             return _short_circuit(whole, function, [self._arguments(part) for part in arguments_of(item)])
         if function in ("cast", "try_cast") and "as" in (words := [part.word for part in item.items]):
+            if words[-1] == "as":
+                raise Mistake("name a type after `as`, as in cast(kg as decimal(18,2)).")
             value = self._arguments(item.items[: words.index("as")])
             if function == "cast" and not value.constant:
                 whole = replace(whole, sql=f"try_{whole.sql[:4].lower()}{whole.sql[4:]}")
