@@ -1,9 +1,4 @@
-{# The key's columns as trimmed text, over a table with Bronze's headers. #}
-{% macro _key_texts(contract, table, columns=none) %}
-    {% do return(rowledger._trimmed_texts(columns or rowledger._fed_columns(contract), contract.key, table)) %}
-{% endmacro %}
-
-
+{# The columns with these `names` as trimmed text, over a table with Bronze's headers. #}
 {% macro _trimmed_texts(columns, names, table) %}
     {% set texts = [] %}
     {% for column in columns if column.name in names %}

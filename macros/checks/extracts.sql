@@ -5,7 +5,7 @@
     {% set within = rowledger._names(contract.full_extract.within) %}
     {% set sql %}
 with
-{{ rowledger._extracts_step(contract, extracts) }}
+{{ rowledger._extracts_step(extracts) }}
 versions as (
     select {{ (within + ['_batch_id', '_ended_by']) | join(', ') }}, count(*) as _keys, count(case when _reason = 'removed' then 1 end) as _removed
     from {{ staging }}

@@ -51,7 +51,7 @@
     An entity's holds, for a model that may run before all of that entity's tables are built. If only Silver is up to
     date so far, only the findings that need no more than Silver are worked out.
 #}
-{% macro _holds_for_reader(entity, scope={}) %}
+{% macro _holds_for_reader(entity, scope) %}
     {% if 'preview' in scope or not rowledger._tables_behind(entity) or rowledger._tables_behind(entity, up_to_silver=true) %}
         {% do return(rowledger._holds(entity, scope)) %}
     {% endif %}

@@ -32,7 +32,7 @@
 
 
 {# The CTE `extracts`. Number 0 is for rows whose batch is not among them. #}
-{% macro _extracts_step(contract, extracts) %}
+{% macro _extracts_step(extracts) %}
 -- The extracts, in the order of their arrival.
 extracts as (
     select _extract, _extract_id, cast(_arrival as {{ rowledger.instant_type() }}) as _extract_at, _is_active

@@ -33,8 +33,8 @@
 {% endmacro %}
 
 
-{% macro _within_days(scope, day='business_day') %}
-    {% do return(day ~ " between date '" ~ scope.days[0] ~ "' and date '" ~ scope.days[1] ~ "'" if scope.days else 'true') %}
+{% macro _within_days(scope) %}
+    {% do return("business_day between date '" ~ scope.days[0] ~ "' and date '" ~ scope.days[1] ~ "'" if scope.days else 'true') %}
 {% endmacro %}
 
 

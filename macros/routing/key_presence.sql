@@ -9,7 +9,7 @@
 {% for name in contract.content if name not in contract.key %}
     {% do content.append(rowledger._canonical_text(adapter.quote(name), contract.column[name].sql_type)) %}
 {% endfor %}
-{{ rowledger._extracts_step(contract, rowledger._extracts(contract)) }}
+{{ rowledger._extracts_step(rowledger._extracts(contract)) }}
 {% if since %}
 -- The new deliveries, and the stored ones that a later extract can change.
 candidates as (
@@ -101,12 +101,13 @@ reached as (
     lasts until the next batch that has its key. Keys are compared as the source wrote them.
 #}
 {% macro _reach_of_changes(contract) %}
+{% set key = rowledger._trimmed_texts(rowledger._fed_columns(contract), contract.key, 'bronze') %}
 -- The batch that ends each row.
 endings as (
     select
         raw_row_id as _ended_id,
         min(case when _is_active then _extract end) over (
-            partition by {{ rowledger._key_texts(contract, 'bronze') | join(', ') }} order by _extract desc range between unbounded preceding and 1 preceding
+            partition by {{ key | join(', ') }} order by _extract desc range between unbounded preceding and 1 preceding
         ) as _ends
     from {{ rowledger._relation('bronze_' ~ contract.entity) }} as bronze
     inner join extracts on _batch_id = _extract_id
