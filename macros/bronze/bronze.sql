@@ -7,7 +7,8 @@
     {% set files = offered.files %}
     {% set landed = rowledger._describe('select * from ' ~ rowledger._read_landed(files)) | reject('in', own) | list if files else [] %}
     {% set has_source = contract.source and (taking or rowledger._is_there(contract.source.node)) %}
-    {% set source = rowledger._source_intake(contract, taking, extracts) if has_source else none %}
+    {% set source = rowledger._source_intake(contract) if has_source else none %}
+    {% set new_rows = rowledger._count_new_rows(contract, source, extracts) if source and taking else 0 %}
     {% set copied = source.headers | list + (['_line_kind'] if contract.full_extract else []) if source else [] %}
     {% set headers = (rowledger._source_columns(entity) + landed + copied) | unique(case_sensitive=true) | list %}
     {% set intake = rowledger._last_intake(entity) + 1 %}
@@ -55,7 +56,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% endif %}
     {% endset %}
 
-    {% set offered = dict(offered, number=intake, new=source.new if source and taking else 0, new_headers=headers | reject('in', stored) | list) %}
+    {% set offered = dict(offered, number=intake, new=new_rows, new_headers=headers | reject('in', stored) | list) %}
     {% do return({'sql': sql, 'headers': headers, 'offered': offered}) %}
 {% endmacro %}
 

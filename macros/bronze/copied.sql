@@ -1,5 +1,5 @@
 {# How the rows of a contract's `from` become deliveries: their `headers` in Bronze, and the text of each expression. #}
-{% macro _source_intake(contract, check, extracts=[]) %}
+{% macro _source_intake(contract) %}
     {% set node = contract.source.node %}
     {% set relation = rowledger._readable(node) %}
     {% do rowledger._refuse(contract, 'from', node.name ~ ', or a model that it reads, is not built. Run: dbt build') if relation is none %}
@@ -35,15 +35,8 @@
         {% endfor %}
     {% endif %}
 
-    {% set source = {'relation': relation, 'name': node.get('identifier') or node.alias, 'headers': headers, 'in_id': in_id,
-        'numeric': numeric, 'texts': texts} %}
-    {% if check %}
-        {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
-            {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
-        {% endfor %}
-        {% do source.update({'new': rowledger._count_new_rows(contract, source, extracts)}) %}
-    {% endif %}
-    {% do return(source) %}
+    {% do return({'relation': relation, 'name': node.get('identifier') or node.alias, 'headers': headers, 'in_id': in_id,
+        'numeric': numeric, 'texts': texts}) %}
 {% endmacro %}
 
 
@@ -132,6 +125,9 @@ copied as (
 {# How many of the source's rows are new. It refuses rows with no unique id or no readable order, since Bronze is never corrected. #}
 {% macro _count_new_rows(contract, source, extracts) %}
     {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
+    {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
+        {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
+    {% endfor %}
     {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}
     {% do return(rowledger._count_differences(contract, source, extracts)) if contract.full_extract %}
     {% set sql %}

@@ -25,7 +25,7 @@
 {# Rows of absent_column for a column that `from` no longer has: one for each batch that was copied after the column's last value. #}
 {% macro _columns_dropped(contract) %}
     {% do return([]) if not (contract.source and contract.measured and rowledger._is_there(contract.source.node)) %}
-    {% set source, bronze, rows = rowledger._source_intake(contract, check=false), rowledger._relation('bronze_' ~ contract.entity), [] %}
+    {% set source, bronze, rows = rowledger._source_intake(contract), rowledger._relation('bronze_' ~ contract.entity), [] %}
     {% set measured = rowledger._fed_columns(contract) | selectattr('name', 'in', contract.measured) | selectattr('headers') %}
     {% for column in measured if not column.headers | select('in', source.headers) | list %}
         {% set message = source.name ~ ' no longer has ' ~ column.name ~ ', which a figure reads.' %}
@@ -72,7 +72,7 @@
         {% do layouts.append({'where': batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', 'headers': batch.notes.get('columns', [])}) %}
     {% endfor %}
     {% if contract.source and intake.new_headers %}
-        {% set source = rowledger._source_intake(contract, check=false) %}
+        {% set source = rowledger._source_intake(contract) %}
         {% do layouts.append({'where': source.name, 'headers': source.headers | list}) %}
     {% endif %}
     {% do return(layouts) %}

@@ -97,15 +97,11 @@ order by 1
     {% if not (contract.source and rowledger._exists(bronze) and rowledger._is_there(contract.source.node)) %}
         {% do return(0) %}
     {% elif contract.full_extract %}
-        {% do return(rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), rowledger._active_extracts(contract))) %}
+        {% do return(rowledger._count_differences(contract, rowledger._source_intake(contract), rowledger._active_extracts(contract))) %}
     {% endif %}
     {% set sql %}
-with
-{{ rowledger._source_steps(rowledger._source_intake(contract, check=false)) }}
-uncopied as (
-    select raw_row_id from identified as _offered where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
-)
-select count(*) as row_count from uncopied
+select count(*) as row_count from identified as _offered
+where not exists (select 1 from {{ bronze }} as bronze where bronze.raw_row_id = _offered.raw_row_id)
     {% endset %}
-    {% do return(rowledger._rows(sql)[0].row_count | int) %}
+    {% do return(rowledger._rows_after(rowledger._source_steps(rowledger._source_intake(contract)), sql)[0].row_count | int) %}
 {% endmacro %}

@@ -9,7 +9,7 @@
     to the new value ends the finding, and 100.0 for 100 is no change.
 #}
 {% macro _find_source_changed(contract, scope) %}
-    {% set source = rowledger._source_intake(contract, check=false) if rowledger._copies_rows(contract) %}
+    {% set source = rowledger._source_intake(contract) if rowledger._copies_rows(contract) %}
     {% do return(none) if not source or 'raw_row_id' not in source.texts %}
     {% set columns, differs, texts = [], [], [] %}
     {% for column in rowledger._fed_columns(contract) if column.name in contract.content and column.headers | select('in', source.headers) | list %}
@@ -60,7 +60,7 @@ suspects as (
 {# An accepted row that has gone is not missed while a copy of it is still there. #}
 {% macro _find_source_gone(contract, scope) %}
     {% do return(none) if not rowledger._copies_rows(contract) %}
-    {% set source, staging = rowledger._source_intake(contract, check=false), rowledger._relation('stg_' ~ contract.entity) %}
+    {% set source, staging = rowledger._source_intake(contract), rowledger._relation('stg_' ~ contract.entity) %}
     {% set values = [] %}
     {% for name in contract.content[:6] %}
         {% do values.append(rowledger.literal(name ~ ' ') ~ ' || cast(' ~ adapter.quote(name) ~ ' as string)') %}
@@ -118,7 +118,7 @@ select * from by_batch order by 1
     {% set extracts = rowledger._active_extracts(contract) if contract.full_extract and contract.full_extract.within %}
     {% do return(none) if not (extracts and rowledger._is_there(contract.source.node)) %}
     {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
-    {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract, check=false), extracts, gone) %}
+    {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract), extracts, gone) %}
     {% set message = count ~ ' of its rows are gone from the source and still count, since it has no row left with their '
         ~ contract.full_extract.within | join(' and ') ~ '.' %}
     {% do return([{'message': message}] if count else []) %}
