@@ -26,10 +26,7 @@
 
     {% set texts = {} %}
     {% if expressions and not contract.full_extract %}
-        {% set selected = [] %}
-        {% for key, sql in expressions.items() %}
-            {% do selected.append('(' ~ sql ~ ') as _' ~ key) %}
-        {% endfor %}
+        {% set selected = rowledger._each_pair('({1}) as _{0}', expressions.items()) %}
         {% for name, type in rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).items() %}
             {% do texts.update({name[1:]: rowledger._canonical_text('(' ~ expressions[name[1:]] ~ ')', type)}) %}
         {% endfor %}

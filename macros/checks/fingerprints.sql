@@ -8,14 +8,10 @@
     {% if name not in known and table == 'bronze' %}
         {% do rowledger._bronze_fingerprint(entity) %}
     {% elif name not in known %}
-        {% set selected, found = ['count(*) as row_count'], {} %}
-        {% for label, sql in rowledger._fingerprint_sums(rowledger.contract(entity), table).items() %}
-            {% do selected.append(sql ~ ' as ' ~ label) %}
-        {% endfor %}
-        {% for label, amount in rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation(name))[0].items() %}
-            {% do found.update({label: amount | int}) %}
-        {% endfor %}
-        {% do known.update({name: found}) %}
+        {% set sums = rowledger._fingerprint_sums(rowledger.contract(entity), table) %}
+        {% set selected = ['count(*) as row_count'] + rowledger._each_pair('{1} as {0}', sums.items()) %}
+        {% set found = rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation(name))[0] %}
+        {% do known.update({name: dict(zip(found, found.values() | map('int')))}) %}
     {% endif %}
     {% do return(known[name]) %}
 {% endmacro %}

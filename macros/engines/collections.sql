@@ -1,9 +1,6 @@
 {# A struct, from {field: SQL}. #}
 {% macro _struct(fields) %}
-    {% set parts = [] %}
-    {% for name, sql in fields.items() %}
-        {% do parts.append(rowledger._dialect('field', name, sql)) %}
-    {% endfor %}
+    {% set parts = rowledger._each_pair(rowledger._engine().sql.field, fields.items()) %}
     {% do return(rowledger._dialect('struct', parts | join(', '))) %}
 {% endmacro %}
 

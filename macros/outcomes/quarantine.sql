@@ -13,10 +13,7 @@
     {% for name in ['_related_raw_row_id', '_batch_id', '_source_file', '_line', '_arrived_at'] %}
         {% do columns.update({name: 'staged.' ~ name}) %}
     {% endfor %}
-    {% set owners = [] %}
-    {% for reason, owner in terms.owners.items() %}
-        {% do owners.append("when '" ~ reason ~ "' then " ~ rowledger.literal(owner)) %}
-    {% endfor %}
+    {% set owners = rowledger._each_pair("when '{0}' then {1}", zip(terms.owners, rowledger._map(rowledger.literal, terms.owners.values()))) %}
     {% do columns.update({
         '_raw_text': 'bronze._raw_text',
         '_owner': 'case staged._reason ' ~ owners | join(' ') ~ ' else ' ~ rowledger.literal(terms.owner) ~ ' end'

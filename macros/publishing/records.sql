@@ -34,10 +34,8 @@
         {% do config(materialized='rowledger_table', incremental_strategy='append', tags=['rowledger']) %}
         {% do return('') %}
     {% endif %}
-    {% set selected = [] %}
-    {% for column, type in rowledger._record_columns(name).items() %}
-        {% do selected.append('cast(null as ' ~ type ~ ') as ' ~ adapter.quote(column)) %}
-    {% endfor %}
+    {% set columns = rowledger._record_columns(name) %}
+    {% set selected = rowledger._each_pair('cast(null as {1}) as {0}', zip(rowledger._names(columns), columns.values())) %}
     {% set sql = 'select\n    ' ~ rowledger._lines(selected, 4) ~ '\nwhere false' %}
     {% do return(rowledger._planned(sql, write='none' if rowledger._exists(this) else 'create', tracked=false)) %}
 {% endmacro %}

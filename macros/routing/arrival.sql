@@ -21,11 +21,8 @@
 
 {# SQL that is true if the row of `later` arrived after that of `earlier`. The columns in `first` are compared before arrival. #}
 {% macro _arrives_after(entity, later, earlier, first=[]) %}
-    {% set cases = [] %}
     {% set later_keys = rowledger._names(first, later) + rowledger._arrival_keys(entity, later) %}
     {% set earlier_keys = rowledger._names(first, earlier) + rowledger._arrival_keys(entity, earlier) %}
-    {% for one, other in zip(later_keys, earlier_keys) %}
-        {% do cases.append('when ' ~ one ~ ' <> ' ~ other ~ ' then ' ~ one ~ ' > ' ~ other) %}
-    {% endfor %}
+    {% set cases = rowledger._each_pair('when {0} <> {1} then {0} > {1}', zip(later_keys, earlier_keys)) %}
     {% do return('case ' ~ cases | join(' ') ~ ' end') %}
 {% endmacro %}

@@ -8,6 +8,16 @@
 {% endmacro %}
 
 
+{# The same for pairs. `_each_pair('{1} as {0}', {'kg': 'sum(net)'}.items())` gives ['sum(net) as kg']. #}
+{% macro _each_pair(template, pairs) %}
+    {% set texts = [] %}
+    {% for first, second in pairs %}
+        {% do texts.append(template.format(first, second)) %}
+    {% endfor %}
+    {% do return(texts) %}
+{% endmacro %}
+
+
 {# A macro applied to each item, as in `_map(rowledger.literal, names)`. Any further arguments are passed after the item. #}
 {% macro _map(function, items) %}
     {% set results = [] %}

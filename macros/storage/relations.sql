@@ -89,10 +89,7 @@
 
 {% macro _ensure_table(relation, columns) %}
     {% if not rowledger._exists(relation) %}
-        {% set definitions = [] %}
-        {% for name, type in columns.items() %}
-            {% do definitions.append(adapter.quote(name) ~ ' ' ~ type) %}
-        {% endfor %}
+        {% set definitions = rowledger._each_pair('{0} {1}', zip(rowledger._names(columns), columns.values())) %}
         {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
             {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) %}
         {% endif %}

@@ -2,19 +2,19 @@
 {% macro _typing_steps(columns, settings, source, prefix='') %}
     {% do return(rowledger._typing_in_lists(columns, settings, source, prefix)) if columns | length > 50 %}
     {% set steps, purposes = rowledger._typing_expressions(columns, settings), rowledger._typing_purposes() %}
-    {% set sql = namespace(text='', source=source) %}
     {% for step, expressions in steps.items() if expressions or step == 'typed' %}
-        {% set items = ['*'] %}
-        {% for name, expression in expressions.items() if step != 'typed' %}
-            {% do items.append(expression ~ ' as ' ~ name) %}
+        {% if step == 'typed' and expressions %}
+            {% set items = [rowledger._computed_once(expressions)] %}
         {% else %}
-            {% do items.append(rowledger._computed_once(expressions)) if expressions %}
-        {% endfor %}
-        {% set body = '    select\n        ' ~ rowledger._lines(items) ~ '\n    from ' ~ sql.source %}
-        {% set sql.text = sql.text ~ '-- ' ~ purposes[step] ~ '\n' ~ prefix ~ step ~ ' as (\n' ~ body ~ '\n),\n\n' %}
-        {% set sql.source = prefix ~ step %}
+            {% set items = rowledger._each_pair('{1} as {0}', expressions.items()) %}
+        {% endif %}
+-- {{ purposes[step] }}
+{{ prefix }}{{ step }} as (
+    select
+        {{ rowledger._lines(['*'] + items) }}
+    from {{ source if loop.first else prefix ~ loop.previtem[0] }}
+),
     {% endfor %}
-    {% do return(sql.text) %}
 {% endmacro %}
 
 
