@@ -35,14 +35,10 @@
 
 {# Every node whose table a build of the contracts may write. #}
 {% macro _written_nodes() %}
-    {% set nodes = rowledger._seeds_behind(rowledger._node('rowledger_progress')) + rowledger._record_tables() %}
-    {% for own in rowledger._nodes_by_entity().values() %}
-        {% do nodes.extend(own | rejectattr('config.materialized', 'eq', 'view')) %}
-    {% endfor %}
-    {% for match in rowledger._nodes_by_match().values() %}
-        {% do nodes.extend(match.nodes) %}
-    {% endfor %}
-    {% do return(nodes) %}
+    {% set seeds = rowledger._seeds_behind(rowledger._node('rowledger_progress')) %}
+    {% set of_entities = rowledger._nodes_by_entity().values() | sum(start=[]) | rejectattr('config.materialized', 'eq', 'view') | list %}
+    {% set of_matches = rowledger._nodes_by_match().values() | sum(attribute='nodes', start=[]) %}
+    {% do return(seeds + rowledger._record_tables() + of_entities + of_matches) %}
 {% endmacro %}
 
 

@@ -10,9 +10,7 @@
     {% set measured, grains = {'row_count': {'name': 'row_count', 'sql': 'count(*)', 'written': 'count(*)'} }, contract.key + (written.get('grain') or []) %}
     {% for report in contract.reports.values() | reverse %}
         {% do grains.extend(report.grain) %}
-        {% for measure in report.measures %}
-            {% do measured.update({measure.name: measure}) %}
-        {% endfor %}
+        {% do measured.update(rowledger._by('name', report.measures)) %}
     {% endfor %}
     {% for name, type in rowledger._columns_of(rowledger._relation('stg_' ~ contract.entity)).items()
         if name in contract.value_columns and name not in grains %}

@@ -75,10 +75,8 @@ order by 1
 {# In words, what has arrived for an entity, or for one that it reads, and is not in Bronze. #}
 {% macro _left_out(entity) %}
     {% set phrases, family = [], [entity] + rowledger._ancestors(entity) %}
-    {% for member in family | list %}
-        {% do family.extend(rowledger.contract(member).bronze_parents) %}
-    {% endfor %}
-    {% for member in family | unique %}
+    {% set referred_to = rowledger._map(rowledger.contract, family) | sum(attribute='bronze_parents', start=[]) %}
+    {% for member in (family + referred_to) | unique %}
         {% set contract, whose = rowledger.contract(member), '' if member == entity else ' of ' ~ member %}
         {% if rowledger._cutoff() or not rowledger._check_cache(member).intake %}
             {% set batches, rows = rowledger._batches_waiting(member) | length, rowledger._rows_waiting(contract) %}

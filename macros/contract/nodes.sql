@@ -23,10 +23,8 @@
 {% macro _nodes_by_entity() %}
     {% set entities = rowledger._node_cache('entities') %}
     {% do return(entities) if entities %}
-    {% set nodes = graph.nodes.values() | selectattr('config.meta.rowledger_entity') %}
-    {% for node in nodes | sort(attribute='config.meta.rowledger_entity', case_sensitive=true) %}
-        {% do entities.setdefault(node.config.meta.rowledger_entity, []).append(node) if node.resource_type in ('model', 'snapshot') %}
-    {% endfor %}
+    {% set nodes = graph.nodes.values() | selectattr('config.meta.rowledger_entity') | selectattr('resource_type', 'in', ['model', 'snapshot']) %}
+    {% do entities.update(nodes | groupby('config.meta.rowledger_entity', case_sensitive=true)) %}
     {% do return(entities) %}
 {% endmacro %}
 

@@ -3,10 +3,9 @@
     one is not active, and removes nothing. A replacement has the place of the file that it replaces.
 #}
 {% macro _extracts(contract) %}
-    {% set entity, withdrawn, places = contract.entity, [], {} %}
-    {% for row in rowledger._batch_decisions(entity) %}
-        {% do withdrawn.append(row.batch_id) if row.decision == 'withdraw' %}
-        {% do places.update({row.replaced_by: places.get(row.batch_id, row.batch_id)}) if row.replaced_by %}
+    {% set entity, withdrawn, places = contract.entity, rowledger._withdrawn_batches(contract.entity), {} %}
+    {% for row in rowledger._batch_decisions(entity) if row.replaced_by %}
+        {% do places.update({row.replaced_by: places.get(row.batch_id, row.batch_id)}) %}
     {% endfor %}
     {% set others = rowledger._copied_batches(entity) if contract.source else rowledger._empty_batches(entity).values() | list %}
     {% set extracts = [] %}

@@ -22,11 +22,8 @@
 
 {# The columns of a query, as a mapping of name to lower case type. #}
 {% macro _describe(sql) %}
-    {% set columns = {} %}
-    {% for row in adapter.execute(rowledger._dialect('describe', sql), fetch=true)[1].rows %}
-        {% do columns.update({row[0]: row[1] | lower}) %}
-    {% endfor %}
-    {% do return(columns) %}
+    {% set rows = adapter.execute(rowledger._dialect('describe', sql), fetch=true)[1].rows %}
+    {% do return(dict(zip(rows | map(attribute=0), rows | map(attribute=1) | map('lower')))) %}
 {% endmacro %}
 
 {# A relation as a view should name it: with no catalog, if that may change its name and is the view's own. #}

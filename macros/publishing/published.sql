@@ -38,9 +38,7 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 
 {# Stops the present model if there are holds. They are cached first, so that the run record names them. #}
 {% macro _stop_entity(entity, holds) %}
-    {% for hold in holds %}
-        {% do rowledger._check_cache(entity).findings.update({hold.name: hold}) %}
-    {% endfor %}
+    {% do rowledger._check_cache(entity).findings.update(rowledger._by('name', holds)) %}
     {% do rowledger._stop_on_hold(entity, holds) %}
 {% endmacro %}
 

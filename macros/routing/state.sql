@@ -47,11 +47,7 @@
 
 
 {% macro _changed_inputs(stored, wanted) %}
-    {% set changed = [] %}
-    {% for name, digest in wanted.inputs.items() if digest != stored.get('inputs', {}).get(name) %}
-        {% do changed.append(name) %}
-    {% endfor %}
-    {% do return(changed) %}
+    {% do return(wanted.inputs.items() | reject('in', stored.get('inputs', {}).items()) | map('first') | list) %}
 {% endmacro %}
 
 
