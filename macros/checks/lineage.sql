@@ -9,18 +9,14 @@
         {% set relation = rowledger._relation(graph.nodes[id]) %}
         {% set recorded = rowledger._latest('read by ' ~ id, rowledger._is_deferred(relation)).state %}
         {% set is_retried = recorded.due and rowledger._building() and not selected_resources %}
-        {% do stale.append(graph.nodes[id].name) if not is_retried and recorded.silvers != rowledger._silver_states(entities) %}
+        {% do stale.append(graph.nodes[id].name) if not is_retried and recorded.silvers != rowledger._silvers_digest(entities) %}
     {% endfor %}
     {% do return(stale) %}
 {% endmacro %}
 
 
-{% macro _silver_states(entities) %}
-    {% set states = [] %}
-    {% for entity in entities %}
-        {% do states.append(rowledger._state(rowledger._relation('silver_' ~ entity)) | dictsort) %}
-    {% endfor %}
-    {% do return(local_md5(states | string)) %}
+{% macro _silvers_digest(entities) %}
+    {% do return(local_md5(rowledger._map(rowledger._silver_state, entities) | map('dictsort') | list | string)) %}
 {% endmacro %}
 
 
@@ -41,7 +37,7 @@
             {% do others.update({other: its}) %}
         {% endfor %}
         {% set from_stale = rowledger._stale_tables({'tables': others}) %}
-        {% set built = {} if from_stale or ended[id] != 'success' else {'silvers': rowledger._silver_states(entities)} %}
+        {% set built = {} if from_stale or ended[id] != 'success' else {'silvers': rowledger._silvers_digest(entities)} %}
         {% do rowledger._record('read by ' ~ id, built if ended[id] == 'success' else {'due': true}) %}
     {% endfor %}
 {% endmacro %}

@@ -70,5 +70,5 @@
 
 {# Whether Silver has all that its staging table has, and that one was made by the present contract. #}
 {% macro _silver_is_current(entity) %}
-    {% do return(rowledger._is_routed(entity) and rowledger._state(rowledger._relation('silver_' ~ entity)) == rowledger._up_to_date_state(entity, none)) %}
+    {% do return(rowledger._is_routed(entity) and rowledger._silver_state(entity) == rowledger._up_to_date_state(entity, none)) %}
 {% endmacro %}

@@ -2,10 +2,7 @@
 {% macro _wanted_state(contract) %}
     {% set entity = contract.entity %}
     {% set decided = rowledger._decided(entity) %}
-    {% set parents = [] %}
-    {% for parent in contract.silver_parents %}
-        {% do parents.append(rowledger._state(rowledger._relation('silver_' ~ parent))) %}
-    {% endfor %}
+    {% set parents = rowledger._map(rowledger._silver_state, contract.silver_parents) %}
     {% for parent in contract.bronze_parents %}
         {% set its = rowledger._decided(parent) %}
         {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches,
@@ -14,6 +11,11 @@
     {% set inputs = {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': local_md5(parents | string)} %}
     {% do inputs.update({'extracts': rowledger._extracts_digest(rowledger._extracts(contract))}) if contract.full_extract %}
     {% do return({'signature': rowledger._signature(contract), 'intake': rowledger._last_intake(entity), 'inputs': inputs}) %}
+{% endmacro %}
+
+
+{% macro _silver_state(entity) %}
+    {% do return(rowledger._state(rowledger._relation('silver_' ~ entity))) %}
 {% endmacro %}
 
 
