@@ -54,9 +54,11 @@ group by _batch_id
     {% set replaced = rowledger._batch_decisions(entity) | selectattr('replaced_by') | list %}
     {% set withdrawn, by_size, suspects = rowledger._withdrawn_batches(entity), {}, {} %}
     {% set replaced_ids, replacing = replaced | map(attribute='batch_id') | list, replaced | map(attribute='replaced_by') | list %}
+    {# 2025-03, 20250314, 2025_03_14 or 14.03.2025. #}
+    {% set date_pattern = '(?<!\\d)(?:\\d\\d?[-_.]\\d\\d?[-_.]20\\d\\d|20\\d\\d[-_.]?[01]\\d(?:[-_.]?[0-3]\\d)?)' %}
     {% for batch in rowledger._landed_batches(entity) if batch.batch_id not in withdrawn or batch.batch_id in replaced_ids %}
         {% set earlier = by_size.setdefault(batch.notes.get('deliveries'), []) %}
-        {% set dates = modules.re.findall(rowledger._date_in_a_name(), batch.source_file) %}
+        {% set dates = modules.re.findall(date_pattern, batch.source_file) %}
         {% set like_named = earlier | selectattr('dates', 'eq', dates) | list if dates else earlier %}
         {% set renamed = like_named | rejectattr('is_replaced') | rejectattr('source_file', 'eq', batch.source_file) | list %}
         {% set originals = like_named | selectattr('is_replaced') | list + renamed %}
@@ -64,12 +66,6 @@ group by _batch_id
         {% do earlier.append(dict(batch, dates=dates, is_replaced=batch.batch_id in withdrawn)) %}
     {% endfor %}
     {% do return(suspects) %}
-{% endmacro %}
-
-
-{# 2025-03, 20250314, 2025_03_14 or 14.03.2025. #}
-{% macro _date_in_a_name() %}
-    {% do return('(?<!\\d)(?:\\d\\d?[-_.]\\d\\d?[-_.]20\\d\\d|20\\d\\d[-_.]?[01]\\d(?:[-_.]?[0-3]\\d)?)') %}
 {% endmacro %}
 
 

@@ -31,9 +31,22 @@
 {% endmacro %}
 
 
+{# Deliveries whose last attempt in the ledger is not their outcome. #}
 {% macro _find_ledger_agrees(contract, scope) %}
     {% do return([]) if rowledger._may_use_fingerprints(scope) and rowledger._attempts_agree(contract.entity) %}
-    {% do return(rowledger._ledger_faults(contract.entity)) %}
+with
+latest as (
+    {{ rowledger._latest_attempts(rowledger._relation('ledger_' ~ contract.entity)) }}
+),
+occurrences as (
+    select raw_row_id, _outcome, _reason, 1 as staged, 0 as recorded from {{ rowledger._relation('stg_' ~ contract.entity) }}
+    union all
+    select raw_row_id, _outcome, _reason, 0 as staged, 1 as recorded from latest
+)
+select raw_row_id, _outcome as outcome, _reason as reason, sum(staged) as times_staged, sum(recorded) as times_last_attempt
+from occurrences
+group by raw_row_id, _outcome, _reason
+having sum(staged) <> sum(recorded)
 {% endmacro %}
 
 

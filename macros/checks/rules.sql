@@ -96,24 +96,6 @@ where
 {% endmacro %}
 
 
-{# Deliveries whose last attempt in the ledger is not their outcome. #}
-{% macro _ledger_faults(entity) %}
-with
-latest as (
-    {{ rowledger._latest_attempts(rowledger._relation('ledger_' ~ entity)) }}
-),
-occurrences as (
-    select raw_row_id, _outcome, _reason, 1 as staged, 0 as recorded from {{ rowledger._relation('stg_' ~ entity) }}
-    union all
-    select raw_row_id, _outcome, _reason, 0 as staged, 1 as recorded from latest
-)
-select raw_row_id, _outcome as outcome, _reason as reason, sum(staged) as times_staged, sum(recorded) as times_last_attempt
-from occurrences
-group by raw_row_id, _outcome, _reason
-having sum(staged) <> sum(recorded)
-{% endmacro %}
-
-
 {#
     The accepted records that, as they are stored, fail a rule, are to be excluded, or have another business day or derived
     value than their columns and parents now give. It does not type or deduplicate again, so it is cheap enough for a build.

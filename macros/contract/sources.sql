@@ -3,17 +3,12 @@
     {% if node.resource_type == 'source' %}
         {% do return(rowledger._external_location(node)) if rowledger._external_location(node) %}
     {% elif node.config.materialized == 'ephemeral' %}
-        {% do return(rowledger._inlined(node)) %}
+        {# dbt inlines such a model only into a model's own SQL, and Bronze runs other queries on it too. #}
+        {% set sql = rowledger._render(node.raw_code, with_ref=rowledger._any_ref) %}
+        {% do return(none if rowledger._node_cache('unbuilt') else '(\n' ~ sql ~ '\n)') %}
     {% endif %}
     {% set relation = rowledger._relation(node) %}
     {% do return(relation | string if node.resource_type == 'source' or load_cached_relation(relation) is not none else none) %}
-{% endmacro %}
-
-
-{# An ephemeral model as a subquery. dbt inlines one only into a model's own SQL, and Bronze runs other queries on it too. #}
-{% macro _inlined(node) %}
-    {% set sql = rowledger._render(node.raw_code, with_ref=rowledger._any_ref) %}
-    {% do return(none if rowledger._node_cache('unbuilt') else '(\n' ~ sql ~ '\n)') %}
 {% endmacro %}
 
 

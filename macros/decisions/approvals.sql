@@ -28,11 +28,6 @@
 {% endmacro %}
 
 
-{% macro _disputed_requests(subject) %}
-    {% do return(rowledger._requests(subject).values() | selectattr('disputed') | map(attribute='row.decided_at') | list) %}
-{% endmacro %}
-
-
 {# SQL that is true of a decision that needs no approval, or has it. A row of format 2 needs it. #}
 {% macro _is_approved(entity) %}
     {% set approved = rowledger._approved_requests(entity) %}

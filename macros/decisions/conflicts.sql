@@ -33,7 +33,7 @@
 {% macro _conflicts(subject) %}
     {% set missed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none %}
     {% do return([]) if not missed %}
-    {% set disputed = rowledger._disputed_requests(subject) %}
+    {% set disputed = rowledger._requests(subject).values() | selectattr('disputed') | map(attribute='row.decided_at') | list %}
     {% set steps %}
 with
 {{ rowledger._decisions_step(subject) }}

@@ -166,8 +166,12 @@ judged as (
             {% endfor %}
         end as problem,
         coalesce(
-            absent_batch is not null{{ ' or made.raw_row_id is null or batch_id = ' ~ rowledger._seen_mark('made.raw_row_id') if contract.source }}
-            {{ 'or ' ~ rowledger._matches('made.raw_row_id', '[0-9a-f]{32}-[0-9]+') if contract.source }},
+            absent_batch is not null
+            {% if contract.source %}
+            {# A command writes a `seen-` mark beside the id of a source's row. With it, an unknown id is another target's row, not a typo. #}
+            or made.raw_row_id is null or batch_id = 'seen-' || substr(md5(made.raw_row_id), 1, 8)
+            or {{ rowledger._matches('made.raw_row_id', '[0-9a-f]{32}-[0-9]+') }}
+            {% endif %},
             false
         ) as is_absent
     from decisions as made
@@ -182,12 +186,6 @@ select
     is_absent and (problem like 'no delivery has%' or problem like 'it names no delivery%') as elsewhere
 from judged
 where problem is not null
-{% endmacro %}
-
-
-{# A mark that a command writes beside the id of a source's row. With it, an unknown id is another target's row, not a typo. #}
-{% macro _seen_mark(id) %}
-    {% do return("'seen-' || substr(md5(" ~ id ~ '), 1, 8)') %}
 {% endmacro %}
 
 

@@ -8,7 +8,7 @@
 select
     {{ rowledger._lines(rowledger._names(columns) + (["_outcome <> 'excluded' as _gone"] if follow.since else []), 4) }}
 from {{ rowledger._relation('stg_' ~ entity) }}
-where {{ '_revision > ' ~ follow.since ~ ' and ' ~ rowledger._touches('excluded') if follow.since else "_outcome = 'excluded'" }}
+where {{ rowledger._rows_of_outcome('excluded', follow) }}
     {% endset %}
     {% do return(rowledger._planned_outcome(sql, follow, columns)) %}
 {% endmacro %}

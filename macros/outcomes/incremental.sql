@@ -26,9 +26,10 @@
 {% endmacro %}
 
 
-{# Whether a staged row has this outcome, or may have had it. #}
-{% macro _touches(outcome) %}
-    {% do return("(_outcome = '" ~ outcome ~ "' or _rerouted)") %}
+{# The condition on the staged rows that an outcome's table reads. A merge reads the changed ones that have it, or may have had it. #}
+{% macro _rows_of_outcome(outcome, follow) %}
+    {% set has_it = "_outcome = '" ~ outcome ~ "'" %}
+    {% do return('_revision > ' ~ follow.since ~ ' and (' ~ has_it ~ ' or _rerouted)' if follow.since else has_it) %}
 {% endmacro %}
 
 

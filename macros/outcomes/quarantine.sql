@@ -29,7 +29,7 @@ with
 staged as (
     select *, {{ rowledger._business_day({'name': '_arrived_at', 'type': 'timestamp'}, contract.time_zone, none) }} as _arrival_day
     from {{ rowledger._relation('stg_' ~ entity) }}
-    where {{ '_revision > ' ~ follow.since ~ ' and ' ~ rowledger._touches('quarantined') if follow.since else "_outcome = 'quarantined'" }}
+    where {{ rowledger._rows_of_outcome('quarantined', follow) }}
 )
 select
     {% for name, expression in columns.items() %}

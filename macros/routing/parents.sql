@@ -57,18 +57,10 @@
     {% set parent, staging, silver = rowledger.contract(entity), rowledger._relation('stg_' ~ entity), rowledger._relation('silver_' ~ entity) %}
     {% set names = rowledger._names(parent.silver_columns) | join(', ') %}
     {% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') if model.resource_type == 'unit_test' %}
-    {% do return(
-        '(\n        select * from ' ~ staging ~ ' as _held\n        where ' ~ rowledger._is_held_line(rowledger._as_built(parent)) ~ '\n    )'
-    ) %}
-{% endmacro %}
-
-
-{# That condition, over the parent's staging table as `_held`. #}
-{% macro _is_held_line(parent) %}
-    {% set conditions = [rowledger._has_status(parent, 'open'), "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()] %}
-    {% set silver, same = rowledger._relation('silver_' ~ parent.entity), rowledger._equal(rowledger._names(parent.key), '_kept', '_held') %}
+    {% set is_open, same = rowledger._has_status(rowledger._as_built(parent), 'open'), rowledger._equal(rowledger._names(parent.key), '_kept', '_held') %}
+    {% set conditions = [is_open, "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()] %}
     {% do conditions.append('not exists (select 1 from ' ~ silver ~ ' as _kept where ' ~ same ~ ')') if same %}
-    {% do return(conditions | join('\n            and ')) %}
+    {% do return('(\n        select * from ' ~ staging ~ ' as _held\n        where ' ~ conditions | join('\n            and ') ~ '\n    )') %}
 {% endmacro %}
 
 
