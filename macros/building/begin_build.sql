@@ -3,7 +3,8 @@
     {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
-    {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if entities or rowledger._selected_seeds() %}
+    {% set seeds = rowledger._selected_seeds() %}
+    {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if entities or seeds %}
     {% if entities %}
         {% do rowledger._check_engine() %}
         {% do rowledger._cutoff() %}
@@ -21,7 +22,6 @@
         {% do rowledger._take_lease() %}
         {% do rowledger._record_landing(entities) %}
     {% endif %}
-    {% set seeds = rowledger._selected_seeds() %}
     {% if seeds %}
         {% for seed in seeds | selectattr('config.meta.rowledger_version') %}
             {% do rowledger._refuse_other_separators(seed) %}
@@ -44,11 +44,12 @@
 
 {# The entities that this invocation may write or match. `dbt retry` does not say what it selects, so there it is all of them. #}
 {% macro _selected_entities() %}
+    {% do return([]) if not rowledger._building() %}
     {% set selected, entities = dict.fromkeys(selected_resources), [] %}
-    {% for entity, nodes in rowledger._nodes_by_entity().items() if rowledger._building() %}
+    {% for entity, nodes in rowledger._nodes_by_entity().items() %}
         {% do entities.append(entity) if not selected or nodes | selectattr('unique_id', 'in', selected) | list %}
     {% endfor %}
-    {% for match in rowledger._nodes_by_match().values() if rowledger._building() and match.nodes | selectattr('unique_id', 'in', selected) | list %}
+    {% for match in rowledger._nodes_by_match().values() if match.nodes | selectattr('unique_id', 'in', selected) | list %}
         {% do entities.extend([match.entity, match.other]) %}
     {% endfor %}
     {% do return(entities | unique | sort) %}
@@ -58,7 +59,8 @@
 {# The seeds that this invocation may load, of those that Bronze, the decisions or control totals are made from. #}
 {% macro _selected_seeds() %}
     {% set last, seeds = rowledger._find_node('rowledger_progress'), [] %}
-    {% for seed in (rowledger._seeds_behind(last) if last and flags.WHICH != 'run' else []) if not rowledger._holds_no_decision(seed) %}
+    {% do return([]) if not last or flags.WHICH == 'run' %}
+    {% for seed in rowledger._seeds_behind(last) if not rowledger._holds_no_decision(seed) %}
         {% do seeds.append(seed) if not selected_resources or seed.unique_id in selected_resources %}
     {% endfor %}
     {% do return(seeds) %}

@@ -35,7 +35,8 @@
         {% do rowledger._refuse_misspelt_entities() %}
     {% endif %}
     {% set built_decisions = [entity, entity, [entity]] if rowledger._decided(entity).values() | select | list else none %}
-    {% if not rowledger._writing() or not (anew or changed or wanted.intake != stored.intake) %}
+    {% set is_behind = anew or changed or wanted.intake != stored.intake %}
+    {% if not (rowledger._writing() and is_behind) %}
         {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', built_decisions=built_decisions)) %}
     {% endif %}
 
@@ -43,7 +44,8 @@
     {% if rowledger._state(rowledger._relation('bronze_' ~ entity)).get('unlike_files') %}
         {% do rowledger._stop_on_hold(entity, [rowledger._finding(entity, 'batches_whole')]) %}
     {% endif %}
-    {% if built_decisions and (anew or stored.elsewhere or 'decisions' in changed or 'periods' in changed) %}
+    {% set has_new_decisions = 'decisions' in changed or 'periods' in changed %}
+    {% if built_decisions and (anew or has_new_decisions or stored.elsewhere) %}
         {% do wanted.update({'elsewhere': rowledger._refuse_bad_decisions(contract)}) %}
     {% endif %}
     {% set new_batches = rowledger._standing_batches(entity) | selectattr('intake', 'gt', 0 if anew else stored.intake) %}

@@ -13,12 +13,13 @@
         {% do return([name]) %}
     {% endfor %}
     {% do return(['stg_' ~ entity]) if not rowledger._staging_is_current(contract) %}
+    {% do return([] if rowledger._silver_is_current(entity) else ['silver_' ~ entity]) if up_to_silver %}
     {% set definitions = {'silver_' ~ entity: none, 'quarantine_' ~ entity: contract.quarantine, 'excluded_' ~ entity: none, 'ledger_' ~ entity: none} %}
     {% for report in contract.reports.values() %}
         {% do definitions.update({'gold_' ~ report.name: rowledger._gold_definition(report)}) %}
     {% endfor %}
     {% set behind = [] %}
-    {% for name, definition in (definitions.items() | list)[:1 if up_to_silver else none] %}
+    {% for name, definition in definitions.items() %}
         {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._up_to_date_state(entity, definition) %}
     {% endfor %}
     {% do return(behind) %}

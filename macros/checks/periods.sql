@@ -47,7 +47,9 @@ group by business_day
         {% set first = first if days else rowledger._first_real_period(first, present) %}
         {% set marks = [first - 1] + present | select('ge', first) | select('le', last) | sort + [last + 1] %}
         {% for before, after in zip(marks, marks[1:]) if after - before > 1 %}
-            {% for start, end in ([(before + 1, after - 1)] if after - before > 4 else zip(range(before + 1, after), range(before + 1, after))) %}
+            {# Up to three missing periods in a row are named one by one, and more as one span. #}
+            {% set missing = range(before + 1, after) if after - before <= 4 %}
+            {% for start, end in (zip(missing, missing) if missing else [(before + 1, after - 1)]) %}
                 {% set name = rowledger._period_name(start, every) ~ (' to ' ~ rowledger._period_name(end, every) if end > start else '') %}
                 {% do gaps.append({'period': name, 'message': name ~ ' is missing: no delivery came, and one is expected every ' ~ every ~ '.'}) %}
             {% endfor %}

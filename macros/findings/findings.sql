@@ -24,9 +24,9 @@
         {% set has_level = entry.level in scope.get('levels', [entry.level]) %}
         {% set has_stage = not scope.stages or entry.get('stage') in scope.stages %}
         {% set is_skipped = name in scope.get('skip', []) or ('preview' in scope and not entry.previewed) %}
-        {% for part in (rowledger.contract(entity).reports if entry.each else [none]) if has_level and has_stage and not is_skipped %}
-            {% do names.append(name ~ ':' ~ part if part else name) %}
-        {% endfor %}
+        {% if has_level and has_stage and not is_skipped %}
+            {% do names.extend(rowledger._each('{1}:{0}', rowledger.contract(entity).reports, name) if entry.each else [name]) %}
+        {% endif %}
     {% endfor %}
     {% do return(names) %}
 {% endmacro %}
@@ -96,7 +96,8 @@
         {% set found = rowledger._open_batch_rows(contract, name, found, scope) %}
     {% endif %}
     {% set finding = rowledger._as_finding(entity, name, found) %}
-    {% if name in contract.allow or (finding.level == 'review' and not scope.days and rowledger._is_acknowledged(entity, finding)) %}
+    {% set may_be_acknowledged = finding.level == 'review' and not scope.days %}
+    {% if name in contract.allow or (may_be_acknowledged and rowledger._is_acknowledged(entity, finding)) %}
         {% do finding.update({'level': 'note'}) %}
     {% endif %}
     {% do return(finding) %}

@@ -91,8 +91,12 @@
     {% for member in [entity] + rowledger._ancestors(entity) if not stopped.before_gate %}
         {% for node in ended.get(member, []) if node.status in ('error', 'fail', 'skipped') %}
             {% set tests_published = node.of.startswith('published_') and (node.of != node.name or member != entity) %}
-            {% set after = published or tests_published or node.of.startswith('snapshot_') %}
-            {% do stopped['after_gate' if after else 'before_gate'].append({'name': node.name, 'status': node.status}) if member == entity or not after %}
+            {% set is_after_gate = published or tests_published or node.of.startswith('snapshot_') %}
+            {% if not is_after_gate %}
+                {% do stopped.before_gate.append({'name': node.name, 'status': node.status}) %}
+            {% elif member == entity %}
+                {% do stopped.after_gate.append({'name': node.name, 'status': node.status}) %}
+            {% endif %}
         {% endfor %}
     {% endfor %}
     {% do return(stopped) %}

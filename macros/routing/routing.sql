@@ -5,7 +5,8 @@
 {% macro _routing(contract, since=none, steps=none) %}
 {% set columns, decided = rowledger._fed_columns(contract), rowledger._decided(contract.entity) %}
 {% set standing = decided.deliveries or decided.batches %}
-{% set revision, since = since.revision if since else 1, none if since and since.whole else since %}
+{% set revision = since.revision if since else 1 %}
+{% set since = none if since and since.whole else since %}
 {% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
 with
 {{ rowledger._decisions_step(contract.entity) if standing or decided.periods }}

@@ -46,13 +46,16 @@ followed as (
 judged as (
     select
         *,
-        {% for position, name in [(1, '_outcome'), (2, '_reason')] %}
         case
-            {% for verdict in verdicts %}
-            when {{ verdict[0] }} then {{ "'" ~ verdict[1] ~ "'" if position == 1 else verdict[2] }}
+            {% for condition, outcome, _ in verdicts %}
+            when {{ condition }} then '{{ outcome }}'
             {% endfor %}
-        end as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        end as _outcome,
+        case
+            {% for condition, _, reason in verdicts %}
+            when {{ condition }} then {{ reason }}
+            {% endfor %}
+        end as _reason
     from {{ source }}
 ),
 {% set related = [

@@ -65,7 +65,8 @@
     {% for seed in seeds %}
         {% set relation = rowledger._relation(seed) %}
         {% set recorded = rowledger._latest(rowledger._subject(relation)).state %}
-        {% if (selected_resources or (recorded and 'rows' not in recorded)) and not rowledger._is_deferred(relation) %}
+        {% set is_half_loaded = recorded and 'rows' not in recorded %}
+        {% if (selected_resources or is_half_loaded) and not rowledger._is_deferred(relation) %}
             {% do rowledger._expect_own_file(seed, rowledger._seed_path(seed)) %}
             {% if not rowledger._is_loaded(seed) %}
                 {% do rowledger._record(rowledger._subject(relation), {'run_id': invocation_id, 'file': rowledger._seed_digest(seed)}) %}
