@@ -31,14 +31,11 @@
             {% do tables.update(rowledger._lineage_above(node).tables) %}
         {% endfor %}
     {% endfor %}
+    {% set succeeded = ended.items() | selectattr(1, 'eq', 'success') | map('first') | list %}
     {% for id, entities in tables.items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
-        {% set others = {} %}
-        {% for other, its in rowledger._lineage([graph.nodes[id]]).tables.items() if ended.get(other) != 'success' %}
-            {% do others.update({other: its}) %}
-        {% endfor %}
-        {% set from_stale = rowledger._stale_tables({'tables': others}) %}
-        {% set built = {} if from_stale or ended[id] != 'success' else {'silvers': rowledger._silvers_digest(entities)} %}
-        {% do rowledger._record('read by ' ~ id, built if ended[id] == 'success' else {'due': true}) %}
+        {% set not_made = dict(rowledger._lineage([graph.nodes[id]]).tables.items() | rejectattr(0, 'in', succeeded)) %}
+        {% set built = {} if rowledger._stale_tables({'tables': not_made}) else {'silvers': rowledger._silvers_digest(entities)} %}
+        {% do rowledger._record('read by ' ~ id, built if id in succeeded else {'due': true}) %}
     {% endfor %}
 {% endmacro %}
 

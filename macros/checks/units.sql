@@ -8,21 +8,18 @@
         {% set last = namespace(batch=none, priced=none) %}
         {% for batch in rowledger._units_by_batch(contract, column, batches) %}
             {% set currencies = batch.signs | reject('eq', '%') | list %}
-            {% set message = [] %}
             {% if currencies | length > 1 %}
-                {% do message.append("'" ~ batch.header ~ "' has amounts in " ~ currencies | join(' and ') ~ batch.examples ~ '.') %}
+                {% set problem = "'" ~ batch.header ~ "' has amounts in " ~ currencies | join(' and ') ~ batch.examples ~ '.' %}
             {% elif last.batch and ('%' in batch.signs) != ('%' in last.batch.signs) %}
-                {% do message.append("the header '" ~ last.batch.header ~ "' of " ~ last.batch.source_file ~ " has become '" ~ batch.header ~ "'.") %}
+                {% set problem = "the header '" ~ last.batch.header ~ "' of " ~ last.batch.source_file ~ " has become '" ~ batch.header ~ "'." %}
             {% elif currencies and last.priced and currencies[0] not in last.priced.signs %}
-                {% do message.append(
-                    "'" ~ batch.header ~ "' is in " ~ currencies[0] ~ batch.examples ~ ", and '" ~ last.priced.header ~ "' of " ~ last.priced.source_file
-                    ~ ' was in ' ~ last.priced.signs | reject('eq', '%') | join(' and ') ~ '.'
-                ) %}
+                {% set problem = "'" ~ batch.header ~ "' is in " ~ currencies[0] ~ batch.examples ~ ", and '" ~ last.priced.header ~ "' of "
+                    ~ last.priced.source_file ~ ' was in ' ~ last.priced.signs | reject('eq', '%') | join(' and ') ~ '.' %}
             {% endif %}
             {% do rows.append({
                 'batch_id': batch.batch_id, 'column': column.name,
-                'message': batch.source_file ~ ': ' ~ message[0] ~ ' They would be added up as ' ~ column.name ~ '.',
-            }) if message %}
+                'message': batch.source_file ~ ': ' ~ problem ~ ' They would be added up as ' ~ column.name ~ '.',
+            }) if problem %}
             {% set last.batch, last.priced = batch, batch if currencies else last.priced %}
         {% endfor %}
     {% endfor %}

@@ -19,10 +19,8 @@
     {% elif rowledger._holds_no_decision(node) and not (flags.WHICH == 'build' and node.unique_id in selected_resources) %}
         {# A build that loads the seed reads its table all the same: a decision may have come since dbt parsed. #}
         {% do return(none) %}
-    {% elif node.resource_type == 'source' or rowledger._exists(relation) %}
-        {% do return(relation) %}
     {% endif %}
-    {% do return(none) %}
+    {% do return(relation if node.resource_type == 'source' or rowledger._exists(relation) else none) %}
 {% endmacro %}
 
 

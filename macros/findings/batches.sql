@@ -63,11 +63,10 @@
 {% endmacro %}
 
 
-{# The batches of these rows that an earlier release's close saw, and that have no reopened day. Gives {id: open lines}. #}
+{# The batches of these rows that an earlier release's close saw, and that have no reopened day. Gives each one's `open_lines`, by id. #}
 {% macro _spared_batches(contract, rows) %}
-    {% set spared = {} %}
-    {% if rows and rowledger._decided(contract.entity).periods %}
-        {% set sql %}
+    {% do return({}) if not (rows and rowledger._decided(contract.entity).periods) %}
+    {% set sql %}
 with
 {{ rowledger._decisions_step(contract.entity) }}
 {{ rowledger._period_steps() }}
@@ -81,12 +80,8 @@ left join reopened on staged.business_day = reopened.reopened_day
 where seen_batches.by_earlier_release and staged._batch_id in ({{ rowledger.literals(rows | map(attribute='batch_id') | list) }})
 group by staged._batch_id
 having count(reopened.reopened_day) = 0
-        {% endset %}
-        {% for row in rowledger._rows(sql) %}
-            {% do spared.update({row['_batch_id']: row.open_lines | int}) %}
-        {% endfor %}
-    {% endif %}
-    {% do return(spared) %}
+    {% endset %}
+    {% do return(rowledger._by('_batch_id', rowledger._rows(sql))) %}
 {% endmacro %}
 
 
@@ -95,10 +90,8 @@ having count(reopened.reopened_day) = 0
     {% do return(none) if not rowledger._has_earlier_close(contract.entity) %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.new and name not in contract.allow %}
         {% set rows = rowledger._unaccepted(contract.entity, name, rowledger._find(contract.entity, name) or []) %}
-        {% set spared = rowledger._spared_batches(contract, rows) %}
-        {% for row in rows if spared.get(row.batch_id) %}
-            {% do found.append(row) %}
-        {% endfor %}
+        {% set still_open = rowledger._spared_batches(contract, rows).values() | selectattr('open_lines') | map(attribute='_batch_id') | list %}
+        {% do found.extend(rows | selectattr('batch_id', 'in', still_open)) %}
     {% endfor %}
     {% do return(found or none) %}
 {% endmacro %}

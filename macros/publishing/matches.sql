@@ -64,10 +64,9 @@ group by business_day, _side, _status
     {% set gap = "sum(sum(case when _side = 'own' then amount else -amount end)) over ()" %}
     {% set rows = rowledger._rows('select _status, sum(records) as records, cast(coalesce(' ~ gap ~ ', 0) as string) as gap from '
         ~ published ~ ' group by _status') %}
-    {% for status in ['agreed', 'within_tolerance', 'differs', 'ambiguous', 'counterpart_held', 'unmatched'] %}
-        {% for row in rows if row['_status'] == status %}
-            {% do parts.append(row.records | int ~ ' ' ~ status) %}
-        {% endfor %}
+    {% set by_status = rowledger._by('_status', rows) %}
+    {% for status in ['agreed', 'within_tolerance', 'differs', 'ambiguous', 'counterpart_held', 'unmatched'] if status in by_status %}
+        {% do parts.append(by_status[status].records | int ~ ' ' ~ status) %}
     {% endfor %}
     {% set waiting = [] %}
     {% for entity in [about.entity, about.other] if rowledger._left_out(entity) %}

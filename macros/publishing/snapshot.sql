@@ -28,14 +28,11 @@ from {{ published }}
 {# dbt would round new figures into a column's old type. The old ones move to <column>_until_<date>, and dbt adds the column anew. #}
 {% macro _set_aside_retyped(report) %}
     {% set stored, published = rowledger._columns_of(this), rowledger._columns_of(rowledger._relation('published_' ~ report)) %}
-    {% set selected, retyped = [], [] %}
-    {% for column, type in stored.items() %}
-        {% if published.get(column, type) != type %}
-            {% do retyped.append(column) %}
-            {% do selected.append(adapter.quote(column) ~ ' as ' ~ adapter.quote(column ~ '_until_' ~ run_started_at.strftime('%Y%m%d_%H%M%S'))) %}
-        {% else %}
-            {% do selected.append(adapter.quote(column)) %}
-        {% endif %}
+    {% set retyped = stored.items() | reject('in', published.items()) | map('first') | select('in', published) | list %}
+    {% do return('') if not retyped %}
+    {% set suffix, selected = run_started_at.strftime('_until_%Y%m%d_%H%M%S'), [] %}
+    {% for column in stored %}
+        {% do selected.append(adapter.quote(column) ~ (' as ' ~ adapter.quote(column ~ suffix) if column in retyped else '')) %}
     {% endfor %}
-    {% do return('create or replace table ' ~ this ~ rowledger._table_options() ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ this if retyped else '') %}
+    {% do return('create or replace table ' ~ this ~ rowledger._table_options() ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ this) %}
 {% endmacro %}
