@@ -20,7 +20,7 @@
 {% for name, names in {'_key': contract.key, '_content': contract.content, '_scope': contract.full_extract.within}.items() %}
     {% do digests.append(rowledger._digest(rowledger._trimmed_texts(columns, names, 'texts')) ~ ' as ' ~ name) %}
 {% endfor %}
-{% set summed = 'count(*) as _rows, ' ~ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(_content, 1, 15)')) ~ ' as _contents' %}
+{% set summed = 'count(*) as _rows, ' ~ rowledger._sum_of_digests('_content') ~ ' as _contents' %}
 {% set names = rowledger._names(values) | join(', ') %}
 {{ rowledger._source_steps(source) }}
 -- The source's rows, with digests of their key and content.

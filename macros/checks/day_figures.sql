@@ -49,7 +49,7 @@
     {% set names, selected, found = rowledger._each('_text_{n}', texts), ['business_day'] + rowledger._each('{0} as _text_{n}', texts), {} %}
     {% for row in rowledger._rows(
         'select cast(business_day as string) as day, count(*) as line_count, '
-        ~ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ rowledger._digest(names) ~ ', 1, 15)')) ~ ' as fingerprint'
+        ~ rowledger._sum_of_digests(rowledger._digest(names)) ~ ' as fingerprint'
         ~ '\nfrom (select ' ~ selected | join(', ') ~ ' from ' ~ source ~ ') as texts\ngroup by business_day'
     ) %}
         {% do found.update({row.day: {'lines': row.line_count | int, 'fingerprint': row.fingerprint}}) %}

@@ -80,8 +80,8 @@ order by 1
         {% set contract, whose = rowledger.contract(member), '' if member == entity else ' of ' ~ member %}
         {% if rowledger._cutoff() or not rowledger._check_cache(member).intake %}
             {% set batches, rows = rowledger._batches_waiting(member) | length, rowledger._rows_waiting(contract) %}
-            {% do phrases.append(batches ~ ' waiting batch' ~ ('es' if batches > 1) ~ whose) if batches %}
-            {% do phrases.append(rows ~ ' waiting source row' ~ ('s' if rows > 1) ~ whose) if rows %}
+            {% do phrases.append(rowledger._counted(batches, 'waiting batch', 'waiting batches') ~ whose) if batches %}
+            {% do phrases.append(rowledger._counted(rows, 'waiting source row') ~ whose) if rows %}
         {% endif %}
         {% do phrases.extend(rowledger._each('any edits to {0}', rowledger._unloaded_seeds(contract.source.node))) if contract.source %}
     {% endfor %}

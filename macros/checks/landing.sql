@@ -67,7 +67,7 @@
         {% do others.extend(rowledger._all_landed_files(folder) | rejectattr('name', 'in', own)) %}
     {% endfor %}
     {% set names = others | map(attribute='target_name') | unique | join(', ') %}
-    {% set batches = others | length ~ (' batch' if others | length == 1 else ' batches') %}
+    {% set batches = rowledger._counted(others | length, 'batch', 'batches') %}
     {% do return([{'message': 'This build leaves out ' ~ batches ~ ' of another target (' ~ names ~ ').'}] if others else none) %}
 {% endmacro %}
 

@@ -95,7 +95,7 @@ with
 by_batch as (
     select
         suspects._batch_id, count(*) as row_count, min(raw_row_id) as example, min_by(detail, raw_row_id) as detail,
-        {{ rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ rowledger._digest(['raw_row_id', 'detail']) ~ ', 1, 15)')) }} as evidence
+        {{ rowledger._sum_of_digests(rowledger._digest(['raw_row_id', 'detail'])) }} as evidence
     from suspects
     {{ rowledger._join_periods('suspects') if spares }}
     where detail <> ''{{ ' and not ' ~ rowledger._is_signed_earlier() if spares }}

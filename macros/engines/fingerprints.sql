@@ -20,6 +20,13 @@
     {% do return('cast(coalesce(sum(' ~ term ~ ')' ~ (' filter (where ' ~ only ~ ')' if only else '') ~ ', 0) as string)') %}
 {% endmacro %}
 
+
+{# The same for the first 60 bits of MD5 digests. Unlike a hash, that sum is equal on every engine. #}
+{% macro _sum_of_digests(digest) %}
+    {% do return(rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ digest ~ ', 1, 15)'))) %}
+{% endmacro %}
+
+
 {#
     A contract's columns, ready to be hashed. Both engines hash a decimal's digits without its point, so 1200 would equal
     12.00, and DuckDB folds a number of 128 bits so that 0 equals -1. Any value that may be such a number goes in as text.

@@ -92,8 +92,8 @@
 
 
 {# "3 lines", or "1 line". #}
-{% macro _counted(count, noun) %}
-    {% do return(count | int ~ ' ' ~ noun ~ ('' if count | int == 1 else 's')) %}
+{% macro _counted(count, noun, plural=none) %}
+    {% do return(count | int ~ ' ' ~ (noun if count | int == 1 else plural or noun ~ 's')) %}
 {% endmacro %}
 
 
