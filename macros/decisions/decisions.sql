@@ -112,6 +112,12 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 {% endmacro %}
 
 
+{# Whether there is any decision on a delivery or a batch, so that `_standing_steps` are needed. #}
+{% macro _has_standing(entity) %}
+    {% do return(rowledger._decided(entity).deliveries or rowledger._decided(entity).batches) %}
+{% endmacro %}
+
+
 {# Whether any delivery was ever withdrawn by its id. #}
 {% macro _has_withdrawn_lines(entity) %}
     {% do return(rowledger._decided(entity).deliveries and rowledger._decision_cache('withdrawing')[entity]) %}

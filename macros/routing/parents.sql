@@ -13,8 +13,7 @@
     from {{ rowledger._relation('silver_' ~ reference.to) }}
     {% else %}
     from {{ prefix }}typed
-    {% set decided = rowledger._decided(reference.to) %}
-    {{ "where _decision is distinct from 'withdraw'" if decided.deliveries or decided.batches }}
+    {{ "where _decision is distinct from 'withdraw'" if rowledger._has_standing(reference.to) }}
     {% endif %}
 ),
 {% endfor %}
@@ -74,8 +73,7 @@
 {# One column of a parent's Bronze, repaired and typed by the parent's own contract. #}
 {% macro _typed_parent_steps(parent, name, prefix) %}
 {% set columns = rowledger._fed_columns(parent) | selectattr('name', 'eq', name) | list %}
-{% set decided = rowledger._decided(parent.entity) %}
-{% set joined = decided.deliveries or decided.batches %}
+{% set joined = rowledger._has_standing(parent.entity) %}
 {% if joined %}
 {{ rowledger._decisions_step(parent.entity, prefix) }}
 {{ rowledger._standing_steps(parent.entity, columns, prefix) }}

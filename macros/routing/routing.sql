@@ -4,7 +4,7 @@
 #}
 {% macro _routing(contract, since=none, steps=none) %}
 {% set columns, decided = rowledger._fed_columns(contract), rowledger._decided(contract.entity) %}
-{% set standing = decided.deliveries or decided.batches %}
+{% set standing = rowledger._has_standing(contract.entity) %}
 {% set revision = since.revision if since else 1 %}
 {% set since = none if since and since.whole else since %}
 {% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
@@ -126,7 +126,7 @@ routed as (
 {# The stored columns that are the same in every row, since the contract or the decisions have no use for them. #}
 {% macro _constant_columns(contract) %}
     {% set decided = rowledger._decided(contract.entity) %}
-    {% set constants = {} if decided.deliveries or decided.batches else rowledger._standing_columns(false) %}
+    {% set constants = {} if rowledger._has_standing(contract.entity) else rowledger._standing_columns(false) %}
     {% do constants.update({'_dq_warnings': rowledger._dialect('no_words')}) if not (contract.warnings or decided.deliveries or decided.periods) %}
     {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
     {% do constants.update({'_deletes': 'false'}) if not contract.deletion %}

@@ -1,6 +1,6 @@
 {% macro _stale_step(contract, since) %}
 {% set decided = rowledger._decided(contract.entity) %}
-{% set standing = decided.deliveries or decided.batches %}
+{% set standing = rowledger._has_standing(contract.entity) %}
 {% set signs = [] %}
 {% if 'decisions' in since.changed %}
     {% do signs.append("(not _contends and _reason = 'exact_replay')") %}

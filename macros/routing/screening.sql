@@ -13,7 +13,7 @@ numbered as (
 ),
 {% endif %}
 {% set verdicts = [
-    ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if decided.deliveries or decided.batches,
+    ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if rowledger._has_standing(contract.entity),
     ("_line_kind = 'left_source'", 'excluded', "'left_source'") if contract.full_extract and rowledger._has_marked_lines(contract.entity),
     ("_decision = 'waive'", 'quarantined', "split_part(coalesce(nullif(_failed, ''), _decided_reason, 'waived'), ' ', 1)") if decided.deliveries,
     ('_excluded_as is not null', 'excluded', '_excluded_as') if rowledger._excludes(contract),
