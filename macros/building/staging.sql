@@ -68,7 +68,7 @@
         )) %}
     {% endif %}
 
-    {% set since, revision = rowledger._since(contract, stored, wanted), stored.revision + 1 %}
+    {% set since = rowledger._since(contract, stored, wanted) %}
     {% do return(rowledger._planned(
         rowledger._routing(contract, dict(since, changed_only=true), steps),
         write='merge',
@@ -78,8 +78,8 @@
         columns=rowledger._staging_columns(contract),
         changed='stored._seal is distinct from fresh._seal',
         sets={'_rerouted': 'true'},
-        before=dict(stored, revision=revision, inputs={}),
-        after=dict(wanted, generation=stored.generation, revision=revision),
+        before=dict(stored, revision=since.revision, inputs={}),
+        after=dict(wanted, generation=stored.generation, revision=since.revision),
     )) %}
 {% endmacro %}
 

@@ -107,7 +107,7 @@
 records as {{ rowledger._dialect('not_materialized') }}(
     {% for side, entity in match.entity.items() %}
     {% set contract, first = rowledger.contract(entity), loop.first %}
-    {% for layer in ['silver', 'stg'][:2 if held else 1] %}
+    {% for layer in (['silver', 'stg'] if held else ['silver']) %}
     {{ 'union all' if not (first and loop.first) }}
     select
         '{{ side }}' as _side,

@@ -1,12 +1,10 @@
 {# The expressions that put an entity's deliveries in the order of their arrival. A replacement has the place of the file that it replaces. #}
 {% macro _arrival_keys(entity, table=none) %}
     {% set arrived_at, batch_id, line, id = rowledger._names(['_arrived_at', '_batch_id', '_line', 'raw_row_id'], table) %}
-    {% set times, places = [], [] %}
-    {% for batch in rowledger._landed_batches(entity) | selectattr('notes.place') %}
-        {% do times.append("when '" ~ batch.batch_id ~ "' then cast('" ~ batch.ranked_at ~ "' as " ~ rowledger.instant_type() ~ ')') %}
-        {% do places.append("when '" ~ batch.batch_id ~ "' then '" ~ batch.place ~ "'") %}
-    {% endfor %}
-    {% do return([arrived_at, batch_id, line, id]) if not places %}
+    {% set replacements = rowledger._landed_batches(entity) | selectattr('notes.place') | list %}
+    {% do return([arrived_at, batch_id, line, id]) if not replacements %}
+    {% set times = rowledger._each("when '{0[batch_id]}' then cast('{0[ranked_at]}' as {1})", replacements, rowledger.instant_type()) %}
+    {% set places = rowledger._each("when '{0[batch_id]}' then '{0[place]}'", replacements) %}
     {% set by_batch = 'case ' ~ batch_id ~ ' ' %}
     {% do return([
         by_batch ~ times | join(' ') ~ ' else ' ~ arrived_at ~ ' end', by_batch ~ places | join(' ') ~ ' else ' ~ batch_id ~ ' end', batch_id, line, id,
