@@ -4,6 +4,16 @@
 {% endmacro %}
 
 
+{# Not `_map`: while dbt parses a generic test, it gives it only the macros that it sees called by name. #}
+{% macro _columns(written) %}
+    {% set names = [] %}
+    {% for column in written %}
+        {% do names.append(rowledger._column(column)) %}
+    {% endfor %}
+    {% do return(names) %}
+{% endmacro %}
+
+
 {% macro _label(relation, number) %}
     {% set name = modules.re.search('([^."` ()]+)["`]?$', relation | string) %}
     {% do return(relation.identifier if relation is not string else name[1] if name else 'outcome ' ~ number) %}

@@ -3,7 +3,7 @@
     `measures` is a list of {name, sql}.
 #}
 {% macro _grain_faults(summary, detail, grain, measures, tolerance) %}
-{% set names, keys = rowledger._map(rowledger._column, grain), rowledger._each('grain_{n}', grain) %}
+{% set names, keys = rowledger._columns(grain), rowledger._each('grain_{n}', grain) %}
 {% set types = rowledger._types_of(measures | map(attribute='sql') | list, detail) %}
 {% set problem = '_problem' if 'problem' in grain else 'problem' %}
 with

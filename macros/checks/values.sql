@@ -1,7 +1,7 @@
 {# One row for each value of `kept` that is not the one under the same id in `source`, and for each id that is not there. #}
 {% macro _changed_values(kept, source, id, columns) %}
 {% set id = rowledger._column(id) %}
-{% set names = rowledger._map(rowledger._column, columns) %}
+{% set names = rowledger._columns(columns) %}
 {% set kept_types, source_types = rowledger._types_of(names, kept), rowledger._types_of(names, source) %}
 {% set differences = [] %}
 {% for name in names %}
