@@ -1,20 +1,18 @@
 """How the warehouse's figures become the three answers."""
 
-from dataclasses import replace
-
 import pytest
 from reporting import answers
 from reporting.answers import check, found, measure, printed
 
-from rowledger.contracts.contract import read_spec
 from rowledger.contracts.sql.sums import only_sums
 from rowledger.errors import UserError
-from rowledger.explain.story import not_found, question
+from rowledger.explain.story import question, story_of
 from rowledger.output.wording import number, percent
 from rowledger.status.answers import status_of
 from rowledger.status.held_back import held_back
 from rowledger.status.render import show_status
 from rowledger.warehouse.held_back import HeldMeasures
+from rowledger.warehouse.story import StoryFacts
 
 
 def one(entity, decisions=()):
@@ -160,20 +158,15 @@ def test_explain_takes_an_id_or_values(words, asked):
     ("words", "message"),
     [
         (["id=1", "sit=P1"], "Did you mean 'site'?"),
+        (["sit=P1"], "Did you mean 'site'?"),
         (["id=1", "id=2"], "given twice"),
         (["b1", "b2"], "is no column=value"),
+        (["7"], "no delivery '7'. To search by value: rowledger explain loads id=7"),
+        (["id=7"], "No delivery of loads has id=7."),
     ],
 )
 def test_explain_says_what_is_wrong_with_a_question(words, message):
+    nothing = StoryFacts("UTC", key=["id"])
     with pytest.raises(UserError) as error:
-        question(answers.contract(), words)
+        story_of(answers.contract(), question(answers.contract(), words), nothing, [], {})
     assert message in str(error.value)
-
-
-@pytest.mark.parametrize(
-    ("asked", "message"),
-    [("7", "rowledger explain loads id=7"), ("sit=P1", "Did you mean 'site'?"), ({"id": "7"}, "loads has id=7.")],
-)
-def test_explain_says_what_it_did_not_find(asked, message):
-    keyed = read_spec({"key": ["id"], "columns": {"id": "integer", "site": "text"}})
-    assert message in not_found(replace(answers.contract(), spec=keyed), asked)

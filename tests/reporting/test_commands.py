@@ -6,12 +6,10 @@ from decimal import Decimal
 
 import pytest
 from loading.offline import REAL_FILES, needs_real_files
-from pydantic import TypeAdapter
 from reporting.answers import printed
 
 from rowledger.decisions.seed import Decision, record
 from rowledger.explain.render import show_story
-from rowledger.explain.story import Story
 from rowledger.project import Project
 from rowledger.status.render import show_status
 
@@ -135,7 +133,7 @@ def test_status_explain_and_report_tell_of_the_same_plant(plant, status):
         "100.00",
         "open",
     )
-    shown = printed(show_story, TypeAdapter(Story).validate_python(story))
+    shown = printed(show_story, story)
     assert f"site {SITE} {SITE}" in shown
     assert "kg 110.50 100.00 differs" in shown
 
@@ -180,7 +178,7 @@ def test_explain_says_why_each_unknown_parent_is_out(story):
         4: "malformed",
         5: "never_arrived",
     }
-    shown = printed(show_story, TypeAdapter(Story).validate_python(story))
+    shown = printed(show_story, story)
     assert "(trucks.csv, line 3) is quarantined as missing_tare." in shown
     assert "was withdrawn by Maria: Checked the slip" in shown
     assert "(trucks.csv, line 5): 4,9,oops" in shown

@@ -1,6 +1,5 @@
 import click
 
-from rowledger import json_of
 from rowledger.cli.options import json_option, target_option
 from rowledger.explain.render import show_story
 from rowledger.explain.story import read_story
@@ -24,6 +23,6 @@ def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | No
     """
     story = read_story(Project.open(), entity, words, target=target)
     if as_json:
-        print_json(json_of(story))
+        print_json(story)
     else:
         show_story(Screen(), story)

@@ -40,7 +40,7 @@ def preview(
             "This target holds no deliveries, so there is nothing to compare with. Name production with --target."
         )
     if as_json:
-        print_json(render.as_json(found))
+        print_json({"entities": list(map(render.as_json, found))})
     elif markdown:
         say(render.as_markdown(found))
     else:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from decimal import localcontext
 from typing import NamedTuple
 
-from rowledger import Json, json_of
+from rowledger import Json
 from rowledger.findings import Finding
 from rowledger.output.screen import BAD, Screen, text
 from rowledger.output.wording import clipped, counted, decimal, listed, number, shown
@@ -25,8 +26,9 @@ class _Part(NamedTuple):
     """How many of the last columns hold numbers."""
 
 
-def as_json(preview: list[EntityPreview]) -> Json:
-    return {"entities": [json_of(one) | {"findings": list(map(Finding.as_json, one.findings))} for one in preview]}
+def as_json(entity: EntityPreview) -> Json:
+    found = asdict(entity, dict_factory=lambda fields: {name.removesuffix("_"): value for name, value in fields})
+    return found | {"findings": list(map(Finding.as_json, entity.findings))}
 
 
 def show_preview(screen: Screen, preview: list[EntityPreview]) -> None:

@@ -1,7 +1,5 @@
 """What became of one record in a match, and how near the other side's records came to it."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rowledger import Json
@@ -13,80 +11,42 @@ _MOST = 20
 
 
 @dataclass(frozen=True)
-class Counterpart:
-    entity: str
-    raw_row_id: str
-    amount: object
-    of: int
-    """How many there are, whatever the limit."""
-
-
-@dataclass(frozen=True)
 class MatchPlace:
-    """A record's row of match_<name>."""
-
     match: str
-    current: bool
-    side: str
-    status: str
-    pass_: str | None
-    decision: str | None
-    settled: str | None
-    amount: object
-    difference: object
-    counterparts: list[Counterpart]
+    entities: dict[str, str]
+    is_current: bool
+    record: Json
+    """Its row of match_<name>."""
+    counterparts: list[Json]
     """The other records of its pair, those of the other side first."""
+    compared: list[tuple[Pass, Json]]
+    """If it has no pair: the other side's nearest records in each pass, with whether each `meets_` each term."""
 
 
-@dataclass(frozen=True)
-class Compared:
-    """A record of the other side, held against the terms of one pass."""
-
-    entity: str
-    in_pass: Pass
-    differing: dict[str, tuple[object, object]]
-    """For each column of `by` that it fails, its value and the one that was wanted."""
-    raw_row_id: str
-    held: bool
-    amount: object
-    taken_by: str
-    missed: int
-    meets_open: bool
-    meets_amount: bool = True
-    meets_window: bool = True
-    outside: int | None = None
-
-
-def read_places(entity: EntityState, ids: list[str]) -> dict[str, list[tuple[MatchPlace, list[Compared]]]]:
-    """In each match that is built by the present contracts. A record with no pair comes with the nearest ones."""
-    found = defaultdict(list)
-    for match in matches_of(entity) if entity.is_routed else []:
-        if not (all(match.terms.types.values()) and match.is_built):
-            continue
-        session, names = match.session, ("side", "status", "pass", "decision", "settled", "amount", "difference")
-        chosen = f"_side = '{match.side_of(entity.name)}' and raw_row_id in ({session.literals(ids)})"
-        for row in session.rows(f"select * from {session.table(f'match_{match.name}')} where {chosen}"):
-            cells = [*(row[f"_{name}"] for name in names), _counterparts(match, row) if row["_match_id"] else []]
+def read_places(entity: EntityState, ids: str) -> list[MatchPlace]:
+    """In each match that is built by the present contracts."""
+    found = []
+    for match in (match for match in matches_of(entity) if all(match.terms.types.values()) and match.is_built):
+        table, side = match.session.table(f"match_{match.name}"), match.side_of(entity.name)
+        for row in match.session.rows(f"select * from {table} where _side = '{side}' and raw_row_id in ({ids})"):
             passes = [] if row["_match_id"] else match.terms.passes
-            compared = [other for one in passes for other in _compared(match, one, row)]
-            found[row["raw_row_id"]].append((MatchPlace(match.name, match.is_current, *cells), compared))
+            compared = [(one, other) for one in passes for other in _compared(match, one, row)]
+            others = _counterparts(match, row) if row["_match_id"] else []
+            found.append(MatchPlace(match.name, match.terms.entity, match.is_current, row, others, compared))
     return found
 
 
-def _counterparts(match: MatchState, record: Json) -> list[Counterpart]:
+def _counterparts(match: MatchState, record: Json) -> list[Json]:
     session = match.session
-    rows = session.rows(f"""
+    return session.rows(f"""
         select _side, raw_row_id, _amount, count(*) over () as _all from {session.table(f"match_{match.name}")}
         where _match_id = {session.literal(record["_match_id"])}
             and not (_side = '{record["_side"]}' and raw_row_id = {session.literal(record["raw_row_id"])})
         order by _side = '{record["_side"]}', raw_row_id limit {_MOST}
     """)
-    return [
-        Counterpart(match.terms.entity[row["_side"]], row["raw_row_id"], row["_amount"], row["_all"]) for row in rows
-    ]
 
 
-def _compared(match: MatchState, one: Pass, record: Json) -> Iterator[Compared]:
+def _compared(match: MatchState, one: Pass, record: Json) -> list[Json]:
     """One record against every record of the other side, term by term."""
     session = match.session
     own, theirs = ("mine", "its") if record["_side"] == "own" else ("its", "mine")
@@ -106,7 +66,7 @@ def _compared(match: MatchState, one: Pass, record: Json) -> Iterator[Compared]:
     # A record that shares neither a value nor the amount is no near miss, however few the terms are.
     shares = " or ".join([*(met[f"meets{key}"] for key in one.by_names), f"coalesce({within}, false)"])
     missed = " + ".join([*(f"cast(not {sql} as int)" for sql in met.values()), f"100 * cast(not ({shares}) as int)"])
-    rows = session.rows(f"""
+    return session.rows(f"""
         with {session.sql("_records_step", match.terms)}
         standing as (
             select
@@ -133,10 +93,3 @@ def _compared(match: MatchState, one: Pass, record: Json) -> Iterator[Compared]:
         order by missed, held, abs(mine._amount - its._amount) nulls last, abs({apart}), its.raw_row_id
         limit {_MOST}
     """)
-    other, columns = ("theirs", one.by.values()) if record["_side"] == "own" else ("own", one.by.keys())
-    for row in rows:
-        differing: dict[str, tuple[object, object]] = {}
-        for column, key in zip(columns, one.by_names, strict=True):
-            values = row.pop(f"its{key}"), row.pop(f"my{key}")
-            differing |= {} if row.pop(f"meets{key}") else {column: values}
-        yield Compared(match.terms.entity[other], one, differing, **row)

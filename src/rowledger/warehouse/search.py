@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from rowledger.output.wording import place
 from rowledger.warehouse.entity import EntityState
 
 BEST_OUTCOME_FIRST = "when 'accepted' then 0 when 'quarantined' then 1 else 2 end"
@@ -22,21 +21,10 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Origin:
+class Mention:
     raw_row_id: str
     source_file: str | None
     line: int | None
-
-    @property
-    def place(self) -> str:
-        return place(vars(self))
-
-    def __str__(self) -> str:
-        return f"{self.raw_row_id} ({self.place})"
-
-
-@dataclass(frozen=True)
-class Mention(Origin):
     raw_text: str | None
 
 

@@ -1,85 +1,80 @@
-"""What the warehouse says of some deliveries, for `explain`. Each `read_` function answers by their ids."""
+"""What the warehouse says of some deliveries, for `explain`."""
 
-import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from rowledger import Json
-from rowledger.decisions import seed
-from rowledger.output.wording import instant
+from rowledger.warehouse.contract import Reference, Report
 from rowledger.warehouse.decisions import has_decisions
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.search import Origin
+from rowledger.warehouse.match_story import MatchPlace, read_places
+from rowledger.warehouse.search import BEST_OUTCOME_FIRST, Mention, deliveries_with, malformed_mentions
 
-_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?[+-]\d\d:\d\d(:\d\d)?")
-
-
-@dataclass(frozen=True)
-class Held:
-    status: str
-    owner: str
-    due_at: str | None
-    keep_until: str | None
+_ROUTING = ["raw_row_id", "_batch_id", "_source_file", "_line", "_arrived_at", "_outcome", "_reason"]
 
 
 @dataclass(frozen=True)
-class Delivery(Origin):
-    batch_id: str
-    arrived_at: str | None
-    outcome: str
-    reason: str | None
-    failed_rules: list[str]
-    warnings: list[str]
-    quarantine: Held | None
-    raw_text: str | None
-    as_it_came: dict[str, str | None]
-    typed: dict[str, object]
-    unlisted: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Attempt:
-    attempt: int
-    outcome: str
-    reason: str | None
-    related_raw_row_id: str | None
-    run_id: str
-    decision: str | None
-    recorded_at: str | None
-    decided_at: str | None
-    decided_by: str | None
-    note: str | None
-
-
-@dataclass(frozen=True)
-class Decided:
-    decision: str
-    whole_batch: bool
-    values: Json | None
-    decided_by: str | None
-    decided_at: str | None
-    note: str | None
-
-
-@dataclass(frozen=True)
-class Follower:
-    """A delivery that repeats another, or conflicts with it."""
+class UnknownParent:
+    """A reference that a delivery fails, with the parent's deliveries and malformed lines that have its value."""
 
     raw_row_id: str
-    reason: str | None
+    reference: Reference
+    value: object
+    deliveries: list[Json]
+    mentions: list[Mention]
 
 
-@dataclass(frozen=True)
-class FedLine:
-    report: str
-    grain: dict[str, object]
-    measures: dict[str, object]
-    published: dict[str, object] | None
-    period_status: str | None
+@dataclass
+class StoryFacts:
+    time_zone: str
+    key: list[str]
+    ignored: list[str] = field(default_factory=list)
+    """The columns in which a replay may differ."""
+    deliveries: list[Json] = field(default_factory=list)
+    matches: int = 0
+    """How many deliveries were found, whatever the limit."""
+    mentions: list[Mention] = field(default_factory=list)
+    related: list[Json] = field(default_factory=list)
+    followers: list[Json] = field(default_factory=list)
+    attempts: list[Json] = field(default_factory=list)
+    decided: list[Json] = field(default_factory=list)
+    lines: dict[str, Json] = field(default_factory=dict)
+    """For each report, its `grain` and the lines of `gold` and `published` that the deliveries feed."""
+    unknown_parents: list[UnknownParent] = field(default_factory=list)
+    ended_by: dict[str, Json] = field(default_factory=dict)
+    """For each delivery that was removed, the extract that lacked it."""
+    looked_up: list[Json] = field(default_factory=list)
+    matched: list[MatchPlace] = field(default_factory=list)
 
 
-def read_deliveries(entity: EntityState, ids: list[str]) -> list[tuple[Delivery, str | None]]:
-    """In the order of their arrival, each with the id of the delivery that its outcome points to."""
+def read_story_facts(entity: EntityState, asked: str | Mapping[str, str]) -> StoryFacts:
+    """The facts of the delivery with this id, or of those with these values."""
+    session, contract = entity.session, entity.contract
+    ignored = [name for name in contract.column if name not in contract.content]
+    facts = StoryFacts(contract.time_zone, contract.key, ignored)
+    hits = [] if isinstance(asked, str) else deliveries_with(entity, asked)
+    facts.mentions = [] if isinstance(asked, str) else malformed_mentions(entity, asked.values(), "and")
+    facts.deliveries = _deliveries(entity, [asked] if isinstance(asked, str) else [hit.raw_row_id for hit in hits])
+    if not facts.deliveries:
+        return facts
+    ids = session.literals(row["raw_row_id"] for row in facts.deliveries)
+    facts.matches, facts.followers = hits[0].matches if hits else 1, _followers(entity, ids)
+    facts.related = _deliveries(entity, [*filter(None, (row["_related_raw_row_id"] for row in facts.deliveries))])
+    if entity.has("ledger"):
+        attempts = f"select * from {entity.table('ledger')} where raw_row_id in ({ids}) order by _attempt"
+        facts.attempts = session.rows(attempts)
+    if has_decisions(session):
+        facts.decided = _decisions(entity, ids, session.literals(row["_batch_id"] for row in facts.deliveries))
+    if entity.is_routed:
+        facts.lines = {name: _lines(entity, report, ids) for name, report in contract.reports.items()}
+        facts.unknown_parents = _unknown_parents(entity, facts.deliveries)
+        facts.ended_by = _removing_extracts(entity, ids) if contract.full_extract else {}
+        facts.looked_up, facts.matched = _rows_in_force(entity, ids), read_places(entity, ids)
+    return facts
+
+
+def _deliveries(entity: EntityState, ids: list[str]) -> list[Json]:
+    """Each with its outcome, and each column as it came (`came_<name>`) and typed (`typed_<name>`)."""
     if not ids:
         return []
     session, fed, quote = entity.session, entity.fed_columns, entity.session.quote
@@ -92,8 +87,7 @@ def read_deliveries(entity: EntityState, ids: list[str]) -> list[tuple[Delivery,
         **{f"typed_{name}": f"staged.{quote(name)}" for name in entity.contract.value_columns if name in stored},
         **{f"unlisted_{name}": f"bronze.{quote(name)}" for name in headers if name not in listed},
     }
-    routing = ["raw_row_id", "_batch_id", "_source_file", "_line", "_arrived_at", "_outcome", "_reason"]
-    selected = [session.names([*routing, "_related_raw_row_id"], "staged"), "bronze._raw_text"]
+    selected = [session.names([*_ROUTING, "_related_raw_row_id"], "staged"), "bronze._raw_text"]
     selected += [f"{sql} as {quote(name)}" for name, sql in named.items()]
 
     def rows_of(layer: str) -> str:
@@ -103,125 +97,110 @@ def read_deliveries(entity: EntityState, ids: list[str]) -> list[tuple[Delivery,
     if entity.has("quarantine"):
         selected.append("came._owner, came._due_at, came._keep_until, came._status")
         joins += f"\nleft join {rows_of('quarantine')} as came on staged.raw_row_id = came.raw_row_id"
-    rows = session.rows(f"""
+    return session.rows(f"""
         select {", ".join(selected)}
         from {rows_of("stg")} as staged
         {joins}
         order by {", ".join(session.ask(list[str], "_arrival_keys", entity.name, "staged"))}
     """)
-    texts = {column.name for column in entity.contract.column.values() if column.reader == "text"}
-    return [(_delivery(row, texts), row["_related_raw_row_id"]) for row in rows]
 
 
-def _delivery(row: Json, text_columns: set[str]) -> Delivery:
-    status, typed = row.get("_status"), prefixed(row, "typed_")
-    return Delivery(
-        raw_row_id=row["raw_row_id"],
-        source_file=row["_source_file"],
-        line=row["_line"],
-        batch_id=row["_batch_id"],
-        arrived_at=instant(row["_arrived_at"]),
-        outcome=row["_outcome"],
-        reason=row["_reason"],
-        failed_rules=(row["_failed"] or "").split(),
-        warnings=(row["_warned"] or "").split(),
-        quarantine=Held(status, row["_owner"], instant(row["_due_at"]), row["_keep_until"]) if status else None,
-        raw_text=row["_raw_text"],
-        as_it_came=prefixed(row, "came_"),
-        typed={name: value if name in text_columns else in_utc(value) for name, value in typed.items()},
-        unlisted={name: value for name, value in prefixed(row, "unlisted_").items() if value},
-    )
-
-
-def prefixed(row: Json, prefix: str) -> Json:
-    return {name.removeprefix(prefix): value for name, value in row.items() if name.startswith(prefix)}
-
-
-def in_utc(value: object) -> object:
-    """An instant comes in the connection's zone. Give it in UTC."""
-    return instant(value) if isinstance(value, str) and _INSTANT.fullmatch(value) else value
-
-
-def read_attempts(entity: EntityState, ids: list[str]) -> dict[str, list[Attempt]]:
-    sql = f"""
-        select
-            raw_row_id as _of, _attempt as attempt, _outcome as outcome, _reason as reason, _run_id as run_id,
-            _related_raw_row_id as related_raw_row_id, _recorded_at as recorded_at, _decision as decision,
-            _decided_at as decided_at, _decided_by as decided_by, _decided_note as note
-        from {entity.table("ledger")}
-        where raw_row_id in ({entity.session.literals(ids)})
-        order by _attempt
-    """
-    found = defaultdict(list)
-    for row in entity.session.rows(sql) if entity.has("ledger") else []:
-        times = {name: instant(row[name]) for name in ("recorded_at", "decided_at")}
-        found[row.pop("_of")].append(Attempt(**row | times))
-    return found
-
-
-def read_followers(entity: EntityState, ids: list[str]) -> dict[str, tuple[int, list[Follower]]]:
-    """How many each has, and the first ten."""
-    rows = entity.session.rows(f"""
+def _followers(entity: EntityState, ids: str) -> list[Json]:
+    """The first deliveries that repeat these, or conflict with them."""
+    return entity.session.rows(f"""
         select * from (
             select
-                raw_row_id, _related_raw_row_id as _of, _reason,
+                raw_row_id, _related_raw_row_id, _reason,
                 count(*) over (partition by _related_raw_row_id) as _all,
                 row_number() over (
                     partition by _related_raw_row_id order by {entity.session.sql("_arrival_order", entity.name)}
                 ) as _turn
             from {entity.table("stg")}
-            where _related_raw_row_id in ({entity.session.literals(ids)})
+            where _related_raw_row_id in ({ids})
         ) as followers
         where _turn <= 10
         order by _turn
     """)
-    found: dict[str, tuple[int, list[Follower]]] = {row["_of"]: (row["_all"], []) for row in rows}
-    for row in rows:
-        found[row["_of"]][1].append(Follower(row["raw_row_id"], row["_reason"]))
-    return found
 
 
-def read_decisions(entity: EntityState, deliveries: list[Delivery]) -> dict[str, list[Decided]]:
-    """Those on each delivery, and on its batch."""
-    session = entity.session
-    ids = session.literals(one.raw_row_id for one in deliveries)
-    batches = session.literals(one.batch_id for one in deliveries)
+def _decisions(entity: EntityState, ids: str, batches: str) -> list[Json]:
     on_batches = f"raw_row_id is null and batch_id in ({batches}) and decision in ('withdraw', 'accept', 'undo')"
-    sql = f"select * from decisions where raw_row_id in ({ids}) or ({on_batches}) order by instant"
-    found = defaultdict(list)
-    for row in session.query_decisions(entity.name, sql) if has_decisions(session) else []:
-        whole_batch, values = not row["raw_row_id"], seed.details_of({"details": row["details"] or ""}) or None
-        decided = Decided(row["decision"], whole_batch, values, row["decided_by"], instant(row["instant"]), row["note"])
-        in_batch = [one.raw_row_id for one in deliveries if one.batch_id == row["batch_id"]]
-        for row_id in in_batch if whole_batch else [row["raw_row_id"]]:
-            found[row_id].append(decided)
+    chosen = f"raw_row_id in ({ids}) or ({on_batches})"
+    return entity.session.query_decisions(entity.name, f"select * from decisions where {chosen} order by instant")
+
+
+def _lines(entity: EntityState, report: Report, ids: str) -> Json:
+    def fed(model: str) -> list[Json]:
+        stored = entity.session.columns(model)
+        if not stored or any(name not in stored for name in report.grain):
+            return []
+        return entity.session.rows(f"""
+            select staged.raw_row_id as _fed_by, summed.*
+            from {entity.table("stg")} as staged
+            inner join {entity.session.table(model)} as summed
+                on {entity.session.sql("_null_safe_equal", report.grain, "staged", "summed")}
+            where staged._outcome = 'accepted' and staged.raw_row_id in ({ids})
+        """)
+
+    return {"grain": report.grain} | {layer: fed(f"{layer}_{report.name}") for layer in ("gold", "published")}
+
+
+def _unknown_parents(entity: EntityState, deliveries: list[Json]) -> list[UnknownParent]:
+    found = []
+    for reference in entity.contract.references:
+        column, parent = reference.column, entity.other(reference.to)
+        failing = [row for row in deliveries if f"unknown_{column}" in (row["_failed"] or "").split()]
+        by_value: dict[object, tuple[list[Json], list[Mention]]] = {}
+        for row in failing if reference.parent_column in entity.session.columns(f"stg_{parent.name}") else []:
+            if (value := row[f"typed_{column}"]) not in by_value:
+                texts = dict.fromkeys([str(value), (row[f"came_{column}"] or "").strip()])
+                mentions = malformed_mentions(parent, texts, "or")
+                by_value[value] = _parents_of(entity, reference, row["raw_row_id"]), mentions
+            found.append(UnknownParent(row["raw_row_id"], reference, value, *by_value[value]))
     return found
 
 
-def read_fed_lines(entity: EntityState, ids: list[str]) -> dict[str, list[FedLine]]:
-    """The lines of Gold that each feeds, with what readers see of them."""
-    found = defaultdict(list)
-    for report in entity.contract.reports.values() if entity.is_routed else []:
-        published = {row["_of"]: row for row in _lines(entity, f"published_{report.name}", report.grain, ids)}
-        for row in _lines(entity, f"gold_{report.name}", report.grain, ids):
-            seen, grain = published.get(row["_of"]), {name: in_utc(row[name]) for name in report.grain}
-            shown, status = (_measures(seen, report.grain), seen["_period_status"]) if seen else (None, None)
-            found[row["_of"]].append(FedLine(report.name, grain, _measures(row, report.grain), shown, status))
-    return found
-
-
-def _measures(line: Json, grain: list[str]) -> Json:
-    return {name: value for name, value in line.items() if not name.startswith("_") and name not in grain}
-
-
-def _lines(entity: EntityState, model: str, grain: list[str], ids: list[str]) -> list[Json]:
-    stored = entity.session.columns(model)
-    if not stored or any(name not in stored for name in grain):
-        return []
-    return entity.session.rows(f"""
-        select staged.raw_row_id as _of, summed.*
-        from {entity.table("stg")} as staged
-        inner join {entity.session.table(model)} as summed
-            on {entity.session.sql("_null_safe_equal", grain, "staged", "summed")}
-        where staged._outcome = 'accepted' and staged.raw_row_id in ({entity.session.literals(ids)})
+def _parents_of(entity: EntityState, reference: Reference, raw_row_id: str) -> list[Json]:
+    session = entity.session
+    names = ["raw_row_id", "_source_file", "_line", "_outcome", "_reason", "_decided_by", "_decided_note"]
+    return session.rows(f"""
+        select {session.names(names, "parent")}
+        from {entity.other(reference.to).table("stg")} as parent
+        inner join {entity.table("stg")} as child
+            on parent.{session.quote(reference.parent_column)} = child.{session.quote(reference.column)}
+        where child.raw_row_id = {session.literal(raw_row_id)}
+        order by case parent._outcome {BEST_OUTCOME_FIRST}, parent._arrived_at desc, parent.raw_row_id
+        limit 5
     """)
+
+
+def _removing_extracts(entity: EntityState, ids: str) -> dict[str, Json]:
+    extracts = {one["batch_id"]: one for one in entity.session.ask(list[Json], "_extracts", entity.contract)}
+    sql = f"select raw_row_id, _ended_by from {entity.table('stg')} where raw_row_id in ({ids}) and _reason = 'removed'"
+    rows = entity.session.rows(sql)
+    return {row["raw_row_id"]: extracts[row["_ended_by"]] for row in rows if row["_ended_by"] in extracts}
+
+
+def _rows_in_force(entity: EntityState, ids: str) -> list[Json]:
+    """For each delivery and each lookup with `as_of`: how many rows are in force and, if one is, that row."""
+    session, found = entity.session, []
+    for name, lookup in entity.contract.lookups.items():
+        if not lookup.as_of or not (parent := entity.other(lookup.to)).has("stg"):
+            continue
+        alone = entity.contract.raw | {"references": [], "lookups": {name: lookup.raw}}
+        spans = session.quote(f"lookup_{name}")
+        start = (parent.contract.sequence or "_arrived_at") if lookup.reads_history else lookup.as_of["from"]["name"]
+        shown = dict.fromkeys([*lookup.by.values(), start, *lookup.reads])
+        values = "".join(f", parent.{session.quote(one)} as {session.quote(f'value_{one}')}" for one in shown)
+        rows = session.rows(f"""
+            with {session.sql("_parent_steps", alone)}
+            asked as (select * from {entity.table("stg")} where raw_row_id in ({ids}))
+            select
+                asked.raw_row_id as _asked_by, asked.{session.quote(lookup.as_of["at"]["name"])} as _at,
+                coalesce({spans}._matches, 0) as _matches, parent.raw_row_id, parent._source_file, parent._line{values}
+            from asked
+            {session.sql("_join_parents", alone, "asked")}
+            left join {parent.table("stg")} as parent on {spans}._found_id = parent.raw_row_id
+        """)
+        found += [row | {"lookup": name, "parent": lookup.to} for row in rows]
+    return found
