@@ -56,8 +56,10 @@ def built(new_project):
     """Its profile names no time zone, and it takes a lease as a build on Databricks does."""
     project = new_project()
     project.write("profiles.yml", project.read("profiles.yml").replace("settings:\n        TimeZone: UTC", ""))
-    builds = "packages/rowledger/macros/engines/builds.sql"
-    project.write(builds, project.read(builds).replace("{% do return(true) %}", "{% do return(false) %}"))
+    engine = "packages/rowledger/macros/engines/engine.sql"
+    before, found, after = project.read(engine).partition("'locks_out_builds': true")
+    assert found
+    project.write(engine, f"{before}'locks_out_builds': false{after}")
     project.contract("loads", ONE_REPORT)
     project.load("loads", "seen,kg\n2025-10-27T23:30:00Z,1\n")
     project.build(env={"TZ": "Asia/Tokyo"})
