@@ -6,8 +6,16 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 {% endmacro %}
 
 
+{# The requests on an entity and its matches that nobody has answered, each with a `message`. #}
 {% macro _find_awaiting_approval(contract, scope) %}
-    {% do return(rowledger._unanswered(contract) or none) %}
+    {% set waiting = [] %}
+    {% for subject in rowledger._subjects(contract) %}
+        {% for time, request in rowledger._requests(subject).items() if not (request.answer or time in rowledger._made_elsewhere(subject)) %}
+            {% set what, who = 'What ' ~ request.row.decided_by ~ ' decided at ' ~ time, request.may.approve | join(' or ') %}
+            {% do waiting.append({'decided_at': time, 'message': what ~ ' has no effect until ' ~ who ~ ' approves it.'}) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(waiting or none) %}
 {% endmacro %}
 
 

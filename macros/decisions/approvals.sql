@@ -1,4 +1,4 @@
-{# The `approval_requests` on an entity or a match, up to the cutoff. #}
+{# The requests on an entity or a match, up to the cutoff. `read_requests` says what each holds. #}
 {% macro _requests(subject) %}
     {% set cache, relation = rowledger._decision_cache('requests'), rowledger._decisions_relation() %}
     {% if 'rows' not in cache %}
@@ -15,7 +15,7 @@
         {% do cache.update({'rows': [] if relation is none else rowledger._rows(sql), 'by_subject': {} }) %}
     {% endif %}
     {% if subject not in cache.by_subject %}
-        {% do cache.by_subject.update({subject: rowledger.approval_requests(cache.rows | selectattr('entity', 'eq', subject) | list)}) %}
+        {% do rowledger.read_requests(cache.rows | selectattr('entity', 'eq', subject) | list, cache.by_subject.setdefault(subject, {})) %}
     {% endif %}
     {% do return(cache.by_subject[subject]) %}
 {% endmacro %}
@@ -23,8 +23,7 @@
 
 {# The times of the requests that are approved. #}
 {% macro _approved_requests(subject) %}
-    {% set answered = rowledger._requests(subject).values() | selectattr('answer') %}
-    {% do return(answered | selectattr('answer.decision', 'eq', 'approve') | map(attribute='row.decided_at') | list) %}
+    {% do return(rowledger._requests(subject).values() | selectattr('is_approved') | map(attribute='row.decided_at') | list) %}
 {% endmacro %}
 
 
@@ -39,19 +38,6 @@
 {# The values of the column `entity` that belong to a contract: `tickets`, and `match:<name>` for each of its matches. #}
 {% macro _subjects(contract) %}
     {% do return([contract.entity] + contract.matches.values() | map(attribute='subject') | list) %}
-{% endmacro %}
-
-
-{# The requests on an entity and its matches that nobody has answered, each with a `message`. #}
-{% macro _unanswered(contract) %}
-    {% set waiting = [] %}
-    {% for subject in rowledger._subjects(contract) %}
-        {% for time, request in rowledger._requests(subject).items() if not (request.answer or time in rowledger._made_elsewhere(subject)) %}
-            {% set what, who = 'What ' ~ request.row.decided_by ~ ' decided at ' ~ time, request.may.approve | join(' or ') %}
-            {% do waiting.append({'decided_at': time, 'message': what ~ ' has no effect until ' ~ who ~ ' approves it.'}) %}
-        {% endfor %}
-    {% endfor %}
-    {% do return(waiting) %}
 {% endmacro %}
 
 

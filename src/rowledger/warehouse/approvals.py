@@ -8,10 +8,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any
 
 from jinja2 import Environment
 
+from rowledger import Json
 from rowledger.decisions import seed
 from rowledger.decisions.seed import Row
 from rowledger.errors import UserError
@@ -26,6 +27,7 @@ class Request:
     may: dict[str, list[str]]
     """Who may approve it and who may reject it, in lower case."""
     answer: Row | None
+    is_approved: bool
     decisions: list[Row] = field(default_factory=list)
 
     def may_answer(self, name: str, answer: str) -> bool:
@@ -35,8 +37,10 @@ class Request:
 def requests(rows: Sequence[Row]) -> dict[str, Request]:
     """By their time. `rows` are those of one entity or match, trimmed and in order."""
     asking = [row for row in rows if row["decision"] in _ASKING]
-    found = _run_rules(asking) if asking else {}
-    made = {time: Request(one["row"], one["may"], one["answer"]) for time, one in found.items()}
+    found: dict[str, Json] = {}
+    if asking:
+        _rules().read_requests(asking, found)
+    made = {time: Request(one["row"], one["may"], one["answer"], one["is_approved"]) for time, one in found.items()}
     for row in rows:
         if seed.format_of(row) == seed.NEEDS_APPROVAL and row["decision"] not in _ASKING and row["decided_at"] in made:
             made[row["decided_at"]].decisions.append(row)
@@ -44,8 +48,7 @@ def requests(rows: Sequence[Row]) -> dict[str, Request]:
 
 
 def in_effect(rows: Sequence[Row]) -> list[Row]:
-    approved = (one for one in requests(rows).values() if one.answer and one.answer["decision"] == "approve")
-    released = {id(row) for request in approved for row in request.decisions}
+    released = {id(row) for request in requests(rows).values() if request.is_approved for row in request.decisions}
     return [row for row in rows if seed.format_of(row) != seed.NEEDS_APPROVAL or id(row) in released]
 
 
@@ -71,26 +74,11 @@ def as_request(
     return waiting, f"It has no effect until {' or '.join(others)} approves it, since {why}."
 
 
-class _Returned(Exception):
-    """dbt's `return` ends a macro by raising, and so does the one here."""
-
-    @classmethod
-    def throw(cls, value: object) -> NoReturn:
-        raise cls(value)
-
-
-def _run_rules(rows: Sequence[Row]) -> Any:
-    try:
-        _rules().approval_requests(rows)
-    except _Returned as returned:
-        return returned.args[0]
-
-
 @cache
 def _rules() -> Any:
     text = (package_folder() / "macros/decisions/approval_rules.sql").read_text(encoding="utf-8")
     template = Environment(extensions=["jinja2.ext.do"]).from_string(text)
-    return template.make_module({"return": _Returned.throw, "fromjson": _fromjson})
+    return template.make_module({"fromjson": _fromjson})
 
 
 def _fromjson(text: str, default: object) -> object:

@@ -1,6 +1,7 @@
 """The decisions as the target has them, and what the build's rules make of them."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from rowledger import Json
 from rowledger.decisions import seed
@@ -64,7 +65,8 @@ def decisions_file(entity: EntityState) -> str:
 
 
 def unanswered_messages(entity: EntityState) -> list[str]:
-    return [row["message"] for row in entity.session.ask(list[Json], "_unanswered", entity.contract)]
+    rows = cast(list[Json] | None, entity.session.call("_find_awaiting_approval", entity.contract, {}))
+    return [row["message"] for row in rows or []]
 
 
 def lost_decisions(entity: EntityState) -> list[seed.Row]:
