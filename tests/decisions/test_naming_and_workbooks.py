@@ -108,3 +108,31 @@ def test_a_filled_workbook_is_kept_and_follows_its_unchanged_lines_into_a_replac
     project.build()
     assert project.column("select kg from silver_loads order by 1") == [7, 10]
     assert project.rows("select kg, _status from quarantine_loads order by 1") == [("y", "waived"), ("zz", "open")]
+
+
+def test_an_export_is_not_written_over_a_column_or_a_note_that_is_not_recorded(built):
+    def export(ok):
+        before = path.read_bytes()
+        project.cli("quarantine", "loads", "-o", path.name, ok=ok)
+        assert (path.read_bytes() == before) != ok
+
+    project = built.copy()
+    path = project.root / "queue.xlsx"
+    project.cli("quarantine", "loads", "-o", path.name)
+    fill_in(path, {"y": {"_decision": "waive", "_note": "Lost"}})
+    project.cli("repair", "loads", path.name, *SIGNED)
+    recorded = path.read_bytes()
+
+    fill_in(path, {"y": {"_note": "Found after all"}})
+    export(ok=False)
+
+    path.write_bytes(recorded)
+    workbook = openpyxl.load_workbook(path)
+    column = workbook.active.max_column + 1
+    for row, text in enumerate(["fix_kgs", "7"], 1):
+        workbook.active.cell(row, column, text)
+    workbook.save(path)
+    export(ok=False)
+
+    path.write_bytes(recorded)
+    export(ok=True)

@@ -124,18 +124,36 @@ def test_a_changed_value_is_named_though_the_version_was_deleted(tmp_path):
 
 
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])
-def test_an_accept_of_a_row_whose_value_was_typed_over_is_refused(tmp_path, version):
-    edits = filled_csv(tmp_path, delivery(amount="-400"), amount="-40", _decision="accept", **version)
+@pytest.mark.parametrize(
+    ("column", "old", "new"),
+    [
+        ("amount", "-400", "-40"),
+        ("amount", "16.250", "16250"),
+        ("amount", "16250", "16.250"),
+        ("amount", "5", ""),
+        ("at", "1925-10-27", "2025-10-27"),
+        ("at", "03/04/2025", "04/03/2025"),
+    ],
+)
+def test_an_accept_of_a_row_whose_value_was_typed_over_is_refused(tmp_path, version, column, old, new):
+    line = replace(delivery(mark=".", **{column: old}), advice=Advice("Too early.", "", reads=["at"]))
+    edits = filled_csv(tmp_path, line, **{column: new}, _decision="accept", **version)
     assert (edits.wanted, len(edits.refused)) == ([], 1)
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
-    [("007", "7"), ("1.20", "1,2"), ("2025-03-04T16:00", "3/4/25 16:00"), ("123456789012", "1.23457E+11")],
+    ("column", "old", "new"), [("code", "007", "7"), ("amount", "1.20", "1,2"), ("at", "2025-03-04", "3/4/25")]
 )
-def test_an_accept_is_taken_though_the_spreadsheet_reformatted_a_value(tmp_path, old, new):
-    edits = filled_csv(tmp_path, delivery(code=old), code=new, _decision="accept")
-    assert (edits.wanted, edits.refused) == ([Edit("accept", "b1", {}, None)], [])
+def test_an_accept_is_taken_though_the_spreadsheet_reformatted_a_value(tmp_path, column, old, new):
+    edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, _decision="accept")
+    assert edits == Edits([Edit("accept", "b1", {}, None)], changed_values={column: [2]})
+
+
+def test_what_is_typed_into_a_row_after_its_decision_is_not_passed_over(tmp_path):
+    line = delivery(amount="5")
+    path = saved(tmp_path, [exported(line)[0] | {"_decision": "waive", "amount": "9", "_note": "Found it"}])
+    edits = read_back(path, replace(line, decided_as="waive", decided_at=LATER))
+    assert edits == Edits(changed_values={"amount": [2]}, loose_notes={"b1": "Found it"})
 
 
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])

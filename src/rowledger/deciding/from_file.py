@@ -44,13 +44,15 @@ def expect_nothing_unrecorded(project: Project, warehouse: Warehouse, entity: st
         edits = _edits(project, lambda: warehouse, entity, path, "repair", Flags())
     except UserError as error:
         raise UserError(f"{path} is there, and is no export that can be read. Move it, or write to another.") from error
-    decided = standing.on_deliveries(standing.all_of(seed.read(project), entity))
+    recorded = standing.all_of(seed.read(project), entity)
+    decided, notes = standing.on_deliveries(recorded), {(row["raw_row_id"], *row["note"].split()) for row in recorded}
+    new_notes = {(row_id, *note.split()) for row_id, note in edits.loose_notes.items()} - notes
     unrecorded = [
         one
         for one in edits.wanted
         if one.values or one.decision not in (row["decision"] for row in decided.get(one.raw_row_id, []))
     ]
-    if unrecorded or edits.changed_values or edits.refused or edits.loose_notes:
+    if unrecorded or new_notes or edits.changed_values or edits.refused or edits.passed_over:
         raise UserError(
             f"{path} has been filled in, and not all of that is recorded, so it is left as it is. "
             f"Write to another file, or first run: rowledger repair {entity} {path} --note WHY"

@@ -35,6 +35,8 @@ class Advice:
     """The columns that a repair would change."""
     decision: str = "waive"
     """The likely one, if there is no such column."""
+    reads: list[str] = field(default_factory=list)
+    """The other columns whose values it is held for."""
 
     def command(self, entity: str, raw_row_id: str) -> str:
         values = [f"{column}=VALUE" for column in self.columns]
@@ -59,6 +61,7 @@ def advise(contract: CompiledContract, line: Line, related: Line | None) -> Advi
         " ".join(dict.fromkeys(part.to_do for part in parts)),
         list(dict.fromkeys(column for part in parts for column in part.columns)),
         parts[0].decision,
+        [column for part in parts for column in part.reads],
     )
 
 
@@ -68,23 +71,23 @@ def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: L
         broken = f"It breaks the rule {reason}: {(rule.description or rule.written).strip().rstrip('.')}."
         to_do = "Correct it. If it is right all the same, accept it; to leave the line out, waive it."
         columns = [name for name in rule.reads if name in line.values]
-        return Advice(f"{broken} Here {listed(values, 6)}." if values else broken, to_do, columns[:1], "accept")
+        return Advice(
+            f"{broken} Here {listed(values, 6)}." if values else broken, to_do, columns[:1], "accept", columns
+        )
     if reason in _OF_THE_LINE:
         return Advice(*_OF_THE_LINE[reason])
     if reason == "key_conflict":
         other = f"{related.raw_row_id} ({place(vars(related))})" if related else "another line"
         wrong = f"It has the same {listed(contract.key)} as {other}{_differences(contract, line, related)}."
-        return Advice(
-            wrong, "If this line is the right one, accept it. If it was sent in error, withdraw it.", [], "withdraw"
-        )
+        to_do = "If this line is the right one, accept it. If it was sent in error, withdraw it."
+        return Advice(wrong, to_do, [], "withdraw", contract.key)
     if reason == "period_closed":
         wrong = "It came after its day was closed."
         if related:
             signed = f"the signed record {related.raw_row_id} ({place(vars(related))})"
             wrong = f"It came after the close, and would replace {signed}{_differences(contract, line, related)}."
-        return Advice(
-            wrong, "To take it, accept it, and have the period restated. To leave it out, waive it.", [], "accept"
-        )
+        to_do = "To take it, accept it, and have the period restated. To leave it out, waive it."
+        return Advice(wrong, to_do, [], "accept")
     for how in _OF_A_COLUMN + _OF_A_LOOKUP:
         if (name := reason.removeprefix(f"{how}_")) != reason:
             if name in contract.column and how in _OF_A_COLUMN:

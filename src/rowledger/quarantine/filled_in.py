@@ -62,8 +62,8 @@ class Edits:
     passed_over: list[str] = field(default_factory=list)
     changed_values: dict[str, list[int]] = field(default_factory=dict)
     """For each column that is only shown, the lines on which a person or the spreadsheet has changed it."""
-    loose_notes: list[int] = field(default_factory=list)
-    """The lines that have a note and nothing else."""
+    loose_notes: dict[str, str] = field(default_factory=dict)
+    """The notes of the rows that ask for nothing new, by id."""
 
 
 def read_rows(path: Path, entity: str, columns: list[str], flags: Flags, edits: Edits) -> list[Row]:
@@ -110,7 +110,7 @@ def _meant(header: str, columns: list[str]) -> str | None:
 def compare(
     rows: list[Row], deliveries: Mapping[str, Queued], columns: Mapping[str, Column], command: str, edits: Edits
 ) -> None:
-    """Add each row's decision. Once any row is marked with one, an unmarked row is at most repaired."""
+    """Add each row's decision. If any row has a `_decision`, the rows without one only have their fixes applied."""
     unmarked = "repair" if any(row.text(export.DECISION) for row in rows) else command
     lines: dict[str, int] = {}
     for row in rows:
@@ -129,9 +129,8 @@ def compare(
                 )
             values = {column: text for column, text in values.items() if text != (delivery.values[column] or "")}
             # A row with no _version cannot show that its author knew of an earlier decision.
-            is_as_exported = (
-                version == delivery.version if (version := row.text(export.VERSION)) else not delivery.decided_at
-            )
+            version = row.text(export.VERSION)
+            is_as_exported = version == delivery.version if version else not delivery.decided_at
             if not is_as_exported and (values or decision not in ("repair", delivery.decided_as)):
                 raise _BadRow(
                     f"{row_id} has been decided since this export. Export the queue again, and keep _version."
@@ -140,19 +139,21 @@ def compare(
                 raise _BadRow(
                     f"{', '.join(values)} of {row_id} was edited. Clear its fix_ cell, or mark the row repair."
                 )
-            if not is_as_exported:
-                continue  # What the row asks for is recorded already.
-            _note_changed_values(row, delivery, decision, edits)
+            # After a repair, the row shows values that the delivery no longer has.
+            if is_as_exported or version.partition("-")[0] == delivery.version.partition("-")[0]:
+                _note_changed_values(row, delivery, decision, columns, edits)
         except _BadRow as fault:
             edits.refused.append(f"line {row.line}: {fault}")
             continue
-        if values or decision != "repair":
+        if is_as_exported and (values or decision != "repair"):
             edits.wanted.append(Edit(decision, row_id, values, row.text(export.NOTE) or None))
         elif row.text(export.NOTE):
-            edits.loose_notes.append(row.line)
+            edits.loose_notes[row_id] = row.text(export.NOTE)
 
 
-def _note_changed_values(row: Row, delivery: Queued, decision: str, edits: Edits) -> None:
+def _note_changed_values(
+    row: Row, delivery: Queued, decision: str, columns: Mapping[str, Column], edits: Edits
+) -> None:
     """A correction that was typed in the wrong column must not be lost in silence."""
     for column, value in delivery.values.items():
         shown, fix = _plain(export.as_shown(value)), export.fix_header(column, delivery.values)
@@ -160,21 +161,18 @@ def _note_changed_values(row: Row, delivery: Queued, decision: str, edits: Edits
             continue
         if row.is_locked:
             raise _BadRow(f"{column} was edited where it is only shown. Put it back, and type the value under {fix}.")
-        if decision == "accept" and not _means_the_same(value or "", row.text(column)):
+        # An accept counts the old value. That matters for any other number, and for what the line is held for.
+        if columns[column].type.kind.reader == "number":
+            old = readings.number(value or "", delivery.marks[column])
+            matters = set(readings.numbers(row.text(column)).values()) != {old}
+        else:
+            matters = column in delivery.advice.columns + delivery.advice.reads
+        if decision == "accept" and matters:
             raise _BadRow(
                 f"{column} is not as exported, and an accept would count '{excerpt(value or '')}'. To correct it, "
                 f"use {fix} and mark the row repair. If the spreadsheet changed it, delete the column {column}."
             )
         edits.changed_values.setdefault(column, []).append(row.line)
-
-
-def _means_the_same(old: str, new: str) -> bool:
-    """Whether the new text could be the old value in another format, as 7 for 007, or 3/4/25 for 2025-03-04."""
-    one, other = (
-        {text.lower(), *readings.numbers(text).values(), *((y % 100, m, d) for y, m, d in readings.days(text))}
-        for text in (old, new)
-    )
-    return bool(one & other or _EXPONENT.fullmatch(new))
 
 
 def _plain(text: str) -> list[str]:

@@ -25,10 +25,10 @@ class Queued(Line):
 
     @property
     def version(self) -> str:
-        """Names its values and last decision. It begins with a letter, so that a spreadsheet leaves it alone."""
-        values = (text or "" for _, text in sorted(self.values.items()))
-        texts = json.dumps([self.raw_row_id, *values, *filter(None, [self.decided_at])])
-        return "v" + hashlib.sha256(texts.encode()).hexdigest()[:10]
+        """A digest of its values, and one of its last decision. A letter leads, so a spreadsheet leaves it alone."""
+        values = [self.raw_row_id, *(text or "" for _, text in sorted(self.values.items()))]
+        digests = (hashlib.sha256(json.dumps(part).encode()).hexdigest()[:8] for part in (values, self.decided_at))
+        return "v" + "-".join(digests)
 
 
 @dataclass(frozen=True)
