@@ -53,7 +53,7 @@ group by _batch_id
             'write': 'merge', 'key': ['entity', 'batch_id'], 'columns': rowledger._batch_columns() | list, 'changed': 'stored.deliveries <> fresh.deliveries',
         }), sql)) %}
     {% endif %}
-    {% do rowledger._record(subject, wanted) %}
+    {% do rowledger._save_progress(subject, wanted) %}
 {% endmacro %}
 
 

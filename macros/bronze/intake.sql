@@ -30,5 +30,5 @@
     {% endif %}
     {% do state.update({'empty': offered.empty}) if offered.empty %}
     {% do rowledger._check_cache(entity).intake.update({'missed': missed, 'number': offered.number, 'new_headers': offered.new_headers}) %}
-    {% do rowledger._record(rowledger._subject(bronze), dict(state, files=offered.verified, **({'unlike_files': unlike} if unlike else {}))) %}
+    {% do rowledger._save_progress(rowledger._subject(bronze), dict(state, files=offered.verified, **({'unlike_files': unlike} if unlike else {}))) %}
 {% endmacro %}

@@ -47,7 +47,7 @@
         {% set totals = rowledger._seen_totals(folder) + rowledger._landed_files(folder) | map(attribute='batch_id') | select | list %}
         {% do seen.update({folder: totals | unique | sort}) if totals %}
     {% endfor %}
-    {% do rowledger._record('landing', seen) %}
+    {% do rowledger._save_progress('landing', seen) %}
 {% endmacro %}
 
 

@@ -20,7 +20,7 @@
     {% else %}
         {% if plan.tracked %}
             {% do rowledger._hold_lease() %}
-            {% do plan.update({'latest': rowledger._record(subject, plan.before, plan.latest)}) if plan.before is mapping %}
+            {% do plan.update({'latest': rowledger._save_progress(subject, plan.before, plan.latest)}) if plan.before is mapping %}
         {% endif %}
         {% do rowledger._add_text_columns(relation, plan.new_columns) if plan.new_columns %}
         {# Databricks cannot replace a shallow clone. #}
@@ -37,7 +37,7 @@
         {% do adapter.cache_added(relation) if not rowledger._exists(relation) %}
         {% do rowledger._check_cache(entity).fingerprints.pop(model.name, none) if entity %}
     {% endif %}
-    {% do rowledger._record(subject, plan.after, plan.latest) if plan.after is not none %}
+    {% do rowledger._save_progress(subject, plan.after, plan.latest) if plan.after is not none %}
     {% do rowledger._record_intake(entity, plan.intake) if plan.intake %}
 
     {% do rowledger._run_hooks_in_transaction(post_hooks) %}

@@ -34,7 +34,7 @@
         {% endfor %}
         {% do rowledger._refuse_misspelt_entities() %}
     {% endif %}
-    {% set built_decisions = [entity, entity, [entity]] if rowledger._decided(entity).values() | select | list else none %}
+    {% set built_decisions = [entity, entity, [entity]] if rowledger._decision_summary(entity).values() | select | list else none %}
     {% set is_behind = anew or changed or wanted.intake != stored.intake %}
     {% if not (rowledger._writing() and is_behind) %}
         {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', built_decisions=built_decisions)) %}

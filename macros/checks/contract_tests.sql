@@ -16,7 +16,7 @@
         {% do rowledger._check_cache(entity).findings.pop(check, none) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% do return(rowledger._tidy(rowledger._find(entity, check, {'exact': true}))) %}
+    {% do return(rowledger._tidy(rowledger._run_check(entity, check, {'exact': true}))) %}
 {% endmacro %}
 
 

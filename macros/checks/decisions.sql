@@ -1,5 +1,5 @@
 {% macro _find_decisions_apply(contract, scope) %}
-    {% do return(none) if not rowledger._decided(contract.entity).deliveries %}
+    {% do return(none) if not rowledger._decision_summary(contract.entity).deliveries %}
 select raw_row_id, _reason as reason, _decided_by as decided_by
 from {{ rowledger._relation('stg_' ~ contract.entity) }}
 where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowledger.literals(rowledger._unacceptable(contract)) }})

@@ -35,7 +35,7 @@
     {% for id, entities in tables.items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
         {% set not_made = dict(rowledger._lineage([graph.nodes[id]]).tables.items() | rejectattr(0, 'in', succeeded)) %}
         {% set built = {} if rowledger._stale_tables({'tables': not_made}) else {'silvers': rowledger._silvers_digest(entities)} %}
-        {% do rowledger._record('read by ' ~ id, built if id in succeeded else {'due': true}) %}
+        {% do rowledger._save_progress('read by ' ~ id, built if id in succeeded else {'due': true}) %}
     {% endfor %}
 {% endmacro %}
 

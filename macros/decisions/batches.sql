@@ -1,6 +1,6 @@
 {# The decisions on whole batches, in order: {batch_id, decision, reason, details, replaced_by}. #}
 {% macro _batch_decision_rows(entity) %}
-    {% set cache, digest = rowledger._decision_cache('batch_decisions'), rowledger._decided(entity).batches %}
+    {% set cache, digest = rowledger._decision_cache('batch_decisions'), rowledger._decision_summary(entity).batches %}
     {% if digest and (entity, digest) not in cache %}
         {% set columns = 'batch_id, decision, reason, details, ' ~ rowledger._dialect('json_text', 'details', 'replaced_by') ~ ' as replaced_by' %}
         {% set on_batches = "raw_row_id is null and decision in ('withdraw', 'accept', 'undo')" %}

@@ -39,7 +39,7 @@ seen_batches as (
             rowledger._decisions_step(entity) ~ rowledger._period_steps(),
             'select cast(business_day as string) as day, ' ~ rowledger._instant_text('closed_at') ~ ' as closed_at, figures,'
             ~ ' earlier_close_at is not null as by_earlier_release from closed_days order by day',
-        ) if rowledger._decided(entity).periods else [] %}
+        ) if rowledger._decision_summary(entity).periods else [] %}
         {% do cache.update({entity: rowledger._by('day', rows)}) %}
     {% endif %}
     {% do return(cache[entity]) %}

@@ -80,7 +80,7 @@
     What kinds of decision an entity has, each as a digest of its rows, or '' for none:
     on `deliveries`, on whole `batches`, and on `periods`. While Bronze is empty there is nothing to apply them to.
 #}
-{% macro _decided(entity) %}
+{% macro _decision_summary(entity) %}
     {% set cache = rowledger._decision_cache('decided') %}
     {% if entity not in cache %}
         {% set kinds = {'deliveries': '', 'batches': '', 'periods': ''} %}
@@ -113,21 +113,21 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 
 
 {# Whether there is any decision on a delivery or a batch, so that `_standing_steps` are needed. #}
-{% macro _has_standing(entity) %}
-    {% do return(rowledger._decided(entity).deliveries or rowledger._decided(entity).batches) %}
+{% macro _has_line_or_batch_decisions(entity) %}
+    {% do return(rowledger._decision_summary(entity).deliveries or rowledger._decision_summary(entity).batches) %}
 {% endmacro %}
 
 
 {# Whether any delivery was ever withdrawn by its id. #}
 {% macro _has_withdrawn_lines(entity) %}
-    {% do return(rowledger._decided(entity).deliveries and rowledger._decision_cache('withdrawing')[entity]) %}
+    {% do return(rowledger._decision_summary(entity).deliveries and rowledger._decision_cache('withdrawing')[entity]) %}
 {% endmacro %}
 
 
 {# After `decisions`: `decided`, the standing decision on each delivery with every repair since its last undo, and `decided_batches`.
    Given the `contract` of a full extract, repeats share their decisions. #}
 {% macro _standing_steps(entity, columns, prefix='', contract=none, after_intake=0) %}
-{% set sharing = contract and contract.full_extract and rowledger._decided(contract.entity).deliveries %}
+{% set sharing = contract and contract.full_extract and rowledger._decision_summary(contract.entity).deliveries %}
 -- The batches that are withdrawn.
 {{ prefix }}decided_batches as (
     select batch_id, max_by(decided_by, instant) as decided_by, max_by(note, instant) as note, max(instant) as instant

@@ -24,7 +24,7 @@
 {% endmacro %}
 
 
-{# `work` is what would go without them: routed or matched. #}
+{# Stops if the decisions file is not loaded. `work` is the message's verb: routed or matched. #}
 {% macro _expect_loaded_decisions(work) %}
     {% for file in rowledger._unloaded_decisions() %}
         {% do exceptions.raise_compiler_error(

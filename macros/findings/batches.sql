@@ -25,7 +25,7 @@
 {% macro _acceptable_rows(entity) %}
     {% set rows = [] %}
     {% for name in rowledger._finding_names(entity, {'levels': ['hold', 'review']}) if rowledger._entry(name).accept %}
-        {% for row in rowledger._open_batch_rows(rowledger.contract(entity), name, rowledger._find(entity, name) or [], {}) %}
+        {% for row in rowledger._open_batch_rows(rowledger.contract(entity), name, rowledger._run_check(entity, name) or [], {}) %}
             {% do rows.append(dict(row, name=name)) %}
         {% endfor %}
     {% endfor %}
@@ -65,7 +65,7 @@
 
 {# The batches of these rows that an earlier release's close saw, and that have no reopened day. Gives each one's `open_lines`, by id. #}
 {% macro _spared_batches(contract, rows) %}
-    {% do return({}) if not (rows and rowledger._decided(contract.entity).periods) %}
+    {% do return({}) if not (rows and rowledger._decision_summary(contract.entity).periods) %}
     {% set sql %}
 with
 {{ rowledger._decisions_step(contract.entity) }}
@@ -89,7 +89,7 @@ having count(reopened.reopened_day) = 0
     {% set found = [] %}
     {% do return(none) if not rowledger._has_earlier_close(contract.entity) %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.new and name not in contract.allow %}
-        {% set rows = rowledger._unaccepted(contract.entity, name, rowledger._find(contract.entity, name) or []) %}
+        {% set rows = rowledger._unaccepted(contract.entity, name, rowledger._run_check(contract.entity, name) or []) %}
         {% set still_open = rowledger._spared_batches(contract, rows).values() | selectattr('open_lines') | map(attribute='_batch_id') | list %}
         {% do found.extend(rows | selectattr('batch_id', 'in', still_open)) %}
     {% endfor %}

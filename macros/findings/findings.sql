@@ -63,7 +63,7 @@
 {% macro _finding(entity, name, scope={}) %}
     {% set known = {} if scope.days else rowledger._known_findings(entity, name) %}
     {% do return(known[name]) if name in known %}
-    {% set found = rowledger._find(entity, name, scope) %}
+    {% set found = rowledger._run_check(entity, name, scope) %}
     {% set finding = none if found is none else rowledger._open_finding(entity, name, found, scope) %}
     {# A parent may be asked whether it is up to date before the last of its tables is built. #}
     {% do known.update({name: finding}) if not (name == 'up_to_date' and finding.failing_rows) %}
@@ -80,7 +80,7 @@
     What `_find_<name>` gives: rows, SQL for them, or none where it does not apply. For grain_balance:daily its scope has
     `part: daily`. With `exact` in the scope, a finding that has a dbt test gives that test's SQL.
 #}
-{% macro _find(entity, name, scope={}) %}
+{% macro _run_check(entity, name, scope={}) %}
     {% set kind, _, part = name.partition(':') %}
     {% if rowledger._entry(kind).by == 'load' and ('_find_' ~ kind) not in rowledger %}
         {% do return(rowledger._found_by_load(entity, kind) or none) %}

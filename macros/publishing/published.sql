@@ -25,7 +25,7 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 {% macro _publishable(entity, name) %}
     {% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) if name in rowledger._nodes_by_match() %}
     {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort %}
-    {% do return(local_md5([gold, rowledger._decided(entity).periods] | string)) %}
+    {% do return(local_md5([gold, rowledger._decision_summary(entity).periods] | string)) %}
 {% endmacro %}
 
 

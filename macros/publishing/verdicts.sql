@@ -15,7 +15,7 @@
             {% do runs.append(run) %}
             {% for finding in findings %}
                 {% for subject, state in finding.get('states', {}).items() if run.verdict == 'PASS' %}
-                    {% do rowledger._record(subject, state) %}
+                    {% do rowledger._save_progress(subject, state) %}
                 {% endfor %}
                 {% do checks.append(rowledger._check_row(entity, finding, run.finished_at)) %}
             {% endfor %}
@@ -52,7 +52,7 @@
     {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
     {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
     {% do rowledger._record_held_parents(entity) if stopped.before_gate %}
-    {# A hold on its inputs has made dbt skip the test that asks for the others. #}
+    {# If `sound_inputs` failed, dbt skipped the gate's test, so the remaining holds are worked out here. #}
     {% do rowledger._holds(entity) if stopped.before_gate | selectattr('name', 'eq', entity ~ '_sound_inputs') | selectattr('status', 'eq', 'fail') | list %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
@@ -60,7 +60,7 @@
             {% do findings.append(rowledger._known_findings(entity, name).get(name) if only_if_known else rowledger._finding(entity, name)) %}
         {% elif not rowledger._open_holds(findings) %}
             {# The findings about the build itself are reported only if nothing else holds the entity. #}
-            {% set found = rowledger._find(entity, name, {'stopped': stopped, 'early': not ended}) %}
+            {% set found = rowledger._run_check(entity, name, {'stopped': stopped, 'early': not ended}) %}
             {% do findings.append(rowledger._as_finding(entity, name, found)) if found %}
         {% endif %}
     {% endfor %}

@@ -91,7 +91,7 @@ reached as (
 
 {# Over `placed`: an open line whose key is NULL. #}
 {% macro _blocks_removal(contract) %}
-    {% set decided = rowledger._decided(contract.entity) %}
+    {% set decided = rowledger._decision_summary(contract.entity) %}
     {% do return("_outcome = 'quarantined' and not _is_present" ~ (" and _decision is distinct from 'waive'" if decided.deliveries else '')) %}
 {% endmacro %}
 

@@ -1,10 +1,10 @@
 {# Whether a decision on a line also settles its later duplicates: see `_leader_steps`. Full extracts use `_sharing_steps`. #}
 {% macro _has_leaders(contract) %}
-    {% do return(rowledger._decided(contract.entity).deliveries and not contract.full_extract) %}
+    {% do return(rowledger._decision_summary(contract.entity).deliveries and not contract.full_extract) %}
 {% endmacro %}
 
 
-{# Ends in `unrepaired_typed`: the deliveries that lead their repeats or are withdrawn by their id, typed as they came. #}
+{# Ends in `unrepaired_typed`: the decided lines, typed without their repairs, so that a resent copy is recognised. #}
 {% macro _decided_line_steps(contract, columns) %}
 {% set leading = "select raw_row_id from decided where decision in ('repair', 'waive', 'accept')" %}
 {% set scopes = [] %}

@@ -13,7 +13,7 @@
     from {{ rowledger._relation('silver_' ~ reference.to) }}
     {% else %}
     from {{ prefix }}typed
-    {{ "where _decision is distinct from 'withdraw'" if rowledger._has_standing(reference.to) }}
+    {{ "where _decision is distinct from 'withdraw'" if rowledger._has_line_or_batch_decisions(reference.to) }}
     {% endif %}
 ),
 {% endfor %}
@@ -73,7 +73,7 @@
 {# One column of a parent's Bronze, repaired and typed by the parent's own contract. #}
 {% macro _typed_parent_steps(parent, name, prefix) %}
 {% set columns = rowledger._fed_columns(parent) | selectattr('name', 'eq', name) | list %}
-{% set joined = rowledger._has_standing(parent.entity) %}
+{% set joined = rowledger._has_line_or_batch_decisions(parent.entity) %}
 {% if joined %}
 {{ rowledger._decisions_step(parent.entity, prefix) }}
 {{ rowledger._standing_steps(parent.entity, columns, prefix) }}

@@ -3,7 +3,7 @@
     the `_winner` of its key and the delivery that it `_repeated`. Those `_held` by a close rank after all others.
 #}
 {% macro _ranking_steps(contract, candidates) %}
-{% set closing, deciding = rowledger._decided(contract.entity).periods, rowledger._decided(contract.entity).deliveries %}
+{% set closing, deciding = rowledger._decision_summary(contract.entity).periods, rowledger._decision_summary(contract.entity).deliveries %}
 {% set held_last = '_held, ' if closing else '' %}
 {% set apart = ', _held' if closing else '' %}
 {# Spark ranks all rows in one pass, so each row that does not contend gets a partition of its own. #}
@@ -126,7 +126,7 @@ guarded as (
     select
         *,
         _late or (
-            {{ '_accepted_at is null and ' if rowledger._decided(contract.entity).deliveries }}count(_stands_closed_at)
+            {{ '_accepted_at is null and ' if rowledger._decision_summary(contract.entity).deliveries }}count(_stands_closed_at)
                 over ({{ ranks }} rows between 1 following and unbounded following) > 0
         ) as _held
     from standing

@@ -3,8 +3,8 @@
     ones that share a key with them; without it, all of Bronze. `steps` is the body of the generated model.
 #}
 {% macro _routing(contract, since=none, steps=none) %}
-{% set columns, decided = rowledger._fed_columns(contract), rowledger._decided(contract.entity) %}
-{% set standing = rowledger._has_standing(contract.entity) %}
+{% set columns, decided = rowledger._fed_columns(contract), rowledger._decision_summary(contract.entity) %}
+{% set standing = rowledger._has_line_or_batch_decisions(contract.entity) %}
 {% set revision = since.revision if since else 1 %}
 {% set since = none if since and since.whole else since %}
 {% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
@@ -125,8 +125,8 @@ routed as (
 
 {# The stored columns that are the same in every row, since the contract or the decisions have no use for them. #}
 {% macro _constant_columns(contract) %}
-    {% set decided = rowledger._decided(contract.entity) %}
-    {% set constants = {} if rowledger._has_standing(contract.entity) else rowledger._standing_columns(false) %}
+    {% set decided = rowledger._decision_summary(contract.entity) %}
+    {% set constants = {} if rowledger._has_line_or_batch_decisions(contract.entity) else rowledger._standing_columns(false) %}
     {% do constants.update({'_dq_warnings': rowledger._dialect('no_words')}) if not (contract.warnings or decided.deliveries or decided.periods) %}
     {% do constants.update({'_parents_hash': 'cast(null as bigint)'}) if not (contract.references or contract.lookups) %}
     {% do constants.update({'_deletes': 'false'}) if not contract.deletion %}

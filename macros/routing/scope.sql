@@ -1,6 +1,6 @@
 {% macro _stale_step(contract, since) %}
-{% set decided = rowledger._decided(contract.entity) %}
-{% set standing = rowledger._has_standing(contract.entity) %}
+{% set decided = rowledger._decision_summary(contract.entity) %}
+{% set standing = rowledger._has_line_or_batch_decisions(contract.entity) %}
 {% set signs = [] %}
 {% if 'decisions' in since.changed %}
     {% do signs.append("(not _contends and _reason = 'exact_replay')") %}
@@ -75,7 +75,7 @@ touched_keys as (
     select _key_hash from stale
     {% endif %}
     {% if 'periods' in since.changed and contract.dedup != 'batch' %}
-    {# A close may have made a replay of a delivery that would otherwise decide. #}
+    {# A close can turn a key's winning line into an `exact_replay`, so rank those keys again. #}
     union all
     select _key_hash from {{ rowledger._relation('stg_' ~ contract.entity) }} where _contends and _reason = 'exact_replay'
     {% endif %}

@@ -3,7 +3,7 @@
     go on to contend for their key.
 #}
 {% macro _screening_steps(contract) %}
-{% set decided = rowledger._decided(contract.entity) %}
+{% set decided = rowledger._decision_summary(contract.entity) %}
 {% set leading = rowledger._has_leaders(contract) %}
 {% set source = 'numbered' if contract.dedup == 'line' and decided.deliveries else 'tagged' %}
 {% if source == 'numbered' %}
@@ -13,7 +13,7 @@ numbered as (
 ),
 {% endif %}
 {% set verdicts = [
-    ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if rowledger._has_standing(contract.entity),
+    ("_decision = 'withdraw'", 'excluded', "'withdrawn'") if rowledger._has_line_or_batch_decisions(contract.entity),
     ("_line_kind = 'left_source'", 'excluded', "'left_source'") if contract.full_extract and rowledger._has_marked_lines(contract.entity),
     ("_decision = 'waive'", 'quarantined', "split_part(coalesce(nullif(_failed, ''), _decided_reason, 'waived'), ' ', 1)") if decided.deliveries,
     ('_excluded_as is not null', 'excluded', '_excluded_as') if rowledger._excludes(contract),

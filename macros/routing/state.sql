@@ -1,10 +1,10 @@
 {# The state that the staging table has once it is up to date, apart from its generation and revision. #}
 {% macro _wanted_state(contract) %}
     {% set entity = contract.entity %}
-    {% set decided = rowledger._decided(entity) %}
+    {% set decided = rowledger._decision_summary(entity) %}
     {% set parents = rowledger._map(rowledger._silver_state, contract.silver_parents) %}
     {% for parent in contract.bronze_parents %}
-        {% set its = rowledger._decided(parent) %}
+        {% set its = rowledger._decision_summary(parent) %}
         {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches,
             rowledger.contract(parent).signature]) %}
     {% endfor %}

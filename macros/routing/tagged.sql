@@ -7,7 +7,7 @@
 {% if contract.business_day not in (none, 'business_day') %}
 dated as (
     select *, {{ rowledger._business_day(contract.column[contract.business_day], contract.time_zone, contract.day_starts_at) }} as business_day
-    from {{ rowledger._after(run, 'dated') }}
+    from {{ rowledger._advance_step(run, 'dated') }}
 ),
 {% endif %}
 {% endmacro %}
@@ -19,10 +19,10 @@ dated as (
 {% if contract.lookups.values() | selectattr('as_of') | list %}
 -- The as-of join reads this twice: for its distinct dates, and for its rows.
 before_lookups as {{ rowledger._dialect('not_materialized') }}(
-    select * from {{ rowledger._after(run, 'before_lookups') }}
+    select * from {{ rowledger._advance_step(run, 'before_lookups') }}
 ),
 {% endif %}
-{% set source = rowledger._after(run, 'related') %}
+{% set source = rowledger._advance_step(run, 'related') %}
 related as (
     select
         {{ source }}.*,
@@ -43,7 +43,7 @@ related as (
 derived_{{ loop.index }} as (
     {% set is_fiscal_period = run.contract.calendar and derived.name == 'business_period' %}
     select *, {{ rowledger._period_of(run.contract) if is_fiscal_period else rowledger._guarded_sql(run, derived) }} as {{ adapter.quote(derived.name) }}
-    from {{ rowledger._after(run, 'derived_' ~ loop.index) }}
+    from {{ rowledger._advance_step(run, 'derived_' ~ loop.index) }}
 ),
 {% endfor %}
 {% endmacro %}
@@ -54,7 +54,7 @@ derived_{{ loop.index }} as (
 {% set excludes, marked = rowledger._excludes(contract), rowledger._has_marked_lines(contract.entity) %}
 {% set resent = [rowledger._withdrawal_rule()] if rowledger._has_withdrawn_lines(contract.entity) else [] %}
 {% if run.decided.periods %}
-{% set source = rowledger._after(run, 'signed') %}
+{% set source = rowledger._advance_step(run, 'signed') %}
 -- Whether the close of its day saw it, and whether a close of an earlier release did.
 signed as (
     select
@@ -82,7 +82,7 @@ tested as (
         end as _excluded_as{{ ',' if contract.deletion }}
         {% endif %}
         {{ 'coalesce(' ~ rowledger._guarded_sql(run, contract.deletion) ~ ', false) as _deletes' if contract.deletion }}
-    from {{ rowledger._after(run, 'tested') }}
+    from {{ rowledger._advance_step(run, 'tested') }}
 ),
 {% endif %}
 -- The names of the rules that it fails. A malformed line fails only malformed_row.
@@ -90,7 +90,7 @@ validated as (
     select
         *,
         case when _raw_text is not null then 'malformed_row' else {{ rowledger._failed(run, contract.structural) }} end as _failed_structure
-    from {{ rowledger._after(run, 'validated') }}
+    from {{ rowledger._advance_step(run, 'validated') }}
 ),
 -- All that it fails{{ ': business rules apply only if it fails nothing else' if contract.business_rules }}.
 tagged as (
@@ -129,7 +129,7 @@ tagged as (
 
 
 {# Makes `step` the last step of the run, and returns the one before it. #}
-{% macro _after(run, step) %}
+{% macro _advance_step(run, step) %}
     {% set last = run.last %}
     {% do run.update({'last': step}) %}
     {% do return(last) %}

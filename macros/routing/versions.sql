@@ -60,7 +60,7 @@ overtaken as (
     from (
         select * from {{ candidates }}
         where _outcome = 'quarantined'
-            {{- " and _decision is distinct from 'waive'" if rowledger._decided(contract.entity).deliveries }}
+            {{- " and _decision is distinct from 'waive'" if rowledger._decision_summary(contract.entity).deliveries }}
             {{- ' and ' ~ adapter.quote(contract.sequence) ~ ' is not null' if contract.sequence }}
     ) as _invalid
     where exists (

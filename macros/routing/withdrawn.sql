@@ -48,7 +48,7 @@ contents as (
         *,
         {{ rowledger._nth_in_batch(contract) ~ ' as _nth_copy,' if contract.dedup == 'line' }}
         case when {{ wanted }} then {{ digest }} end as _own_content
-    from {{ rowledger._after(run, 'resent') }}
+    from {{ rowledger._advance_step(run, 'resent') }}
 ),
 -- The withdrawn delivery that it repeats, unless someone has accepted or repaired this one.
 resent as (

@@ -71,7 +71,7 @@
 
 
 {# Records a state, and returns the subject's latest {step, state}. A caller that knows the `latest` so far saves reading it. #}
-{% macro _record(subject, state, latest=none) %}
+{% macro _save_progress(subject, state, latest=none) %}
     {% set latest = latest or rowledger._latest(subject) %}
     {% do return(latest) if state == latest.state %}
     {% set latest = {'step': latest.step + 1, 'state': state} %}

@@ -69,7 +69,7 @@
         {% if (selected_resources or is_half_loaded) and not rowledger._is_deferred(relation) %}
             {% do rowledger._expect_own_file(seed, rowledger._seed_path(seed)) %}
             {% if not rowledger._is_loaded(seed) %}
-                {% do rowledger._record(rowledger._subject(relation), {'run_id': invocation_id, 'file': rowledger._seed_digest(seed)}) %}
+                {% do rowledger._save_progress(rowledger._subject(relation), {'run_id': invocation_id, 'file': rowledger._seed_digest(seed)}) %}
                 {% do rowledger._drop_table(relation) if rowledger._exists(relation) %}
             {% endif %}
         {% endif %}
@@ -83,7 +83,7 @@
         {% set relation = rowledger._relation(seed) %}
         {% set recorded = rowledger._state(relation) %}
         {% if recorded.get('run_id') == invocation_id and 'rows' not in recorded %}
-            {% do rowledger._record(rowledger._subject(relation), dict(recorded, rows=rowledger._seed_rows(relation))) %}
+            {% do rowledger._save_progress(rowledger._subject(relation), dict(recorded, rows=rowledger._seed_rows(relation))) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

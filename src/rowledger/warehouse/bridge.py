@@ -76,7 +76,7 @@ class Bridges:
         if stated:
             once = f"(select raw_row_id as _counted from ({session.sql('_arrived', contract)}) as arrived) as once"
             parts["arrived"] = f"{lines} inner join {once} on raw_row_id = _counted"
-        if session.ask(Json, "_decided", contract.entity)["deliveries"]:
+        if session.ask(Json, "_decision_summary", contract.entity)["deliveries"]:
             came = f"({session.sql('_unrepaired', contract)}) as came"
             placed = f"(select raw_row_id as _placed, _period from {lines}) as placed"
             parts["before_repair"] = f"{came} inner join {placed} on raw_row_id = _placed"

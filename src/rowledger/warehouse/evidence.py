@@ -59,7 +59,7 @@ class ClosedDays:
         """With the header first. `_counted` marks those that control totals count: each record once."""
         session, contract, values = self._session, self._entity.contract, self._entity.contract.value_columns
         texts, came = ", ".join(session.as_text(name, self._types[name]) for name in values), {}
-        if session.ask(Json, "_decided", contract.entity)["deliveries"]:
+        if session.ask(Json, "_decision_summary", contract.entity)["deliveries"]:
             unrepaired = f"select raw_row_id, {texts} from ({session.sql('_unrepaired', contract)}) as came"
             came = {row[0]: tuple(row)[1:] for row in session.stream(unrepaired)}
         status = session.sql("_quarantine_status", contract)

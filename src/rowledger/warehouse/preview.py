@@ -132,7 +132,7 @@ class _Build:
 
     def _route(self, entity: EntityState) -> None:
         session, contract, name = self._session, entity.contract, entity.name
-        if any(session.ask(dict[str, str], "_decided", name).values()):
+        if any(session.ask(dict[str, str], "_decision_summary", name).values()):
             session.call("_refuse_bad_decisions", contract)
         staging = self._stand_in(f"stg_{name}", session.sql("_routing_to_read", contract, None, f"preview_{name}"))
         silver = f"select {session.names(contract.silver_columns)} from {staging} where _outcome = 'accepted'"
