@@ -198,6 +198,8 @@ macros:
     description: The on-run-end hook. It records and prints each verdict, and fails the build on a HOLD.
     arguments: [{name: results, type: "list[any]", description: dbt's results of the build.}]
   - {name: command_macros, description: "Gives the command line this package's macros, all in one context."}
-  - name: approval_requests
+  - name: read_requests
     description: The rules of approval, which a build and the command line share.
-    arguments: [{name: rows, type: "list[any]", description: "The decisions on one entity or match, in order."}]
+    arguments:
+      - {name: rows, type: "list[any]", description: "The decisions on one entity or match, in order."}
+      - {name: requests, type: any, description: An empty mapping that it fills.}

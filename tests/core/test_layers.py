@@ -11,6 +11,9 @@ from support.project import REPOSITORY
 SOURCE = REPOSITORY / "src"
 MACROS = {path: path.read_text() for path in REPOSITORY.glob("macros/**/*.sql")}
 MODULES = {path.relative_to(SOURCE).as_posix(): ast.parse(path.read_text()) for path in SOURCE.rglob("*.py")}
+GENERIC_TESTS = {
+    name for path in REPOSITORY.glob("tests/generic/*.sql") for name in re.findall(r"\{% test (\w+)", path.read_text())
+}
 MACRO_NAMES = {name for text in MACROS.values() for name in re.findall(r"\{% macro (\w+)", text)}
 
 
@@ -53,6 +56,14 @@ def test_every_macro_that_the_warehouse_package_calls_exists():
 def test_only_dbt_internals_and_the_two_plugins_import_dbt():
     allowed = ("rowledger/dbt_internals/", "dbt_rowledger.py", "rowledger/lock_message.py")
     assert [one for one in imports(outside=allowed) if re.match(r"dbt(_common)?\b", one[1])] == []
+
+
+def test_every_documented_macro_exists():
+    documented = re.findall(r"(?m)^  - \{?name: (\w+)", (REPOSITORY / "macros/public.yml").read_text())
+    assert documented
+    assert [
+        name for name in documented if {name, name.removeprefix("test_")}.isdisjoint(MACRO_NAMES | GENERIC_TESTS)
+    ] == []
 
 
 def test_only_the_macros_of_dbt_internals_use_dbts_undocumented_context():
