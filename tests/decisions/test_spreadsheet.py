@@ -112,15 +112,29 @@ def test_a_cell_that_a_workbook_holds_as_a_number_reads_one_way(tmp_path, mark, 
 
 @pytest.mark.parametrize(
     ("column", "old", "new"),
-    [("code", "007", "7"), ("amount", "26.520", "26520"), ("amount", "-5", "5"), ("at", "2025-03-04", "3/4/25")],
+    [("code", "007", "7"), ("code", "North", "South"), ("at", "2025-03-04", "3/4/25")],
 )
 def test_a_changed_value_in_a_csv_is_named_and_is_no_repair(tmp_path, column, old, new):
     edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, fix_note="Seen")
     assert edits == Edits([Edit("repair", "b1", {"note": "Seen"}, None)], changed_values={column: [2]})
 
 
-def test_a_changed_value_is_named_though_the_version_was_deleted(tmp_path):
-    assert filled_csv(tmp_path, delivery(amount="-400"), amount="400", _version="").changed_values == {"amount": [2]}
+@pytest.mark.parametrize("version", [{}, {"_version": ""}])
+@pytest.mark.parametrize(
+    ("column", "old", "new"), [("amount", "26.520", "26520"), ("amount", "-5", "5"), ("at", "2025-03-04", "3/5/25")]
+)
+def test_another_number_or_day_is_named_by_itself_and_is_no_repair(tmp_path, version, column, old, new):
+    edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, **version)
+    assert edits == Edits(passed_over=[f"line 2: {column} is '{new}', not '{old}'. Use fix_{column}."])
+
+
+def test_the_same_number_in_another_format_is_no_change(tmp_path):
+    assert filled_csv(tmp_path, delivery(amount="10.50"), amount="10,5") == Edits()
+
+
+def test_a_note_with_no_decision_is_named(tmp_path):
+    edits = filled_csv(tmp_path, delivery(), _note="Waive this")
+    assert (edits.wanted, len(edits.passed_over)) == ([], 1)
 
 
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])
@@ -141,19 +155,17 @@ def test_an_accept_of_a_row_whose_value_was_typed_over_is_refused(tmp_path, vers
     assert (edits.wanted, len(edits.refused)) == ([], 1)
 
 
-@pytest.mark.parametrize(
-    ("column", "old", "new"), [("code", "007", "7"), ("amount", "1.20", "1,2"), ("at", "2025-03-04", "3/4/25")]
-)
+@pytest.mark.parametrize(("column", "old", "new"), [("code", "007", "7"), ("at", "2025-03-04", "3/4/25")])
 def test_an_accept_is_taken_though_the_spreadsheet_reformatted_a_value(tmp_path, column, old, new):
     edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, _decision="accept")
     assert edits == Edits([Edit("accept", "b1", {}, None)], changed_values={column: [2]})
 
 
 def test_what_is_typed_into_a_row_after_its_decision_is_not_passed_over(tmp_path):
-    line = delivery(amount="5")
-    path = saved(tmp_path, [exported(line)[0] | {"_decision": "waive", "amount": "9", "_note": "Found it"}])
+    line = delivery(code="5")
+    path = saved(tmp_path, [exported(line)[0] | {"_decision": "waive", "code": "9", "_note": "Found it"}])
     edits = read_back(path, replace(line, decided_as="waive", decided_at=LATER))
-    assert edits == Edits(changed_values={"amount": [2]}, loose_notes={"b1": "Found it"})
+    assert edits == Edits(changed_values={"code": [2]}, loose_notes={"b1": "Found it"})
 
 
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])

@@ -61,7 +61,7 @@ class Edits:
     refused: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
     changed_values: dict[str, list[int]] = field(default_factory=dict)
-    """For each column that is only shown, the lines on which a person or the spreadsheet has changed it."""
+    """For each column that is only shown, the lines on which the spreadsheet may have reformatted it."""
     loose_notes: dict[str, str] = field(default_factory=dict)
     """The notes of the rows that ask for nothing new, by id."""
 
@@ -149,6 +149,7 @@ def compare(
             edits.wanted.append(Edit(decision, row_id, values, row.text(export.NOTE) or None))
         elif row.text(export.NOTE):
             edits.loose_notes[row_id] = row.text(export.NOTE)
+            edits.passed_over += [f"line {row.line}: it has a note, and no decision or fix."] * is_as_exported
 
 
 def _note_changed_values(
@@ -161,18 +162,23 @@ def _note_changed_values(
             continue
         if row.is_locked:
             raise _BadRow(f"{column} was edited where it is only shown. Put it back, and type the value under {fix}.")
-        # An accept counts the old value. That matters for any other number, and for what the line is held for.
-        if columns[column].type.kind.reader == "number":
-            old = readings.number(value or "", delivery.marks[column])
-            matters = set(readings.numbers(row.text(column)).values()) != {old}
-        else:
-            matters = column in delivery.advice.columns + delivery.advice.reads
-        if decision == "accept" and matters:
+        old, new, reader = value or "", row.text(column), columns[column].type.kind.reader
+        if reader == "number" and {*readings.numbers(new).values()} == {readings.number(old, delivery.marks[column])}:
+            continue
+        is_another = reader == "number" or (reader in ("date", "timestamp") and not _days(old) & _days(new))
+        if decision == "accept" and (is_another or column in delivery.advice.columns + delivery.advice.reads):
             raise _BadRow(
-                f"{column} is not as exported, and an accept would count '{excerpt(value or '')}'. To correct it, "
+                f"{column} is not as exported, and an accept would count '{excerpt(old)}'. To correct it, "
                 f"use {fix} and mark the row repair. If the spreadsheet changed it, delete the column {column}."
             )
-        edits.changed_values.setdefault(column, []).append(row.line)
+        if is_another:
+            edits.passed_over.append(f"line {row.line}: {column} is '{excerpt(new)}', not '{excerpt(old)}'. Use {fix}.")
+        else:
+            edits.changed_values.setdefault(column, []).append(row.line)
+
+
+def _days(text: str) -> set[tuple[int, int, int]]:
+    return {(year % 100, month, day) for year, month, day in readings.days(text)}
 
 
 def _plain(text: str) -> list[str]:
