@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection
 from support import memo
 from support.writes import Watcher
 
+DBT = ["dbt.cli.main", "dbt_common.clients.agate_helper"]
 PRELOADED = {
     "duckdb": ["dbt.adapters.duckdb", "dbt.adapters.duckdb.environments.local"],
     "databricks": ["dbt.adapters.databricks", "databricks.sql.client"],
@@ -112,7 +113,7 @@ def exit_with_client():
 def main(address, engine):
     # With dbt's own choice, "spawn", each command would start a second process just to track its locks.
     importlib.import_module("dbt.mp_context")._MP_CONTEXT = multiprocessing.get_context("fork")
-    for module in ["dbt.cli.main", *PRELOADED[engine], *OURS, *(f"dbt.task.{task}" for task in TASKS)]:
+    for module in [*DBT, *PRELOADED[engine], *OURS, *(f"dbt.task.{task}" for task in TASKS)]:
         importlib.import_module(module)
     sys.modules["rowledger.contracts.spec"].ContractSpec.model_rebuild(force=True)
     memo.install()

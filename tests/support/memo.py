@@ -1,5 +1,5 @@
-"""Spare each command the work that dbt repeats at every start: parsing the same Jinja and building JSON schemas.
-It is also spared its debug messages, which no test logs.
+"""Spare each command the work that dbt repeats at every start: parsing the same Jinja, building JSON schemas and
+compiling its serialisers. It is also spared its debug messages, which no test logs.
 
 Results are keyed by their whole input, so an edited macro is never served stale. A command leaves what it worked
 out in a folder, and the fork server takes that in before its next fork.
@@ -15,15 +15,38 @@ from dbt_common.dataclass_schema import dbtClassMixin
 from dbt_common.events.base_types import EventLevel
 from dbt_common.events.event_manager import EventManager
 from jinja2 import Environment, nodes
+from mashumaro.core.meta.code.builder import CodeBuilder
 
 FOLDER = Path("memo").resolve()
 known, fresh = {}, {}
+SERIALISERS = {name: getattr(CodeBuilder, name) for name in ["add_pack_method", "add_unpack_method"]}
+SETTINGS = [
+    "cls",
+    "allow_postponed_evaluation",
+    "format_name",
+    "encoder",
+    "encoder_kwargs",
+    "decoder",
+    "default_dialect",
+]
 
 
 def remembered(key, work):
     if key not in known:
         known[key] = fresh[key] = work()
     return known[key]
+
+
+def noting_serialiser(method):
+    """mashumaro compiles a serialiser when it is first used. Note which, so that the fork server does so for all."""
+
+    def add(builder):
+        SERIALISERS[method](builder)
+        if not builder.allow_postponed_evaluation and builder.cls.__module__.startswith("dbt"):
+            settings = {name: getattr(builder, name) for name in SETTINGS}
+            fresh[method, builder.cls, builder.format_name, builder.encoder, builder.decoder] = settings
+
+    return add
 
 
 def install():
@@ -47,6 +70,8 @@ def install():
         if (level or event.level_tag()) != EventLevel.DEBUG:
             fire_event(manager, event, level, *rest, **named)
 
+    for method in SERIALISERS:
+        setattr(CodeBuilder, method, noting_serialiser(method))
     EventManager.fire_event = fire_unless_debug
     MacroFuzzEnvironment.parse = remembered_parse
     MacroFuzzEnvironment.compile = remembered_compile
@@ -75,5 +100,9 @@ def leave():
 
 def take_in():
     for file in FOLDER.glob("*.pickle"):
-        known.update(pickle.loads(file.read_bytes()))
+        for key, value in pickle.loads(file.read_bytes()).items():
+            if key[0] in SERIALISERS and key not in known:
+                SERIALISERS[key[0]](CodeBuilder(**value))
+            known[key] = value
         file.unlink()
+    fresh.clear()
