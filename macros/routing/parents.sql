@@ -102,11 +102,14 @@
 {% endmacro %}
 
 
-{# All that a delivery learns from those joins, as a mapping of column name to SQL. #}
+{#
+    All that a delivery learns from those joins, as a mapping of column name to SQL. A value is `_<lookup>__<name>`.
+    A flag begins with two underscores, so that a lookup may be called `held` or `found`.
+#}
 {% macro _parent_columns(contract) %}
     {% set columns = {} %}
     {% for reference in contract.references %}
-        {% do columns.update({'_known__' ~ reference.column: '(' ~ adapter.quote('known_' ~ reference.column) ~ '._known is not null)'}) %}
+        {% do columns.update({'__known__' ~ reference.column: '(' ~ adapter.quote('known_' ~ reference.column) ~ '._known is not null)'}) %}
     {% endfor %}
     {% for lookup in contract.lookups.values() %}
         {% set found = adapter.quote('lookup_' ~ lookup.name) %}
@@ -117,16 +120,16 @@
             {% do columns.update({column: 'coalesce(' ~ value ~ ', 0)' if counts else value}) %}
         {% endfor %}
         {% if lookup.may_match_many %}
-            {% do columns.update({'_several__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 1, false)'}) %}
+            {% do columns.update({'__several__' ~ lookup.name: 'coalesce(' ~ found ~ '._matches > 1, false)'}) %}
         {% endif %}
         {% if lookup.holds %}
             {% set held = adapter.quote('lookup_' ~ lookup.name ~ '__held') %}
             {% set is_held = 'coalesce(' ~ found ~ '._held_lines > 0, false)' if lookup.as_of else '(' ~ held ~ '._by_1 is not null)' %}
-            {% do columns.update({'_held__' ~ lookup.name: is_held}) %}
+            {% do columns.update({'__held__' ~ lookup.name: is_held}) %}
         {% endif %}
         {% if lookup.must_find %}
             {% set is_found = 'coalesce(' ~ found ~ '._matches > 0, false)' if lookup.as_of else '(' ~ found ~ '._by_1 is not null)' %}
-            {% do columns.update({'_found__' ~ lookup.name: is_found}) %}
+            {% do columns.update({'__found__' ~ lookup.name: is_found}) %}
         {% endif %}
     {% endfor %}
     {% do return(columns) %}
@@ -135,10 +138,7 @@
 
 {# Stored with each delivery, so that a later build can find those whose parent has changed. #}
 {% macro _parents_hash(contract) %}
-    {% set learnt = [] %}
-    {% for name, sql in rowledger._parent_columns(contract).items() %}
-        {# A looked-up value may be a number of any width and scale: see `_hashable`. #}
-        {% do learnt.append(sql if name.startswith(('_known__', '_several__', '_held__', '_found__')) else 'cast(' ~ sql ~ ' as string)') %}
-    {% endfor %}
+    {# As text, since a looked-up value may be a number of any width and scale: see `_hashable`. #}
+    {% set learnt = rowledger._each('cast({0} as string)', rowledger._parent_columns(contract).values() | list) %}
     {% do return(rowledger._hash(learnt) if learnt else 'cast(null as bigint)') %}
 {% endmacro %}

@@ -223,13 +223,13 @@ class Entity:
     def _structural_rules(self) -> list[Rule]:
         rules = [rule for name in self.spec.columns for rule in column_rules(self.spec, name)]
         for name in filter(self.waits_for, self.lookups):
-            sql = f"not {quoted(f'_held__{name}')}"
+            sql = f"not {quoted(f'__held__{name}')}"
             rules.append(Rule(f"held_{name}", sql, sql, spares=SIGNED))
         for name in (name for name, lookup in self.lookups.items() if lookup.may_match_many):
-            sql = f"not {quoted(f'_several__{name}')}"
+            sql = f"not {quoted(f'__several__{name}')}"
             rules.append(Rule(f"several_{name}", sql, sql))
         for name, lookup in self.lookups.items():
-            found = quoted(f"_found__{name}")
+            found = quoted(f"__found__{name}")
             if lookup.required:
                 rules.append(Rule(f"missing_{name}", found, found))
             elif needing := self.amounts_needing(name):

@@ -65,7 +65,7 @@ def column_rules(spec: ContractSpec, name: str) -> Iterator[Rule]:
         sql = _unless_null(value, expected)
         yield Rule(f"unexpected_{name}", sql, sql, binds_deletions=identifies, of_values=is_text or not column.pattern)
     if column.references:
-        sql = _unless_null(value, [quoted(f"_known__{name}")])
+        sql = _unless_null(value, [quoted(f"__known__{name}")])
         yield Rule(f"unknown_{name}", sql, sql, of_values=column.references.accepted)
 
 

@@ -38,7 +38,7 @@ def _steps(entity: Entity) -> Iterator[tuple[str, str]]:
         for name, lookup in entity.lookups.items()
     }
     if references or lookups:
-        found = " A reference that is found sets _known__<column>." * bool(references)
+        found = " A reference that is found sets __known__<column>." * bool(references)
         yield f"What other entities say of it.{found}", _step("related", references=references, lookups=lookups)
     if entity.derived:
         yield (

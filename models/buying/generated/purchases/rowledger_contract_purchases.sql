@@ -44,7 +44,7 @@
         {'name': 'missing_note_id', 'sql': "note_id is not null", 'written': "note_id is not null", 'acceptable': false, 'binds_deletions': true, 'of_values': true, 'partial': false, 'spares': none},
         {'name': 'shortened_note_id', 'sql': "(note_id like '%E+%' and " ~ (rowledger._matches('note_id', '-?[1-9]([.,][0-9]{1,5})?E\\+(1[1-9]|[2-9][0-9])')) ~ ") is not true", 'written': none, 'acceptable': true, 'binds_deletions': true, 'of_values': false, 'partial': false, 'spares': '_signed_earlier'},
         {'name': 'shortened_vendor_id', 'sql': "(vendor_id like '%E+%' and " ~ (rowledger._matches('vendor_id', '-?[1-9]([.,][0-9]{1,5})?E\\+(1[1-9]|[2-9][0-9])')) ~ ") is not true", 'written': none, 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': '_signed_earlier'},
-        {'name': 'unknown_vendor_id', 'sql': "vendor_id is null or _known__vendor_id", 'written': "vendor_id is null or _known__vendor_id", 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
+        {'name': 'unknown_vendor_id', 'sql': "vendor_id is null or __known__vendor_id", 'written': "vendor_id is null or __known__vendor_id", 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'shortened_material', 'sql': "(material like '%E+%' and " ~ (rowledger._matches('material', '-?[1-9]([.,][0-9]{1,5})?E\\+(1[1-9]|[2-9][0-9])')) ~ ") is not true", 'written': none, 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': '_signed_earlier'},
         {'name': 'missing_bought_on', 'sql': "_text__bought_on is not null", 'written': "_text__bought_on is not null", 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'invalid_bought_on', 'sql': "bought_on is not null or _text__bought_on is null or _ambiguous__bought_on", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
@@ -52,9 +52,9 @@
         {'name': 'missing_kg', 'sql': "_text__kg is not null", 'written': "_text__kg is not null", 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'invalid_kg', 'sql': "kg is not null or _text__kg is null or _ambiguous__kg", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'ambiguous_kg', 'sql': "not _ambiguous__kg", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
-        {'name': 'held_price', 'sql': "not _held__price", 'written': "not _held__price", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
-        {'name': 'several_price', 'sql': "not _several__price", 'written': "not _several__price", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
-        {'name': 'missing_price', 'sql': '_found__price', 'written': '_found__price', 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
+        {'name': 'held_price', 'sql': "not __held__price", 'written': "not __held__price", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
+        {'name': 'several_price', 'sql': "not __several__price", 'written': "not __several__price", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
+        {'name': 'missing_price', 'sql': '__found__price', 'written': '__found__price', 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
         {'name': 'invalid_cost', 'sql': '(' ~ (rowledger._per_engine("((try(case when ((((try(kg * 0.001 * _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and (round(try(kg * 0.001 * _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2)) end)) is null and try((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and ((((try(kg * 0.001 * _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and (round(try(kg * 0.001 * _price__per_tonne), 2)) is not null))) is not true) is not true)", "(((try_multiply(try_multiply(kg, 0.001), _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2))) is null and (round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2)) is not null))")) ~ ") is not true", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
     ],
     'reasons': [
@@ -110,5 +110,5 @@
         'derived': {'cost': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))"},
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
-    'model_digests': {'stg_purchases': 'be38354a9793634bb579cf7941af9f6a', 'gold_spend_by_vendor': 'f4990fd03d58bf132e284121693e4cbc'},
+    'model_digests': {'stg_purchases': '8922fd94e6e71c6b0688ac10cd6fe250', 'gold_spend_by_vendor': '1610c4fc5229d49b84a42289ac276928'},
 }) }}

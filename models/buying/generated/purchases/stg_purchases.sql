@@ -17,7 +17,7 @@
 -- The day that a record counts on.
 {{ rowledger.dated(run, by='bought_on', time_zone='UTC') }}
 
--- What other entities say of it. A reference that is found sets _known__<column>.
+-- What other entities say of it. A reference that is found sets __known__<column>.
 {{ rowledger.related(run, references={
     'vendor_id': 'vendors.vendor_id',
 }, lookups={
@@ -32,12 +32,12 @@
 -- A delivery is valid if all its rules are true, and the first that is not is its reason.
 {{ rowledger.tagged(run, rules={
     'missing_note_id': "note_id is not null",
-    'unknown_vendor_id': "vendor_id is null or _known__vendor_id",
+    'unknown_vendor_id': "vendor_id is null or __known__vendor_id",
     'missing_bought_on': "_text__bought_on is not null",
     'missing_kg': "_text__kg is not null",
-    'held_price': "not _held__price",
-    'several_price': "not _several__price",
-    'missing_price': '_found__price',
+    'held_price': "not __held__price",
+    'several_price': "not __several__price",
+    'missing_price': '__found__price',
 }) }}
 
 -- The first valid delivery of a key is accepted. A repeat is excluded; other content is a conflict.

@@ -14,7 +14,7 @@
     'unit_price': 'decimal(9,2)',
 }) }}
 
--- What other entities say of it. A reference that is found sets _known__<column>.
+-- What other entities say of it. A reference that is found sets __known__<column>.
 {{ rowledger.related(run, references={
     'order_id': 'orders.order_id',
     'product_id': 'products.product_id',
@@ -24,9 +24,9 @@
 {{ rowledger.tagged(run, rules={
     'missing_order_item_id': "order_item_id is not null",
     'missing_order_id': "order_id is not null",
-    'unknown_order_id': "order_id is null or _known__order_id",
+    'unknown_order_id': "order_id is null or __known__order_id",
     'missing_product_id': "product_id is not null",
-    'unknown_product_id': "product_id is null or _known__product_id",
+    'unknown_product_id': "product_id is null or __known__product_id",
     'price_not_negative': "unit_price >= 0",
     'quantity_positive': "quantity > 0",
 }) }}

@@ -58,7 +58,7 @@
         {'name': 'shortened_order_id', 'sql': "(order_id like '%E+%' and " ~ (rowledger._matches('order_id', '-?[1-9]([.,][0-9]{1,5})?E\\+(1[1-9]|[2-9][0-9])')) ~ ") is not true", 'written': none, 'acceptable': true, 'binds_deletions': true, 'of_values': false, 'partial': false, 'spares': '_signed_earlier'},
         {'name': 'missing_customer_id', 'sql': "customer_id is not null", 'written': "customer_id is not null", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
         {'name': 'shortened_customer_id', 'sql': "(customer_id like '%E+%' and " ~ (rowledger._matches('customer_id', '-?[1-9]([.,][0-9]{1,5})?E\\+(1[1-9]|[2-9][0-9])')) ~ ") is not true", 'written': none, 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': '_signed_earlier'},
-        {'name': 'unknown_customer_id', 'sql': "customer_id is null or _known__customer_id", 'written': "customer_id is null or _known__customer_id", 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
+        {'name': 'unknown_customer_id', 'sql': "customer_id is null or __known__customer_id", 'written': "customer_id is null or __known__customer_id", 'acceptable': true, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'missing_ordered_on', 'sql': "_text__ordered_on is not null", 'written': "_text__ordered_on is not null", 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'invalid_ordered_on', 'sql': "ordered_on is not null or _text__ordered_on is null or _ambiguous__ordered_on", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'ambiguous_ordered_on', 'sql': "not _ambiguous__ordered_on", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
@@ -73,8 +73,8 @@
         {'name': 'invalid_instalments', 'sql': "instalments is not null or _text__instalments is null or _ambiguous__instalments", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'ambiguous_instalments', 'sql': "not _ambiguous__instalments", 'written': none, 'acceptable': false, 'binds_deletions': false, 'of_values': false, 'partial': false, 'spares': none},
         {'name': 'out_of_range_instalments', 'sql': "instalments is null or (instalments >= 1 and instalments <= 3)", 'written': "instalments is null or (instalments >= 1 and instalments <= 3)", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': none},
-        {'name': 'held_customer', 'sql': "not _held__customer", 'written': "not _held__customer", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
-        {'name': 'held_lines', 'sql': "not _held__lines", 'written': "not _held__lines", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
+        {'name': 'held_customer', 'sql': "not __held__customer", 'written': "not __held__customer", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
+        {'name': 'held_lines', 'sql': "not __held__lines", 'written': "not __held__lines", 'acceptable': true, 'binds_deletions': false, 'of_values': true, 'partial': false, 'spares': '_signed'},
     ],
     'reasons': [
         'withdrawn',
@@ -145,5 +145,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2, 'owners': {'discount_within_tier': 'sales-manager'} },
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
-    'model_digests': {'stg_orders': '78ace1353874467358757f11fdec3adf', 'gold_daily_sales': 'dd701c819c5a452564a5eda18956349b'},
+    'model_digests': {'stg_orders': 'c33651582583ec4d7ee80ed80228b01d', 'gold_daily_sales': 'a72509d64df17f2b3811ef03e0b5ebe2'},
 }) }}

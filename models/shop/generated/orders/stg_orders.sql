@@ -19,7 +19,7 @@
 -- The day that a record counts on.
 {{ rowledger.dated(run, by='ordered_on', time_zone='UTC') }}
 
--- What other entities say of it. A reference that is found sets _known__<column>.
+-- What other entities say of it. A reference that is found sets __known__<column>.
 {{ rowledger.related(run, references={
     'customer_id': 'customers.customer_id',
 }, lookups={
@@ -36,15 +36,15 @@
 {{ rowledger.tagged(run, rules={
     'missing_order_id': "order_id is not null",
     'missing_customer_id': "customer_id is not null",
-    'unknown_customer_id': "customer_id is null or _known__customer_id",
+    'unknown_customer_id': "customer_id is null or __known__customer_id",
     'missing_ordered_on': "_text__ordered_on is not null",
     'missing_order_total': "_text__order_total is not null",
     'missing_discount_percent': "_text__discount_percent is not null",
     'out_of_range_discount_percent': "discount_percent is null or discount_percent >= 0",
     'missing_instalments': "_text__instalments is not null",
     'out_of_range_instalments': "instalments is null or (instalments >= 1 and instalments <= 3)",
-    'held_customer': "not _held__customer",
-    'held_lines': "not _held__lines",
+    'held_customer': "not __held__customer",
+    'held_lines': "not __held__lines",
 }, business_rules={
     'discount_within_tier': "discount_percent <= case customer.tier when 'gold' then 20 when 'silver' then 10 else 5 end",
     'total_matches_lines': "order_total = lines.total",
