@@ -42,11 +42,11 @@
 {% endmacro %}
 
 
-{# SQL that gives another text when the engine's hash function changes. Add a value when what is hashed changes. #}
+{# SQL that gives another text when the engine's hash function changes. Editing it voids the hashes that guard Bronze. #}
 {% macro _hash_probe() %}
     {% do return('cast(' ~ rowledger._hash([
         "'row'", "'a text that is too long to be kept inline'", 'cast(1 as bigint)', 'cast(1.5 as decimal(9, 2))', 'cast(1.5 as decimal(38, 2))',
-        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'false', 'cast(null as string)',
+        'cast(1.5 as double)', "date '2000-01-01'", rowledger._instant("'2000-01-01'"), 'true', 'cast(null as string)',
         rowledger._dialect('split_words', "'a b'"),
     ]) ~ ' as string)') %}
 {% endmacro %}
