@@ -149,7 +149,8 @@ def compare(
             edits.wanted.append(Edit(decision, row_id, values, row.text(export.NOTE) or None))
         elif row.text(export.NOTE):
             edits.loose_notes[row_id] = row.text(export.NOTE)
-            edits.passed_over += [f"line {row.line}: it has a note, and no decision or fix."] * is_as_exported
+            if is_as_exported:
+                edits.passed_over.append(f"line {row.line}: it has a note, and no decision or fix.")
 
 
 def _note_changed_values(
