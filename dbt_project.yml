@@ -1,6 +1,6 @@
 name: rowledger
 version: 0.3.0
-require-dbt-version: [">=1.11.0", "<1.13.0"]
+require-dbt-version: [">=1.11.0", "<3.0.0"]
 profile: rowledger
 
 flags:

@@ -52,11 +52,13 @@ DATABRICKS_TESTS = Path(__file__).parent / "databricks"
 
 def pytest_addoption(parser):
     parser.addoption("--engine", choices=["duckdb", "databricks"], default="duckdb", help="where projects are built")
+    parser.addoption("--dbt-2", action="store_true", help="build with dbt 2")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: also runs with --engine databricks")
     config.addinivalue_line("markers", "long: takes minutes, and so is run by make test-long and not by make test")
+    Project.on_dbt_2 = config.getoption("dbt_2")
     local = config.getoption("engine") == "databricks" and not os.environ.get("DATABRICKS_HOST")
     if local and not os.environ.get(VARIABLE):
         # Started before the workers are, so that they share one warm JVM.

@@ -1,7 +1,7 @@
 {# An entity's rows of rowledger_batches, by batch id. #}
 {% macro _listed_batches(entity) %}
     {% set relation = rowledger._relation('rowledger_batches') %}
-    {% do return({}) if not rowledger._exists(relation) %}
+    {% if not rowledger._exists(relation) %}{% do return({}) %}{% endif %}
     {% do return(rowledger._by('batch_id', rowledger._rows('select batch_id, checksum from ' ~ relation ~ " where entity = '" ~ entity ~ "'"))) %}
 {% endmacro %}
 
@@ -66,6 +66,5 @@ group by _batch_id
 
 {# A batch id holds the milliseconds from 2020 to its landing. An empty batch of version 0.1 kept no other time. #}
 {% macro _landed_at(batch_id) %}
-    {% set start = modules.datetime.datetime(2020, 1, 1, tzinfo=modules.pytz.utc) %}
-    {% do return(start + modules.datetime.timedelta(milliseconds=batch_id[1:9] | int(0, 36))) %}
+    {% do return(rowledger._utc('2020-01-01', later=1000 * batch_id[1:9] | int(0, 36))) %}
 {% endmacro %}

@@ -4,7 +4,7 @@
 #}
 {% macro _landed_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% do return([]) if not rowledger._exists(bronze) %}
+    {% if not rowledger._exists(bronze) %}{% do return([]) %}{% endif %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batches' not in facts %}
         {% set batches = rowledger._rows(
@@ -17,7 +17,7 @@
             {% do batch.update({'notes': notes, 'ranked_at': notes.get('ranked_at', batch.arrived_at), 'place': notes.get('place', batch.batch_id)}) %}
             {% do batch.update({'layout': notes.get('columns', []) | join(' ')}) %}
         {% endfor %}
-        {% do facts.update({'batches': batches | sort(attribute='ranked_at,place,batch_id', case_sensitive=true)}) %}
+        {% do facts.update({'batches': rowledger._sorted(batches, 'ranked_at place batch_id')}) %}
     {% endif %}
     {% do return(facts.batches) %}
 {% endmacro %}
@@ -26,7 +26,7 @@
 {# The batches that were copied from a relation: {batch_id, source_file, arrived_at}. #}
 {% macro _copied_batches(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% do return([]) if not rowledger._exists(bronze) %}
+    {% if not rowledger._exists(bronze) %}{% do return([]) %}{% endif %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% do facts.update({'copied': rowledger._rows(
         'select _batch_id as batch_id, min(_source_file) as source_file, ' ~ rowledger._instant_text('min(_arrived_at)')
@@ -52,7 +52,7 @@
 {# The id of every batch in Bronze, landed or copied. #}
 {% macro _batch_ids(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% do return([]) if not rowledger._exists(bronze) %}
+    {% if not rowledger._exists(bronze) %}{% do return([]) %}{% endif %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'batch_ids' not in facts %}
         {% set found = rowledger._rows('select distinct _batch_id from ' ~ bronze) %}
@@ -94,7 +94,7 @@
     {% endfor %}
     {% for header in headers %}
         {% set spellings = [header.replace('_', ''), rowledger._match_key(header), rowledger._match_key(repeated.get(header, ''))] %}
-        {% set name = column_of.get(spellings | select('in', column_of) | first | default(none)) %}
+        {% set name = column_of.get(spellings | select('in', column_of) | first or none) %}
         {% do matched.setdefault(name, []).append(header) %}
     {% endfor %}
     {% do return(matched) %}
@@ -104,7 +104,7 @@
 {# A column's text in a row of Bronze. #}
 {% macro _raw_value(column, table='bronze') %}
     {% set names = rowledger._names(column.headers, table) %}
-    {% do return('cast(null as string)') if not names %}
+    {% if not names %}{% do return('cast(null as string)') %}{% endif %}
     {% do return('coalesce(' ~ names | join(', ') ~ ')' if names | length > 1 else names[0]) %}
 {% endmacro %}
 

@@ -91,7 +91,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 
 {% macro _last_intake(entity) %}
     {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-    {% do return(0) if not rowledger._exists(bronze) %}
+    {% if not rowledger._exists(bronze) %}{% do return(0) %}{% endif %}
     {% set facts = rowledger._relation_cache(bronze) %}
     {% if 'intake' not in facts %}
         {% set found = rowledger._rows('select max(_intake) as intake, max(_format) as format from ' ~ bronze)[0] %}
@@ -105,7 +105,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {% macro _expect_nothing_after(bronze, cutoff) %}
     {% if rowledger._rows('select raw_row_id from ' ~ bronze ~ ' where _arrived_at > ' ~ rowledger._instant_literal(cutoff) ~ ' limit 1') %}
         {% do exceptions.raise_compiler_error(
-            bronze.identifier ~ ' already holds deliveries from after the cutoff ' ~ cutoff.isoformat()
+            bronze.identifier ~ ' already holds deliveries from after the cutoff ' ~ cutoff
             ~ ', and Bronze never gives one up. Rerun an earlier result in an empty target.'
         ) %}
     {% endif %}
@@ -120,7 +120,7 @@ where _arrived_at <= {{ rowledger._instant_literal(cutoff) }}
 {# `_varied_columns` of an entity's deliveries. Under 100,000 rows compression does not matter, and there are none. #}
 {% macro _varied_deliveries(entity) %}
     {% set bronze, selected = rowledger._relation('bronze_' ~ entity), ['raw_row_id'] %}
-    {% do return([]) if rowledger._state(bronze).get('sums', {}).get('(rows)', 0) < 100000 %}
+    {% if rowledger._state(bronze).get('sums', {}).get('(rows)', 0) | int < 100000 %}{% do return([]) %}{% endif %}
     {% for column in rowledger._fed_columns(rowledger.contract(entity)) %}
         {% do selected.append(rowledger._raw_value(column) ~ ' as ' ~ adapter.quote(column.name)) %}
     {% endfor %}

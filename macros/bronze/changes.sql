@@ -98,7 +98,7 @@ differences as (
 copied as (
     select
         raw_row_id,
-        'seen-{{ now.strftime('%Y%m%dT%H%M%S.%fZ') }}' as _batch_id,
+        'seen-{{ now.replace('-', '').replace(':', '') }}' as _batch_id,
         {{ rowledger.literal(source.name) }} as _source_file,
         cast(_line as bigint) as _line,
         {{ rowledger._instant_literal(now) }} as _arrived_at,

@@ -10,7 +10,7 @@
     {% set copied = {} %}
     {% for name in columns %}
         {% if name | lower in defaults and defaults[name | lower] not in expressions %}
-            {% do expressions.update({defaults[name | lower]: adapter.quote(name)}) %}
+            {% do expressions.update({defaults[name | lower]: rowledger._quoted_name(name)}) %}
         {% else %}
             {% do copied.update({rowledger._name_in_id(name, loop.index, copied): name}) %}
         {% endif %}
@@ -20,13 +20,13 @@
     {% set headers, numeric = {}, [] %}
     {% for name, header in in_id.items() %}
         {% set type = columns[copied[name]] %}
-        {% do headers.update({header: rowledger._canonical_text(adapter.quote(copied[name]), type)}) %}
+        {% do headers.update({header: rowledger._canonical_text(rowledger._quoted_name(copied[name]), type)}) %}
         {% do numeric.append(header) if rowledger._type_family(type) in ('decimal', 'float') %}
     {% endfor %}
 
     {% set texts = {} %}
     {% if expressions and not contract.full_extract %}
-        {% set selected = rowledger._each_pair('({1}) as _{0}', expressions.items()) %}
+        {% set selected = rowledger._each_row('({1}) as _{0}', expressions.items()) %}
         {% for name, type in rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).items() %}
             {% do texts.update({name[1:]: rowledger._canonical_text('(' ~ expressions[name[1:]] ~ ')', type)}) %}
         {% endfor %}
@@ -126,7 +126,7 @@ copied as (
         {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
     {% endfor %}
     {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}
-    {% do return(rowledger._count_differences(contract, source, extracts)) if contract.full_extract %}
+    {% if contract.full_extract %}{% do return(rowledger._count_differences(contract, source, extracts)) %}{% endif %}
     {% set sql %}
 with
 {{ rowledger._source_steps(source) }}

@@ -32,11 +32,10 @@
     {% set filled = new | selectattr('batch_id', 'in', dict.fromkeys(counted | selectattr('row_count') | map(attribute='batch_id'))) | list %}
     {% set empty, cutoff = rowledger._empty_batches(entity).copy(), rowledger._cutoff() %}
     {% for file in counted if not file.row_count %}
-        {% set arrival = modules.datetime.datetime.fromisoformat(file.notes.get('arrived_at') or rowledger._landed_at(file.batch_id).isoformat()) %}
-        {% set arrived_at = arrival.astimezone(modules.pytz.utc).strftime('%Y-%m-%dT%H:%M:%S.%fZ') %}
+        {% set arrived_at = rowledger._utc(file.notes.get('arrived_at') or rowledger._landed_at(file.batch_id)) %}
         {% do empty.update({file.batch_id: {
             'batch_id': file.batch_id, 'source_file': file.notes.get('source_file'), 'arrived_at': file.notes.get('ranked_at', arrived_at),
-        }}) if not cutoff or arrival <= cutoff %}
+        }}) if not cutoff or arrived_at <= cutoff %}
     {% endfor %}
     {% set sound = [] if altered else (taken + filled) | sort(attribute='name') %}
     {% do return({'files': filled, 'empty': empty, 'verified': rowledger._listing_digest(sound) if sound else none}) %}
@@ -45,7 +44,7 @@
 
 {# These files, each with the loader's `notes` and the `row_count` of the batch that its name gives. #}
 {% macro _counted_files(entity, files) %}
-    {% do return([]) if not files %}
+    {% if not files %}{% do return([]) %}{% endif %}
     {% set counts = 'select _batch_id, count(*) as row_count, max(_batch_notes) as notes, max(_format) as format from ' %}
     {% set batches, counted = rowledger._rows(counts ~ rowledger._read_landed(files) ~ ' group by _batch_id'), [] %}
     {% for batch in batches %}
@@ -81,22 +80,22 @@
         {% do return([]) %}
     {% endif %}
     {% set listed, altered = rowledger._listed_batches(entity), rowledger._altered(taken) %}
-    {% for file in taken if file not in altered and (listed.get(file.batch_id, {}).get('checksum') or file.md5) != file.md5 %}
-        {% do altered.append(file) %}
+    {% for file in taken if (listed.get(file.batch_id, {}).get('checksum') or file.md5) != file.md5 %}
+        {% do altered.append(file) if file not in altered %}
     {% endfor %}
     {% do return(altered) %}
 {% endmacro %}
 
 
 {% macro _listing_digest(files) %}
-    {% do return(local_md5([files | map(attribute='name') | list, files | map(attribute='size') | list, files | map(attribute='modified') | list] | string)) %}
+    {% do return(local_md5((files | map(attribute='name') | list + files | map(attribute='size') | list + files | map(attribute='modified') | list) | join(' '))) %}
 {% endmacro %}
 
 
 {# The files whose bytes do not give the checksum in their name. Both engines read a file whole, so those past 1 GB are left out. #}
 {% macro _altered(files) %}
     {% set readable = files | selectattr('size', 'le', 2 ** 30) | list %}
-    {% do return([]) if not readable %}
+    {% if not readable %}{% do return([]) %}{% endif %}
     {% set intact = {} %}
     {% for row in rowledger._rows(rowledger._dialect('checksums', rowledger._file_list(readable))) if '.' ~ row.md5 ~ '.' in row.path %}
         {% do intact.update({modules.re.split('[/\\\\]', row.path)[-1]: true}) %}

@@ -1,13 +1,13 @@
 {# Headers match by their letters and digits alone. #}
 {% macro _match_key(header) %}
-    {% do return(modules.re.sub(rowledger._header_rule().separator, '', header | lower)) %}
+    {% do return(modules.re.sub(rowledger._separator(), '', header | lower)) %}
 {% endmacro %}
 
 
 {# The name that `rowledger load` gives a header. Jinja cannot join a letter and a separate accent, as the loader does first. #}
 {% macro _snake_case(header) %}
     {% set rule, parts = rowledger._header_rule(), [] %}
-    {% for word in modules.re.split(rule.separator, header[:rule.longest * 4]) %}
+    {% for word in modules.re.split(rowledger._separator(), header[:rule.longest * 4]) %}
         {% set shape, rest = [], namespace(text=word) %}
         {% for char in word %}
             {% do shape.append('s' if char == 's' else 'A' if char.isupper() else 'a' if char.islower() else '9') %}
@@ -28,7 +28,7 @@
 #}
 {% macro _name_in_id(column, position, taken) %}
     {% set split = modules.re.sub('(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})', '_', column) %}
-    {% set name = modules.re.sub('[\\W_]+', '_', split | lower).strip('_') or 'column_' ~ position %}
+    {% set name = modules.re.sub(rowledger._separator(), '_', split | lower).strip('_') or 'column_' ~ position %}
     {% set name = 'source_raw_row_id' if name == 'raw_row_id' else name %}
     {% do return(name ~ '_' ~ position if name in taken else name) %}
 {% endmacro %}
@@ -48,4 +48,10 @@
         {% do headers.update({name: name if keeps_name else header}) %}
     {% endfor %}
     {% do return(headers) %}
+{% endmacro %}
+
+
+{# A pattern for all but letters and digits. To dbt 2, \w has the vowel sign of माल and lacks the ² of m². #}
+{% macro _separator() %}
+    {% do return(rowledger._header_rule().separator if modules.re.search('\\w', '²') else '[^\\p{L}\\p{N}]+') %}
 {% endmacro %}

@@ -11,7 +11,7 @@
     {% if rowledger._last_intake(entity) > state.intake %}
         {% set sums = state.sums.copy() %}
         {% for name, amount in rowledger._bronze_fingerprint(entity, state.intake).items() %}
-            {% do sums.update({name: sums.get(name, 0) + amount}) %}
+            {% do sums.update({name: (sums.get(name, 0) | int + amount) | string}) %}
         {% endfor %}
         {% do state.update({'intake': rowledger._last_intake(entity), 'sums': sums}) %}
     {% endif %}
@@ -25,7 +25,7 @@
             {% do missed.update({batch['_batch_id']: 'Bronze took none of its deliveries'}) if held is none %}
             {% do unlike.append(batch['_batch_id']) if held and held != batch %}
         {% endfor %}
-        {% set copied = taken.values() | sum(attribute='row_count') %}
+        {% set copied = taken.values() | map(attribute='row_count') | sum %}
         {% do missed.update({'(copied)': 'Bronze took ' ~ copied ~ ' of the ' ~ offered.new ~ ' new rows of the source'}) if copied < offered.new %}
     {% endif %}
     {% do state.update({'empty': offered.empty}) if offered.empty %}

@@ -7,8 +7,9 @@
     {% if entity not in listed %}
         {% do listed.update({entity: []}) %}
         {% for file in rowledger._list_landing(entity) | sort(attribute='name') if not file.name.startswith('.') %}
-            {% set name = modules.re.fullmatch('(\\w+)\\.([0-9a-f]{32})(?:\\.(\\w*)-([0-9a-f]{8}))?\\.parquet', file.name) %}
-            {% do listed[entity].append(dict(file, **dict(zip(['batch_id', 'md5', 'target_name', 'target'], name.groups() if name else [none] * 4)))) %}
+            {% set name = rowledger._groups('(\\w+)\\.([0-9a-f]{32})(?:\\.(\\w*)-([0-9a-f]{8}))?\\.parquet', file.name) %}
+            {% set _, batch_id, md5, target_name, mark = name or [none] * 5 %}
+            {% do listed[entity].append(dict(file, batch_id=batch_id, md5=md5, target_name=target_name if mark else none, target=mark or none)) %}
         {% endfor %}
     {% endif %}
     {% do return(listed[entity]) %}
@@ -24,9 +25,9 @@
     {% set named = var('rowledger_landing_of', none) or [] %}
     {% for name in ([named] if named is string else named) | map('string') %}
         {% do own.append(rowledger._target_mark(name)) %}
-        {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('(?a)\\W', '_', name)[:40]) | map(attribute='target') | unique) %}
+        {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('[^A-Za-z0-9_]', '_', name)[:40]) | map(attribute='target') | unique) %}
     {% endfor %}
-    {% do return(files) if not files | rejectattr('target', 'in', own) | list %}
+    {% if not files | rejectattr('target', 'in', own) | list %}{% do return(files) %}{% endif %}
     {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._taken_batches(entity)) %}
     {% set others = files | rejectattr('target', 'in', own) | rejectattr('batch_id', 'in', taken) | map(attribute='name') %}
     {% do return(files | rejectattr('name', 'in', dict.fromkeys(others)) | list) %}

@@ -1,6 +1,6 @@
 {# The on-run-start hook. It costs a project with no contract nothing. #}
 {% macro begin_build() %}
-    {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed') %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}{% do return('') %}{% endif %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% set seeds = rowledger._selected_seeds() %}
@@ -37,14 +37,14 @@
 {% macro _written_nodes() %}
     {% set seeds = rowledger._seeds_behind(rowledger._node('rowledger_progress')) %}
     {% set of_entities = rowledger._nodes_by_entity().values() | sum(start=[]) | rejectattr('config.materialized', 'eq', 'view') | list %}
-    {% set of_matches = rowledger._nodes_by_match().values() | sum(attribute='nodes', start=[]) %}
+    {% set of_matches = rowledger._nodes_by_match().values() | map(attribute='nodes') | sum(start=[]) %}
     {% do return(seeds + rowledger._record_tables() + of_entities + of_matches) %}
 {% endmacro %}
 
 
 {# The entities that this invocation may write or match. `dbt retry` does not say what it selects, so there it is all of them. #}
 {% macro _selected_entities() %}
-    {% do return([]) if not rowledger._building() %}
+    {% if not rowledger._building() %}{% do return([]) %}{% endif %}
     {% set selected, entities = dict.fromkeys(selected_resources), [] %}
     {% for entity, nodes in rowledger._nodes_by_entity().items() %}
         {% do entities.append(entity) if not selected or nodes | selectattr('unique_id', 'in', selected) | list %}
@@ -59,7 +59,7 @@
 {# The seeds that this invocation may load, of those that Bronze, the decisions or control totals are made from. #}
 {% macro _selected_seeds() %}
     {% set last, seeds = rowledger._find_node('rowledger_progress'), [] %}
-    {% do return([]) if not last or flags.WHICH == 'run' %}
+    {% if not last or flags.WHICH == 'run' %}{% do return([]) %}{% endif %}
     {% for seed in rowledger._seeds_behind(last) if not rowledger._holds_no_decision(seed) %}
         {% do seeds.append(seed) if not selected_resources or seed.unique_id in selected_resources %}
     {% endfor %}

@@ -1,6 +1,6 @@
 {# bronze_<entity>: every delivery as text. Rows are only ever added, and each addition has the next _intake number. #}
 {% macro bronze(entity, reads=[]) %}
-    {% do return(rowledger._declare(entity, [], strategy='append')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, [], strategy='append')) %}{% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
     {% set taking = rowledger._writing() %}

@@ -19,7 +19,7 @@
 
 {# Takes a contract that is compiled but not synced, given as the Jinja that its model would hold. #}
 {% macro _assume_contract(jinja) %}
-    {% do rowledger._render('{' ~ '{ rowledger._take_contract(' ~ jinja ~ ') }' ~ '}') %}
+    {% do render('{' ~ '{ rowledger._take_contract(' ~ jinja ~ ') }' ~ '}') %}
 {% endmacro %}
 
 
@@ -57,7 +57,7 @@
 
 {# A query for the rows of stg_<entity> that the next build would write, or none if it would write nothing. #}
 {% macro _pending_routing(contract, name=none) %}
-    {% do return(none) if rowledger._staging_is_current(contract) %}
+    {% if rowledger._staging_is_current(contract) %}{% do return(none) %}{% endif %}
     {% set stored, wanted = rowledger._state(rowledger._relation('stg_' ~ contract.entity)), rowledger._wanted_state(contract) %}
     {% set since = rowledger._since(contract, stored, wanted) if stored.get('signature') == wanted.signature else none %}
     {% do return(rowledger._routing_to_read(contract, since, name)) %}

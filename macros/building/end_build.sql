@@ -3,7 +3,7 @@
     this alone, since dbt skips models after a failed test.
 #}
 {% macro end_build(results) %}
-    {% do return('') if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}{% do return('') %}{% endif %}
     {% set statuses = {} %}
     {% for result in results if result.node.resource_type in ('model', 'snapshot') and not rowledger._is_empty_or_sample_run() %}
         {% do statuses.update({result.node.unique_id: result.status | string}) %}
@@ -44,9 +44,9 @@
 {% macro _results_by_entity(results) %}
     {% set ended = {} %}
     {% for result in results %}
-        {% set node = graph.nodes.get(result.node.unique_id, {}) %}
-        {% set owner = graph.nodes.get(node.get('attached_node')) or node %}
-        {% set entity = owner.get('config', {}).get('meta', {}).get('rowledger_entity') %}
+        {% set node = rowledger._nodes().get(result.node.unique_id, {}) %}
+        {% set owner = rowledger._nodes().get(node.get('attached_node')) or node %}
+        {% set entity = owner and owner.config.meta.rowledger_entity %}
         {% if entity %}
             {% do ended.setdefault(entity, []).append({'name': node.name, 'status': result.status | string, 'of': owner.name}) %}
         {% endif %}
@@ -94,7 +94,7 @@
 
 
 {% macro _end_hook_may_be_skipped() %}
-    {% for node in graph.nodes.values() | selectattr('resource_type', 'eq', 'operation')
+    {% for node in rowledger._nodes().values() | selectattr('resource_type', 'eq', 'operation')
         if 'on-run-end' in node.tags and 'rowledger.end_build' not in node.raw_code %}
         {% do return(true) %}
     {% endfor %}

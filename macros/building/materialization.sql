@@ -7,7 +7,7 @@
     {% set relation = this.incorporate(type='table') %}
     {% set existing = load_cached_relation(this) %}
     {% set plan = rowledger._plan_of(sql) %}
-    {% set subject, entity = rowledger._subject(relation), model.config.meta.get('rowledger_entity') %}
+    {% set subject, entity = rowledger._subject(relation), model.config.meta.rowledger_entity %}
     {% set publishes = entity and model.name.startswith('published_') %}
 
     {% do rowledger._refuse_ignored_configs() %}
@@ -26,10 +26,9 @@
         {# Databricks cannot replace a shallow clone. #}
         {% do rowledger._drop_table(relation) if plan.write == 'replace' and existing and existing.is_shallow_clone %}
         {% set query = rowledger._split_query(plan.sql, relation, keep=plan.write == 'merge' or plan.rereads) %}
-        {% call statement('main', auto_begin=plan.varied != []) -%}
-            {{ rowledger._write_statement(relation, plan, query.sql) }}
+        {% call statement('main', auto_begin=false) -%}
+            {{ rowledger._in_session(rowledger._write_statement(relation, plan, query.sql)) }}
         {%- endcall %}
-        {% do adapter.commit() if plan.varied %}
         {% for scratch in query.scratch %}
             {% do adapter.execute('drop table ' ~ scratch) %}
         {% endfor %}
@@ -57,6 +56,7 @@
         {% do rowledger._record_early([entity]) if publishes %}
         {% do rowledger._end_early() if model.name == 'rowledger_progress' %}
     {% endif %}
+    {% do rowledger._invocation_cache(model.unique_id).clear() %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 

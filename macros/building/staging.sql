@@ -11,17 +11,25 @@
         elsewhere    how many of those decisions name what only another target has, with an example
 #}
 {% macro routed(entity, reads=[]) %}
-    {% set steps = caller %}
-    {% if rowledger._is_unit_test() %}
-        {% do rowledger._work_in_utc() %}
-        {% do return(rowledger._routing_of_fixtures(rowledger.contract(entity), steps)) %}
-    {% elif not execute %}
+    {% set is_unit_test = rowledger._is_unit_test() %}
+    {% if not execute %}
         {% do rowledger._declare_decisions() %}
         {# The contract is a parent so that `state:modified+` follows any edit of it. #}
         {% do return(rowledger._declare(entity, ['bronze_' ~ entity, 'rowledger_contract_' ~ entity], strategy='merge')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract = rowledger.contract(entity) %}
+    {% set plan = {'given': rowledger._fixture_steps(contract)} if is_unit_test else rowledger._staging_plan(contract) %}
+    {% set run = rowledger._routing_run(contract, plan.pop('since', none)) %}
+    {% set sql = rowledger._opening_steps(run) ~ caller(run) %}
+    {% if is_unit_test %}{% do return('with ' ~ plan.given ~ '\nselect * from (\n' ~ rowledger._tidy(sql) ~ ') as routed') %}{% endif %}
+    {% do return(rowledger._planned(sql, **plan)) %}
+{% endmacro %}
+
+
+{# How this build writes stg_<entity>, as `_planned` takes it, and `since` when it routes only a part. #}
+{% macro _staging_plan(contract) %}
+    {% set entity = contract.entity %}
     {% set stored = rowledger._state(this) %}
     {% set wanted = rowledger._wanted_state(contract) %}
     {% set anew = flags.FULL_REFRESH or stored.get('signature') != wanted.signature %}
@@ -37,7 +45,7 @@
     {% set built_decisions = [entity, entity, [entity]] if rowledger._decision_summary(entity).values() | select | list else none %}
     {% set is_behind = anew or changed or wanted.intake != stored.intake %}
     {% if not (rowledger._writing() and is_behind) %}
-        {% do return(rowledger._planned(rowledger._routing(contract, steps=steps), write='none', built_decisions=built_decisions)) %}
+        {% do return(dict(write='none', built_decisions=built_decisions)) %}
     {% endif %}
 
     {# The ledger is never corrected, so nothing is routed while Bronze holds a batch twice or in part. #}
@@ -58,8 +66,7 @@
     {% endfor %}
 
     {% if anew %}
-        {% do return(rowledger._planned(
-            rowledger._routing(contract, steps=steps),
+        {% do return(dict(
             write='replace',
             built_decisions=built_decisions,
             cluster_by=['_revision', '_key_hash'],
@@ -69,8 +76,8 @@
     {% endif %}
 
     {% set since = rowledger._since(contract, stored, wanted) %}
-    {% do return(rowledger._planned(
-        rowledger._routing(contract, dict(since, changed_only=true), steps),
+    {% do return(dict(
+        since=dict(since, changed_only=true),
         write='merge',
         built_decisions=built_decisions,
         key=['raw_row_id'],

@@ -1,6 +1,6 @@
 {# A check's column argument as SQL. A plain name is quoted, so it may be a word of SQL; anything else is an expression. #}
 {% macro _column(written) %}
-    {% do return(adapter.quote(written) if modules.re.fullmatch('\\w+', written) and written != 'raw_row_id' else written) %}
+    {% do return(adapter.quote(written) if rowledger._groups('\\w+', written) and written != 'raw_row_id' else written) %}
 {% endmacro %}
 
 
@@ -21,7 +21,7 @@
 
 
 {% macro _as_list(value) %}
-    {% do return([]) if value is none %}
+    {% if value is none %}{% do return([]) %}{% endif %}
     {% do return([value] if value is string or value is mapping or value is not sequence else value | list) %}
 {% endmacro %}
 
@@ -35,7 +35,7 @@
 
 {# The types of these expressions over a relation, in order. While dbt parses there is no connection to ask. #}
 {% macro _types_of(expressions, relation) %}
-    {% do return(['unknown'] * expressions | length) if not execute or flags.WHICH in ('compile', 'generate') %}
+    {% if not execute or flags.WHICH in ('compile', 'generate') %}{% do return(['unknown'] * expressions | length) %}{% endif %}
     {% set selected = rowledger._each('{0}\n as value_{n}', expressions) %}
     {% do return(rowledger._describe('select ' ~ selected | join(', ') ~ ' from ' ~ relation).values() | list) %}
 {% endmacro %}

@@ -1,5 +1,5 @@
 {% macro _find_closed_days_unchanged(contract, scope) %}
-    {% do return(none) if not rowledger._decision_summary(contract.entity).periods %}
+    {% if not rowledger._decision_summary(contract.entity).periods %}{% do return(none) %}{% endif %}
     {% set found = rowledger._closed_day_changes(contract, scope.preview[contract.entity] if scope.preview else none) %}
     {% do return(dict(rowledger._as_result(found.changes), states=found.states)) %}
 {% endmacro %}

@@ -24,7 +24,7 @@
 
 {# Rows of absent_column for a column that `from` no longer has: one for each batch that was copied after the column's last value. #}
 {% macro _columns_dropped(contract) %}
-    {% do return([]) if not (contract.source and contract.measured and rowledger._is_there(contract.source.node)) %}
+    {% if not (contract.source and contract.measured and rowledger._is_there(contract.source.node)) %}{% do return([]) %}{% endif %}
     {% set source, bronze, rows = rowledger._source_intake(contract), rowledger._relation('bronze_' ~ contract.entity), [] %}
     {% set measured = rowledger._fed_columns(contract) | selectattr('name', 'in', contract.measured) | selectattr('headers') %}
     {% for column in measured if not column.headers | select('in', source.headers) | list %}
@@ -66,7 +66,7 @@
 {# Each set of `headers` that this build took into Bronze, and `where` it first stood. A source's counts when it brings a new header. #}
 {% macro _layouts_taken(contract) %}
     {% set intake, layouts = rowledger._check_cache(contract.entity).intake, [] %}
-    {% do return([]) if not intake %}
+    {% if not intake %}{% do return([]) %}{% endif %}
     {% for batch in rowledger._standing_batches(contract.entity) | selectattr('intake', 'eq', intake.number)
         | unique(attribute='layout', case_sensitive=true) %}
         {% do layouts.append({'where': batch.source_file ~ ' (batch ' ~ batch.batch_id ~ ')', 'headers': batch.notes.get('columns', [])}) %}

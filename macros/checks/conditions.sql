@@ -2,18 +2,18 @@
 {% macro _tables_behind(entity, up_to_silver=false) %}
     {% set contract = rowledger.contract(entity) %}
     {# A build has refused an edited contract already. #}
-    {% do return(['rowledger_contract_' ~ entity]) if not rowledger._building() and rowledger._edited_keys(entity) %}
+    {% if not rowledger._building() and rowledger._edited_keys(entity) %}{% do return(['rowledger_contract_' ~ entity]) %}{% endif %}
     {% set bronze = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
     {% if bronze.get('hash_version') != rowledger._hash_version() or bronze.intake < rowledger._last_intake(entity) %}
         {% do return(['bronze_' ~ entity]) %}
     {% endif %}
-    {% do return([rowledger._decisions_node().name]) if rowledger._unloaded_decisions() %}
-    {% do return([contract.calendar.node.name]) if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}
+    {% if rowledger._unloaded_decisions() %}{% do return([rowledger._decisions_node().name]) %}{% endif %}
+    {% if contract.calendar and rowledger._unloaded_seeds(contract.calendar.node) %}{% do return([contract.calendar.node.name]) %}{% endif %}
     {% for name in rowledger._stale_tables(rowledger._sources(entity)) %}
         {% do return([name]) %}
     {% endfor %}
-    {% do return(['stg_' ~ entity]) if not rowledger._staging_is_current(contract) %}
-    {% do return([] if rowledger._silver_is_current(entity) else ['silver_' ~ entity]) if up_to_silver %}
+    {% if not rowledger._staging_is_current(contract) %}{% do return(['stg_' ~ entity]) %}{% endif %}
+    {% if up_to_silver %}{% do return([] if rowledger._silver_is_current(entity) else ['silver_' ~ entity]) %}{% endif %}
     {% set definitions = {'silver_' ~ entity: none, 'quarantine_' ~ entity: contract.quarantine, 'excluded_' ~ entity: none, 'ledger_' ~ entity: none} %}
     {% for report in contract.reports.values() %}
         {% do definitions.update({'gold_' ~ report.name: rowledger._gold_definition(report)}) %}
@@ -33,7 +33,7 @@
 
 {# Withdrawn deliveries count nowhere. #}
 {% macro _find_hold_above(contract, scope) %}
-    {% do return(none) if contract.quarantine.hold_above is none %}
+    {% if contract.quarantine.hold_above is none %}{% do return(none) %}{% endif %}
     {% set sql %}
 with
 shares as (

@@ -16,14 +16,22 @@
         {% do rowledger._check_cache(entity).findings.pop(check, none) %}
         {% do return(rowledger._no_rows('the selection leaves the entity half built')) %}
     {% endif %}
-    {% do return(rowledger._tidy(rowledger._run_check(entity, check, {'exact': true}))) %}
+    {% do return(rowledger._as_test(rowledger._run_check(entity, check, {'exact': true}))) %}
+{% endmacro %}
+
+
+{# A check's query for dbt to run. Where dbt would run it outside UTC, it is run here, and dbt is given the first of its rows. #}
+{% macro _as_test(sql) %}
+    {% if flags.WHICH not in ('build', 'test') or not rowledger._leaves_utc() %}{% do return(rowledger._tidy(sql)) %}{% endif %}
+    {% set rows = rowledger._map(rowledger.literal, rowledger._map(rowledger._row_text, rowledger._query_result(sql).first_rows)) %}
+    {% do return(rowledger._each('select {0} as problem', rows) | join('\nunion all\n') or rowledger._no_rows('its query was run in UTC')) %}
 {% endmacro %}
 
 
 {# Whether this build leaves a table behind. It then disagrees with the others through no fault, and there is no verdict. #}
 {% macro _is_selected_in_part(entity) %}
     {% for name in (rowledger._tables_behind(entity) if rowledger._building() and selected_resources else []) %}
-        {% do return(true) if rowledger._node(name).unique_id not in selected_resources %}
+        {% if rowledger._node(name).unique_id not in selected_resources %}{% do return(true) %}{% endif %}
     {% endfor %}
     {% do return(false) %}
 {% endmacro %}
@@ -34,15 +42,15 @@
 {% endmacro %}
 
 
-{# The holds that have no generic test of their own, one row for each that is open. #}
+{# The holds that have no generic test of their own. #}
 {% macro _conditions_test(entity) %}
     {% if not execute or rowledger._is_empty_or_sample_run() or flags.WHICH not in ('build', 'test') %}
         {% do return(rowledger._no_rows('worked out when the test runs')) %}
     {% endif %}
     {% do rowledger._work_in_utc() %}
-    {% do return(rowledger._no_rows('the selection leaves the entity half built')) if rowledger._is_selected_in_part(entity) %}
+    {% if rowledger._is_selected_in_part(entity) %}{% do return(rowledger._no_rows('the selection leaves the entity half built')) %}{% endif %}
     {% set tested = rowledger._catalogue().findings.items() | selectattr('1.tested') | map('first') | list %}
-    {% do return(rowledger._holds_as_rows(entity, rowledger._holds(entity, {'skip': tested}))) %}
+    {% do return(rowledger._fail_by_name(entity, rowledger._holds(entity, {'skip': tested}))) %}
 {% endmacro %}
 
 
@@ -56,16 +64,16 @@
     {% for member in [entity] + rowledger._ancestors(entity) if not rowledger._tables_behind(member, up_to_silver=true) %}
         {% do holds.extend(rowledger._holds_at(member, ['input'])) %}
     {% endfor %}
-    {% do return(rowledger._holds_as_rows(entity, holds)) %}
+    {% do rowledger._check_cache(entity).update({'inputs_held': holds != []}) %}
+    {% do return(rowledger._fail_by_name(entity, holds)) %}
 {% endmacro %}
 
 
-{% macro _holds_as_rows(entity, holds) %}
-    {% set selects = [] %}
-    {% for hold in holds %}
-        {% set name, detail = rowledger.literal(hold.name), rowledger.literal(rowledger._finding_text(hold)) %}
-        {% do selects.append('select ' ~ name ~ ' as check_name, ' ~ hold.failing_rows ~ ' as failing_rows, ' ~ detail ~ ' as detail') %}
-        {% do rowledger._log(entity ~ ': ' ~ rowledger._finding_text(hold)) if not rowledger._building() %}
-    {% endfor %}
-    {% do return(selects | join('\nunion all\n') or rowledger._no_rows('every condition holds')) %}
+{# A test that fails by its rows is reported only as "Got 2 results". So this one stops, with a message that begins with the names. #}
+{% macro _fail_by_name(entity, holds) %}
+    {% do exceptions.raise_compiler_error(
+        holds | map(attribute='name') | unique | join(', ') ~ ' failed for ' ~ entity ~ '.\n'
+        ~ rowledger._map(rowledger._finding_text, holds) | join('\n')
+    ) if holds %}
+    {% do return(rowledger._no_rows('every condition holds')) %}
 {% endmacro %}

@@ -31,7 +31,7 @@
     {% set grain, measures, mistakes = (written.grain or []) | list, (written.measures or []) | list, [] %}
     {% set known = contract.value_columns + (['business_period'] if contract.business_day else []) %}
     {% set is_open = written.grain is none or written.measures is none %}
-    {% for name in present if is_open and name not in grain and name not in measures | map(attribute='name') %}
+    {% for name in (present | reject('in', grain + measures | map(attribute='name') | list) | list if is_open else []) %}
         {% if written.measures is none and name in measured %}
             {% do measures.append(measured[name]) %}
         {% elif written.grain is none and name in known %}
@@ -93,7 +93,7 @@
     {% set files = rowledger._counted_files(contract.entity, files) %}
     {% set replaced = files | map(attribute='notes') | map(attribute='replaces') | select | list %}
     {% for file in files if file.batch_id not in replaced %}
-        {% set is_too_late = cutoff and modules.datetime.datetime.fromisoformat(file.notes.landed_at) > cutoff %}
+        {% set is_too_late = cutoff and rowledger._utc(file.notes.landed_at) > cutoff %}
         {% do layouts.setdefault(file.notes.gives | sort | join(' '), []).append(file) if not is_too_late %}
     {% endfor %}
     {% for own in layouts.values() %}
@@ -145,9 +145,9 @@
 {% macro _stated_by_period(contract, terms) %}
     {% set stated = rowledger._stated_steps(terms.totals, terms) %}
     {% set day = stated['keys'] | selectattr('label', 'in', ['business_day', contract.business_day]) | selectattr('type', 'eq', 'date')
-        | first | default(none) %}
-    {% set period = stated['keys'] | selectattr('label', 'eq', 'business_period') | first | default(none) %}
-    {% do return(none) if not (contract.business_day and (day or period)) %}
+        | first or none %}
+    {% set period = stated['keys'] | selectattr('label', 'eq', 'business_period') | first or none %}
+    {% if not (contract.business_day and (day or period)) %}{% do return(none) %}{% endif %}
     {% set placed = rowledger._period_of(contract, day.name) ~ ' as _period, ' ~ day.name if day else period.name ~ ' as _period, cast(null as date)' %}
     {% do return({'sql': stated.sql ~ 'by_period as (select *, ' ~ placed ~ ' as _day from control)', 'sums': stated.sums, 'by_day': day is not none}) %}
 {% endmacro %}
@@ -186,9 +186,9 @@
     on the periods that only the other shapes cover.
 #}
 {% macro _find_source_balance(contract, scope) %}
-    {% do return(rowledger._control_faults(contract)) if scope.exact %}
+    {% if scope.exact %}{% do return(rowledger._control_faults(contract)) %}{% endif %}
     {% set every, covered, result = rowledger._all_control_terms(contract), [], {'failing_rows': 0, 'first_rows': []} %}
-    {% do return(none) if not every or every | selectattr('mistake') | list %}
+    {% if not every or every | selectattr('mistake') | list %}{% do return(none) %}{% endif %}
     {% for terms in every %}
         {% set stated = rowledger._stated_by_period(contract, terms) if every | length > 1 %}
         {% set periods = rowledger._rows('with ' ~ stated.sql ~ ' select distinct _period as name from by_period') if stated %}

@@ -72,7 +72,7 @@ control as (
 {% set problem = '_problem' if 'problem' in grain else 'problem' %}
 {% set dated = keys | selectattr('type', 'eq', 'date') | list %}
 {% set day = (dated | selectattr('label', 'eq', 'business_day') | list + dated) | first if dated else none %}
-{% set period = keys | selectattr('label', 'eq', 'business_period') | first | default(none) %}
+{% set period = keys | selectattr('label', 'eq', 'business_period') | first or none %}
 with
 {{ stated.sql }}
 summed as (

@@ -73,5 +73,5 @@
         {% set value, type = 'case ' ~ bands | join(' ') ~ ' end', 'decimal(38,6)' %}
     {% endif %}
     {% set text = rowledger._canonical_text(value, type) %}
-    {% do return("regexp_replace(" ~ text ~ ", '[.]?0*$', '')" if modules.re.fullmatch('decimal\\(\\d+, ?[1-9]\\d*\\)', type) else text) %}
+    {% do return("regexp_replace(" ~ text ~ ", '[.]?0*$', '')" if rowledger._groups('decimal\\(\\d+, ?[1-9]\\d*\\)', type) else text) %}
 {% endmacro %}

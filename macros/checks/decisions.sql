@@ -1,5 +1,5 @@
 {% macro _find_decisions_apply(contract, scope) %}
-    {% do return(none) if not rowledger._decision_summary(contract.entity).deliveries %}
+    {% if not rowledger._decision_summary(contract.entity).deliveries %}{% do return(none) %}{% endif %}
 select raw_row_id, _reason as reason, _decided_by as decided_by
 from {{ rowledger._relation('stg_' ~ contract.entity) }}
 where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowledger.literals(rowledger._unacceptable(contract)) }})
@@ -46,7 +46,7 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
         {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
             {% set sides = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list %}
             {% set named = sides | rejectattr('kind', 'eq', 'its batch') | first | default(sides[0]) %}
-            {% set batch = sides | selectattr('kind', 'eq', 'its batch') | first | default(none) %}
+            {% set batch = sides | selectattr('kind', 'eq', 'its batch') | first or none %}
             {% set texts = rowledger._map(rowledger._claim_text, sides, named.named) %}
             {% set where = ('In ' ~ match.name ~ ', on ' if match else 'On ') ~ named.named %}
             {% set row = {'message': where ~ ', ' ~ texts | join(', and ') ~ '. Neither knew of the other.'} %}

@@ -1,6 +1,6 @@
 {# The extracts that remove a greater share of keys than hold_above. With `within`, the share is of the groups that they hold. #}
 {% macro _find_mass_removal(contract, scope) %}
-    {% do return(none) if not contract.full_extract %}
+    {% if not contract.full_extract %}{% do return(none) %}{% endif %}
     {% set staging, extracts = rowledger._relation('stg_' ~ contract.entity), rowledger._extracts(contract) %}
     {% set within = rowledger._names(contract.full_extract.within) %}
     {% set sql %}
@@ -49,7 +49,7 @@ order by _extract
 
 {# The extracts that remove nothing while a line of theirs is open, since it may be any key. #}
 {% macro _find_removal_waits(contract, scope) %}
-    {% do return(none) if not contract.full_extract %}
+    {% if not contract.full_extract %}{% do return(none) %}{% endif %}
     {% set needed = rowledger._names(contract.key + ([] if contract.source else contract.full_extract.within)) %}
     {% set found = [] %}
     {% for row in rowledger._rows(

@@ -6,7 +6,7 @@
 #}
 {% macro _find_file_totals(contract, scope) %}
     {% set from_load, rows = rowledger._found_by_load(contract.entity, 'file_totals'), [] %}
-    {% do return(none) if not (from_load or rowledger._standing_batches(contract.entity) | selectattr('notes.totals') | list) %}
+    {% if not (from_load or rowledger._standing_batches(contract.entity) | selectattr('notes.totals') | list) %}{% do return(none) %}{% endif %}
     {% for header, totals in from_load | groupby('header', case_sensitive=true) %}
         {% set column = contract.column.get(rowledger._match_headers(contract, [header]) | first) %}
         {% for row in rowledger._rows(rowledger._unexplained_totals(contract, column if column and column.reader == 'number' else none, totals)) %}
@@ -17,7 +17,7 @@
             }) %}
         {% endfor %}
     {% endfor %}
-    {% do return(rows | sort(attribute='batch_id,line')) %}
+    {% do return(rowledger._sorted(rows, 'batch_id line')) %}
 {% endmacro %}
 
 

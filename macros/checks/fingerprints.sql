@@ -9,7 +9,7 @@
         {% do rowledger._bronze_fingerprint(entity) %}
     {% elif name not in known %}
         {% set sums = rowledger._fingerprint_sums(rowledger.contract(entity), table) %}
-        {% set selected = ['count(*) as row_count'] + rowledger._each_pair('{1} as {0}', sums.items()) %}
+        {% set selected = ['count(*) as row_count'] + rowledger._each_row('{1} as {0}', sums.items()) %}
         {% set found = rowledger._rows('select ' ~ rowledger._lines(selected, 4) ~ ' from ' ~ rowledger._relation(name))[0] %}
         {% do known.update({name: dict(zip(found, found.values() | map('int')))}) %}
     {% endif %}
@@ -52,9 +52,9 @@
 {% macro _ids_agree(entity) %}
     {% set outcomes = [rowledger._fingerprint(entity, 'silver'), rowledger._fingerprint(entity, 'quarantine'), rowledger._fingerprint(entity, 'excluded')] %}
     {% set bronze = rowledger._fingerprint(entity, 'bronze') %}
-    {% set counts_agree = outcomes | sum(attribute='row_count') == bronze.row_count %}
+    {% set counts_agree = outcomes | map(attribute='row_count') | sum == bronze.row_count %}
     {# Ids are unique when they enter Bronze, so they still are if it is unchanged. #}
-    {% do return(counts_agree and outcomes | sum(attribute='ids') == bronze.ids and not rowledger._bronze_changes(entity)) %}
+    {% do return(counts_agree and outcomes | map(attribute='ids') | sum == bronze.ids and not rowledger._bronze_changes(entity)) %}
 {% endmacro %}
 
 
@@ -88,10 +88,10 @@
 {# The columns of Bronze that no longer give the fingerprint recorded when their rows came in. #}
 {% macro _bronze_changes(entity) %}
     {% set recorded = rowledger._state(rowledger._relation('bronze_' ~ entity)) %}
-    {% do return([]) if recorded.get('hash_version') != rowledger._hash_version() %}
+    {% if recorded.get('hash_version') != rowledger._hash_version() %}{% do return([]) %}{% endif %}
     {% set found = rowledger._fingerprint(entity, 'bronze').sums %}
     {% set changed = [] %}
-    {% for name in (found | list + recorded.sums | list) | unique(case_sensitive=true) if found.get(name, 0) != recorded.sums.get(name, 0) %}
+    {% for name in (found | list + recorded.sums | list) | unique(case_sensitive=true) if found.get(name, 0) != recorded.sums.get(name, 0) | int %}
         {% do changed.append(name) %}
     {% endfor %}
     {% do return(changed) %}

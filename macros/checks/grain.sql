@@ -75,7 +75,7 @@ select * from compared where {{ problem }} is not null
     {% for name, amount in (tolerance or {}).items() %}
         {% if name not in measures %}
             {% do exceptions.raise_compiler_error(where ~ "tolerance: unknown measure '" ~ name ~ "'. " ~ rowledger._nearest(name, measures)) %}
-        {% elif amount is not number or amount is boolean or not (0 <= amount < 10 ** 15) %}
+        {% elif amount is not number or amount is boolean or not (0 <= amount and amount < 10 ** 15) %}
             {% do exceptions.raise_compiler_error(where ~ 'tolerance.' ~ name ~ ": write a number, 0 or more, not '" ~ amount ~ "'.") %}
         {% endif %}
     {% endfor %}

@@ -42,22 +42,22 @@
     {% set bronze, listing = rowledger._relation('bronze_' ~ entity), rowledger._relation('rowledger_batches') %}
     {% set listed = rowledger._latest(rowledger._subject(bronze) ~ ':batches').state %}
     {% set is_same = listed and listed.origin == rowledger._bronze_origin(entity) and rowledger._state(bronze) %}
-    {% do return([]) if is_same or listed.deferred or rowledger._is_deferred(bronze) or not rowledger._exists(listing) %}
-    {% set batch = "case when {0} like 'intake-%' then 'intake' else {0} end" %}
+    {% if is_same or listed.deferred or rowledger._is_deferred(bronze) or not rowledger._exists(listing) %}{% do return([]) %}{% endif %}
+    {% set had, held = rowledger._each("case when {0} like 'intake-%' then 'intake' else {0} end", ['batch_id', '_batch_id']) %}
     {% set sql %}
 select had.batch, source_file, had.deliveries - coalesce(held.deliveries, 0) as lost
 from (
-    select {{ batch.format('batch_id') }} as batch, min(source_file) as source_file, sum(deliveries) as deliveries
+    select {{ had }} as batch, min(source_file) as source_file, sum(deliveries) as deliveries
     from (select distinct * from {{ listing }} where entity = '{{ entity }}') as listed group by 1
 ) as had
-left join (select {{ batch.format('_batch_id') }} as batch, count(*) as deliveries from {{ bronze }} group by 1) as held on had.batch = held.batch
+left join (select {{ held }} as batch, count(*) as deliveries from {{ bronze }} group by 1) as held on had.batch = held.batch
 where had.deliveries > coalesce(held.deliveries, 0)
 order by 1
     {% endset %}
     {% set rows = rowledger._rows(sql) if rowledger._listed_batches(entity) else [] %}
-    {% set loss = local_md5(rows | map(attribute='batch') | join(' ') ~ rows | sum(attribute='lost') | int ~ listed.origin)[:12] %}
+    {% set loss = local_md5(rows | map(attribute='batch') | join(' ') ~ rows | map(attribute='lost') | sum | int ~ listed.origin)[:12] %}
     {% set forgets = "decision = 'forget' and " ~ rowledger._dialect('json_text', 'details', 'loss') ~ " = '" ~ loss ~ "'" %}
-    {% do return([]) if not rows or rowledger._ask_decisions(entity, 'select decision from decisions where ' ~ forgets) %}
+    {% if not rows or rowledger._ask_decisions(entity, 'select decision from decisions where ' ~ forgets) %}{% do return([]) %}{% endif %}
     {% set lost = [] %}
     {% for row in rows %}
         {% set lines = rowledger._counted(row.lost, 'line') ~ ' of ' ~ row.source_file ~ ' (' ~ row.batch ~ ')' %}
@@ -75,7 +75,7 @@ order by 1
 {# In words, what has arrived for an entity, or for one that it reads, and is not in Bronze. #}
 {% macro _left_out(entity) %}
     {% set phrases, family = [], [entity] + rowledger._ancestors(entity) %}
-    {% set referred_to = rowledger._map(rowledger.contract, family) | sum(attribute='bronze_parents', start=[]) %}
+    {% set referred_to = rowledger._map(rowledger.contract, family) | map(attribute='bronze_parents') | sum(start=[]) %}
     {% for member in (family + referred_to) | unique %}
         {% set contract, whose = rowledger.contract(member), '' if member == entity else ' of ' ~ member %}
         {% if rowledger._cutoff() or not rowledger._check_cache(member).intake %}

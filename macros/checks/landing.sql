@@ -20,7 +20,7 @@
 
 
 {% macro _find_no_landing(contract, scope) %}
-    {% do return(none) if contract.source or rowledger._engine().reads_local_files or rowledger._landing_setting(volume=true) %}
+    {% if contract.source or rowledger._engine().reads_local_files or rowledger._landing_setting(volume=true) %}{% do return(none) %}{% endif %}
     {% do return([{'message': 'No volume is set, so no file is taken.'}]) %}
 {% endmacro %}
 
@@ -28,9 +28,9 @@
 {# Any later batch ends this finding. An empty page never enters Bronze, so the landed files are looked at too. #}
 {% macro _find_next_page(contract, scope) %}
     {% set rows = rowledger._found_by_load(contract.entity, 'next_page') %}
-    {% do return(none) if not rows %}
+    {% if not rows %}{% do return(none) %}{% endif %}
     {% set landed = rowledger._landed_files(contract.entity) | map(attribute='batch_id') | select | list + rowledger._batch_ids(contract.entity) %}
-    {% do return(rows | selectattr('batch_id', 'eq', landed | max(case_sensitive=true)) | list or none) %}
+    {% do return(rows | selectattr('batch_id', 'eq', landed | sort(case_sensitive=true) | last) | list or none) %}
 {% endmacro %}
 
 
@@ -77,12 +77,12 @@
     {% set folder, rows = contract.entity ~ '.totals', [] %}
     {% set files = rowledger._landed_files(folder) | selectattr('batch_id') | list %}
     {% set gone = rowledger._seen_totals(folder) | reject('in', files | map(attribute='batch_id') | list) | list %}
-    {% do return(none) if not gone %}
+    {% if not gone %}{% do return(none) %}{% endif %}
     {% set present = rowledger._counted_files(contract.entity, files | reject('in', rowledger._altered(files)) | list) %}
     {% for batch_id in gone if batch_id not in present | map(attribute='notes.replaces') | list %}
         {% set later = present | map(attribute='batch_id') | select('gt', batch_id) | join(' ') %}
         {% do rows.append({'batch_id': batch_id, 'message':
-            'The control totals that landed on ' ~ rowledger._landed_at(batch_id).date() ~ ' as batch ' ~ batch_id
+            'The control totals that landed on ' ~ rowledger._landed_at(batch_id)[:10] ~ ' as batch ' ~ batch_id
             ~ ' have gone from the landing folder ' ~ folder ~ '.'
         }) if batch_id[-4:] ~ ' ' not in later ~ ' ' %}
     {% endfor %}

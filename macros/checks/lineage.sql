@@ -6,24 +6,24 @@
 {% macro _stale_tables(lineage) %}
     {% set stale = [] %}
     {% for id, entities in lineage.tables.items() if not (rowledger._building() and id in selected_resources) %}
-        {% set relation = rowledger._relation(graph.nodes[id]) %}
+        {% set relation = rowledger._relation(rowledger._nodes()[id]) %}
         {% set recorded = rowledger._latest('read by ' ~ id, rowledger._is_deferred(relation)).state %}
         {% set is_retried = recorded.due and rowledger._building() and not selected_resources %}
-        {% do stale.append(graph.nodes[id].name) if not is_retried and recorded.silvers != rowledger._silvers_digest(entities) %}
+        {% do stale.append(rowledger._nodes()[id].name) if not is_retried and recorded.silvers != rowledger._silvers_digest(entities) %}
     {% endfor %}
     {% do return(stale) %}
 {% endmacro %}
 
 
 {% macro _silvers_digest(entities) %}
-    {% do return(local_md5(rowledger._map(rowledger._silver_state, entities) | map('dictsort') | list | string)) %}
+    {% do return(rowledger._digest_of(rowledger._map(rowledger._silver_state, entities))) %}
 {% endmacro %}
 
 
 {# Records which Silver each such table was built from. `ended` has the status of each node that this invocation ran. #}
 {% macro _record_lineage(ended) %}
     {% set tables = {} %}
-    {% for node in graph.nodes.values() | selectattr('config.meta.rowledger_gate') %}
+    {% for node in rowledger._nodes().values() | selectattr('config.meta.rowledger_gate') %}
         {% do tables.update(rowledger._lineage_above(node).tables) %}
     {% endfor %}
     {% for entity, nodes in rowledger._nodes_by_entity().items() %}
@@ -33,7 +33,7 @@
     {% endfor %}
     {% set succeeded = ended.items() | selectattr(1, 'eq', 'success') | map('first') | list %}
     {% for id, entities in tables.items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
-        {% set not_made = dict(rowledger._lineage([graph.nodes[id]]).tables.items() | rejectattr(0, 'in', succeeded)) %}
+        {% set not_made = dict(rowledger._lineage([rowledger._nodes()[id]]).tables.items() | rejectattr(0, 'in', succeeded)) %}
         {% set built = {} if rowledger._stale_tables({'tables': not_made}) else {'silvers': rowledger._silvers_digest(entities)} %}
         {% do rowledger._save_progress('read by ' ~ id, built if id in succeeded else {'due': true}) %}
     {% endfor %}
@@ -98,6 +98,6 @@
 {# The holds that stop `reader` from being built on this lineage. #}
 {% macro _lineage_holds(reader, lineage) %}
     {% set held, stale = rowledger._held_parents([], lineage.entities), rowledger._as_rows('behind', rowledger._stale_tables(lineage)) %}
-    {% do return([rowledger._as_finding(reader, 'parents_pass', held)]) if held %}
+    {% if held %}{% do return([rowledger._as_finding(reader, 'parents_pass', held)]) %}{% endif %}
     {% do return([rowledger._as_finding(reader, 'up_to_date', stale)] if stale else []) %}
 {% endmacro %}

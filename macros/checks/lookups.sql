@@ -10,7 +10,7 @@
     ) %}
         {% set found = rowledger._query_result(rowledger._lines_not_looked_up(contract, lookup, scope)) %}
         {% do result.update({'failing_rows': result.failing_rows + found.failing_rows}) %}
-        {% for row in found.first_rows if result.first_rows | length < 20 %}
+        {% for row in found.first_rows[:20 - result.first_rows | length] %}
             {% set where = row.source_file ~ (', line ' ~ row.line if row.line else '') %}
             {% do result.first_rows.append({
                 'parent': lookup.to, 'raw_row_id': row.raw_row_id,

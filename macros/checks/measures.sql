@@ -1,6 +1,6 @@
 {# The accepted records on which a measure overflows or divides by zero, and the lines of Gold that hold infinity or NaN. #}
 {% macro _find_measures_worked_out(contract, scope) %}
-    {% do return(none) if not contract.reports %}
+    {% if not contract.reports %}{% do return(none) %}{% endif %}
     {% set selects = [] %}
     {% for report in contract.reports.values() %}
         {% for measure in report.measures if measure.fails %}
@@ -26,7 +26,7 @@
     needs, a column of the grain, or a column that their file did not have. A lookup with `required: false` may be empty.
 #}
 {% macro _find_reports_have_values(contract, scope) %}
-    {% do return(none) if not contract.reports %}
+    {% if not contract.reports %}{% do return(none) %}{% endif %}
     {% set lacks, read = {}, [] %}
     {% for report in contract.reports.values() %}
         {% do read.extend(report.reads) %}
@@ -39,7 +39,7 @@
         {% endfor %}
     {% endfor %}
     {% set batches = rowledger._landed_batches(contract.entity) %}
-    {% for column in rowledger._fed_columns(contract) if column.name in read and column.name not in lacks %}
+    {% for column in rowledger._fed_columns(contract) | selectattr('name', 'in', read) | rejectattr('name', 'in', lacks) | list %}
         {% set without = [] %}
         {% for batch in batches if not column.headers | select('in', batch.notes.get('columns', [])) | list %}
             {% do without.append(batch.batch_id) %}

@@ -3,10 +3,10 @@
     in between. The finding is open while their values are current, and for good if a lookup reads the entity's history.
 #}
 {% macro _find_old_copies(contract, scope) %}
-    {% do return(none) if contract.dedup not in ('arrival', 'extract') %}
+    {% if contract.dedup not in ('arrival', 'extract') %}{% do return(none) %}{% endif %}
     {% set standing, rows = rowledger._standing_batches(contract.entity), [] %}
     {% set suspects = rowledger._possible_copies(contract.entity) %}
-    {% do return([]) if not suspects %}
+    {% if not suspects %}{% do return([]) %}{% endif %}
     {% set sizes = suspects.values() | map('first') | map(attribute='notes.deliveries') | list %}
     {% set same_size = rowledger._landed_batches(contract.entity) | selectattr('notes.deliveries', 'in', sizes) %}
     {% set sql %}

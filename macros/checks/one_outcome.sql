@@ -28,7 +28,7 @@ counted as (
     group by id
 )
 select
-    id as {{ id if modules.re.fullmatch('[\\w"`]+', id) else 'id' }},
+    id as {{ id if rowledger._groups('[\\w"`]+', id) else 'id' }},
     case
         when id is null then 'null_id'
         when arrived = 0 then 'unknown'

@@ -4,7 +4,7 @@
 #}
 {% macro _business_days(entity) %}
     {% set staging, days = rowledger._relation('stg_' ~ entity), {} %}
-    {% do return([]) if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}
+    {% if not rowledger.contract(entity).business_day or 'business_day' not in rowledger._columns_of(staging) %}{% do return([]) %}{% endif %}
     {% set facts = rowledger._relation_cache(staging) %}
     {% set sql %}
 select
@@ -34,7 +34,7 @@ group by business_day
 {# The periods of `expect_every` with no delivery: those between the first and the last day, or within the scope's days. #}
 {% macro _find_expected_periods(contract, scope) %}
     {% set every, days, present, bounds = contract.close.expect_every, scope.days, {}, [] %}
-    {% do return(none) if not every %}
+    {% if not every %}{% do return(none) %}{% endif %}
     {% for period in rowledger._business_days(contract.entity) if period.deliveries %}
         {% set first, last = rowledger._period_numbers(period.day, every) %}
         {% do present.update({first: present.get(first, 0) + period.deliveries}) if first == last %}
@@ -65,12 +65,12 @@ group by business_day
 #}
 {% macro _find_feed_overdue(contract, scope) %}
     {% set every, ended = contract.close.expect_every, contract.close.ended %}
-    {% do return(none) if not every or scope.days %}
-    {% set today = (rowledger._cutoff() or rowledger._now()).astimezone(modules.pytz.timezone(contract.time_zone)).date() %}
-    {% set days = rowledger._business_days(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today.isoformat()) | list %}
-    {% do return([]) if ended is true or not days %}
+    {% if not every or scope.days %}{% do return(none) %}{% endif %}
+    {% set today = rowledger._day_in_zone(rowledger._cutoff() or rowledger._now(), contract.time_zone) %}
+    {% set days = rowledger._business_days(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today) | list %}
+    {% if ended is true or not days %}{% do return([]) %}{% endif %}
     {% set next = rowledger._period_numbers(days[-1], every)[1] + 1 %}
-    {% set first_not_due = modules.datetime.date.fromordinal([today.toordinal() - contract.close.late_days, 1] | max).isoformat() %}
+    {% set first_not_due = rowledger._day_text([rowledger._day_number(today) - contract.close.late_days, 1] | max) %}
     {% if next >= rowledger._period_numbers(first_not_due, every)[0] or (ended and next > rowledger._period_numbers(ended, every)[1]) %}
         {% do return([]) %}
     {% endif %}
@@ -97,10 +97,10 @@ group by business_day
 
 {# The number of a day's period, twice. With `every: weekday` a Saturday has none, and gives Monday's and Friday's. #}
 {% macro _period_numbers(day, every) %}
-    {% set date = modules.datetime.date.fromisoformat(day) %}
-    {% set week = (date.toordinal() - 1) // 7 %}
-    {% do return((5 * week + [date.weekday(), 5] | min, 5 * week + [date.weekday(), 4] | min)) if every == 'weekday' %}
-    {% set number = {'day': date.toordinal(), 'week': week, 'month': 12 * date.year + date.month - 1}[every] %}
+    {% set ordinal = rowledger._day_number(day) %}
+    {% set week, weekday = (ordinal - 1) // 7, (ordinal - 1) % 7 %}
+    {% if every == 'weekday' %}{% do return((5 * week + [weekday, 5] | min, 5 * week + [weekday, 4] | min)) %}{% endif %}
+    {% set number = {'day': ordinal, 'week': week, 'month': 12 * day[:4] | int + day[5:7] | int - 1}[every] %}
     {% do return((number, number)) %}
 {% endmacro %}
 
@@ -111,5 +111,5 @@ group by business_day
         {% do return('%s %d (%04d-%02d)' | format(month, number // 12, number // 12, number % 12 + 1)) %}
     {% endif %}
     {% set ordinal = {'day': number, 'week': 7 * number + 1, 'weekday': 7 * (number // 5) + number % 5 + 1}[every] %}
-    {% do return(('the week of ' if every == 'week' else '') ~ modules.datetime.date.fromordinal(ordinal)) %}
+    {% do return(('the week of ' if every == 'week' else '') ~ rowledger._day_text(ordinal)) %}
 {% endmacro %}

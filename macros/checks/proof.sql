@@ -3,7 +3,7 @@
     where the tables' fingerprints agree.
 #}
 {% macro _find_exactly_one_outcome(contract, scope) %}
-    {% do return([]) if rowledger._may_use_fingerprints(scope) and rowledger._ids_agree(contract.entity) %}
+    {% if rowledger._may_use_fingerprints(scope) and rowledger._ids_agree(contract.entity) %}{% do return([]) %}{% endif %}
     {% do return(rowledger._one_outcome_faults(rowledger._relation('bronze_' ~ contract.entity), 'raw_row_id', rowledger._outcome_tables(contract))) %}
 {% endmacro %}
 
@@ -14,7 +14,7 @@
 
 
 {% macro _find_values_unchanged(contract, scope) %}
-    {% do return([]) if rowledger._may_use_fingerprints(scope) and rowledger._values_agree(contract.entity) %}
+    {% if rowledger._may_use_fingerprints(scope) and rowledger._values_agree(contract.entity) %}{% do return([]) %}{% endif %}
     {% set silver, staging = rowledger._relation('silver_' ~ contract.entity), rowledger._relation('stg_' ~ contract.entity) %}
     {% do return(rowledger._changed_values(silver, staging, 'raw_row_id', contract.silver_columns[1:])) %}
 {% endmacro %}
@@ -22,10 +22,10 @@
 
 {# Even if routing again gives what is stored, the rules are also run on the accepted records by a second, simpler query. #}
 {% macro _find_outcomes_follow_rules(contract, scope) %}
-    {% do return(rowledger._rule_faults(contract)) if scope.exact %}
+    {% if scope.exact %}{% do return(rowledger._rule_faults(contract)) %}{% endif %}
     {% if not (rowledger._may_use_fingerprints(scope) and rowledger._outcomes_agree(contract.entity)) %}
         {% set rerouted = rowledger._query_result(rowledger._tidy(rowledger._rule_faults(contract))) %}
-        {% do return(rerouted) if rerouted.failing_rows %}
+        {% if rerouted.failing_rows %}{% do return(rerouted) %}{% endif %}
     {% endif %}
     {% do return(rowledger._accepted_against_rules(contract)) %}
 {% endmacro %}
@@ -33,7 +33,7 @@
 
 {# Deliveries whose last attempt in the ledger is not their outcome. #}
 {% macro _find_ledger_agrees(contract, scope) %}
-    {% do return([]) if rowledger._may_use_fingerprints(scope) and rowledger._attempts_agree(contract.entity) %}
+    {% if rowledger._may_use_fingerprints(scope) and rowledger._attempts_agree(contract.entity) %}{% do return([]) %}{% endif %}
 with
 latest as (
     {{ rowledger._latest_attempts(rowledger._relation('ledger_' ~ contract.entity)) }}

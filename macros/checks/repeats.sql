@@ -3,8 +3,8 @@
     later batch is the one that is held. Rows copied from a table are compared only if the table names their batch.
 #}
 {% macro _find_repeated_lines(contract, scope) %}
-    {% do return(none) if contract.key or 'replays' in contract.written %}
-    {% do return([]) if rowledger._batch_ids(contract.entity) | length < 2 %}
+    {% if contract.key or 'replays' in contract.written %}{% do return(none) %}{% endif %}
+    {% if rowledger._batch_ids(contract.entity) | length < 2 %}{% do return([]) %}{% endif %}
     {% set content, rows = rowledger._names(contract.content) | join(', '), [] %}
     {% set amounts = (contract.columns | selectattr('reader', 'eq', 'number') | map(attribute='name') | list) %}
     {% set amounts = (amounts | select('in', contract.measured) | list or amounts)[:3] %}
@@ -61,8 +61,8 @@ order by 1, 2
 {# Batches that wholly repeat earlier ones, where that may mean that another file is missing. #}
 {% macro _find_repeated_batch(contract, scope) %}
     {% set expects_new_files = contract.close.expect_every and not contract.full_extract %}
-    {% do return(none) if not (expects_new_files or contract.dedup == 'batch') %}
-    {% do return([]) if rowledger._batch_ids(contract.entity) | length < 2 %}
+    {% if not (expects_new_files or contract.dedup == 'batch') %}{% do return(none) %}{% endif %}
+    {% if rowledger._batch_ids(contract.entity) | length < 2 %}{% do return([]) %}{% endif %}
     {% set closed, rows = rowledger._closed_days(contract.entity), [] %}
     {% for batch in rowledger._rows(rowledger._repeated_batches(contract)) if not (batch.first_day in closed and batch.last_day in closed) %}
         {% do rows.append(rowledger._repeat_finding(contract, batch)) %}

@@ -4,7 +4,7 @@
 #}
 {% macro _find_dropped_repair(contract, scope) %}
     {% set from_load, pairs, same = rowledger._found_by_load(contract.entity, 'dropped_repair'), [], [] %}
-    {% do return(none) if not from_load %}
+    {% if not from_load %}{% do return(none) %}{% endif %}
     {% for row in from_load %}
         {% set place = loop.index0 %}
         {% for heir in row.heirs %}
@@ -54,7 +54,7 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
     {% for batch in rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chains) %}
         {% do successors.update(dict.fromkeys(chains[batch.batch_id], batch)) %}
     {% endfor %}
-    {% do return(none) if not successors %}
+    {% if not successors %}{% do return(none) %}{% endif %}
     {% for found in rowledger._rows(
         'select _batch_id, min(_source_file) as source_file, count(*) as records, min(raw_row_id) as example, max(raw_row_id) as last_one from '
         ~ rowledger._relation('stg_' ~ contract.entity) ~ " where _outcome = 'accepted' and _batch_id in ("
@@ -104,7 +104,7 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 
 {% macro _find_replaces_other_days(contract, scope) %}
     {% set replaced = rowledger._batch_decisions(contract.entity) | selectattr('replaced_by') | selectattr('decision', 'eq', 'withdraw') | list %}
-    {% do return(none) if not replaced or not contract.business_day or contract.full_extract %}
+    {% if not replaced or not contract.business_day or contract.full_extract %}{% do return(none) %}{% endif %}
     {% set days, rows = rowledger._by('id', rowledger._rows(
         'select _batch_id as id, cast(min(business_day) as string) as first_day, cast(max(business_day) as string) as last_day,'
         ~ ' min(_source_file) as file from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ ' where business_day is not null group by _batch_id'

@@ -10,7 +10,7 @@
 #}
 {% macro _find_source_changed(contract, scope) %}
     {% set source = rowledger._source_intake(contract) if rowledger._copies_rows(contract) %}
-    {% do return(none) if not source or 'raw_row_id' not in source.texts %}
+    {% if not source or 'raw_row_id' not in source.texts %}{% do return(none) %}{% endif %}
     {% set columns, differs, texts = [], [], [] %}
     {% for column in rowledger._fed_columns(contract) if column.name in contract.content and column.headers | select('in', source.headers) | list %}
         {% set in_source = dict(column, headers=column.headers | select('in', source.headers) | list) %}
@@ -25,7 +25,7 @@
             ~ " as string), 'empty') end"
         ) %}
     {% endfor %}
-    {% do return(none) if not columns %}
+    {% if not columns %}{% do return(none) %}{% endif %}
     {% set changed %}
 {{ rowledger._source_steps(source) }}
 changed as (
@@ -42,7 +42,7 @@ changed as (
     where {{ differs | join(' or ') }}
 ),
     {% endset %}
-    {% do return([]) if not rowledger._rows_after(changed, 'select raw_row_id from changed limit 1') %}
+    {% if not rowledger._rows_after(changed, 'select raw_row_id from changed limit 1') %}{% do return([]) %}{% endif %}
     {% set steps %}
 {{ changed }}
 {{ rowledger._typing_steps(columns, contract.settings, 'changed', 'changed_') }}
@@ -59,7 +59,7 @@ suspects as (
 
 {# An accepted row that has gone is not missed while a copy of it is still there. #}
 {% macro _find_source_gone(contract, scope) %}
-    {% do return(none) if not rowledger._copies_rows(contract) %}
+    {% if not rowledger._copies_rows(contract) %}{% do return(none) %}{% endif %}
     {% set source, staging = rowledger._source_intake(contract), rowledger._relation('stg_' ~ contract.entity) %}
     {% set values = [] %}
     {% for name in contract.content[:6] %}
@@ -116,7 +116,7 @@ select * from by_batch order by 1
 {# With `within: [plant]`, a table that has lost all the rows of plant P2 removes none of them. This reports those rows. #}
 {% macro _find_scope_gone(contract, scope) %}
     {% set extracts = rowledger._active_extracts(contract) if contract.full_extract and contract.full_extract.within %}
-    {% do return(none) if not (extracts and rowledger._is_there(contract.source.node)) %}
+    {% if not (extracts and rowledger._is_there(contract.source.node)) %}{% do return(none) %}{% endif %}
     {% set gone = 'known as _known where _scope not in (select _scope from present) and not exists (select 1 from present where present._key = _known._key)' %}
     {% set count = rowledger._count_differences(contract, rowledger._source_intake(contract), extracts, gone) %}
     {% set message = count ~ ' of its rows are gone from the source and still count, since it has no row left with their '

@@ -37,7 +37,7 @@
         {% set layout = batch.notes.get('headers', []) | join('\n') ~ batch.layout %}
         {% if layout not in headers %}
             {% set written = dict(zip(batch.notes.get('columns', []), batch.notes.get('headers', []))) %}
-            {% set name = column.headers | select('in', written) | first | default(none) %}
+            {% set name = column.headers | select('in', written) | first or none %}
             {% do headers.update({layout: {'name': name, 'header': written.get(name),
                 'signs': modules.re.findall(pattern, written.get(name, '')) | unique | list} }) %}
         {% endif %}
@@ -48,7 +48,7 @@
     {% set in_headers = headers.values() | selectattr('name') | map(attribute='signs') | list %}
     {% set currencies = (in_values + in_headers | sum(start=[])) | reject('eq', '%') | unique | list %}
     {% set with_percent = in_headers | map('select', 'eq', '%') | map('list') | select | list %}
-    {% do return([]) if currencies | length < 2 and with_percent | length in (0, in_headers | length) and not contract.source %}
+    {% if currencies | length < 2 and with_percent | length in (0, in_headers | length) and not contract.source %}{% do return([]) %}{% endif %}
 
     {% set text = rowledger._raw_value(column) %}
     {% set sql %}

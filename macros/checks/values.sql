@@ -32,7 +32,7 @@ changed as (
         or {{ difference }}
         {% endfor %}
 )
-select id as {{ id if modules.re.fullmatch('[\\w"`]+', id) else 'id' }}, '(not in the source)' as column_name,
+select id as {{ id if rowledger._groups('[\\w"`]+', id) else 'id' }}, '(not in the source)' as column_name,
     cast(null as string) as expected, cast(null as string) as found
 from changed
 where present is null

@@ -29,12 +29,16 @@
 
 {# From here on `contract()` gives this one. #}
 {% macro _take_contract(compiled, description='') %}
-    {% set hash = local_md5(compiled.written | string) %}
-    {% set contract = dict(compiled, columns=compiled.column.values() | list, description=description, hash=hash) %}
+    {% set contract = dict(compiled, columns=compiled.column.values() | list, description=description) %}
     {% for key in ['source', 'control_totals', 'calendar'] if compiled[key] %}
         {% do contract.update({key: dict(compiled[key], node=rowledger._pointed_node(compiled.file, compiled[key].relation))}) %}
     {% endfor %}
     {% do rowledger._node_cache('contracts').update({compiled.entity: contract}) %}
+{% endmacro %}
+
+
+{% macro _contract_hash(entity) %}
+    {% do return(rowledger._digest_of(rowledger.contract(entity).written)) %}
 {% endmacro %}
 
 

@@ -3,32 +3,58 @@
     on the way, these nodes among them. Each table is listed by its unique id, with the entities behind it.
 #}
 {% macro _lineage(nodes) %}
-    {% set known, ids = rowledger._invocation_cache('lineage'), nodes | map(attribute='unique_id') | select('in', graph.nodes) | list %}
+    {% set known, every = rowledger._invocation_cache('lineage'), rowledger._nodes() %}
+    {% set ids = nodes | map(attribute='unique_id') | select('in', every) | list %}
     {% set key = ids | join(' ') %}
     {% if key not in known %}
-        {% set readers, silvers, tables = dict.fromkeys(ids, []), {}, {} %}
-        {# Both loops also visit the items that they append. #}
-        {% for id in ids %}
-            {% set node = graph.nodes[id] %}
-            {% if node.name == 'silver_' ~ node.config.meta.get('rowledger_entity') %}
-                {% do silvers.update({node.config.meta.rowledger_entity: id}) %}
-            {% else %}
-                {% for parent in node.get('depends_on', {}).get('nodes', []) if parent in graph.nodes %}
-                    {% do ids.append(parent) if parent not in readers %}
-                    {% do readers.update({parent: readers.get(parent, []) + [id]}) %}
-                {% endfor %}
-            {% endif %}
+        {% set parents, readers, silvers, tables = rowledger._parents().copy(), {}, {}, {} %}
+        {% for entity in rowledger._entities() %}
+            {% do silvers.update({entity: rowledger._node('silver_' ~ entity).unique_id}) %}
+            {% do parents.update({silvers[entity]: []}) %}
         {% endfor %}
-        {% for entity, silver in silvers | dictsort %}
-            {% set after = [silver] %}
-            {% for id in after %}
-                {% do after.extend(readers[id] | reject('in', after) | list) %}
-                {% do tables.setdefault(id, []).append(entity) if id != silver and graph.nodes[id].config.materialized not in ('view', 'ephemeral') %}
+        {% set above, entities = rowledger._reached(ids, parents), [] %}
+        {% for id in above %}
+            {% for parent in parents[id] %}
+                {% do readers.setdefault(parent, []).append(id) %}
             {% endfor %}
         {% endfor %}
-        {% do known.update({key: {'entities': silvers | sort, 'tables': tables} }) %}
+        {% for entity, silver in silvers.items() if silver in above %}
+            {% do entities.append(entity) %}
+            {% for id in rowledger._reached([silver], readers)[1:] if every[id].config.materialized not in ('view', 'ephemeral') %}
+                {% do tables.setdefault(id, []).append(entity) %}
+            {% endfor %}
+        {% endfor %}
+        {% do known.update({key: {'entities': entities, 'tables': tables} }) %}
     {% endif %}
     {% do return(known[key]) %}
+{% endmacro %}
+
+
+{# The ids of each node's parents, less the sources. #}
+{% macro _parents() %}
+    {% set cache, every = rowledger._invocation_cache('graph'), rowledger._nodes() %}
+    {% if 'parents' not in cache %}
+        {% set parents = {} %}
+        {% for id, node in every.items() %}
+            {% do parents.update({id: (node.depends_on.nodes or []) | select('in', every) | list}) %}
+        {% endfor %}
+        {% do cache.update({'parents': parents}) %}
+    {% endif %}
+    {% do return(cache.parents) %}
+{% endmacro %}
+
+
+{# These items, and then all that can be reached from them by `links`, which gives the items next to each. #}
+{% macro _reached(items, links) %}
+    {% set found = items | unique(case_sensitive=true) | list %}
+    {% set met = dict.fromkeys(found) %}
+    {% for place in range(rowledger._nodes() | length + 1) %}
+        {% if place == found | length %}{% do return(found) %}{% endif %}
+        {% for item in links.get(found[place], []) %}
+            {% do found.append(item) if item not in met %}
+            {% do met.update({item: none}) %}
+        {% endfor %}
+    {% endfor %}
 {% endmacro %}
 
 
@@ -42,15 +68,16 @@
 
 {# The lineage of the parents of a node. #}
 {% macro _lineage_above(node) %}
-    {% do return(rowledger._lineage(rowledger._map(graph.nodes.get, node.depends_on.nodes) | select)) %}
+    {% do return(rowledger._lineage(rowledger._map(rowledger._nodes().get, rowledger._parents()[node.unique_id]))) %}
 {% endmacro %}
 
 
 {# Every entity whose Silver this one is made from, by its contract or through the user's models. #}
 {% macro _ancestors(entity) %}
     {% set found = [entity] %}
-    {% for member in found %}
-        {% do found.extend((rowledger.contract(member).silver_parents + rowledger._sources(member).entities) | unique | reject('in', found) | list) %}
+    {% for place in range(rowledger._nodes() | length + 1) %}
+        {% if place == found | length %}{% do return(found[1:]) %}{% endif %}
+        {% set parents = rowledger.contract(found[place]).silver_parents + rowledger._sources(found[place]).entities %}
+        {% do found.extend(parents | unique | reject('in', found) | list) %}
     {% endfor %}
-    {% do return(found[1:]) %}
 {% endmacro %}

@@ -1,15 +1,24 @@
 {% macro version() %}{% do return('0.3.0') %}{% endmacro %}
 
 
+{# `graph.nodes`, read once: dbt-core 1.12 converts a node anew each time that it is asked for. #}
+{% macro _nodes() %}
+    {% set cache = rowledger._invocation_cache('graph') %}
+    {% do cache.update({'nodes': dict(graph.nodes.items())}) if 'nodes' not in cache %}
+    {% do return(cache.nodes) %}
+{% endmacro %}
+
+
 {# The model, seed or snapshot of this name, or none. The project's own comes before a package's. #}
 {% macro _find_node(name) %}
-    {% set own = graph.nodes.get('model.' ~ project_name ~ '.' ~ name) or graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) %}
-    {% do return(own or rowledger._nodes_named(name) | first | default(none)) %}
+    {% set nodes = rowledger._nodes() %}
+    {% set own = nodes.get('model.' ~ project_name ~ '.' ~ name) or nodes.get('seed.' ~ project_name ~ '.' ~ name) %}
+    {% do return(own or rowledger._nodes_named(name) | first or none) %}
 {% endmacro %}
 
 
 {% macro _nodes_named(name) %}
-    {% set named = graph.nodes.values() | selectattr('name', 'eq', name) %}
+    {% set named = rowledger._nodes().values() | selectattr('name', 'eq', name) %}
     {% do return(named | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) | list) %}
 {% endmacro %}
 
@@ -22,9 +31,9 @@
 {# The models and snapshots of each entity, by its name in order. #}
 {% macro _nodes_by_entity() %}
     {% set entities = rowledger._node_cache('entities') %}
-    {% do return(entities) if entities %}
-    {% set nodes = graph.nodes.values() | selectattr('config.meta.rowledger_entity') | selectattr('resource_type', 'in', ['model', 'snapshot']) %}
-    {% do entities.update(nodes | groupby('config.meta.rowledger_entity', case_sensitive=true)) %}
+    {% if entities %}{% do return(entities) %}{% endif %}
+    {% set nodes = rowledger._nodes().values() | selectattr('config.meta.rowledger_entity') | selectattr('resource_type', 'in', ['model', 'snapshot']) %}
+    {% do entities.update(dict(nodes | groupby('config.meta.rowledger_entity', case_sensitive=true))) %}
     {% do return(entities) %}
 {% endmacro %}
 
@@ -37,8 +46,8 @@
 {# The `entity` that declares each match, the `other`, and its two `nodes`, by the match's name in order. #}
 {% macro _nodes_by_match() %}
     {% set matches = rowledger._node_cache('matches') %}
-    {% do return(matches) if matches %}
-    {% for node in graph.nodes.values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name') %}
+    {% if matches %}{% do return(matches) %}{% endif %}
+    {% for node in rowledger._nodes().values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name') %}
         {% set about = node.config.meta.rowledger_match %}
         {% do matches.setdefault(about.name, dict(about, nodes=[])).nodes.append(node) if node.resource_type == 'model' %}
     {% endfor %}
@@ -63,6 +72,13 @@
 {% endmacro %}
 
 
+{# A node's relation in the state that --defer names, or none. `ref()` would give it only for a parent. #}
+{% macro _deferred_relation(node) %}
+    {% set other = node.defer_relation %}
+    {% do return(api.Relation.create(database=other.database, schema=other.schema, identifier=other.alias, type='table') if other else none) %}
+{% endmacro %}
+
+
 {% macro _place(relation) %}
     {% do return([relation.database, relation.schema, relation.identifier] | join('.')) %}
 {% endmacro %}
@@ -72,7 +88,7 @@
 {% macro _may_defer(node, own) %}
     {% set written = node.unique_id in selected_resources or node.unique_id == model.unique_id or node.name in rowledger._record_tables() %}
     {% do return(
-        invocation_args_dict.get('defer') and node.resource_type != 'source' and not written
+        invocation_args_dict.get('defer') and node.defer_relation and not written
         and ((invocation_args_dict.get('favor_state') and selected_resources) or load_cached_relation(own) is none)
     ) %}
 {% endmacro %}
@@ -93,18 +109,18 @@
 {% macro _read_pointer(where, text) %}
     {% set name = '\\s*[\'"]([^\'"]+)[\'"]\\s*' %}
     {% set version = '(?:,\\s*v(?:ersion)?\\s*=\\s*[\'"]?([\\w.]+)[\'"]?\\s*)?' %}
-    {% set found = modules.re.fullmatch('\\s*(ref|source)\\(' ~ name ~ '(?:,' ~ name ~ ')?' ~ version ~ '\\)\\s*', text | string) %}
+    {% set found = rowledger._groups('\\s*(ref|source)\\(' ~ name ~ '(?:,' ~ name ~ ')?' ~ version ~ '\\)\\s*', text | string) %}
     {% if not found or (found[1] == 'source' and not found[3]) %}
         {% do exceptions.raise_compiler_error(where ~ ": write ref('model') or source('name', 'table'), with no braces.") %}
     {% endif %}
-    {% do return({'kind': found[1], 'names': [found[2], found[3]] | select | list, 'version': found[4]}) %}
+    {% do return({'kind': found[1], 'names': [found[2], found[3]] | select | list, 'version': found[4] or none}) %}
 {% endmacro %}
 
 
 {# The node that such a text names. It exists, or dbt would have refused the generated model that reads it. #}
 {% macro _pointed_node(where, text) %}
     {% set pointer = rowledger._read_pointer(where, text) %}
-    {% do return(rowledger._referred_node(pointer.names, pointer.version)) if pointer.kind == 'ref' %}
+    {% if pointer.kind == 'ref' %}{% do return(rowledger._referred_node(pointer.names, pointer.version)) %}{% endif %}
     {% do return(graph.sources.values() | selectattr('source_name', 'eq', pointer.names[0]) | selectattr('name', 'eq', pointer.names[1]) | first) %}
 {% endmacro %}
 
@@ -116,7 +132,7 @@
         {% for other in rowledger._nodes_named(node.name) %}
             {% set in_package = other.package_name == (names[0] if names | length > 1 else node.package_name) %}
             {% set wanted = other.get('latest_version') if version is none else version %}
-            {% do return(other) if in_package and other.get('version') | string == wanted | string %}
+            {% if in_package and other.get('version') | string == wanted | string %}{% do return(other) %}{% endif %}
         {% endfor %}
     {% endif %}
     {% do return(node) %}

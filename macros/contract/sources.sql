@@ -1,14 +1,15 @@
 {# A node of the user's as a relation or a subquery, or none if it has not been built. #}
 {% macro _readable(node) %}
     {% if node.resource_type == 'source' %}
-        {% do return(rowledger._external_location(node)) if rowledger._external_location(node) %}
+        {# With an external_location, that is the SQL that reads its files. #}
+        {% do return(source(node.source_name, node.name).render()) %}
     {% elif node.config.materialized == 'ephemeral' %}
         {# dbt inlines such a model only into a model's own SQL, and Bronze runs other queries on it too. #}
-        {% set sql = rowledger._render(node.raw_code, with_ref=rowledger._any_ref) %}
+        {% set sql = render('{' ~ '% set ref = rowledger._any_ref %' ~ '}' ~ node.raw_code) %}
         {% do return(none if rowledger._node_cache('unbuilt') else '(\n' ~ sql ~ '\n)') %}
     {% endif %}
     {% set relation = rowledger._relation(node) %}
-    {% do return(relation | string if node.resource_type == 'source' or load_cached_relation(relation) is not none else none) %}
+    {% do return(relation | string if load_cached_relation(relation) is not none else none) %}
 {% endmacro %}
 
 

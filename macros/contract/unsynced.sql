@@ -4,32 +4,40 @@
 #}
 {% macro _edited_keys(entity) %}
     {% set contract, edited = rowledger.contract(entity), [] %}
-    {% set parsed = rowledger._node('stg_' ~ entity).config.meta.get('rowledger') or {} %}
+    {% set parsed = rowledger._node('stg_' ~ entity).config.meta.rowledger or {} %}
     {# dbt's saved parse misses an edit that only changes the order of keys, so the file is read where the engine can. #}
     {% set ordered = rowledger._contracts_on_disk([rowledger._without_globs(contract.file)]).get('stg_' ~ entity, {}).get('keys', parsed) %}
     {% for key in (contract.written | list + parsed | list) | unique %}
         {% set written, now = contract.written.get(key), ordered.get(key) %}
         {% set order_matters = key in ('columns', 'derived', 'exclude', 'rules', 'business_rules', 'warnings') %}
         {% set reordered = order_matters and written and now is mapping and written | list != now | list %}
-        {% do edited.append(key) if reordered or not rowledger._reads_alike(written, parsed.get(key)) %}
+        {% do edited.append(key) if reordered or not rowledger._reads_alike(written, parsed.get(key), contract.spelt) %}
     {% endfor %}
     {% do return(edited) %}
 {% endmacro %}
 
 
-{# Equality in which 3 equals '3', since a variable may give a number on one side and its text on the other. #}
-{% macro _reads_alike(one, other) %}
+{#
+    Equality in which 3 equals '3', since a variable may give a number on one side and its text on the other.
+    dbt 2 reads YAML 1.2, where `yes` and `010` are text and `1e3` is a number. `spelt` has what dbt-core makes of such a text.
+#}
+{% macro _reads_alike(one, other, spelt) %}
     {% if one == other and one | string == other | string %}
         {% do return(true) %}
     {% elif one is mapping and other is mapping %}
-        {% for key in one if key not in other or not rowledger._reads_alike(one[key], other[key]) %}
-            {% do return(false) %}
+        {% for key in one %}
+            {% if key not in other or not rowledger._reads_alike(one[key], other[key], spelt) %}{% do return(false) %}{% endif %}
         {% endfor %}
         {% do return(one | length == other | length) %}
     {% elif one is not string and one is sequence and other is not string and other is sequence %}
-        {% do return(one | map('string') | list == other | map('string') | list) %}
+        {% for item, other_item in zip(one, other) %}
+            {% if not rowledger._reads_alike(item, other_item, spelt) %}{% do return(false) %}{% endif %}
+        {% endfor %}
+        {% do return(one | length == other | length) %}
+    {% elif one is string and other is float and not rowledger._is_dbt_1() %}
+        {% do return(rowledger._groups('[-+.0-9eE]+', one) and one | float == other) %}
     {% endif %}
-    {% do return(one | string == other | string) %}
+    {% do return(one | string in (other | string, spelt.get(other | string, other) | string)) %}
 {% endmacro %}
 
 

@@ -1,6 +1,6 @@
 {# The value of a var() or env_var() that stands for a number in a contract's SQL. Anything but a number is refused. #}
 {% macro _constant(value) %}
-    {% if not modules.re.fullmatch('(?i)\\s*([-+]?[0-9]*[.]?[0-9]+|true|false)\\s*', value | string) %}
+    {% if not rowledger._groups('\\s*(?i:[-+]?[0-9]*[.]?[0-9]+|true|false)\\s*', value | string) %}
         {% do exceptions.raise_compiler_error("A variable gives '" ~ value
             ~ "' where a contract had a plain number. Mend the variable, or run: rowledger sync") %}
     {% endif %}
@@ -10,7 +10,7 @@
 
 {# The value of a variable for a setting such as keep_days or hold_above. #}
 {% macro _number(value) %}
-    {% set found = modules.re.fullmatch('([0-9]+)([.][0-9]+)?( ?%)?', value | string) %}
+    {% set found = rowledger._groups('([0-9]+)([.][0-9]+)?( ?%)?', value | string) %}
     {% if not found %}
         {% do exceptions.raise_compiler_error("A variable gives '" ~ value ~ "' where a contract needs a number, 0 or more. Mend the variable.") %}
     {% endif %}

@@ -73,8 +73,8 @@ effective as (
 {# A warehouse of an earlier release has built the decisions that its seed's table holds. #}
 {% macro _record_earlier_decisions() %}
     {% set relation = rowledger._relation(rowledger._decisions_node()) %}
-    {% do return(none) if not rowledger._exists(relation) or rowledger._is_deferred(relation) %}
-    {% do return(none) if not rowledger._rows('select 1 as one from ' ~ rowledger._relation('rowledger_runs') ~ ' limit 1') %}
+    {% if not rowledger._exists(relation) or rowledger._is_deferred(relation) %}{% do return(none) %}{% endif %}
+    {% if not rowledger._rows('select 1 as one from ' ~ rowledger._relation('rowledger_runs') ~ ' limit 1') %}{% do return(none) %}{% endif %}
     {% set texts = rowledger._each("nullif(trim(cast({0} as string)), '') as {0}", ['entity'] + rowledger._decision_columns()) %}
     {% set earlier = 'select ' ~ texts | join(', ') ~ ' from ' ~ relation ~ ' where decided_at is not null' %}
     {% do rowledger._insert_built_decisions('with earlier as (' ~ earlier ~ ')', 'earlier') %}

@@ -32,7 +32,7 @@
 #}
 {% macro _conflicts(subject) %}
     {% set missed = rowledger._missed_decisions(subject) if rowledger._decisions_relation() is not none %}
-    {% do return([]) if not missed %}
+    {% if not missed %}{% do return([]) %}{% endif %}
     {% set disputed = rowledger._requests(subject).values() | selectattr('disputed') | map(attribute='row.decided_at') | list %}
     {% set steps %}
 with
@@ -58,7 +58,7 @@ contenders as (
     ) if pair.earlier_at in missed.get(pair.later_at, []) %}
         {% do unknown.append('(' ~ rowledger.literals([pair.earlier_at, pair.later_at]) ~ ')') %}
     {% endfor %}
-    {% do return([]) if not (unknown or disputed) %}
+    {% if not (unknown or disputed) %}{% do return([]) %}{% endif %}
     {% set sql %}
 {{ steps }}
 -- A later waive, withdraw or undo also supersedes the earlier repairs of that line.

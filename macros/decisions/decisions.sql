@@ -27,7 +27,7 @@
 {# The files of decisions that the warehouse does not hold as they are on disk: a seed that is not loaded, or a model that is not built. #}
 {% macro _unloaded_decisions() %}
     {% set node = rowledger._decisions_node() %}
-    {% do return([]) if rowledger._holds_no_decision(node) or rowledger._node_cache('assumed').get('assuming') %}
+    {% if rowledger._holds_no_decision(node) or rowledger._node_cache('assumed').get('assuming') %}{% do return([]) %}{% endif %}
     {% do return(rowledger._unloaded_seeds(node) or ([node.original_file_path] if rowledger._decisions_relation() is none else [])) %}
 {% endmacro %}
 

@@ -15,7 +15,7 @@
             'place': places.get(batch.batch_id, batch.batch_id), 'is_active': batch.batch_id not in withdrawn,
         }) %}
     {% endfor %}
-    {% do return(extracts | sort(attribute='arrived_at,place,batch_id', case_sensitive=true)) %}
+    {% do return(rowledger._sorted(extracts, 'arrived_at place batch_id')) %}
 {% endmacro %}
 
 

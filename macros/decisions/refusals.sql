@@ -42,7 +42,7 @@
 {% macro _refuse_misspelt_entities() %}
     {% set runs, known = rowledger._relation('rowledger_runs'), rowledger._known_subjects() %}
     {% for name in rowledger._unknown_subjects() %}
-        {% if modules.re.match('<{7}|={7}|>{7}|[|]{7}', name) %}
+        {% if name.startswith(('<<<<<<<', '=======', '>>>>>>>', '|||||||')) %}
             {% do exceptions.raise_compiler_error(rowledger._printable(
                 rowledger._decisions_node().original_file_path ~ " has the line '" ~ name
                 ~ "', which a merge left. Keep the rows of both sides, and delete the lines with <<<<<<<, ======= and >>>>>>>."
@@ -90,7 +90,7 @@
 {% macro _refusals(contract) %}
 {% set entity = contract.entity %}
 {% set bronze = rowledger._relation('bronze_' ~ entity) %}
-{% set names, empty = contract.column | list + contract.columns | sum(attribute='former_names', start=[]), rowledger._empty_batches(entity) | list %}
+{% set names, empty = contract.column | list + contract.columns | map(attribute='former_names') | sum(start=[]), rowledger._empty_batches(entity) | list %}
 {% set landed = rowledger._all_landed_files(entity) | map(attribute='batch_id') | list %}
 {% set known = ([''] + landed + rowledger._target_bound_decisions() | map(attribute='replaced_by') | list) | reject('none') | list %}
 with

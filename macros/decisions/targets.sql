@@ -13,7 +13,7 @@
         {% do return(dict(rowledger._made_elsewhere(match.entity), **rowledger._made_elsewhere(match.other))) %}
     {% endfor %}
     {% set rows = rowledger._target_bound_decisions() | selectattr('entity', 'eq', subject) | list %}
-    {% do return(absent) if not rows %}
+    {% if not rows %}{% do return(absent) %}{% endif %}
     {% set held = dict.fromkeys(rowledger._taken_batches(subject)) %}
     {% if rows | selectattr('decision', 'eq', 'saw') | list %}
         {% set totals, is_deferred = subject ~ '.totals', rowledger._is_deferred(rowledger._relation('bronze_' ~ subject)) %}

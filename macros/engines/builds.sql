@@ -37,7 +37,26 @@
     Where a session outlives the node, `_check_engine` refuses another zone instead.
 #}
 {% macro _work_in_utc() %}
-    {% do adapter.execute("set session TimeZone = 'UTC'") if execute and rowledger._engine().sets_time_zone %}
+    {% do rowledger._set_zone('UTC') if execute and rowledger._engine().sets_time_zone %}
+{% endmacro %}
+
+
+{% macro _set_zone(zone) %}
+    {% set statement = 'set session TimeZone = ' ~ rowledger.literal(zone) %}
+    {% do adapter.execute(statement) if rowledger._is_dbt_1() else rowledger._node_cache('session').update({'setup': statement ~ ';\n'}) %}
+{% endmacro %}
+
+
+{# dbt 2 gives each call a new connection, so there a statement brings the node's settings with it. #}
+{% macro _in_session(sql) %}
+    {% do return(rowledger._node_cache('session').get('setup', '') ~ sql) %}
+{% endmacro %}
+
+
+{# Whether the SQL that dbt itself runs for this node, as for a test, would miss those settings and be in another zone. #}
+{% macro _leaves_utc() %}
+    {% set zone = adapter.execute("select current_setting('TimeZone')", fetch=true)[1].rows[0][0] if rowledger._in_session('') else 'UTC' %}
+    {% do return(zone not in ('UTC', 'Etc/UTC')) %}
 {% endmacro %}
 
 
@@ -46,7 +65,7 @@
     {% set zone = rowledger._rows("select current_setting('TimeZone') as zone")[0].zone if rowledger._engine().sets_time_zone %}
     {% do rowledger._work_in_utc() %}
     {% do caller() %}
-    {% do adapter.execute('set session TimeZone = ' ~ rowledger.literal(zone)) if zone %}
+    {% do rowledger._set_zone(zone) if zone %}
 {% endmacro %}
 
 
@@ -56,7 +75,7 @@
 #}
 {% macro _spare_memory(relation) %}
     {% set in_profile = ((target.config_options or {}) | list + (target.settings or {}) | list) | map('lower') | list %}
-    {% do return(none) if not rowledger._engine().reads_local_files or 'memory_limit' in in_profile or 'max_memory' in in_profile %}
+    {% if not rowledger._engine().reads_local_files or 'memory_limit' in in_profile or 'max_memory' in in_profile %}{% do return(none) %}{% endif %}
     {% set row_bytes = [500, 10 * rowledger._describe('select * from ' ~ relation) | length] | max %}
     {% set allowed = rowledger._rows(
         'select least(' ~ row_bytes ~ ' * greatest(count(*), 1000000), '

@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro default__canonical_text(value, type) -%}
-    {%- if modules.re.fullmatch('\\w+\\((\\d+),\\1\\)', type) -%}
+    {%- if modules.re.search('\\((\\d+),\\1\\)$', type) -%}
         {#- With no room for a whole digit, DuckDB writes .5 -#}
         regexp_replace(cast({{ value }} as string), '^(-?)[.]', '\10.')
     {%- elif rowledger._type_family(type) == 'decimal' -%}
@@ -63,7 +63,7 @@
 {% macro _canonical_texts(columns) %}
     {% set texts = [] %}
     {% for name, type in columns.items() %}
-        {% do texts.append(rowledger._canonical_text(adapter.quote(name), type)) %}
+        {% do texts.append(rowledger._canonical_text(rowledger._quoted_name(name), type)) %}
     {% endfor %}
     {% do return(texts) %}
 {% endmacro %}

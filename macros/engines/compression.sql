@@ -3,7 +3,7 @@
     DuckDB writes such text three times quicker, and smaller, when it is told to use zstd.
 #}
 {% macro _varied_columns(sql) %}
-    {% do return([]) if not rowledger._engine().chooses_compression %}
+    {% if not rowledger._engine().chooses_compression %}{% do return([]) %}{% endif %}
     {% set sample, varied = 'select * from (\n' ~ sql ~ '\n) limit 100000', [] %}
     {% for name, values in rowledger._rows('select approx_count_distinct(columns(*)) from (' ~ sample ~ ')')[0].items() %}
         {% do varied.append(name) if values > 50000 %}
@@ -23,9 +23,11 @@
     for rowledger's own flags, counters and times.
 #}
 {% macro _compressed_columns(sql, varied) %}
-    {% do rowledger._make_temporary('_rowledger_shape', 'select * from (\n' ~ sql ~ '\n) limit 0', true) %}
-    {% set made = rowledger._rows("select sql from duckdb_tables() where temporary and table_name = '_rowledger_shape'")[0].sql %}
-    {% set names, table = rowledger._map(modules.re.escape, varied), namespace(columns=made[made.index('('):].rstrip(';')) %}
+    {% set made = rowledger._rows(
+        'create or replace temporary table _rowledger_shape as select * from (\n' ~ sql ~ '\n) limit 0;\n'
+        ~ "select sql from duckdb_tables() where temporary and table_name = '_rowledger_shape'"
+    )[0].sql %}
+    {% set names, table = rowledger._map(modules.re.escape, varied), namespace(columns='(' ~ made.partition('(')[2].rstrip(';')) %}
     {% for compression, column in {
         'zstd': '"?(?:' ~ names | join('|') ~ ')"? VARCHAR',
         'uncompressed': '_[a-z_]+ UBIGINT',

@@ -6,7 +6,7 @@
 
 {# One of the engine's templates, filled in. `_dialect('unnest', 'tags')` is `unnest(tags)` or `explode(tags)`. #}
 {% macro _dialect(template) %}
-    {% do return(rowledger._engine().sql[template].format(*varargs)) %}
+    {% do return(rowledger._each_row(rowledger._engine().sql[template], [varargs])[0]) %}
 {% endmacro %}
 
 
@@ -61,7 +61,7 @@
             'transform': 'list_transform({0}, lambda {1}: {2})',
             'struct': 'struct_pack({0})',
             'field': '{0} := {1}',
-            'json_rows': "select unnest(from_json({0}, '[{{{1}}}]'), recursive := true)",
+            'json_rows': "select unnest(from_json({0}, '[{{1}}]'), recursive := true)",
             'json_field': '"{0}": "varchar"',
             'json_keys': 'try(json_keys({0}))',
             'json_text': "try(json_extract_string({0}, '$.\"{1}\"'))",
@@ -134,7 +134,7 @@
             'days_since_1970': 'unix_date({0})',
             'read_parquet': "read_files({0}, format => 'parquet', mergeSchema => true, schemaEvolutionMode => 'none')",
             'checksums': "select path, md5(content) as md5 from read_files({0}, format => 'binaryFile')",
-            'parquet_notes': "select regexp_extract(decode(content, 'ISO-8859-1'), '[{{]\"deliveries\": [ -~]*[}}]', 0) as notes"
+            'parquet_notes': "select regexp_extract(decode(content, 'ISO-8859-1'), '[{]\"deliveries\": [ -~]*[}]', 0) as notes"
                 ~ " from read_files({0}, format => 'binaryFile')",
             'trim': "nullif(btrim({0}, ' \\t\\r\\n\\u00a0\\u202f'), '')",
         },

@@ -5,7 +5,7 @@
 
 {% macro default__list_landing(entity) %}
     {% set folder = rowledger._landing_setting(volume=false) or 'landing' %}
-    {% set absolute = modules.re.match('/|[A-Za-z]:[/\\\\]|\\w+://', folder) %}
+    {% set absolute = modules.re.search('^(?:/|[A-Za-z]:[/\\\\]|\\w+://)', folder) %}
     {% set root = folder if absolute else rowledger._project_folder() ~ '/' ~ folder %}
     {% set files = [] %}
     {% for file in rowledger._rows(
@@ -21,10 +21,10 @@
 {# `list` fails on a folder that is not there, so each level is found in the one above it, from the volume down. #}
 {% macro databricks__list_landing(entity) %}
     {% set root = rowledger._landing_setting(volume=true) %}
-    {% do return([]) if not root %}
+    {% if not root %}{% do return([]) %}{% endif %}
     {% set parts, files = root.split('/') + [entity], [] %}
-    {% for depth in range(5, parts | length) if parts[depth] not in rowledger._volume_names(parts[:depth] | join('/')) %}
-        {% do return([]) %}
+    {% for depth in range(5, parts | length) %}
+        {% if parts[depth] not in rowledger._volume_names(parts[:depth] | join('/')) %}{% do return([]) %}{% endif %}
     {% endfor %}
     {% for file in rowledger._listed(root ~ '/' ~ entity) if file.name.endswith('.parquet') %}
         {% set path = root ~ '/' ~ entity ~ '/' ~ file.name %}
@@ -57,7 +57,7 @@
 {# A path under /Volumes/ is for Databricks and any other for DuckDB, so one project can have both. #}
 {% macro _landing_setting(volume) %}
     {% for setting in [var('rowledger_landing', ''), env_var('ROWLEDGER_LANDING', ''), env_var('DBT_ROWLEDGER_LANDING', '')] | select %}
-        {% do return(setting.rstrip('/')) if setting.startswith('/Volumes/') == volume %}
+        {% if setting.startswith('/Volumes/') == volume %}{% do return(setting.rstrip('/')) %}{% endif %}
     {% endfor %}
     {% do return(none) %}
 {% endmacro %}

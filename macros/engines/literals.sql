@@ -4,7 +4,7 @@
         {{- return('cast(null as string)') -}}
     {%- endif -%}
     {%- set text = text | string -%}
-    {%- if modules.re.fullmatch('[\\w .,:/+-]*', text) -%}
+    {%- if not modules.re.search('[^\\w .,:/+-]', text) -%}
         {{- return("'" ~ text ~ "'") -}}
     {%- endif -%}
     {{- return(adapter.dispatch('literal', 'rowledger')(text)) -}}
@@ -48,7 +48,7 @@
 
 
 {% macro _instant_literal(moment) %}
-    {% do return('cast(' ~ (rowledger.literal(moment.isoformat()) if moment else 'null') ~ ' as ' ~ rowledger.instant_type() ~ ')') %}
+    {% do return('cast(' ~ (rowledger.literal(moment) if moment else 'null') ~ ' as ' ~ rowledger.instant_type() ~ ')') %}
 {% endmacro %}
 
 

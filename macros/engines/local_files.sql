@@ -3,7 +3,7 @@
 
 {# A column of the row that `read_blob` gives for a file, or none. #}
 {% macro _of_local_file(path, sql) %}
-    {% do return(none) if not rowledger._engine().reads_local_files %}
+    {% if not rowledger._engine().reads_local_files %}{% do return(none) %}{% endif %}
     {% set found = rowledger._rows('select ' ~ sql ~ ' as value from read_blob(' ~ rowledger.literal(rowledger._without_globs(path)) ~ ')') %}
     {% do return(found[0].value if found else none) %}
 {% endmacro %}
@@ -27,7 +27,7 @@
 {# In a copied project, dbt's saved parse still names the old folder, and the quick load would read the seed from there. #}
 {% macro _expect_own_file(seed, path) %}
     {% set parsed = seed.root_path ~ '/' ~ seed.original_file_path %}
-    {% do return(none) if parsed == path or not rowledger._is_loaded_quickly(seed) or 'rowledger_version' in seed.config.meta %}
+    {% if parsed == path or not rowledger._is_loaded_quickly(seed) or seed.config.meta.rowledger_version %}{% do return(none) %}{% endif %}
     {% if rowledger._local_file_digest(parsed) != rowledger._local_file_digest(path) %}
         {% do exceptions.raise_compiler_error(
             'This project was copied or moved, and dbt would load ' ~ seed.original_file_path ~ ' from ' ~ seed.root_path
@@ -39,10 +39,10 @@
 
 {# The quick load guesses a file's quotes, and may run together the lines between two apostrophes. #}
 {% macro _expect_whole_seed(seed, path, relation) %}
-    {% do return(none) if not rowledger._is_loaded_quickly(seed) %}
+    {% if not rowledger._is_loaded_quickly(seed) %}{% do return(none) %}{% endif %}
     {% set counts = rowledger._rows(
         'select count(*) as in_file, (select count(*) from ' ~ relation ~ ') as loaded'
-        ~ ' from read_csv(' ~ rowledger.literal(rowledger._without_globs(path)) ~ ', delim = ' ~ rowledger.literal(seed.config.delimiter)
+        ~ ' from read_csv(' ~ rowledger.literal(rowledger._without_globs(path)) ~ ', delim = ' ~ rowledger.literal(seed.config.delimiter or ',')
         ~ ', header = true, all_varchar = true, skip = 0, comment = \'\', quote = \'"\', escape = \'"\')'
     )[0] %}
     {% if counts.in_file != counts.loaded %}
@@ -54,16 +54,9 @@
 {% endmacro %}
 
 
-{# The pre-hook of the decisions seed. It turns the quick load off, because of the two faults above. #}
-{% macro _load_as_parsed() %}
-    {% do rowledger._load_seed_row_by_row() if execute and rowledger._engine().reads_local_files %}
-    {% do return('') %}
-{% endmacro %}
-
-
 {# The project's YAML files that match these globs and hold a contract, as {filename, content}. #}
 {% macro _contract_files(globs) %}
-    {% do return([]) if not (globs and rowledger._engine().reads_local_files) %}
+    {% if not (globs and rowledger._engine().reads_local_files) %}{% do return([]) %}{% endif %}
     {% set paths = rowledger._each('{1}/{0}', globs, rowledger._without_globs(rowledger._project_folder())) %}
     {% do return(rowledger._rows(
         'select filename, content from read_text([' ~ rowledger.literals(paths) ~ "]) where contains(content, 'rowledger:')"

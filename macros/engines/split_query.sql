@@ -6,10 +6,11 @@
     `relation`, which a killed build leaves for the next to replace. A command keeps them in temporary tables, if it has those.
 #}
 {% macro _split_query(sql, relation, keep=false) %}
-    {% do return({'sql': sql, 'scratch': []}) if rowledger._engine().plans_long_queries %}
-    {% set found = modules.re.finditer('(?ms)^(\\S+) as (/\\* kept \\*/ )?\\(\\n(.*?)^\\),?$', sql) | list %}
+    {% if rowledger._engine().plans_long_queries %}{% do return({'sql': sql, 'scratch': []}) %}{% endif %}
+    {% set pieces = modules.re.split('(?ms)^(\\S+) as (/\\* kept \\*/ )?\\(\\n(.*?)^\\),?$', sql) %}
+    {% set found = pieces[:-1] | batch(4) | list %}
     {% set keeping = (keep or rowledger._node_cache('session').temporary_tables) and '/* kept */' in sql %}
-    {% do return({'sql': sql, 'scratch': []}) if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}
+    {% if not (keeping or found | length > 20) or flags.WHICH in ('compile', 'generate') %}{% do return({'sql': sql, 'scratch': []}) %}{% endif %}
     {% set steps, depths, scratch = {}, {}, [] %}
     {% for step in found %}
         {% set name, stand_in = step[1], relation.identifier ~ '__' ~ step[1].strip('`') %}
@@ -33,7 +34,7 @@
             {% do depths.update({name: 1}) %}
         {% endif %}
     {% endfor %}
-    {% do return({'sql': rowledger._with_steps(steps, sql[found[-1].end():]), 'scratch': scratch}) %}
+    {% do return({'sql': rowledger._with_steps(steps, pieces[-1]), 'scratch': scratch}) %}
 {% endmacro %}
 
 

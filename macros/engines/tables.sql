@@ -1,6 +1,6 @@
 {# What stands between a new table's name and its query. #}
 {% macro _table_options(cluster_by=[]) %}
-    {% do return('') if not rowledger._engine().uses_delta %}
+    {% if not rowledger._engine().uses_delta %}{% do return('') %}{% endif %}
     {% do return(' using delta' ~ (' cluster by (' ~ rowledger._names(cluster_by) | join(', ') ~ ')' if cluster_by else '')) %}
 {% endmacro %}
 
@@ -28,14 +28,14 @@
 
 {# A relation as a view should name it: with no catalog, if that may change its name and is the view's own. #}
 {% macro _in_view(relation) %}
-    {% do return(relation) if not rowledger._engine().renames_catalogs %}
+    {% if not rowledger._engine().renames_catalogs %}{% do return(relation) %}{% endif %}
     {% do return(relation.include(database=relation.database != this.database)) %}
 {% endmacro %}
 
 
 {# A number that grows with each write to the table: Delta's own version, or on DuckDB its `step` in rowledger_progress. #}
 {% macro _table_version(relation, step) %}
-    {% do return(step) if not rowledger._engine().uses_delta %}
+    {% if not rowledger._engine().uses_delta %}{% do return(step) %}{% endif %}
     {% do return(rowledger._rows('describe history ' ~ relation ~ ' limit 1')[0].version | int) %}
 {% endmacro %}
 
@@ -53,7 +53,7 @@
 
 {# Stops at a config of the present model that dbt-databricks' own materializations apply, and rowledger_table would not. #}
 {% macro _refuse_ignored_configs() %}
-    {% do return(none) if not rowledger._engine().uses_delta %}
+    {% if not rowledger._engine().uses_delta %}{% do return(none) %}{% endif %}
     {% set found = [] %}
     {% for name in [
         'row_filter', 'databricks_tags', 'tblproperties', 'location_root',

@@ -8,7 +8,7 @@
         'date': 'date',
         'timestamp': '(timestamp|datetime)[\\w()]*',
         'boolean': 'boolean',
-    }.items() if not type.endswith('[]') and modules.re.fullmatch(pattern, type | lower | replace(' ', '')) %}
+    }.items() if not type.endswith('[]') and modules.re.search('^(?:' ~ pattern ~ ')$', type | lower | replace(' ', '')) %}
         {% do return(family) %}
     {% endfor %}
     {% do return('other') %}

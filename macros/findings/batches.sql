@@ -65,7 +65,7 @@
 
 {# The batches of these rows that an earlier release's close saw, and that have no reopened day. Gives each one's `open_lines`, by id. #}
 {% macro _spared_batches(contract, rows) %}
-    {% do return({}) if not (rows and rowledger._decision_summary(contract.entity).periods) %}
+    {% if not (rows and rowledger._decision_summary(contract.entity).periods) %}{% do return({}) %}{% endif %}
     {% set sql %}
 with
 {{ rowledger._decisions_step(contract.entity) }}
@@ -87,7 +87,7 @@ having count(reopened.reopened_day) = 0
 
 {% macro _find_older_batches(contract, scope) %}
     {% set found = [] %}
-    {% do return(none) if not rowledger._has_earlier_close(contract.entity) %}
+    {% if not rowledger._has_earlier_close(contract.entity) %}{% do return(none) %}{% endif %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.new and name not in contract.allow %}
         {% set rows = rowledger._unaccepted(contract.entity, name, rowledger._run_check(contract.entity, name) or []) %}
         {% set still_open = rowledger._spared_batches(contract, rows).values() | selectattr('open_lines') | map(attribute='_batch_id') | list %}

@@ -39,7 +39,7 @@
         {# dbt skips Gold after a hold on the inputs. That hold is then the cause to report, not that Gold is behind. #}
         {% set golds = rowledger._each('gold_{0}', rowledger.contract(entity).reports) %}
         {% set only_gold = not behind.first_rows | rejectattr('behind', 'in', golds) | list %}
-        {% do return([behind]) if not (only_gold and rowledger._holds_at(entity, ['input'], scope)) %}
+        {% if not (only_gold and rowledger._holds_at(entity, ['input'], scope)) %}{% do return([behind]) %}{% endif %}
         {% do return(rowledger._holds_at(entity, ['input', 'silver', none], scope)) %}
     {% endif %}
     {% do return(rowledger._holds_at(entity, none, scope)) %}
@@ -62,7 +62,7 @@
 #}
 {% macro _finding(entity, name, scope={}) %}
     {% set known = {} if scope.days else rowledger._known_findings(entity, name) %}
-    {% do return(known[name]) if name in known %}
+    {% if name in known %}{% do return(known[name]) %}{% endif %}
     {% set found = rowledger._run_check(entity, name, scope) %}
     {% set finding = none if found is none else rowledger._open_finding(entity, name, found, scope) %}
     {# A parent may be asked whether it is up to date before the last of its tables is built. #}
@@ -82,7 +82,7 @@
 #}
 {% macro _run_check(entity, name, scope={}) %}
     {% set kind, _, part = name.partition(':') %}
-    {% if rowledger._entry(kind).by == 'load' and ('_find_' ~ kind) not in rowledger %}
+    {% if rowledger._entry(kind).by == 'load' and rowledger['_find_' ~ kind] is not defined %}
         {% do return(rowledger._found_by_load(entity, kind) or none) %}
     {% endif %}
     {% do return(rowledger['_find_' ~ kind](rowledger.contract(entity), dict(scope, part=part))) %}
@@ -107,7 +107,7 @@
 {# Whether closes that still stand have acknowledged each row of a finding, as it is now. #}
 {% macro _is_acknowledged(entity, finding) %}
     {% set acknowledged = [] %}
-    {% for close in (rowledger._closed_days(entity).values() if 0 < finding.failing_rows <= finding.first_rows | length else []) %}
+    {% for close in (rowledger._closed_days(entity).values() if finding.failing_rows and finding.failing_rows <= finding.first_rows | length else []) %}
         {% set details = fromjson(close.figures, {}) if 'acknowledged' in close.figures %}
         {% for one in (details.get('acknowledged', []) if details is mapping else []) if one.name == finding.name %}
             {% do acknowledged.extend(one.rows) %}

@@ -14,7 +14,7 @@
 
 
 {% macro _as_result(found) %}
-    {% do return(rowledger._query_result(found)) if found is string %}
+    {% if found is string %}{% do return(rowledger._query_result(found)) %}{% endif %}
     {% do return(found if found is mapping else {'failing_rows': found | length, 'first_rows': found[:20]}) %}
 {% endmacro %}
 
@@ -26,7 +26,7 @@
     {% for row in rows %}
         {% do first_rows.append({}) %}
         {% for name, value in row.items() if name != '_failing' %}
-            {% do first_rows[-1].update({name: none if value is none else value | string}) %}
+            {% do first_rows[-1].update({name: none if value is none else rowledger._value_text(value)}) %}
         {% endfor %}
     {% endfor %}
     {% do return({'failing_rows': rows[0]['_failing'] | int if rows else 0, 'first_rows': first_rows}) %}
@@ -72,7 +72,7 @@
     {% set values, lines, placeholders = {'ENTITY': entity}, [], rowledger._catalogue().placeholders %}
     {% for placeholder, column in placeholders.items() if row.get(column) %}
         {% set text = row[column] | string %}
-        {% do values.update({placeholder: text if modules.re.fullmatch('[\\w.:+-]+', text) else "'" ~ text.replace("'", "'\\''") ~ "'"}) %}
+        {% do values.update({placeholder: text if rowledger._groups('[\\w.:+-]+', text) else "'" ~ text.replace("'", "'\\''") ~ "'"}) %}
     {% endfor %}
     {% for line in entry.cure %}
         {% set parts, filled = modules.re.split('([A-Z]+)', line.replace('`', '')), [] %}

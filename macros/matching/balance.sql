@@ -174,7 +174,7 @@ where amount <> 0
         {% endfor %}
     {% endfor %}
     {% set faults = rowledger._match_faults(matched, rowledger._records_step(match, held=false), match.tolerance, dict(match, wide=wide), ids_agree) %}
-    {% do return(rowledger._tidy(faults)) if rowledger._state(matched).get('run_id') == invocation_id %}
+    {% if rowledger._state(matched).get('run_id') == invocation_id %}{% do return(rowledger._tidy(faults)) %}{% endif %}
     {% set columns = '_side, raw_row_id, business_day, _status, _pass, _match_id, _decision, _settled' %}
     {% do return(
         'select * from (\n' ~ rowledger._tidy(faults) ~ ') as faults\nunion all\n'
@@ -212,7 +212,7 @@ where amount <> 0
 
 {# All its findings. `scope` is as for an entity's. #}
 {% macro _match_findings(match, scope={}) %}
-    {% do return(rowledger._match_holds(match)) if not rowledger._match_is_current(match) %}
+    {% if not rowledger._match_is_current(match) %}{% do return(rowledger._match_holds(match)) %}{% endif %}
     {% set findings = [] %}
     {% for name, entry in rowledger._catalogue().findings.items() if entry.about == 'match' and entry.level in scope.get('levels', [entry.level]) %}
         {% do findings.append(rowledger._finding(match.entity.own, name ~ ':' ~ match.name, scope)) %}
@@ -233,5 +233,5 @@ where amount <> 0
     {% elif rowledger._building() and not rowledger._match_holds(match) %}
         {% do return(rowledger._no_rows('match_balance was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
-    {% do return(rowledger._match_balance_query(match)) %}
+    {% do return(rowledger._as_test(rowledger._match_balance_query(match))) %}
 {% endmacro %}

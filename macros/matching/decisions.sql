@@ -6,7 +6,7 @@
         note                        its waived items, for the pack alone
 #}
 {% macro _match_decided(match) %}
-    {% do return('') if rowledger._decisions_relation() is none %}
+    {% if rowledger._decisions_relation() is none %}{% do return('') %}{% endif %}
     {% set row = rowledger._hash(['decision', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
     {% set digest = rowledger._ask_decisions(match.subject, 'select ' ~ rowledger._sum_of_hashes(row) ~ ' as digest from decisions')[0].digest %}
     {% do return('' if digest == '0' else digest) %}
@@ -178,7 +178,7 @@ excused as (
 
 {# The decisions that no longer hold, and the closed pairs that have changed. Those whose records are all gone, or now agree, are left out. #}
 {% macro _lapsed_decisions(match, matched, scope={}) %}
-    {% do return([]) if not rowledger._match_decided(match) %}
+    {% if not rowledger._match_decided(match) %}{% do return([]) %}{% endif %}
     {% set sql %}
 with
 {{ rowledger._records_step(match, held=false) }}

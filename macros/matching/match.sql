@@ -43,8 +43,8 @@
 {# A digest of all that the result is a function of. Silver's state moves with that of the staging table, and so with the quarantine and the closes. #}
 {% macro _match_inputs(match) %}
     {% set parts = [rowledger.contract(match.entity.own).matches[match.name], rowledger.version(), rowledger._match_decided(match)] %}
-    {% do parts.extend(rowledger._map(rowledger._silver_state, match.entity.values()) | map('dictsort')) %}
-    {% do return(local_md5(parts | string)) %}
+    {% do parts.extend(rowledger._map(rowledger._silver_state, match.entity.values())) %}
+    {% do return(rowledger._digest_of(parts)) %}
 {% endmacro %}
 
 

@@ -38,7 +38,7 @@
 {# With 28 digits and at most 12 places, neither engine rounds a sum, a difference or a share of an amount. #}
 {% macro _amount_scale(match, side, silver) %}
     {% set type = rowledger._describe('select ' ~ match.amount_sql[side] ~ ' as amount from ' ~ silver).amount %}
-    {% set decimal = modules.re.fullmatch('decimal\\(\\d+, ?(\\d+)\\)', type) %}
+    {% set decimal = rowledger._groups('decimal\\(\\d+, ?(\\d+)\\)', type) %}
     {% if not (decimal[1] | int <= 12 if decimal else rowledger._is_exact_number(type)) %}
         {% do rowledger._refuse_match(match, 'amount.' ~ side, 'this gives ' ~ type ~ ', and an amount is an integer or a decimal with at most 12 places. '
             ~ 'Write, for example: cast(round(' ~ match.amount[side] ~ ', 2) as decimal(18,2))') %}
@@ -80,7 +80,7 @@
     {% endfor %}
     {% do match.columns.update({reach.moment: moments}) %}
     {% for key in ['before', 'after'] %}
-        {% set found = modules.re.fullmatch('(\\d{1,6}) ?(second|minute|hour|day|week)s?', pass.window[key]) %}
+        {% set found = rowledger._groups('(\\d{1,6}) ?(second|minute|hour|day|week)s?', pass.window[key]) %}
         {% set seconds = found and found[1] | int * {'second': 1, 'minute': 60, 'hour': 3600, 'day': 86400, 'week': 604800}[found[2]] %}
         {% if not found or (in_days and seconds % 86400) %}
             {% do rowledger._refuse_match(match, 'passes.window.' ~ key,

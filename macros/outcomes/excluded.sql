@@ -1,6 +1,6 @@
 {# excluded_<entity>: the deliveries that were skipped on purpose. #}
 {% macro excluded(entity) %}
-    {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) %}{% endif %}
     {% set columns = ['raw_row_id', '_reason', '_related_raw_row_id'] + rowledger.contract(entity).value_columns
         + ['_batch_id', '_source_file', '_line', '_arrived_at'] %}
     {% set follow = rowledger._incremental_plan(entity, none) %}

@@ -1,10 +1,10 @@
 {# gold_<report>: Silver summed at the report's grain. It is made whole whenever Silver changes. #}
 {% macro gold(entity, name, grain=[], measures={}) %}
     {% set is_unit_test = rowledger._is_unit_test() %}
-    {% do return(rowledger._declare(entity, ['silver_' ~ entity])) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['silver_' ~ entity])) %}{% endif %}
     {% do rowledger._work_in_utc() %}
     {% set report = rowledger._report(entity, name) %}
-    {% do return(rowledger._report_sql(report, ref('silver_' ~ entity))) if is_unit_test %}
+    {% if is_unit_test %}{% do return(rowledger._report_sql(report, ref('silver_' ~ entity))) %}{% endif %}
     {% set follow = rowledger._incremental_plan(entity, rowledger._gold_definition(report), leader='silver_') %}
     {% set sql = rowledger._report_sql(report, rowledger._relation('silver_' ~ entity)) %}
     {% do return(rowledger._planned(sql, write='none' if follow.write == 'none' else 'replace', after=follow.after)) %}

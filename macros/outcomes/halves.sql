@@ -11,6 +11,6 @@
 
 
 {% macro _half(entity, condition) %}
-    {% do return(rowledger._declare(entity, ['stg_' ~ entity], materialized='view')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['stg_' ~ entity], materialized='view')) %}{% endif %}
     {% do return('select * from ' ~ rowledger._in_view(rowledger._relation('stg_' ~ entity)) ~ '\nwhere ' ~ condition) %}
 {% endmacro %}

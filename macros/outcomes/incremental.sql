@@ -35,7 +35,7 @@
 
 {% macro _up_to_date_state(entity, definition, leader='stg_') %}
     {% set state = rowledger._state(rowledger._relation(leader ~ entity)) %}
-    {% do return({'generation': state.get('generation'), 'revision': state.get('revision'), 'definition': local_md5(definition | string)}) %}
+    {% do return({'generation': state.get('generation'), 'revision': state.get('revision'), 'definition': rowledger._digest_of(definition)}) %}
 {% endmacro %}
 
 

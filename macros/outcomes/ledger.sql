@@ -1,6 +1,6 @@
 {# ledger_<entity>: every attempt. A delivery gains one when its outcome or reason is not that of its last. #}
 {% macro ledger(entity) %}
-    {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='append')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='append')) %}{% endif %}
     {% set follow = rowledger._incremental_plan(entity, none) %}
     {% set first = not rowledger._exists(this) %}
     {% set columns = {

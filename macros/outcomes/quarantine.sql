@@ -1,6 +1,6 @@
 {# quarantine_<entity>: the deliveries that were set aside, as they came, each with an owner and its dates. #}
 {% macro quarantine(entity) %}
-    {% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['stg_' ~ entity], strategy='merge')) %}{% endif %}
     {% set contract = rowledger.contract(entity) %}
     {% set terms = contract.quarantine %}
     {% set follow = rowledger._incremental_plan(entity, terms) %}
@@ -13,7 +13,7 @@
     {% for name in ['_related_raw_row_id', '_batch_id', '_source_file', '_line', '_arrived_at'] %}
         {% do columns.update({name: 'staged.' ~ name}) %}
     {% endfor %}
-    {% set owners = rowledger._each_pair("when '{0}' then {1}", zip(terms.owners, rowledger._map(rowledger.literal, terms.owners.values()))) %}
+    {% set owners = rowledger._each_row("when '{0}' then {1}", zip(terms.owners, rowledger._map(rowledger.literal, terms.owners.values()))) %}
     {% do columns.update({
         '_raw_text': 'bronze._raw_text',
         '_owner': 'case staged._reason ' ~ owners | join(' ') ~ ' else ' ~ rowledger.literal(terms.owner) ~ ' end'

@@ -1,6 +1,6 @@
 {# silver_<entity>: the accepted records. They come from the valid half alone. #}
 {% macro silver(entity) %}
-    {% do return(rowledger._declare(entity, ['stg_' ~ entity, 'bronze_' ~ entity ~ '_valid'], strategy='merge')) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['stg_' ~ entity, 'bronze_' ~ entity ~ '_valid'], strategy='merge')) %}{% endif %}
     {% set contract = rowledger.contract(entity) %}
     {% set follow = rowledger._incremental_plan(entity, none) %}
     {% set names = rowledger._lines(rowledger._names(contract.silver_columns), 4) %}

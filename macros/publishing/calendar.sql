@@ -16,9 +16,9 @@ typed as (
 ),
 {{ rowledger._dated_step(run) if 'business_day' not in calendar.columns }}
 {% else %}
-{% set days, date = rowledger._closed_days(contract.entity) | list, modules.datetime.date %}
-{% set first = [date.fromisoformat(days[0]).toordinal() - 1470, 3] | max %}
-{% set length = [date.fromisoformat(days[-1]).toordinal() + 1470, date.max.toordinal() - 2] | min - first %}
+{% set days = rowledger._closed_days(contract.entity) | list %}
+{% set first = [rowledger._day_number(days[0]) - 1470, 3] | max %}
+{% set length = [rowledger._day_number(days[-1]) + 1470, rowledger._day_number('9999-12-29')] | min - first %}
 {% for name in calendar.lookups %}
     {% do run.contract.lookups.update({name: contract.lookups[name]}) %}
 {% endfor %}
@@ -27,7 +27,7 @@ typed as (
 {% if calendar.timed %}
 -- The first and the last instant of each quarter of an hour.
 typed as (
-    {% set start = (first - date(1970, 1, 1).toordinal()) * 86400000000 %}
+    {% set start = (first - rowledger._day_number('1970-01-01')) * 86400000000 %}
     select {{ rowledger._dialect('instant_of_micros', start ~ ' + (n - n % 2) * 450000000 + n % 2 * 899999999') }} as {{ dated_by }}
     from range({{ length * 192 }}) as numbers (n)
 ),
@@ -35,7 +35,7 @@ typed as (
 {% else %}
 -- The days of the calendar.
 typed as (
-    {% set day = "date '" ~ date.fromordinal(first) ~ "' + cast(n as int)" %}
+    {% set day = "date '" ~ rowledger._day_text(first) ~ "' + cast(n as int)" %}
     select {{ day }} as business_day{{ ', ' ~ day ~ ' as ' ~ dated_by if contract.business_day != 'business_day' }}
     from range({{ length }}) as numbers (n)
 ),

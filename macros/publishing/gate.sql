@@ -8,10 +8,10 @@
     {% do rowledger._require('gate', {'source': source}) if outcomes or columns %}
     {% do rowledger._require('gate', {'outcomes': outcomes or columns}) if source is not none %}
     {% set listed = rowledger._given_measures('gate', measures, tolerance) %}
-    {% do return('') if not execute %}
+    {% if not execute %}{% do return('') %}{% endif %}
 
     {% if rowledger._writing() %}
-        {% set sources = rowledger._lineage_above(graph.nodes[model.unique_id]) %}
+        {% set sources = rowledger._lineage_above(rowledger._nodes()[model.unique_id]) %}
         {% if sources.entities %}
             {% call rowledger._in_utc() %}{% do rowledger._stop_on_hold(this.identifier, rowledger._lineage_holds(this.identifier, sources)) %}{% endcall %}
         {% endif %}

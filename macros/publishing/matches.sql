@@ -1,6 +1,6 @@
 {# published_<name> of a match: its counts and amounts, behind its own check and the gates of both entities. #}
 {% macro published_match(entity, name, theirs, reads=[]) %}
-    {% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) %}{% endif %}
     {% do rowledger._work_in_utc() %}
     {% set matched = rowledger._relation('match_' ~ name) %}
     {% if rowledger._writing() %}
@@ -73,7 +73,7 @@ group by business_day, _side, _status
         {% do waiting.append(entity) %}
     {% endfor %}
     {% do return(
-        about.name ~ ': ' ~ rows | sum(attribute='records') | int ~ ' records'
+        about.name ~ ': ' ~ rows | map(attribute='records') | sum | int ~ ' records'
         ~ (' = ' ~ parts | join(' + ') ~ ', gap ' ~ rows[0].gap if rows else '') ~ '  PASS'
         ~ (', but this build leaves out some of ' ~ waiting | join(' and ') ~ '. Run: dbt build' if waiting else '')
     ) %}

@@ -3,7 +3,7 @@
     `dbt run` skips tests and a selection may. It works the checks out from the tables as they are now.
 #}
 {% macro published(entity, name, reads=[]) %}
-    {% do return(rowledger._declare(entity, ['gold_' ~ name])) if not execute %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['gold_' ~ name])) %}{% endif %}
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
     {% do rowledger._stop_entity(entity, rowledger._holds(entity)) if rowledger._writing() %}
@@ -23,9 +23,9 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 
 {# Identifies what would be published now. For a report that is the state of its Gold and the closes; for a match, its inputs. #}
 {% macro _publishable(entity, name) %}
-    {% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) if name in rowledger._nodes_by_match() %}
-    {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) | dictsort %}
-    {% do return(local_md5([gold, rowledger._decision_summary(entity).periods] | string)) %}
+    {% if name in rowledger._nodes_by_match() %}{% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) %}{% endif %}
+    {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) %}
+    {% do return(rowledger._digest_of([gold, rowledger._decision_summary(entity).periods])) %}
 {% endmacro %}
 
 

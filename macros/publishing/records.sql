@@ -35,7 +35,7 @@
         {% do return('') %}
     {% endif %}
     {% set columns = rowledger._record_columns(name) %}
-    {% set selected = rowledger._each_pair('cast(null as {1}) as {0}', zip(rowledger._names(columns), columns.values())) %}
+    {% set selected = rowledger._each_row('cast(null as {1}) as {0}', zip(rowledger._names(columns), columns.values())) %}
     {% set sql = 'select\n    ' ~ rowledger._lines(selected, 4) ~ '\nwhere false' %}
     {% do return(rowledger._planned(sql, write='none' if rowledger._exists(this) else 'create', tracked=false)) %}
 {% endmacro %}

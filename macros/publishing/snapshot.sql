@@ -29,8 +29,8 @@ from {{ published }}
 {% macro _set_aside_retyped(report) %}
     {% set stored, published = rowledger._columns_of(this), rowledger._columns_of(rowledger._relation('published_' ~ report)) %}
     {% set retyped = stored.items() | reject('in', published.items()) | map('first') | select('in', published) | list %}
-    {% do return('') if not retyped %}
-    {% set suffix, selected = run_started_at.strftime('_until_%Y%m%d_%H%M%S'), [] %}
+    {% if not retyped %}{% do return('') %}{% endif %}
+    {% set suffix, selected = '_until_' ~ modules.re.sub('[-:]', '', rowledger._utc(run_started_at)[:19]).replace('T', '_'), [] %}
     {% for column in stored %}
         {% do selected.append(adapter.quote(column) ~ (' as ' ~ adapter.quote(column ~ suffix) if column in retyped else '')) %}
     {% endfor %}

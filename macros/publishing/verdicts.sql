@@ -39,7 +39,7 @@
 {% macro _check_row(entity, finding, checked_at) %}
     {% do return(dict(
         finding, entity=entity, run_id=invocation_id, check_name=finding.name, severity='error' if finding.level == 'hold' else 'warn',
-        first_rows=tojson(finding.first_rows), checked_at=checked_at,
+        first_rows=rowledger._json(finding.first_rows), checked_at=checked_at,
     )) %}
 {% endmacro %}
 
@@ -50,10 +50,10 @@
 #}
 {% macro _findings_of_build(entity, ended) %}
     {% set stopped, findings = rowledger._stopped(entity, ended), [] %}
-    {% do return(none) if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}
+    {% if not stopped.before_gate and rowledger._finding(entity, 'up_to_date').failing_rows %}{% do return(none) %}{% endif %}
     {% do rowledger._record_held_parents(entity) if stopped.before_gate %}
     {# If `sound_inputs` failed, dbt skipped the gate's test, so the remaining holds are worked out here. #}
-    {% do rowledger._holds(entity) if stopped.before_gate | selectattr('name', 'eq', entity ~ '_sound_inputs') | selectattr('status', 'eq', 'fail') | list %}
+    {% do rowledger._holds(entity) if rowledger._check_cache(entity).inputs_held %}
     {% for name in rowledger._finding_names(entity) %}
         {% if rowledger._entry(name).about != 'build' %}
             {% set only_if_known = stopped.before_gate and not rowledger._entry(name).always %}
@@ -88,7 +88,8 @@
     {% for report in rowledger.contract(entity).reports %}
         {% do published.append(report) if rowledger._state(rowledger._relation('published_' ~ report)).get('run_id') == invocation_id %}
     {% endfor %}
-    {% for member in [entity] + rowledger._ancestors(entity) if not stopped.before_gate %}
+    {% for member in [entity] + rowledger._ancestors(entity) %}
+        {% if stopped.before_gate %}{% do return(stopped) %}{% endif %}
         {% for node in ended.get(member, []) if node.status in ('error', 'fail', 'skipped') %}
             {% set tests_published = node.of.startswith('published_') and (node.of != node.name or member != entity) %}
             {% set is_after_gate = published or tests_published or node.of.startswith('snapshot_') %}
@@ -116,7 +117,7 @@
 
 {# The scope is `early` before the build has ended, when a selected report may still come. #}
 {% macro _find_nothing_waiting(contract, scope) %}
-    {% do return(none) if not scope.stopped %}
+    {% if not scope.stopped %}{% do return(none) %}{% endif %}
     {% set phrases = rowledger._left_out(contract.entity) %}
     {% for report in contract.reports %}
         {% set node = rowledger._node('published_' ~ report) %}

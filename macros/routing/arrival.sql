@@ -2,9 +2,11 @@
 {% macro _arrival_keys(entity, table=none) %}
     {% set arrived_at, batch_id, line, id = rowledger._names(['_arrived_at', '_batch_id', '_line', 'raw_row_id'], table) %}
     {% set replacements = rowledger._landed_batches(entity) | selectattr('notes.place') | list %}
-    {% do return([arrived_at, batch_id, line, id]) if not replacements %}
-    {% set times = rowledger._each("when '{0[batch_id]}' then cast('{0[ranked_at]}' as {1})", replacements, rowledger.instant_type()) %}
-    {% set places = rowledger._each("when '{0[batch_id]}' then '{0[place]}'", replacements) %}
+    {% if not replacements %}{% do return([arrived_at, batch_id, line, id]) %}{% endif %}
+    {% set ids = replacements | map(attribute='batch_id') | list %}
+    {% set ranks = zip(ids, replacements | map(attribute='ranked_at')) %}
+    {% set times = rowledger._each_row("when '{0}' then cast('{1}' as {2})", ranks, [rowledger.instant_type()]) %}
+    {% set places = rowledger._each_row("when '{0}' then '{1}'", zip(ids, replacements | map(attribute='place'))) %}
     {% set by_batch = 'case ' ~ batch_id ~ ' ' %}
     {% do return([
         by_batch ~ times | join(' ') ~ ' else ' ~ arrived_at ~ ' end', by_batch ~ places | join(' ') ~ ' else ' ~ batch_id ~ ' end', batch_id, line, id,
@@ -21,6 +23,6 @@
 {% macro _arrives_after(entity, later, earlier, first=[]) %}
     {% set later_keys = rowledger._names(first, later) + rowledger._arrival_keys(entity, later) %}
     {% set earlier_keys = rowledger._names(first, earlier) + rowledger._arrival_keys(entity, earlier) %}
-    {% set cases = rowledger._each_pair('when {0} <> {1} then {0} > {1}', zip(later_keys, earlier_keys)) %}
+    {% set cases = rowledger._each_row('when {0} <> {1} then {0} > {1}', zip(later_keys, earlier_keys)) %}
     {% do return('case ' ~ cases | join(' ') ~ ' end') %}
 {% endmacro %}

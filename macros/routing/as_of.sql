@@ -96,7 +96,7 @@
 
 
 {% macro _day_begins(contract, terms, day) %}
-    {% do return(rowledger._dialect('days_since_1970', day)) if rowledger._is_in_days(terms) %}
+    {% if rowledger._is_in_days(terms) %}{% do return(rowledger._dialect('days_since_1970', day)) %}{% endif %}
     {# A list may end its open rows on 9999-12-31, and the day after that has no text. #}
     {% set midnight = rowledger._dialect('clock', 'cast(case when ' ~ day ~ " > date '9999-12-30' then date '9999-12-30' else " ~ day ~ ' end as string)') %}
     {% do return(rowledger._dialect('micros_since_1970', rowledger._instant_at(midnight, contract.time_zone))) %}

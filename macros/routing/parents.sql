@@ -55,7 +55,7 @@
 {% macro _held_lines(entity) %}
     {% set parent, staging, silver = rowledger.contract(entity), rowledger._relation('stg_' ~ entity), rowledger._relation('silver_' ~ entity) %}
     {% set names = rowledger._names(parent.silver_columns) | join(', ') %}
-    {% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') if model.resource_type == 'unit_test' %}
+    {% if model.resource_type == 'unit_test' %}{% do return('(select ' ~ names ~ ' from ' ~ silver ~ ' where false)') %}{% endif %}
     {% set is_open, same = rowledger._has_status(rowledger._as_built(parent), 'open'), rowledger._equal(rowledger._names(parent.key), '_kept', '_held') %}
     {% set conditions = [is_open, "_reason <> 'malformed_row'", 'not _deletes', 'not ' ~ rowledger._is_no_record()] %}
     {% do conditions.append('not exists (select 1 from ' ~ silver ~ ' as _kept where ' ~ same ~ ')') if same %}

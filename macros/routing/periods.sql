@@ -1,7 +1,7 @@
 {# A fiscal calendar's periods in order, as {period, first_day, last_day}. None are known before it is built. #}
 {% macro _calendar_periods(contract) %}
     {% set relation, facts = rowledger._readable(contract.calendar.node), rowledger._relation_cache(rowledger._relation(contract.calendar.node)) %}
-    {% do return(facts.get('periods', [])) if 'periods' in facts or not rowledger._is_there(contract.calendar.node) %}
+    {% if 'periods' in facts or not rowledger._is_there(contract.calendar.node) %}{% do return(facts.get('periods', [])) %}{% endif %}
     {% set where, present = contract.calendar.node.original_file_path ~ ': ', rowledger._describe('select * from ' ~ relation) | map('lower') | list %}
     {% for name in ['period', 'first_day', 'last_day'] if name not in present %}
         {% do rowledger._refuse(contract, 'close.periods', where ~ 'it has no column ' ~ name ~ '. A calendar has period, first_day and last_day.') %}
@@ -14,7 +14,7 @@
     {% do rowledger._refuse(contract, 'close.periods', where ~ 'it has over 5,000 periods. Give each period one row.') if rows | length > 5000 %}
     {% set periods, names = [], {} %}
     {% for row in rows if row.period or row.first_day or row.last_day %}
-        {% set days = modules.re.fullmatch('(\\d{4}-\\d\\d-\\d\\d)(?: 00:00:00)?/(\\d{4}-\\d\\d-\\d\\d)(?: 00:00:00)?', row.first_day ~ '/' ~ row.last_day) %}
+        {% set days = rowledger._groups('(\\d{4}-\\d\\d-\\d\\d)(?: 00:00:00)?/(\\d{4}-\\d\\d-\\d\\d)(?: 00:00:00)?', row.first_day ~ '/' ~ row.last_day) %}
         {% if not row.period %}
             {% set problem = 'a row has no period. Name it.' %}
         {% elif not (days and row.is_sound) %}

@@ -1,33 +1,41 @@
 {#
-    The query that gives deliveries their outcomes. With `since`, only those that are new or stale, and the stored
-    ones that share a key with them; without it, all of Bronze. `steps` is the body of the generated model.
+    What the steps of one routing share. With `since`, they route only the deliveries that are new or stale, and the stored
+    ones that share a key with them; without it, all of Bronze.
 #}
-{% macro _routing(contract, since=none, steps=none) %}
-{% set columns, decided = rowledger._fed_columns(contract), rowledger._decision_summary(contract.entity) %}
+{% macro _routing_run(contract, since=none) %}
+    {% do return({
+        'contract': contract, 'columns': rowledger._fed_columns(contract), 'decided': rowledger._decision_summary(contract.entity),
+        'since': none if since and since.whole else since, 'revision': since.revision if since else 1, 'last': 'typed',
+    }) %}
+{% endmacro %}
+
+
+{# The query that gives deliveries their outcomes. The body of stg_<entity> calls the same steps by their public names. #}
+{% macro _routing(run) %}
+{{ rowledger._opening_steps(run) }}
+{{ rowledger._typing_steps(run.columns, run.contract.settings, 'delivered') }}
+{{ rowledger._dated_step(run) }}
+{{ rowledger._related_step(run) }}
+{{ rowledger._derived_steps(run) }}
+{{ rowledger._tagging_steps(run) }}
+{{ rowledger._deciding_steps(run) }}
+{% endmacro %}
+
+
+{# From `with` to `delivered`. #}
+{% macro _opening_steps(run) %}
+{% set contract, columns, since = run.contract, run.columns, run.since %}
 {% set standing = rowledger._has_line_or_batch_decisions(contract.entity) %}
-{% set revision = since.revision if since else 1 %}
-{% set since = none if since and since.whole else since %}
-{% set run = {'contract': contract, 'columns': columns, 'since': since, 'revision': revision, 'decided': decided, 'last': 'typed'} %}
 with
-{{ rowledger._decisions_step(contract.entity) if standing or decided.periods }}
+{{ rowledger._decisions_step(contract.entity) if standing or run.decided.periods }}
 {{ rowledger._standing_steps(contract.entity, columns, '', contract, since.intake if since else 0) if standing }}
-{{ rowledger._period_steps() if decided.periods }}
+{{ rowledger._period_steps() if run.decided.periods }}
 {{ rowledger._parent_steps(contract) }}
 {{ rowledger._decided_line_steps(contract, columns) }}
 {{ rowledger._leader_steps(contract) if rowledger._has_leaders(contract) }}
 {{ rowledger._withdrawn_steps(contract) if rowledger._has_withdrawn_lines(contract.entity) }}
 {{ rowledger._stale_step(contract, since) if since and since.changed }}
 {{ rowledger._delivered_step(contract, columns, rowledger._scopes(contract, since), decisions='' if standing else none) }}
-{% if steps %}
-{{ steps(run) }}
-{% else %}
-{{ rowledger._typing_steps(columns, contract.settings, 'delivered') }}
-{{ rowledger._dated_step(run) }}
-{{ rowledger._related_step(run) }}
-{{ rowledger._derived_steps(run) }}
-{{ rowledger._tagging_steps(run) }}
-{{ rowledger._deciding_steps(run) }}
-{% endif %}
 {% endmacro %}
 
 
@@ -119,7 +127,7 @@ routed as (
 {# The routing as a subquery, for a check or a preview that writes nothing. Any temporary parts are named after `name`. #}
 {% macro _routing_to_read(contract, since=none, name=none) %}
     {% set name = name or rowledger._relation('stg_' ~ contract.entity).identifier %}
-    {% do return(rowledger._as_subquery(rowledger._routing(contract, since), name)) %}
+    {% do return(rowledger._as_subquery(rowledger._routing(rowledger._routing_run(contract, since)), name)) %}
 {% endmacro %}
 
 

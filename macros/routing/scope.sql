@@ -45,7 +45,7 @@ stale as {{ rowledger._dialect('materialized') }}(
 
 {# The rows of Bronze to type again. Copies of a line are counted within their batch, so `line` takes batches whole. #}
 {% macro _scopes(contract, since) %}
-    {% do return([]) if not since %}
+    {% if not since %}{% do return([]) %}{% endif %}
     {% set old, new = 'bronze._intake <= ' ~ since.intake, '_intake > ' ~ since.intake %}
     {% set again = [] %}
     {% if contract.dedup == 'line' %}

@@ -96,7 +96,7 @@ screened as {{ rowledger._dialect('materialized') }}(
 
 {# Finds a record's other deliveries quickly. They are then compared by their values, so a collision does no harm. #}
 {% macro _key_hash(contract, table=none) %}
-    {% do return(rowledger._hash(rowledger._identity(contract, table))) if contract.dedup == 'batch' %}
+    {% if contract.dedup == 'batch' %}{% do return(rowledger._hash(rowledger._identity(contract, table))) %}{% endif %}
     {% do return(rowledger._hash(rowledger._hashable(contract, contract.key or contract.content, table))) %}
 {% endmacro %}
 

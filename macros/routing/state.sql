@@ -8,7 +8,7 @@
         {% do parents.append([rowledger._bronze_origin(parent), rowledger._last_intake(parent), its.deliveries, its.batches,
             rowledger.contract(parent).signature]) %}
     {% endfor %}
-    {% set inputs = {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': local_md5(parents | string)} %}
+    {% set inputs = {'decisions': decided.deliveries ~ '/' ~ decided.batches, 'periods': decided.periods, 'parents': rowledger._digest_of(parents)} %}
     {% do inputs.update({'extracts': rowledger._extracts_digest(rowledger._extracts(contract))}) if contract.full_extract %}
     {% do return({'signature': rowledger._signature(contract), 'intake': rowledger._last_intake(entity), 'inputs': inputs}) %}
 {% endmacro %}
@@ -61,7 +61,7 @@
     {% for lookup in contract.lookups.values() %}
         {% do parts.append(rowledger._columns_of(rowledger._relation('silver_' ~ lookup.to))) %}
     {% endfor %}
-    {% do return(local_md5(parts | string)) %}
+    {% do return(rowledger._digest_of(parts)) %}
 {% endmacro %}
 
 

@@ -4,14 +4,14 @@
 {% endmacro %}
 
 
-{# The routing of the rows that a unit test gives for Bronze and the parents, with no decisions. #}
-{% macro _routing_of_fixtures(contract, steps) %}
+{# Has the routing read the rows that a unit test gives for Bronze and the parents, with no decisions. Returns their CTEs. #}
+{% macro _fixture_steps(contract) %}
     {% set entities, given = ([contract.entity] + contract.bronze_parents) | unique | list, [] %}
     {% for entity in entities %}
         {% set columns = rowledger._columns_of(rowledger._relation('bronze_' ~ entity)) %}
         {% set defaults = {
             'raw_row_id': "'row-' || cast(_nth as string)", '_batch_id': "'batch'", '_line': '_nth', '_format': rowledger._batch_format(),
-            '_arrived_at': rowledger._instant_literal(run_started_at),
+            '_arrived_at': rowledger._instant_literal(rowledger._utc(run_started_at)),
         } %}
         {% set selected = [] %}
         {% for name in rowledger._names(columns) %}
@@ -29,5 +29,5 @@
     {% for parent in contract.silver_parents %}
         {% do rowledger._stand_in('silver_' ~ parent, ref('silver_' ~ parent).identifier) %}
     {% endfor %}
-    {% do return('with ' ~ given | join(',\n') ~ '\nselect * from (\n' ~ rowledger._tidy(rowledger._routing(contract, steps=steps)) ~ ') as routed') %}
+    {% do return(given | join(',\n')) %}
 {% endmacro %}

@@ -39,7 +39,7 @@
 
 {# A subquery for a parent's history. It reads the staging table, which the checks cover, and not the view. #}
 {% macro _history_of(entity) %}
-    {% do return(rowledger._node_cache('given_history')[entity]) if entity in rowledger._node_cache('given_history') %}
+    {% if entity in rowledger._node_cache('given_history') %}{% do return(rowledger._node_cache('given_history')[entity]) %}{% endif %}
     {% do return('(\n' ~ rowledger._versions(rowledger._as_built(rowledger.contract(entity)), rowledger._relation('stg_' ~ entity)) | indent(4) ~ '\n    )') %}
 {% endmacro %}
 
@@ -47,7 +47,7 @@
 {# A command reads a parent as it was last built, which may be before it had a history or became a full extract. #}
 {% macro _as_built(parent) %}
     {% set stored = rowledger._columns_of(rowledger._relation('stg_' ~ parent.entity)) %}
-    {% do return(parent) if not stored %}
+    {% if not stored %}{% do return(parent) %}{% endif %}
     {% do return(dict(parent, has_history='_replaced' in stored, full_extract=parent.full_extract if '_is_version' in stored else none)) %}
 {% endmacro %}
 

@@ -19,13 +19,11 @@
 {# The variable rowledger_cutoff as an instant in UTC, or none. #}
 {% macro _cutoff() %}
     {% set written = var('rowledger_cutoff', none) %}
-    {% do return(none) if written is none %}
-    {% set time = '[T ][0-2]\\d:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?(Z|[+-]\\d\\d(:?\\d\\d)?)?' %}
-    {% if not modules.re.fullmatch('\\d{4}-(0[1-9]|1[0-2])-[0-3]\\d(' ~ time ~ ')?', written | string) %}
+    {% if written is none %}{% do return(none) %}{% endif %}
+    {% if rowledger._micros(written) is none %}
         {% do exceptions.raise_compiler_error("rowledger_cutoff: '" ~ written ~ "' is no instant. Write it as 2025-10-28T06:00:00Z.") %}
     {% endif %}
-    {% set moment = modules.datetime.datetime.fromisoformat(written | string) %}
-    {% do return(moment.astimezone(modules.pytz.utc) if moment.tzinfo else moment.replace(tzinfo=modules.pytz.utc)) %}
+    {% do return(rowledger._utc(written)) %}
 {% endmacro %}
 
 

@@ -9,7 +9,7 @@
             {% set best.choice, best.score = choice, score %}
         {% endif %}
     {% endfor %}
-    {% do return('There are none.') if best.choice is none %}
+    {% if best.choice is none %}{% do return('There are none.') %}{% endif %}
     {% do return("Did you mean '" ~ best.choice ~ "'?" ~ (' Known: ' ~ choices | join(', ') ~ '.' if best.score < 0.3 else '')) %}
 {% endmacro %}
 

@@ -2,7 +2,7 @@
 {% macro _names(columns, table=none) %}
     {% set names = [] %}
     {% for column in columns %}
-        {% set own = modules.re.fullmatch('_[a-z0-9_]+|raw_row_id|business_day', column) %}
+        {% set own = modules.re.search('^(?:_[a-z0-9_]+|raw_row_id|business_day)$', column) %}
         {% do names.append((table ~ '.' if table else '') ~ (column if own else adapter.quote(column))) %}
     {% endfor %}
     {% do return(names) %}
@@ -35,8 +35,17 @@
 {% endmacro %}
 
 
-{% macro _now() %}
-    {% do return(modules.datetime.datetime.now(modules.pytz.utc)) %}
+{# The whole text and then each group of a pattern that matches all of it, or none. A group that took no part is ''. #}
+{% macro _groups(pattern, text) %}
+    {% set found = modules.re.search('^(' ~ pattern ~ ')(?![\\s\\S])', text) %}
+    {% do return(found.groups() | map('default', '', true) | list if found else none) %}
+{% endmacro %}
+
+
+{# A name from outside any contract, which may hold a quote. dbt 2's `adapter.quote` does not double it. #}
+{% macro _quoted_name(name) %}
+    {% set quote = adapter.quote('a')[0] %}
+    {% do return(quote ~ name.replace(quote, quote ~ quote) ~ quote) %}
 {% endmacro %}
 
 
@@ -49,7 +58,7 @@
 
 {# The result of a query as a list of mappings. #}
 {% macro _rows(sql) %}
-    {% set table = adapter.execute(rowledger._tidy(sql), fetch=true)[1] %}
+    {% set table = adapter.execute(rowledger._in_session(rowledger._tidy(sql)), fetch=true)[1] %}
     {% set rows = [] %}
     {% for row in table.rows %}
         {% do rows.append(dict(zip(table.column_names, row.values()))) %}
@@ -72,8 +81,10 @@
 {# Text with its control characters spelt out, so that users' values cannot steer a terminal. #}
 {% macro _printable(text) %}
     {% set line = namespace(text=text) %}
-    {% for character in modules.re.findall('[\\x00-\\x09\\x0b-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]', text) | unique(case_sensitive=true) %}
-        {% set line.text = line.text.replace(character, character.encode('unicode_escape').decode()) %}
+    {% set codes = range(32) | reject('eq', 10) | list + range(127, 160) | list + range(8234, 8239) | list + range(8294, 8298) | list %}
+    {% for code in (codes if modules.re.search('[^\\n -~]', text) else []) %}
+        {% set spelt = {9: '\\t', 13: '\\r'}.get(code) or ('\\x%02x' if code < 256 else '\\u%04x') | format(code) %}
+        {% set line.text = line.text.replace(fromjson('"\\u%04x"' | format(code)), spelt) %}
     {% endfor %}
     {% do return(line.text) %}
 {% endmacro %}

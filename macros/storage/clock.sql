@@ -11,14 +11,13 @@
             {% set latest = rowledger._instant_text('max(' ~ column ~ ')') %}
             {% do selects.append('select ' ~ latest ~ ' as latest from ' ~ relation) if rowledger._exists(relation) %}
         {% endfor %}
-        {% set leads = [modules.datetime.timedelta(0)] %}
+        {% set leads = [0] %}
         {% for row in (rowledger._rows(selects | join(' union all ')) if selects else []) if row.latest %}
-            {% set lead = modules.datetime.datetime.fromisoformat(row.latest) - (run_started_at or rowledger._now()) %}
-            {% do leads.append(lead + modules.datetime.timedelta(microseconds=1)) %}
+            {% do leads.append(rowledger._micros(row.latest) - rowledger._micros(run_started_at or rowledger._now()) + 1) %}
         {% endfor %}
         {% do clock.setdefault('ahead', leads | max) %}
     {% endif %}
-    {% do return((moment or rowledger._now()) + clock.ahead) %}
+    {% do return(rowledger._utc(moment or rowledger._now(), later=clock.ahead)) %}
 {% endmacro %}
 
 

@@ -4,9 +4,9 @@
     been silent for rowledger_lease_minutes, or when a later build names it in rowledger_take_over.
 #}
 {% macro _take_lease() %}
-    {% do return(none) if rowledger._engine().locks_out_builds %}
+    {% if rowledger._engine().locks_out_builds %}{% do return(none) %}{% endif %}
     {% set minutes = var('rowledger_lease_minutes', 120) %}
-    {% set lapse = rowledger._now() - modules.datetime.timedelta(minutes=minutes | float) %}
+    {% set lapse = rowledger._utc(rowledger._now(), later=(minutes | float * -60000000) | int) %}
     {% do rowledger._append_progress('lease', 0, {}) %}
     {% set claims %}
 select run_id, max(written_at) < {{ rowledger._instant_literal(lapse) }} as lapsed

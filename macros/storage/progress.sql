@@ -40,7 +40,9 @@
         ) if relation and rowledger._exists(relation) else []) %}
             {% do rowledger._expect_format(row.format, row.subject) if row.format != 1 %}
             {% do cache.update({'probe': row.probe}) %}
-            {% do latest.update({row.subject: {'step': row.step | int, 'state': fromjson(row.state)}}) %}
+            {# dbt 2 would round a number of over 64 bits, so the sums that earlier releases stored as numbers are read as text. #}
+            {% set state = fromjson(modules.re.sub('(?<=[^\\\\]": )(-?[0-9]{18,})(?=[,}])', '"\\1"', row.state)) %}
+            {% do latest.update({row.subject: {'step': row.step | int, 'state': state}}) %}
         {% endfor %}
         {% do cache.setdefault(key, latest) %}
     {% endif %}
@@ -73,7 +75,7 @@
 {# Records a state, and returns the subject's latest {step, state}. A caller that knows the `latest` so far saves reading it. #}
 {% macro _save_progress(subject, state, latest=none) %}
     {% set latest = latest or rowledger._latest(subject) %}
-    {% do return(latest) if state == latest.state %}
+    {% if state == latest.state %}{% do return(latest) %}{% endif %}
     {% set latest = {'step': latest.step + 1, 'state': state} %}
     {% do rowledger._append_progress(subject, latest.step, state) %}
     {% do rowledger._node_cache('progress').get('latest', {}).update({subject: latest}) %}
@@ -85,8 +87,8 @@
 {% macro _latest(subject, deferred=false) %}
     {% set progress, former = rowledger._progress(deferred), subject.partition(' as ')[2] %}
     {% if subject not in progress and former in progress %}
-        {% set namesakes = graph.nodes.values() | selectattr('alias', 'eq', former.partition(':')[0]) | list %}
-        {% do return(progress[former]) if namesakes | length == 1 %}
+        {% set namesakes = rowledger._nodes().values() | selectattr('alias', 'eq', former.partition(':')[0]) | list %}
+        {% if namesakes | length == 1 %}{% do return(progress[former]) %}{% endif %}
     {% endif %}
     {% do return(progress.get(subject, {'step': 0, 'state': {} })) %}
 {% endmacro %}

@@ -17,7 +17,7 @@
 {% macro _columns_of(relation) %}
     {% set facts = rowledger._relation_cache(relation) %}
     {% if 'columns' not in facts %}
-        {% do return({}) if not rowledger._exists(relation) %}
+        {% if not rowledger._exists(relation) %}{% do return({}) %}{% endif %}
         {% do facts.update({'columns': rowledger._describe('select * from ' ~ relation)}) %}
         {% do rowledger._expect_plain_text(relation, facts.columns) %}
     {% endif %}
@@ -50,12 +50,11 @@
             ]) %}
         {% endif %}
     {% endfor %}
-    {% do return(none) if not views %}
+    {% if not views %}{% do return(none) %}{% endif %}
     {% if rowledger._engine().uses_delta %}
         {% do exceptions.raise_compiler_error('A view stands where rowledger keeps a table. Drop it: ' ~ statements[1]) %}
     {% endif %}
-    {% call statement('together') %}{{ statements | join(';\n') }}{% endcall %}
-    {% do adapter.commit() %}
+    {% do adapter.execute((['begin'] + statements + ['commit']) | join(';\n')) %}
     {% for relation in views %}
         {% do adapter.cache_dropped(relation) %}
         {% do adapter.cache_added(relation) %}
@@ -89,7 +88,7 @@
 
 {% macro _ensure_table(relation, columns) %}
     {% if not rowledger._exists(relation) %}
-        {% set definitions = rowledger._each_pair('{0} {1}', zip(rowledger._names(columns), columns.values())) %}
+        {% set definitions = rowledger._each_row('{0} {1}', zip(rowledger._names(columns), columns.values())) %}
         {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
             {% do adapter.execute('create schema if not exists ' ~ relation.without_identifier()) %}
         {% endif %}

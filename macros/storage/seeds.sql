@@ -4,15 +4,8 @@
     before dbt loads a changed file, and is trusted only while its file and its rows are those recorded at that load.
 #}
 {% macro _seeds_behind(node) %}
-    {% set seeds = {node.unique_id: node} if node.resource_type == 'seed' else {} %}
-    {% set waiting, met = [node], {} %}
-    {% for step in range(graph.nodes | length) if waiting %}
-        {% for id in waiting.pop().get('depends_on', {}).get('nodes', []) if id in graph.nodes and id not in met %}
-            {% do met.update({id: true}) %}
-            {% do seeds.update({id: graph.nodes[id]}) if graph.nodes[id].resource_type == 'seed' else waiting.append(graph.nodes[id]) %}
-        {% endfor %}
-    {% endfor %}
-    {% do return(seeds.values() | list) %}
+    {% set above = rowledger._map(rowledger._nodes().get, rowledger._reached([node.unique_id], rowledger._parents())) %}
+    {% do return(above | select | selectattr('resource_type', 'eq', 'seed') | list) %}
 {% endmacro %}
 
 
@@ -29,9 +22,9 @@
 {% macro _is_loaded(seed) %}
     {% set relation = rowledger._relation(seed) %}
     {% set recorded = rowledger._state(relation) %}
-    {% do return(true) if recorded.get('run_id') == invocation_id %}
+    {% if recorded.get('run_id') == invocation_id %}{% do return(true) %}{% endif %}
     {% set file = rowledger._seed_digest(seed) %}
-    {% do return(false) if file is none and flags.WHICH in ('build', 'run', 'seed') %}
+    {% if file is none and flags.WHICH in ('build', 'run', 'seed') %}{% do return(false) %}{% endif %}
     {% do return('rows' in recorded and recorded.file == file and recorded.rows == rowledger._seed_rows(relation)) %}
 {% endmacro %}
 
@@ -39,7 +32,8 @@
 {# A digest of a seed's file and of how it is read. None where neither dbt (past 1 MB) nor the engine has read the file. #}
 {% macro _seed_digest(seed) %}
     {% set file = seed.checksum.checksum if seed.checksum.name != 'path' else rowledger._local_file_digest(rowledger._seed_path(seed)) %}
-    {% do return(none if file is none else local_md5([file, seed.config.column_types, seed.config.delimiter, rowledger._hash_version()] | string)) %}
+    {% set reading = [seed.config.column_types or {}, seed.config.delimiter or ',', rowledger._hash_version()] %}
+    {% do return(none if file is none else rowledger._digest_of([file] + reading)) %}
 {% endmacro %}
 
 
@@ -91,5 +85,5 @@
 
 {# The decisions seed with no row. Nothing reads its table, so its load is not recorded. #}
 {% macro _holds_no_decision(node) %}
-    {% do return(node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.get('rowledger_checksum_when_empty')) %}
+    {% do return(node.resource_type == 'seed' and node.checksum.checksum == node.config.meta.rowledger_checksum_when_empty) %}
 {% endmacro %}

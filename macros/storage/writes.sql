@@ -42,9 +42,11 @@
 
 {% macro _write_statement(relation, plan, sql) -%}
 {%- if plan.write in ('create', 'replace') and plan.varied -%}
+begin;
 create {{ 'or replace ' if plan.write == 'replace' }}table {{ relation }} {{ rowledger._compressed_columns(sql, plan.varied) }};
 insert into {{ relation }}
-{{ sql }}
+{{ sql }};
+commit
 {%- elif plan.write in ('create', 'replace') -%}
 create {{ 'or replace ' if plan.write == 'replace' }}table {{ relation }}{{ rowledger._table_options(plan.cluster_by) }} as
 {{ 'select * from (\n' ~ sql ~ '\n) as none_of limit 0' if plan.empty else sql }}

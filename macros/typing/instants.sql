@@ -57,7 +57,7 @@
 
 {# A timestamp of the contract's own, in ISO text, as an instant. #}
 {% macro _instant_in_zone(text, zone) %}
-    {% do return(rowledger.instant_type() ~ " '" ~ text ~ "'") if modules.re.search('Z|[+-]..:..$', text) %}
+    {% if modules.re.search('Z|[+-]..:..$', text) %}{% do return(rowledger.instant_type() ~ " '" ~ text ~ "'") %}{% endif %}
     {% set clock = rowledger._dialect('clock', "'" ~ text ~ "'") %}
     {% set earlier = rowledger._instant_at(clock, zone, earlier=true) %}
     {% do return('case when ' ~ rowledger._clock_at(earlier, zone) ~ ' = ' ~ clock
@@ -68,7 +68,7 @@
 {# The business day of a typed column. A date is its own business day; `day_starts_at` is 'HH:MM' on the zone's clock. #}
 {% macro _business_day(column, time_zone, day_starts_at) %}
     {% set name = adapter.quote(column.name) %}
-    {% do return(name) if column.type == 'date' %}
+    {% if column.type == 'date' %}{% do return(name) %}{% endif %}
     {% set hours, minutes = (day_starts_at or '00:00').split(':') | map('int') %}
     {% do return(rowledger._date_of(rowledger._clock_at(name, time_zone or 'UTC'), 60 * hours + minutes)) %}
 {% endmacro %}

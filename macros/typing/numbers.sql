@@ -100,7 +100,7 @@
 
 
 {% macro _is_native(column) %}
-    {% do return('_cell._native') if column.in_list %}
+    {% if column.in_list %}{% do return('_cell._native') %}{% endif %}
     {% set native = [] %}
     {% for header in column.headers %}
         {% do native.append('contains(_native, ' ~ rowledger.literal(',' ~ header ~ ',') ~ ')') %}
@@ -111,7 +111,7 @@
 
 {# Digits that are cut at the scale: those with only zeros beyond it or, for half_even, a tie after an even digit. #}
 {% macro _cut_pattern(column) %}
-    {% do return('[0-9]+(?:[.][0-9]{0,' ~ (column.scale or 0) ~ '}0*)?') if not column.rounding %}
+    {% if not column.rounding %}{% do return('[0-9]+(?:[.][0-9]{0,' ~ (column.scale or 0) ~ '}0*)?') %}{% endif %}
     {% do return('[0-9]+[.][0-9]{' ~ (column.scale - 1) ~ '}[02468]50*' if column.scale else '[0-9]*[02468][.]50*') %}
 {% endmacro %}
 

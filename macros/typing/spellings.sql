@@ -2,7 +2,7 @@
 
 {% macro _spellings() %}
     {% do return({
-        'trimmed': ' \t\r\n\xa0\u202f',
+        'trimmed': ' \t\r\n\u00a0\u202f',
         'other_spaces': '\\xa0\\x{2009}\\x{202f}',
         'currencies': '$£€¥₹₩₽₺₪₫₴₦₱฿₡₲₵₸₼₾￥￡＄',
         'minus': '−',

@@ -1,12 +1,12 @@
 {# CTEs that type each `_raw__<column>` of `source`. The last is `<prefix>typed`, with each value, its `_text__` and whether it is `_ambiguous__`. #}
 {% macro _typing_steps(columns, settings, source, prefix='') %}
-    {% do return(rowledger._typing_in_lists(columns, settings, source, prefix)) if columns | length > 50 %}
+    {% if columns | length > 50 %}{% do return(rowledger._typing_in_lists(columns, settings, source, prefix)) %}{% endif %}
     {% set steps, purposes = rowledger._typing_expressions(columns, settings), rowledger._typing_purposes() %}
     {% for step, expressions in steps.items() if expressions or step == 'typed' %}
         {% if step == 'typed' and expressions %}
             {% set items = [rowledger._computed_once(expressions)] %}
         {% else %}
-            {% set items = rowledger._each_pair('{1} as {0}', expressions.items()) %}
+            {% set items = rowledger._each_row('{1} as {0}', expressions.items()) %}
         {% endif %}
 -- {{ purposes[step] }}
 {{ prefix }}{{ step }} as (
@@ -107,7 +107,7 @@
             {% set trimmed = 'case when ' ~ cell ~ ' not in (' ~ null_values ~ ') then ' ~ cell ~ ' end' %}
         {% endif %}
         {% do steps['nulled' if null_values else 'trimmed'].update({text: trimmed}) %}
-        {% if '_type_as_' ~ column.reader not in rowledger %}
+        {% if rowledger['_type_as_' ~ column.reader] is not defined %}
             {% do exceptions.raise_compiler_error('No macro _type_as_' ~ column.reader ~ ' reads the type ' ~ column.type ~ '. Run: rowledger init .') %}
         {% endif %}
         {% do rowledger['_type_as_' ~ column.reader](steps, column, settings) %}

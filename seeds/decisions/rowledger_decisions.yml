@@ -17,7 +17,7 @@ seeds:
   config:
     column_types: {entity: string, decision: string, raw_row_id: string, batch_id: string, business_day: string, reason: string, details: string, decided_by: string, decided_at: string, note: string, format: string}
     tags: [rowledger]
-    pre_hook: '{{ rowledger._load_as_parsed() }}'
+    post_hook: '{{ rowledger._expect_own_load() }}'
     meta:
       rowledger_version: 0.3.0
       rowledger_model_paths: [models]

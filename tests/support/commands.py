@@ -13,6 +13,8 @@ from functools import cache
 from multiprocessing.connection import Client
 from pathlib import Path
 
+import dbt_2
+
 TESTS = Path(__file__).resolve().parents[1]
 PATIENCE_SECONDS = 1200
 
@@ -110,3 +112,11 @@ class Command:
 
     def _read(self, name):
         return (self.scratch / name).read_bytes().decode(errors="replace")
+
+
+def run_dbt_2(arguments, *, cwd, env):
+    """Its writes cannot be watched, so it can be neither killed nor paused at one."""
+    arguments = list(map(str, arguments))
+    options = {"cwd": cwd, "env": env, "timeout": PATIENCE_SECONDS, "encoding": "utf-8", "errors": "replace"}
+    ended = subprocess.run([*dbt_2.command(), *arguments], capture_output=True, stdin=subprocess.DEVNULL, **options)
+    return Result(["dbt 2", *arguments], ended.returncode, ended.stdout, ended.stderr, [])

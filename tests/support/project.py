@@ -11,16 +11,20 @@ import textwrap
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from example_copy import PARTS
 from ruamel.yaml import YAML
 
-from support.commands import Command, plain_environment
+from support.commands import Command, plain_environment, run_dbt_2
 from support.warehouses import DuckDB, plain
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 class Project:
+    on_dbt_2 = False
+    """Whether `dbt` and `build` run dbt 2. The commands use dbt-core all the same."""
+
     def __init__(self, root, warehouse=None):
         """Wrap a folder as it is. `init` and `example` fill one."""
         self.root = Path(root)
@@ -71,7 +75,7 @@ class Project:
             if (self.root / saved).exists():
                 Project(root).write(saved, (self.root / saved).read_bytes().replace(bytes(self.root), bytes(root)))
         copy = Project(root, self.warehouse.copy(root))
-        copy.env, copy._file_numbers = dict(self.env), self._file_numbers
+        copy.env, copy._file_numbers, copy.on_dbt_2 = dict(self.env), self._file_numbers, self.on_dbt_2
         self._copies.append(copy)
         return copy
 
@@ -118,17 +122,28 @@ class Project:
 
     def start(self, *argv, env=None, cwd=None, **options):
         """Start `dbt …` or `rowledger …` without waiting for it."""
+        if self.on_dbt_2 and argv[0] == "dbt":
+            pytest.skip("dbt 2 cannot be stopped at a write")
+        return Command(self.engine, argv, **self._setting(env, cwd), offline=self.warehouse.offline, **options)
+
+    def _setting(self, env=None, cwd=None):
         variables = plain_environment() | self.warehouse.env | self.env | (env or {})
         variables = {name: str(value) for name, value in variables.items() if value is not None}
-        folder = self.root / (cwd or "")
-        return Command(self.engine, argv, cwd=folder, env=variables, offline=self.warehouse.offline, **options)
+        return {"cwd": self.root / (cwd or ""), "env": variables}
 
     def cli(self, *args, ok=True, **options):
         __tracebackhide__ = True
         return self.start("rowledger", *args, **options).wait().expect(ok)
 
+    def dbt_2(self, *args, ok=True, **options):
+        __tracebackhide__ = True
+        return run_dbt_2(args, **self._setting(**options)).expect(ok)
+
     def dbt(self, *args, ok=True, kill=None, **options):
         __tracebackhide__ = True
+        if self.on_dbt_2 and kill is None:
+            synced = self.sync(ok=None, env=options.get("env"))  # There is no plugin to do it.
+            return synced.expect(ok) if synced.code else self.dbt_2(*args, ok=ok, **options)
         result = self.start("dbt", *args, moment=kill, **options).wait()
         assert kill is None or result.killed, f"{kill} never came. {result}"
         return result.expect(None if kill else ok)

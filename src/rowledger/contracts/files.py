@@ -1,9 +1,12 @@
 """Finding the contracts in a project's YAML files, and the line of each key."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +33,14 @@ class WrittenContract:
     spec: dict[str, Any]
     """What stands under `config.meta.rowledger`."""
     node: yaml.Node
+
+    @property
+    def odd_spellings(self) -> dict[str, Any]:
+        """The value of each unquoted text, such as `yes` or `010`, that is not written as JSON would write it."""
+        keys = reduce(lambda node, key: _child(node, key)[1], ("config", "meta", "rowledger"), self.node)
+        values = {node.value: yaml.safe_load(node.value) for node in _scalars(keys) if not node.tag.endswith(":str")}
+        values = {text: value.isoformat() if isinstance(value, date) else value for text, value in values.items()}
+        return {text: value for text, value in values.items() if text not in (value, json.dumps(value), "")}
 
     @contextmanager
     def locating_mistakes(self) -> Iterator[None]:
@@ -91,6 +102,14 @@ def _written_in(path: Path) -> Iterator[WrittenContract]:
         if not isinstance(keys, dict):
             raise UserError(f"{where}: 'rowledger' must hold keys, at least 'columns'.")
         yield WrittenContract(name.removeprefix("stg_"), path, str(model.get("description") or ""), keys, node)
+
+
+def _scalars(node: yaml.Node) -> Iterator[yaml.Node]:
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+    else:
+        for item in node.value:
+            yield from _scalars(item[1] if isinstance(node, yaml.MappingNode) else item)
 
 
 def _nested(content: Any, *keys: str) -> Any:

@@ -54,5 +54,6 @@ def _string(text: str) -> str:
     """dbt looks for Jinja's tags before it knows what is a string, so a brace that could be part of one is escaped."""
     quote = '"' if "'" in text or " " in text else "'"
     escaped = text.replace("\\", "\\\\").replace(quote, f"\\{quote}")
-    escaped = re.sub(r"\{(?=[{%#])|(?<=[}%#])\}", lambda brace: f"\\x{ord(brace[0]):x}", escaped)
-    return quote + "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in escaped) + quote
+    escaped = re.sub(r"\{(?=[{%#])|(?<=[}%#])\}", lambda brace: f"\\u{ord(brace[0]):04x}", escaped)
+    # dbt 2 reads the escapes of JSON, but not \x or \U.
+    return quote + "".join(c if c.isprintable() or c > "\uffff" else json.dumps(c)[1:-1].replace("\x7f", "\\u007f") for c in escaped) + quote

@@ -28,7 +28,10 @@ class Connection:
         self._adapter.acquire_connection("rowledger")
 
     def stream(self, sql: str) -> Iterator[Sequence[Any]]:
-        return iter(self._adapter.add_query(sql, auto_begin=False)[1].fetchone, None)
+        cursor = self._adapter.add_query(sql, auto_begin=False)[1]
+        # Databricks' connector builds a DataFrame for each call, so `fetchone` would take 125 times as long.
+        while rows := cursor.fetchmany(10_000):
+            yield from rows
 
     def quote(self, name: str) -> str:
         return str(self._adapter.quote(name))

@@ -71,6 +71,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
             "tolerance": totals.tolerance,
         },
         "written": entity.given,
+        "spelt": entity.written.odd_spellings,
     }
 
 

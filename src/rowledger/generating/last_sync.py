@@ -31,7 +31,7 @@ def _sync_inputs(project: Project) -> Iterator[bytes]:
     yield (project.root / PROJECT_FILE).read_bytes()
     for path in sorted(Path(rowledger.__file__).parent.rglob("*.py")):
         yield os.fsencode(f"{path} {path.stat().st_mtime_ns}")
-    for folder in (folder for kind in ("model", "snapshot", "seed") for folder in project.folders(kind)):
+    for folder in (folder for kind in ("model", "snapshot", "seed", "macro") for folder in project.folders(kind)):
         yield os.fsencode(folder)
         for path in sorted(filter(Path.is_file, folder.rglob("*"))):
             yield os.fsencode(path)

@@ -109,7 +109,9 @@ def shared_properties(entities: Mapping[str, Entity], by_hand: Collection[str]) 
         for name, entity in entities.items()
         if not entity.spec.source
     ]
-    source = {"name": LANDING, "description": "Landed files. They are no tables.", "schema": LANDING}
+    # With the target's database, `state:modified` would take the source for changed in every other target.
+    source = {"name": LANDING, "description": "Landed files. They are no tables."}
+    source |= {"database": LANDING, "schema": LANDING}
     return {"models": models} | ({"sources": [source | {"tables": landed}]} if landed else {})
 
 
@@ -122,7 +124,7 @@ def decisions_properties(project: Project) -> Properties:
     }
     described = _relation(seed.NAME, "One row is a decision: what a person ruled.", seed.COLUMNS, None, {})
     config = {"column_types": dict.fromkeys(seed.COLUMNS, "string"), "tags": ["rowledger"]}
-    config |= {"pre_hook": "{{ rowledger._load_as_parsed() }}", "meta": meta}
+    config |= {"post_hook": "{{ rowledger._expect_own_load() }}", "meta": meta}
     return {"seeds": [described | {"config": config}]}
 
 

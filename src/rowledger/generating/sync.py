@@ -1,5 +1,6 @@
 """Bringing the generated files in line with the contracts."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from rowledger.output.files import write_whole
 from rowledger.project import Project
 
 FOLDER = "generated"
+_BUILD_NOTHING = ("rowledger_contract_", "rowledger_load_csv_rows")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Changes:
         """A message naming the relations whose models were removed. dbt does not drop them, and some hold history."""
         kept = {path.name for path in self.written}
         names = [path.stem for path in self.removed if path.suffix == ".sql" and path.name not in kept]
-        if not (names := sorted(name for name in names if not name.startswith("rowledger_contract_"))):
+        if not (names := sorted(name for name in names if not name.startswith(_BUILD_NOTHING))):
             return None
         return (
             f"these are no longer built, and stay in the warehouse until you drop them: {', '.join(names)}. "
@@ -45,7 +47,7 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
     ours = {path for path in present if MARK.encode() in path.read_bytes()}
     user_files = set(present) - ours
     wanted = _wanted_files(project, variables or Variables(project), user_files)
-    _refuse_name_clashes(wanted, user_files)
+    _refuse_name_clashes(project, wanted, user_files)
     if not seed.seed_path(project).exists():
         wanted[seed.seed_path(project)] = seed.HEADER + "\n"
     stored = {path: path.read_text("utf-8", "replace") for path in ours & wanted.keys()}
@@ -72,11 +74,14 @@ def _names_in(text: str) -> list[str]:
 
 def _wanted_files(project: Project, variables: Variables, user_files: set[Path]) -> dict[Path, str]:
     entities = compile_entities(find_written(project), variables)
-    taken = {path.stem for path in user_files if path.suffix == ".sql"}
+    macros = {path for path in user_files if _is_macro(project, path)}
+    taken = {path.stem for path in user_files - macros if path.suffix == ".sql"}
     taken |= {path.stem for folder in project.folders("seed") for path in folder.rglob("*.csv")}
     for entity in entities.values():
         entity.has_history_view &= f"history_{entity.name}" not in taken
     files = {seed.seed_path(project).with_suffix(".yml"): _yaml(properties.decisions_properties(project))}
+    if not any(re.search(rb"macro\s+load_csv_rows\b", path.read_bytes()) for path in macros):
+        files[project.folders("macro")[0] / FOLDER / "rowledger_load_csv_rows.sql"] = models.seed_loader()
     by_hand = described_by_hand(project, MARK)
     claimed: dict[str, Path] = {}
     for entity in entities.values():
@@ -101,15 +106,19 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
 
 
 def _resource_files(project: Project) -> list[Path]:
-    folders = [folder for kind in ("model", "snapshot", "seed") for folder in project.folders(kind)]
+    folders = [folder for kind in ("model", "snapshot", "seed", "macro") for folder in project.folders(kind)]
     paths = (path for folder in folders for path in folder.rglob("*"))
     return [path for path in paths if path.suffix in (".sql", ".yml") and path.is_file()]
 
 
-def _refuse_name_clashes(wanted: dict[Path, str], user_files: set[Path]) -> None:
+def _is_macro(project: Project, path: Path) -> bool:
+    return any(map(path.is_relative_to, project.folders("macro")))
+
+
+def _refuse_name_clashes(project: Project, wanted: dict[Path, str], user_files: set[Path]) -> None:
     model_names = {path.name for path in wanted if path.suffix == ".sql"}
     for path in sorted(user_files):
-        if path in wanted or path.name in model_names:
+        if path in wanted or (path.name in model_names and not _is_macro(project, path)):
             raise UserError(
                 f"{path} was not written by rowledger, and a contract needs that name. Nothing was changed. "
                 "Rename or remove the file, or rename the entity or report."

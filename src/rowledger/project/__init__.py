@@ -60,7 +60,7 @@ class Project:
         return str(self.settings["name"])
 
     def folders(self, kind: str) -> list[Path]:
-        """Return the folders of one kind of dbt resource: model, seed or snapshot."""
+        """Return the folders of one kind of dbt resource: model, seed, snapshot or macro."""
         return [self.root / self._rendered(folder) for folder in self.settings.get(f"{kind}-paths") or [f"{kind}s"]]
 
     @property

@@ -5,6 +5,7 @@ The macros run with no Python package, so they read a copy. After a change here 
     python -m rowledger.values.spellings > macros/typing/spellings.sql
 """
 
+import re
 import sys
 from collections.abc import Mapping
 
@@ -97,6 +98,7 @@ def macro_file() -> str:
 
 def _macro(name: str, table: Mapping[str, object]) -> str:
     entries = "".join(f"        {key!r}: {value!r},\n" for key, value in table.items())
+    entries = re.sub(r"(?<!\\)\\x", r"\\u00", entries)  # dbt 2 reads no \x.
     return "{% macro " + name + "() %}\n    {% do return({\n" + entries + "    }) %}\n{% endmacro %}\n"
 
 

@@ -98,7 +98,6 @@ class Close(FromMacro):
 class CompiledContract(FromMacro):
     entity: str
     file: str
-    hash: str
     time_zone: str
     business_day: str | None
     day_starts_at: str | None

@@ -113,7 +113,7 @@ def _deadlines(entity: EntityState) -> list[Json]:
         with timed as (
             select
                 _owner, _reason, _due_at, {entity.local_day_sql("_due_at")} as due_on,
-                _due_at < {entity.session.sql("_instant_literal", datetime.now(UTC))} as overdue
+                _due_at < {entity.session.sql("_instant_literal", datetime.now(UTC).isoformat())} as overdue
             from {entity.table("quarantine")}
             where _status = 'open'
         )

@@ -1,6 +1,5 @@
 """What if these decisions and contracts were built? `preview`, every dry run and `close` ask it in this one way."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -76,11 +75,16 @@ class WhatIf:
     def _stand_in(self, rows: Sequence[Row], kept: str) -> str:
         """A relation of these rows, and of the present decisions that meet the condition `kept`."""
         session, columns = self.session, list(seed.COLUMNS)
-        # An engine reads one long text much sooner than a list of values. dbt reads a cell `null` as no value.
+        # dbt reads a cell `null` as no value.
         cells = [{name: "" if row[name].lower() == "null" else row[name] for name in columns} for row in rows]
-        sql = session.sql("_rows_of_json", session.literal(json.dumps(cells, separators=(",", ":"))), columns)
+        queries = session.ask(list[str], "_queries_for", cells, columns)
+        if len(queries) > 1:
+            queries = [f"select * from {self._temporary(query)}" for query in queries]
         with WhatIf(session, self.decisions):
             if kept != "false" and (present := session.call("_decisions_relation")) is not None:
                 texts = ", ".join(f"cast({name} as string) as {name}" for name in columns)
-                sql += f"\nunion all\nselect {texts} from {present} where {kept}"
-        return session.temporary(f"rowledger_assumed_{next(_NUMBERS)}", sql)
+                queries.append(f"select {texts} from {present} where {kept}")
+        return self._temporary("\nunion all\n".join(queries))
+
+    def _temporary(self, sql: str) -> str:
+        return self.session.temporary(f"rowledger_assumed_{next(_NUMBERS)}", sql)

@@ -96,5 +96,6 @@
         'columns': {'kind': {'type': 'text', 'description': "load or invoice."}, 'document_id': {'type': 'text', 'description': "The number of the delivery note or of the invoice."}, 'booked_on': {'type': 'date', 'description': "The day that it counts on."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it adds to the goods that are not invoiced."} },
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
-    'model_digests': {'stg_accruals': '2d21d833bc71b6ea8f78f53f2108d63a', 'gold_not_invoiced': '8d268cc5e46b27fd2acf920333187c49'},
+    'spelt': {},
+    'model_digests': {'stg_accruals': '426d7a93a1dfc86ada73c3d79f6f8921', 'gold_not_invoiced': '816851769b285695996cbcd82d33378a'},
 }) }}

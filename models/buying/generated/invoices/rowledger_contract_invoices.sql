@@ -90,5 +90,6 @@
         'business_day': 'invoiced_on',
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
-    'model_digests': {'stg_invoices': 'babe0c68775421248e72994d12bbd8df'},
+    'spelt': {},
+    'model_digests': {'stg_invoices': '88dda0a06755faa98b687a680f791c4e'},
 }) }}

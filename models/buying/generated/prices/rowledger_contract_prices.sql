@@ -84,5 +84,6 @@
         'key': ['material', 'valid_from'],
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
-    'model_digests': {'stg_prices': 'b18732323c0bc04f8a8d3bc2a3443ad3'},
+    'spelt': {},
+    'model_digests': {'stg_prices': 'b5420cc9fac134e03ead00328a569183'},
 }) }}

@@ -110,5 +110,6 @@
         'derived': {'cost': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))"},
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
-    'model_digests': {'stg_purchases': '8922fd94e6e71c6b0688ac10cd6fe250', 'gold_spend_by_vendor': '1610c4fc5229d49b84a42289ac276928'},
+    'spelt': {},
+    'model_digests': {'stg_purchases': '4f9ad50dd91768e1bbdae3e7e98e26cd', 'gold_spend_by_vendor': '955b79ae2cbebc22e6c15e7026f9d46d'},
 }) }}

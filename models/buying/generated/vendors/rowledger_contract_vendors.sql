@@ -78,5 +78,6 @@
         'full_extract': true,
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
-    'model_digests': {'stg_vendors': '9aabff1740ad5c0b7c330d3d067cf483'},
+    'spelt': {},
+    'model_digests': {'stg_vendors': '2e31526266712128efd142d276c07169'},
 }) }}

@@ -100,5 +100,6 @@
         'quarantine': {'owner': 'scale-house', 'fix_within_days': 3, 'keep_days': 400},
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
-    'model_digests': {'stg_receipts': '383cdd111d0fc706ed57c94a16f26f15', 'gold_daily_receipts': '53390f1a7c4a10db7cf85c4df2d912fe'},
+    'spelt': {},
+    'model_digests': {'stg_receipts': '08253a6b122bf6fa34b29458320cc80a', 'gold_daily_receipts': '4194058de451067c818f39a22d8bf121'},
 }) }}

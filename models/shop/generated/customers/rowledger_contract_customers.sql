@@ -83,5 +83,6 @@
         'warnings': {'has_email': "email is not null"},
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
-    'model_digests': {'stg_customers': '7e2ab7df99496fac93aba477cbccc0ff'},
+    'spelt': {},
+    'model_digests': {'stg_customers': 'aa4945df5b065c65bfdeb546330a34af'},
 }) }}

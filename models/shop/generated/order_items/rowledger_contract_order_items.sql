@@ -106,5 +106,6 @@
         'rules': {'price_not_negative': "unit_price >= 0", 'quantity_positive': "quantity > 0"},
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
-    'model_digests': {'stg_order_items': '4c6b39f495b96a8325ad7187068d937b'},
+    'spelt': {},
+    'model_digests': {'stg_order_items': '39d38309659cf8e363f3343fd2d3b11d'},
 }) }}

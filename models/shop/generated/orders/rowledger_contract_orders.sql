@@ -145,5 +145,6 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2, 'owners': {'discount_within_tier': 'sales-manager'} },
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
-    'model_digests': {'stg_orders': 'c33651582583ec4d7ee80ed80228b01d', 'gold_daily_sales': 'a72509d64df17f2b3811ef03e0b5ebe2'},
+    'spelt': {},
+    'model_digests': {'stg_orders': '955c91794bd684fde858b1a01fca1a92', 'gold_daily_sales': '633fd9bda2941e754e55088d35c84fbd'},
 }) }}

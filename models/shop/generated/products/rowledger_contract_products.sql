@@ -78,5 +78,6 @@
         'columns': {'product_id': {'type': 'text', 'description': "The product's number."}, 'list_price': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue."} },
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
-    'model_digests': {'stg_products': '34eb65382f4edb9e0bb238af055b8d6b'},
+    'spelt': {},
+    'model_digests': {'stg_products': 'c1540baa0548a010686e2f51809e8269'},
 }) }}

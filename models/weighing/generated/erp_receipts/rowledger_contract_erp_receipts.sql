@@ -146,5 +146,6 @@
         'exclude': {'no_purchase': "entry_type <> 'Purchase'"},
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
-    'model_digests': {'stg_erp_receipts': '282f1aff88a857235652b9d3c4587144', 'match_received_weights': 'c55abe5f0b411f8ef41424ba770f6d4c'},
+    'spelt': {},
+    'model_digests': {'stg_erp_receipts': '5ec18fd69759d974a3c7f82566935b7d', 'match_received_weights': '792a23f7a75977f52c0ef9c0bc15de06'},
 }) }}

@@ -100,5 +100,6 @@
         'columns': {'ticket_no': {'type': 'text', 'description': "The number on the ticket."}, 'vendor_id': {'type': 'text', 'description': "Who brought the load."}, 'material': {'type': 'text', 'description': "What it was."}, 'weighed_at': {'type': 'timestamp', 'description': "When the full truck was weighed."}, 'gross_kg': {'type': 'integer', 'required': true, 'description': "The weight of the full truck."}, 'tare_kg': {'type': 'integer', 'required': true, 'description': "The weight of the empty one."} },
         'quarantine': {'owner': 'scale-house'},
     },
-    'model_digests': {'stg_scale_tickets': '8091f61596bdb6d98f6376f575d00aeb'},
+    'spelt': {},
+    'model_digests': {'stg_scale_tickets': '8e1b670817a50f7f3a2906204c4ff515'},
 }) }}
