@@ -2,19 +2,21 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+OF_MACROS := $(addprefix tests/,routing typing changes matching proof findings decisions team closing cases) \
+	$(addprefix tests/core/test_,example.py generic_checks.py bronze.py large_tables.py adopting.py real_files.py)
 export PATH := $(BIN):$(PATH)
 export DO_NOT_TRACK := 1
 # Or every start of dbt compiles its Python again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build build-dbt-1.12 test lint lint-python lint-sql test-long test-cures test-databricks test-databricks-short breaks bench
+.PHONY: build build-dbt-2 test lint lint-python lint-sql test-long test-cures test-dbt-2 test-dbt-1.11 test-databricks test-databricks-short breaks bench
 
 build: .venv/.base  ## Build the examples and their dashboard
 	$(BIN)/dbt build
 	$(BIN)/rowledger report -o report.html
 
-build-dbt-1.12: .venv/dbt-1.12/.ready  ## Build a copy of the examples on dbt-core 1.12, with every warning an error
-	.venv/dbt-1.12/bin/python scripts/build_strictly.py
+build-dbt-2: .venv/.base  ## Build a copy of the examples on an early dbt 2, with no network (Linux)
+	$(BIN)/python scripts/build_on_dbt_2.py
 
 test: lint  ## Lint and test, on DuckDB
 	$(PYTEST) -m 'not long'
@@ -37,6 +39,12 @@ test-long: .venv/.dev  ## The long tests, and random walks through what users do
 test-cures: .venv/.dev  ## Give an entity each finding, and run each line of its cure as it is printed
 	$(BIN)/pytest -q -n 2 --tb=short tests/findings/cures.py
 
+test-dbt-2: .venv/.dev  ## The tests of routing, checks and decisions, with every build on dbt 2
+	$(PYTEST) -m 'not long' --dbt-2 $(OF_MACROS)
+
+test-dbt-1.11: .venv/dbt-1.11/.ready  ## The same tests on dbt-core 1.11
+	PYTHONPATH=$(CURDIR)/.venv/dbt-1.11 $(PYTEST) -m 'not long' $(OF_MACROS)
+
 test-databricks: .venv/.spark  ## The same on a local Spark (needs a JDK 17), or on the workspace that DATABRICKS_HOST names
 	$(PYTEST) --engine databricks
 
@@ -56,6 +64,7 @@ bench: .venv/.bench  ## Measure against plain DuckDB SQL and dataframely
 
 .venv/.dev: .venv/.base
 	$(INSTALL) '.[dev,databricks]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target .venv/duckdb-1.4 duckdb==1.4.5
 	touch $@
 
 .venv/.spark: .venv/.dev
@@ -66,9 +75,7 @@ bench: .venv/.bench  ## Measure against plain DuckDB SQL and dataframely
 	$(INSTALL) '.[bench]'
 	touch $@
 
-# From its source archive, dbt's parser would be downloaded from outside the registry.
-.venv/dbt-1.12/.ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --constraint constraints.txt --editable .
-	$(@D)/bin/pip install --quiet --no-warn-conflicts --only-binary dbt-core-experimental-parser dbt-core==1.12.0
+# It stands in front of the environment's own dbt-core.
+.venv/dbt-1.11/.ready: .venv/.dev
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(@D) dbt-core==1.11.16 dbt-semantic-interfaces==0.9.0
 	touch $@

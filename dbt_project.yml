@@ -5,8 +5,6 @@ profile: rowledger
 
 flags:
   send_anonymous_usage_stats: false
-  # Shows the macros a contract's text before Jinja has run over it, so that they can refuse what Jinja would drop.
-  state_modified_compare_more_unrendered_values: true
 
 # dbt reads the arguments of a generic test only if it finds the test among the macros.
 macro-paths: [macros, tests/generic]

@@ -24,7 +24,7 @@ class Rowledger(dbtPlugin):
 def _has_the_package(root: Path) -> bool:
     settings = root / "dbt_project.yml"
     moved = settings.is_file() and b"packages-install-path" in settings.read_bytes()
-    return moved or (root / "dbt_packages" / "rowledger").exists()
+    return moved or any((root / folder / "rowledger").exists() for folder in ("dbt_packages", "packages"))
 
 
 plugins = [Rowledger]

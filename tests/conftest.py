@@ -31,6 +31,10 @@ Engines
     Plain `pytest` runs everything but tests/databricks/ on DuckDB. `--engine databricks` runs that folder and the
     tests marked `both_engines`, on a local Spark (support/spark/) or on the workspace that DATABRICKS_HOST names.
     ROWLEDGER_TEST_SPARK names a local Spark that is already running (support/spark/server.py).
+
+dbt 2
+    `project.dbt_2(*args)` runs it. With `--dbt-2` every `dbt` and `build` does, after a sync, and the tests marked
+    `dbt_1` are left out.
 """
 
 import os
@@ -57,6 +61,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_engines: also runs with --engine databricks")
+    config.addinivalue_line("markers", "dbt_1(reason): is left out with --dbt-2")
     config.addinivalue_line("markers", "long: takes minutes, and so is run by make test-long and not by make test")
     Project.on_dbt_2 = config.getoption("dbt_2")
     local = config.getoption("engine") == "databricks" and not os.environ.get("DATABRICKS_HOST")
@@ -77,6 +82,8 @@ def pytest_ignore_collect(collection_path, config):
 
 def pytest_collection_modifyitems(config, items):
     def runs(item):
+        if config.getoption("dbt_2") and item.get_closest_marker("dbt_1"):
+            return False
         if config.getoption("engine") == "duckdb":
             return DATABRICKS_TESTS not in item.path.parents
         return DATABRICKS_TESTS in item.path.parents or item.get_closest_marker("both_engines") is not None

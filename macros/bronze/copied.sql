@@ -7,12 +7,12 @@
     {% set expressions = contract.source.expressions.copy() %}
     {% set defaults = {'raw_row_id': 'raw_row_id', '_batch_id': 'batch_id', '_arrived_at': 'arrived_at', '_line': 'line', '_source_file': 'source_file'} %}
 
-    {% set copied = {} %}
+    {% set copied, stored = {}, rowledger._source_columns(contract.entity) %}
     {% for name in columns %}
         {% if name | lower in defaults and defaults[name | lower] not in expressions %}
             {% do expressions.update({defaults[name | lower]: rowledger._quoted_name(name)}) %}
         {% else %}
-            {% do copied.update({rowledger._name_in_id(name, loop.index, copied): name}) %}
+            {% do copied.update({rowledger._name_as_stored(name, loop.index, copied, stored): name}) %}
         {% endif %}
     {% endfor %}
 

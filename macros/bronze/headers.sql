@@ -55,3 +55,13 @@
 {% macro _separator() %}
     {% do return(rowledger._header_rule().separator if modules.re.search('\\w', '²') else '[^\\p{L}\\p{N}]+') %}
 {% endmacro %}
+
+
+{# A column that only changes its case keeps its name in ids, as when dbt 2 loads a seed's `entryNo` as `entryno`. #}
+{% macro _name_as_stored(column, position, taken, stored) %}
+    {% set name = rowledger._name_in_id(column, position, taken) %}
+    {% for header in (stored if name not in stored and rowledger._snake_case(column) not in stored else []) %}
+        {% if header not in taken and header.replace('_', '') == name.replace('_', '') %}{% do return(header) %}{% endif %}
+    {% endfor %}
+    {% do return(name) %}
+{% endmacro %}

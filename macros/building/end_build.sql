@@ -34,7 +34,10 @@
     {% endfor %}
 
     {% if verdicts.held and not results | selectattr('status', 'in', ['error', 'fail']) | list %}
-        {% do return('select ' ~ rowledger._dialect('raise', rowledger.literal('HOLD: ' ~ verdicts.held | join(', ')))) %}
+        {# dbt-core would write no run_results.json after an error in Jinja. dbt 2 does not run a hook's `select` to its end. #}
+        {% set message = 'HOLD: ' ~ verdicts.held | join(', ') %}
+        {% do exceptions.raise_compiler_error(message) if not rowledger._is_dbt_1() %}
+        {% do return('select ' ~ rowledger._dialect('raise', rowledger.literal(message))) %}
     {% endif %}
     {% do return('') %}
 {% endmacro %}
@@ -65,7 +68,7 @@
         {% for entity in entities %}
             {% do claimed.append(entity) if rowledger._check_cache(entity).setdefault('recorded_by', model.name) == model.name %}
         {% endfor %}
-        {% for line in rowledger._record_verdicts(claimed, {}).said %}
+        {% for line in rowledger._record_verdicts(claimed, {}).said if rowledger._is_dbt_1() %}
             {% do rowledger._log(line) %}
         {% endfor %}
     {% endif %}
@@ -93,7 +96,9 @@
 {% endmacro %}
 
 
+{# dbt 2's graph has no hooks, so there any project may have one. #}
 {% macro _end_hook_may_be_skipped() %}
+    {% if not rowledger._is_dbt_1() %}{% do return(true) %}{% endif %}
     {% for node in rowledger._nodes().values() | selectattr('resource_type', 'eq', 'operation')
         if 'on-run-end' in node.tags and 'rowledger.end_build' not in node.raw_code %}
         {% do return(true) %}

@@ -63,12 +63,22 @@
     {% set known, key = rowledger._node_cache('relations'), node if node is string else node.unique_id %}
     {% if key not in known %}
         {% set found = rowledger._node(node) if node is string else node %}
-        {% set own = api.Relation.create(database=found.database, schema=found.schema, identifier=found.get('identifier') or found.alias, type='table') %}
+        {% set own = rowledger._own_relation(found) %}
         {% set other = rowledger._deferred_relation(found) if rowledger._may_defer(found, own) %}
         {% do known.update({key: other or own}) %}
         {% do rowledger._node_cache('origins').update({rowledger._place(known[key]): {'name': found.name, 'deferred': true if other else false} }) %}
     {% endif %}
     {% do return(known[key]) %}
+{% endmacro %}
+
+
+{# A node's relation in this target. Under --defer, dbt 2 gives the other environment's in all but `relation_name`. #}
+{% macro _own_relation(node) %}
+    {% set path = [node.database, node.schema, node.identifier or node.alias] %}
+    {% if node.defer_relation and not rowledger._is_dbt_1() %}
+        {% set path = modules.re.findall('"[^"]*"|`[^`]*`|[^.]+', node.relation_name) | map('trim', '"`') | list %}
+    {% endif %}
+    {% do return(api.Relation.create(database=path[-3], schema=path[-2], identifier=path[-1], type='table')) %}
 {% endmacro %}
 
 

@@ -25,7 +25,7 @@
     {% if one == other and one | string == other | string %}
         {% do return(true) %}
     {% elif one is mapping and other is mapping %}
-        {% for key in one %}
+        {% for key in one if not (key == 'description' and 'doc(' in one[key] | string) %}
             {% if key not in other or not rowledger._reads_alike(one[key], other[key], spelt) %}{% do return(false) %}{% endif %}
         {% endfor %}
         {% do return(one | length == other | length) %}

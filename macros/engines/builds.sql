@@ -47,12 +47,6 @@
 {% endmacro %}
 
 
-{# dbt 2 gives each call a new connection, so there a statement brings the node's settings with it. #}
-{% macro _in_session(sql) %}
-    {% do return(rowledger._node_cache('session').get('setup', '') ~ sql) %}
-{% endmacro %}
-
-
 {# Whether the SQL that dbt itself runs for this node, as for a test, would miss those settings and be in another zone. #}
 {% macro _leaves_utc() %}
     {% set zone = adapter.execute("select current_setting('TimeZone')", fetch=true)[1].rows[0][0] if rowledger._in_session('') else 'UTC' %}

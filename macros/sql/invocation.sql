@@ -6,7 +6,9 @@
 
 {# Under --empty and --sample missing tables are made, with no rows, and all others are left as they are. #}
 {% macro _is_empty_or_sample_run() %}
-    {% do return(true if flags.EMPTY or invocation_args_dict.get('sample') else false) %}
+    {# dbt 2 shows --sample only in the command as it was typed. #}
+    {% set typed = not rowledger._is_dbt_1() and (' --sample' in invocation_args_dict.invocation_command or env_var('DBT_SAMPLE', '')) %}
+    {% do return(true if flags.EMPTY or invocation_args_dict.get('sample') or typed else false) %}
 {% endmacro %}
 
 

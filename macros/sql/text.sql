@@ -56,6 +56,12 @@
 {% endmacro %}
 
 
+{# dbt 2 gives each call a new connection, so there a statement brings the node's settings with it. See `_set_zone`. #}
+{% macro _in_session(sql) %}
+    {% do return(rowledger._node_cache('session').get('setup', '') ~ sql) %}
+{% endmacro %}
+
+
 {# The result of a query as a list of mappings. #}
 {% macro _rows(sql) %}
     {% set table = adapter.execute(rowledger._in_session(rowledger._tidy(sql)), fetch=true)[1] %}
@@ -80,11 +86,13 @@
 
 {# Text with its control characters spelt out, so that users' values cannot steer a terminal. #}
 {% macro _printable(text) %}
-    {% set line = namespace(text=text) %}
-    {% set codes = range(32) | reject('eq', 10) | list + range(127, 160) | list + range(8234, 8239) | list + range(8294, 8298) | list %}
-    {% for code in (codes if modules.re.search('[^\\n -~]', text) else []) %}
-        {% set spelt = {9: '\\t', 13: '\\r'}.get(code) or ('\\x%02x' if code < 256 else '\\u%04x') | format(code) %}
-        {% set line.text = line.text.replace(fromjson('"\\u%04x"' | format(code)), spelt) %}
+    {% set line, hex = namespace(text=text), '0123456789abcdef' %}
+    {% for first, last in ([(0, 31), (127, 159), (8234, 8238), (8294, 8297)] if modules.re.search('[^\\n -~]', text) else []) %}
+        {% for code in range(first, last + 1) if code != 10 %}
+            {% set digits = hex[code // 4096] ~ hex[code // 256 % 16] ~ hex[code // 16 % 16] ~ hex[code % 16] %}
+            {% set spelt = {9: 't', 13: 'r'}.get(code) or ('x' ~ digits[2:] if code < 256 else 'u' ~ digits) %}
+            {% set line.text = line.text.replace(fromjson('"\\u' ~ digits ~ '"'), '\\' ~ spelt) %}
+        {% endfor %}
     {% endfor %}
     {% do return(line.text) %}
 {% endmacro %}

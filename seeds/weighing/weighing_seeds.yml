@@ -2,6 +2,8 @@ seeds:
   - name: item_ledger_entries
     description: One row is an item ledger entry, with the fields of Business Central's API. The clerk types the ticket's number into the description, or forgets to.
     config:
+      # Or dbt 2 would put the names in lower case.
+      quote_columns: true
       column_types: {documentNumber: string}
     columns:
       - {name: entryNumber, description: The number of the entry.}

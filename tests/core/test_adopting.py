@@ -46,6 +46,7 @@ def ours(tmp_path):
     return project
 
 
+@pytest.mark.dbt_1("reads dbt-core's log")
 def test_a_line_in_packages_gives_the_checks_and_the_gate_and_no_example(ours, checkout):
     ours.write(
         "packages.yml", f"packages:\n  - git: {checkout.as_uri()}\n    revision: main\n    warn-unpinned: false\n"

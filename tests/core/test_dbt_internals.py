@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from textwrap import dedent
@@ -24,24 +23,16 @@ FILES = {
     "models/reader.sql": """
         {{ config(materialized='table') }}
         -- {{ ref('writer') }}
-        {% set weights = graph.sources.values() | first if execute %}
-        {% set writer = graph.nodes['model.' ~ project_name ~ '.writer'] if execute %}
         select
             '{{ rowledger._node_cache('probe').get('word', 'nothing') }}' as of_the_node,
             '{{ rowledger._invocation_cache('probe').get('word') }}' as of_the_invocation,
-            '{{ rowledger._render("{{ ref('a') }}", with_ref=local_md5) }}' as rendered,
-            '{{ ref('writer').identifier }}' as referred_after,
-            '{{ (rowledger._deferred_relation(writer) or {}).schema if execute }}' as deferred_schema,
-            (select sum(kg) from {{ rowledger._external_location(weights) if execute }}) as external_kg
+            {{ rowledger._is_dbt_1() }} as is_dbt_1,
+            '{{ rowledger._value_text(run_query("select cast(0 as decimal(38, 10))")[0][0]) if execute }}' as zero
     """,
     "models/tested.sql": "select {{ (graph.nodes | length > 0) if rowledger._is_unit_test() else false }} as has_graph",
     "models/probes.yml": """
-        sources: [{name: files, tables: [{name: weights, config: {external_location: weights.csv}}]}]
-        seeds: [{name: plants, config: {pre_hook: "{{ rowledger._load_as_parsed() }}"}}]
         unit_tests: [{name: sees_the_graph, model: tested, given: [], expect: {rows: [{has_graph: true}]}}]
     """,
-    "seeds/plants.csv": "plant\nP1\n",
-    "weights.csv": "kg\n5\n7\n",
 }
 
 IN_A_PROCESS = """
@@ -77,7 +68,7 @@ def built(new_project):
     project = new_project()
     for path, text in FILES.items():
         project.write(path, dedent(text))
-    project.build("--select", "writer", "reader", "tested", "plants")
+    project.build("--select", "writer", "reader", "tested")
     return project
 
 
@@ -102,30 +93,17 @@ def test_invocation_cache_is_shared_between_nodes(built):
     assert built.value("select of_the_invocation from reader") == "shared"
 
 
-def test_deferred_relation_is_the_other_environments(built):
-    project = built.copy()
-    shutil.copytree(built.root / "target", project.root / "state")
-    project.build("--select", "reader", "--defer", "--state", "state")
-    assert [one.value("select deferred_schema from reader") for one in (built, project)] == ["", "main"]
+def test_is_dbt_1(built):
+    assert built.value("select is_dbt_1 from reader") is True
 
 
-def test_external_location_reads_a_sources_file(built):
-    assert built.value("select external_kg from reader") == 12
-
-
-def test_render_swaps_ref_only_for_its_own_text(built):
-    md5_of_a = "0cc175b9c0f1b6a831c399e269772661"
-    assert built.rows("select rendered, referred_after from reader") == [(md5_of_a, "writer")]
+def test_value_text_has_no_exponent(built):
+    assert built.value("select zero from reader") == "0.0000000000"
 
 
 def test_carry_graph_into_unit_test(built):
     results = json.loads(built.read("target/run_results.json"))["results"]
     assert [one["status"] for one in results if one["unique_id"].endswith("sees_the_graph")] == ["pass"]
-
-
-def test_load_seed_row_by_row(built):
-    (load,) = (built.root / "target/run").rglob("plants.csv")
-    assert re.findall(r"(?i)\b(insert|copy)\b", load.read_text()) == ["insert"]
 
 
 def test_connection_gives_the_packages_macros(probed):
@@ -137,7 +115,7 @@ def test_connection_streams_rows(probed):
 
 
 def test_edit_property_files_sees_each_yaml_file(probed):
-    assert {"sources", "unit_tests"} <= set(probed["files"])
+    assert {"seeds", "unit_tests"} <= set(probed["files"])
 
 
 def test_the_edit_of_yaml_files_ends_with_the_dbt_command(probed):
@@ -150,6 +128,20 @@ def test_log_reaches_the_running_dbt(probed):
 
 def test_render_gives_a_number_as_dbt_does_in_yaml():
     assert [render(text, {"days": "30"}) for text in ("{{ days | as_number }}", "{{ days }}")] == [30, "30"]
+
+
+def test_settings_are_those_of_the_env_file_and_of_vars_yml(built):
+    project = built.copy()
+    project.write(".env", "DBT_TARGET=databricks\nDATABRICKS_SCHEMA=from_the_file\nDATABRICKS_CATALOG=\n")
+    project.write("vars.yml", "vars: {rowledger_landing: /Volumes/a/b/c}")
+    script = (
+        "from rowledger.project import Project; from rowledger.project.profiles import find_target;"
+        "project = Project.open(); print(find_target(project, None).places, project.volume)"
+    )
+    found = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=project.root, env=plain_environment(), text=True
+    )
+    assert found == "['main.from_the_file'] /Volumes/a/b/c\n"
 
 
 def test_saved_parse_is_where_dbt_keeps_it(built):

@@ -1,7 +1,10 @@
 """The twelve deliveries, the five breaks, and the gate in front of their report."""
 
 import json
+import subprocess
+import sys
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 from breaks import BREAKS, CHECKS, RECEIPTS
@@ -25,15 +28,11 @@ def published(project):
 def failing_rows(project):
     """Run the tests, and return the first two columns of the rows that each failed check gives."""
     project.dbt("test", "--select", RECEIPTS, ok=None)
-    results = [
-        r for r in json.loads(project.read("target/run_results.json"))["results"] if r["unique_id"][:4] == "test"
-    ]
+    results = project.test_results()
     assert len(results) == len(CHECKS) + 2
     return {
-        result["unique_id"].split(".")[2].split("receipts_")[-1]: sorted(
-            project.rows(result["compiled_code"]), key=repr
-        )
-        for result in results
+        name.split("receipts_")[-1]: sorted(project.rows(result["compiled_code"]), key=repr)
+        for name, result in results.items()
         if result["status"] != "pass"
     }
 
@@ -135,6 +134,7 @@ def test_a_changed_value_of_a_quarantined_or_excluded_line_is_named(built):
     ]
 
 
+@pytest.mark.dbt_1("reads dbt-core's log")
 def test_a_hook_that_changes_silver_after_its_test_has_passed_is_held(built):
     project = built.copy()
     hook = {"+post-hook": BREAKS[2].statements}
@@ -184,6 +184,7 @@ def test_a_build_after_an_empty_one_on_a_new_warehouse_is_whole(example):
     assert published(example) == AS_BUILT
 
 
+@pytest.mark.dbt_1("dbt 2 has no docs generate")
 def test_docs_describe_every_model_and_column_from_seed_to_report(example):
     example.build()
     example.dbt("docs", "generate")
@@ -203,3 +204,16 @@ def test_docs_describe_every_model_and_column_from_seed_to_report(example):
         pending += manifest["parent_map"][id]
     assert {"seed.rowledger.receipt_deliveries", "model.rowledger.bronze_receipts_valid"} <= ancestors
     assert example.value("select count(*) from rowledger_runs where entity = 'receipts'") == 1
+
+
+@pytest.mark.dbt_1("dbt 2 passes over config_options")
+def test_duckdb_1_4_reads_every_relation(built):
+    client = Path(sys.prefix, "duckdb-1.4")
+    script = f"""if True:
+        import duckdb
+        warehouse = duckdb.connect("warehouse.duckdb", read_only=True, config={{"autoinstall_known_extensions": False}})
+        print(duckdb.__version__, [len(warehouse.table(name).fetchall()) for name in {list(built.relations())}])"""
+    said = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=built.root, env={"PYTHONPATH": client}, text=True
+    )
+    assert said == f"1.4.5 {[built.value(f'select count(*) from {name}') for name in built.relations()]}\n"

@@ -1,6 +1,5 @@
 """The generic tests on hand-written models: every fault, with the rows that it must give. One build runs them all."""
 
-import json
 from decimal import Decimal
 
 import pytest
@@ -150,8 +149,7 @@ def checked(new_project):
     models = [{"name": model, "data_tests": its_tests} for model, its_tests in tests.items()]
     project.write("models/checks.yml", yaml.safe_dump({"models": models}, sort_keys=False))
     project.build(ok=False)
-    results = json.loads(project.read("target/run_results.json"))["results"]
-    return project, {result["unique_id"].split(".")[2]: result for result in results}
+    return project, project.test_results()
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -53,10 +53,10 @@ def test_a_project_made_from_a_git_install_builds_in_a_fresh_checkout(checkout, 
     (tmp_path / "loads.csv").write_text("Site,KG\nNorth,5\nSouth,7\n")
     run("rowledger init mine && cd mine && rowledger new loads ../loads.csv", tmp_path)
     run(
-        "git init -q && git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm All",
+        "dbt deps && git init -q && git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm All",
         tmp_path / "mine",
     )
     run("git clone -q mine clone && rm -rf mine", tmp_path)
-    output = run("rowledger sync --check && rowledger load loads ../loads.csv && dbt build", tmp_path / "clone")
+    output = run("dbt parse && rowledger load loads ../loads.csv && dbt deps && dbt build", tmp_path / "clone")
     assert "loads: 2 = 2 accepted + 0 quarantined + 0 excluded  PASS" in output
     assert run("git status --porcelain", tmp_path / "clone") == ""

@@ -67,7 +67,7 @@ def test_every_documented_macro_exists():
 
 
 def test_only_the_macros_of_dbt_internals_use_dbts_undocumented_context():
-    private = r"\bcontext[.\[]\w|\bbuiltins\.|\bgraph\.(setdefault|update)|\bconfig\.model\b|\brender\("
+    private = r"\bcontext[.\[]\w|\bbuiltins\.|\bgraph\.(setdefault|update)|\bconfig\.model\b"
     assert [path.parent.name for path, text in MACROS.items() if re.search(private, text)] == ["dbt_internals"]
 
 

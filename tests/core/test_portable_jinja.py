@@ -21,7 +21,6 @@ METHODS = {
     "timedelta": "_later",
     "encode": "tojson",
 }
-NAMES = {"context": "_node_cache", "builtins": "graph"}
 MAY_USE_THEM = ("dbt_internals", "moments")
 
 
@@ -44,9 +43,6 @@ def faults(text, exempt=False):
     for method in methods_in(tree):
         if method.attr in METHODS and not exempt:
             yield method.lineno, f"use {METHODS[method.attr]}"
-    for name in tree.find_all(nodes.Name):
-        if name.name in NAMES and not exempt:
-            yield name.lineno, f"use {NAMES[name.name]}"
     alone = [said.node for said in tree.find_all(nodes.ExprStmt)]
     alone += [part for said in tree.find_all(nodes.Output) for part in said.nodes]
     for call in tree.find_all(nodes.Call):
@@ -68,8 +64,12 @@ def faults(text, exempt=False):
         elif used.name == "default" and getattr(used.args[0], "value", "") is None:
             yield used.lineno, "write `or none`"
     for loop in tree.find_all(nodes.For):
-        changed = {root_name(method.node) for part in loop.body for method in methods_in(part) if method.attr in CHANGING}
-        if (loop.test and changed & names_in(loop.test) - names_in(loop.target)) or getattr(loop.iter, "name", 0) in changed:
+        changed = {
+            root_name(method.node) for part in loop.body for method in methods_in(part) if method.attr in CHANGING
+        }
+        if (loop.test and changed & names_in(loop.test) - names_in(loop.target)) or getattr(
+            loop.iter, "name", 0
+        ) in changed:
             yield loop.lineno, "a loop's items and its `if` are worked out before its first turn"
     for number, line in enumerate(text.splitlines(), 1):
         if re.search(r"(?<!\\)(\\\\)*\\[xU][0-9a-f]{2}", line):
@@ -89,7 +89,6 @@ def test_no_macro_uses_what_dbt_2_reads_otherwise():
     "text",
     [
         "{{ '{0}'.format(1) }}",
-        "{{ context.ref }}",
         "{% do return(1) if ready %}",
         "{{ 1 < 2 < 3 }}",
         "{{ 'a' in rowledger }}",

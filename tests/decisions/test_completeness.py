@@ -104,6 +104,7 @@ def test_a_build_passes_and_says_what_is_missing_unequal_or_repeated(project):
     ]
 
 
+@pytest.mark.dbt_1("reads dbt-core's log")
 def test_totals_by_hand_warn_and_a_column_that_fits_nothing_is_an_error(project):
     project.write("seeds/weighed_totals.csv", "plant,n,kg\nP1,2,30.25\nP2,2,5\nP3,1,1\n")
     project.write(

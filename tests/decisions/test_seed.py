@@ -1,5 +1,6 @@
 """What the decisions file can hold, with no warehouse."""
 
+import csv
 import json
 
 import pytest
@@ -66,6 +67,7 @@ def test_a_repair_that_is_too_long_is_refused_before_the_warehouse_is_asked(offl
 
 
 def test_a_cell_that_was_typed_too_long_is_named_by_file_and_line(offline):
+    csv.field_size_limit(seed.LONGEST_CELL)  # A test of `verify` may have raised it in this process.
     path = seed.record(offline.project, [repair("x")], by="Tom", note="Why")
     path.write_text(path.read_text() + f"loads,waive,b-3,,,,,Tom,2025-11-01,{'n' * 140_000},\n")
     with pytest.raises(UserError, match=r"rowledger_decisions.csv, line 3: a cell has more than 131,072 .* Shorten it"):

@@ -119,6 +119,7 @@ def test_a_close_keeps_its_pairs_and_carries_open_items_forward(built):
     assert [statuses(project)[record] for record in ("E504", "T704")] == ["ambiguous", "ambiguous"]
 
 
+@pytest.mark.dbt_1("reads dbt-core's log")
 def test_match_balance_catches_a_lost_a_doubled_and_a_wrongly_paired_record(built):
     project = built.copy()
     table = f"match_{NAME}"

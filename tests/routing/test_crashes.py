@@ -9,6 +9,7 @@ from support.writes import After, Before
 from rowledger.decisions.seed import Decision, record
 from rowledger.project import Project
 
+pytestmark = pytest.mark.dbt_1("dbt 2 cannot be stopped at a write")
 CONTRACT = """
     key: [id]
     on_change: latest

@@ -64,6 +64,7 @@ def test_one_line_says_how_many_order_items_failed_last_night_and_why(built):
 
 
 @pytest.mark.both_engines
+@pytest.mark.dbt_1("reads dbt-core's log")
 def test_an_order_becomes_its_instalments_to_the_cent(built):
     parts = defaultdict(list)
     for order_id, amount in built[0].rows("select order_id, gross_amount from order_instalments"):

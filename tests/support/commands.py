@@ -117,6 +117,7 @@ class Command:
 def run_dbt_2(arguments, *, cwd, env):
     """Its writes cannot be watched, so it can be neither killed nor paused at one."""
     arguments = list(map(str, arguments))
+    env = env | {"DBT_LOG_LEVEL_FILE": "off"}
     options = {"cwd": cwd, "env": env, "timeout": PATIENCE_SECONDS, "encoding": "utf-8", "errors": "replace"}
     ended = subprocess.run([*dbt_2.command(), *arguments], capture_output=True, stdin=subprocess.DEVNULL, **options)
     return Result(["dbt 2", *arguments], ended.returncode, ended.stdout, ended.stderr, [])

@@ -79,7 +79,7 @@ def assert_same_rows(project, other, *, history=True, but=()):
 
 
 class Twins:
-    """A project on DuckDB and one on Databricks. Any method of Project runs on both, and returns both answers."""
+    """A project on DuckDB, and one on Databricks or dbt 2. A method of Project runs on both, with both answers."""
 
     def __init__(self, duckdb, databricks):
         self.duckdb, self.databricks = duckdb, databricks

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 import secrets
 import shutil
 import signal
@@ -200,6 +201,13 @@ class Project:
         """Change the warehouse by hand."""
         for statement in statements:
             self.warehouse.query(statement, write=True)
+
+    def test_results(self):
+        """The result of each dbt test of the last command by its name, with its `compiled_code`."""
+        nodes = json.loads(self.read("target/manifest.json"))["nodes"]
+        results = json.loads(self.read("target/run_results.json"))["results"]
+        tests = [one for one in results if one["unique_id"].startswith("test.")]
+        return {nodes[one["unique_id"]]["name"]: nodes[one["unique_id"]] | one for one in tests}
 
     def relations(self):
         """Return {name: "table" or "view"}."""

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from team.plant import HEADER, LOADS, id_of
 
 OURS = """
@@ -105,6 +107,7 @@ def test_from_reads_files_versions_and_ephemeral_models(project):
     assert "waiting" not in project.cli("status").output
 
 
+@pytest.mark.dbt_1("reads the plugin's message")
 def test_decisions_outlive_a_renamed_column_and_a_removed_entity(plant):
     plant.cli("repair", "loads", id_of(plant, "C"), "kg=40", "--note", "Weighed again")
     plant.cli("accept", "loads", id_of(plant, "D"), "--note", "A new plant")

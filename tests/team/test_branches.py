@@ -17,7 +17,7 @@ HEADER = "id,site,day,kg\n"
 
 
 def held_by(project, *args, **options):
-    return re.findall(r"(?m)^\S+ +loads: hold: (\w+)", project.build(*args, ok=None, **options).output)
+    return re.findall(r"(?m)^(?:\S+ +)?loads: hold: (\w+)", project.build(*args, ok=None, **options).output)
 
 
 def total(project):

@@ -1,5 +1,6 @@
 """Production, and a target for a pull request beside it."""
 
+import json
 import shutil
 
 import pytest
@@ -35,6 +36,23 @@ def test_a_changed_entity_is_built_from_productions_bronze(team):
     assert "4 deliveries = 1 accepted + 3 quarantined" in team.cli("status", "loads", "-t", "ci").output
 
 
+def test_slim_ci_in_a_project_of_their_own_sees_productions_lines(built_plant, plant):
+    """Production is another file, attached to the target of the pull request, and the project sets no flag."""
+    name = plant.read("dbt_project.yml").split("name: ")[1].split()[0]
+    attach = "[{path: warehouse.duckdb, read_only: true}]"
+    ci = f"    ci: {{type: duckdb, path: ci.duckdb, attach: {attach}}}\n    databricks:\n"
+    plant.write("profiles.yml", plant.read("profiles.yml").replace("    databricks:\n", ci))
+    plant.write("dbt_project.yml", f"{{name: {name}, profile: {name}}}")
+    plant.write("prod/manifest.json", built_plant.read("target/manifest.json"))
+    shutil.rmtree(plant.root / "landing")
+    plant.contract("loads", LOADS | {"rules": {"heavy": "kg > 1000"}})
+    build = plant.build("-s", "state:modified+", "--defer", *AGAINST_PRODUCTION)
+    assert "loads: 4 = 0 accepted + 4 quarantined + 0 excluded  PASS" in build.output
+    ran = [result["unique_id"] for result in json.loads(plant.read("target/run_results.json"))["results"]]
+    assert [one for one in ran if "plants" in one or one.endswith(".bronze_loads")] == []
+
+
+@pytest.mark.dbt_1("dbt 2 cannot clone on DuckDB")
 def test_a_clone_is_built_on_and_production_stays(team):
     before = production(team)
     team.dbt("clone", *AGAINST_PRODUCTION)

@@ -43,6 +43,8 @@ def built(new_project):
     )
     for name, sql in MODELS.items():
         project.write(f"models/{name}.sql", sql)
+    if project.on_dbt_2:
+        project.write("models/guarded.sql", "{{ config(materialized='table') }}" + MODELS["guarded"])
     project.load("receipts", WHOLE)
     project.load("invoices", HEADER + "I1,2025-10-28,300\n")
     assert "leaves out" not in project.build("--threads", "4").output

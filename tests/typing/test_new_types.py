@@ -2,9 +2,13 @@
 
 from dataclasses import replace
 
+import pytest
+
 from rowledger.contracts.column_types import KINDS
 from rowledger.generating.sync import sync
 from rowledger.project import Project
+
+pytestmark = pytest.mark.dbt_1("a sync in another process would not know the new type")
 
 
 def build_with(kind, project, monkeypatch, **options):

@@ -56,4 +56,10 @@ def _string(text: str) -> str:
     escaped = text.replace("\\", "\\\\").replace(quote, f"\\{quote}")
     escaped = re.sub(r"\{(?=[{%#])|(?<=[}%#])\}", lambda brace: f"\\u{ord(brace[0]):04x}", escaped)
     # dbt 2 reads the escapes of JSON, but not \x or \U.
-    return quote + "".join(c if c.isprintable() or c > "\uffff" else json.dumps(c)[1:-1].replace("\x7f", "\\u007f") for c in escaped) + quote
+    return (
+        quote
+        + "".join(
+            c if c.isprintable() or c > "\uffff" else json.dumps(c)[1:-1].replace("\x7f", "\\u007f") for c in escaped
+        )
+        + quote
+    )

@@ -4,7 +4,6 @@ One that gives a plain value, such as a limit in a rule, stays in the generated 
 One that shapes the models, as a type or a key does, is filled in now.
 """
 
-import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +16,7 @@ from rowledger.contracts.mistakes import Keypath, Mistake, under
 from rowledger.contracts.placeholders import as_template, has_placeholder, placeholder
 from rowledger.dbt_internals.parsing import render
 from rowledger.errors import UserError
-from rowledger.project import Project
+from rowledger.project import Project, env_var
 from rowledger.project.profiles import find_target
 
 DOC = re.compile(r"""\{\{\s*doc\(\s*['"][\w.]+['"]\s*(?:,\s*['"]\w+['"]\s*)?\)\s*\}\}""")
@@ -104,11 +103,11 @@ class Variables:
     def _var(self, name: str, default: Any = ...) -> Any:
         value = (getattr(self._flags, "VARS", None) or {}).get(name, self._project.var(name))
         if value is None and default is ...:
-            raise _Unset(f"this needs the variable {name}. Set it under vars in dbt_project.yml, or give a default.")
+            raise _Unset(f"this needs the variable {name}. Set it under `vars`, or give a default.")
         return default if value is None else value
 
     def _env_var(self, var: str, default: Any = None) -> Any:
-        if (value := os.environ.get(var, default)) is None:
+        if (value := env_var(var, default)) is None:
             raise _Unset(f"this needs the environment variable {var}. Set it, or give a default.")
         return value
 

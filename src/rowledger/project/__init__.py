@@ -2,8 +2,11 @@
 
 import os
 import re
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from rowledger import __version__
@@ -20,9 +23,17 @@ def package_folder() -> Path:
     return here / "dbt_package" if (here / "dbt_package").is_dir() else here.parents[1]
 
 
-def dbt_setting(name: str) -> str | None:
-    """Return one of dbt's environment variables. It has two spellings, and the newer wins."""
-    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+def env_var(name: str, default: str | None = None) -> str | None:
+    """As dbt sees it, and so from `.env` too."""
+    value: str | None = ask_dbt().environment.get(name, default)
+    return value
+
+
+def ask_dbt() -> ModuleType:
+    """dbt's own readers of its settings. They are slow to import, and `sync` and `init` seldom need them."""
+    from rowledger.dbt_internals import settings
+
+    return settings
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,8 @@ class Project:
         if not isinstance(settings, dict) or "name" not in settings:
             raise UserError(f"{root / PROJECT_FILE} has no 'name'. Add one, as dbt asks.")
         project = cls(root, settings)
+        with suppress(OSError):
+            project.link_package(replace_copy=False)
         if compare_versions and (version := project.package_version) not in (None, __version__):
             raise UserError(
                 f"The project's dbt package is {version} and this command is {__version__}. Run: rowledger init . "
@@ -66,7 +79,9 @@ class Project:
     @property
     def target_folder(self) -> Path:
         """Where dbt keeps what it compiles."""
-        return self.root / (dbt_setting("TARGET_PATH") or self._rendered(self.settings.get("target-path", "target")))
+        return self.root / (
+            ask_dbt().option("target_path") or self._rendered(self.settings.get("target-path", "target"))
+        )
 
     def _rendered(self, setting: object) -> str:
         if "{" not in str(setting):
@@ -76,7 +91,7 @@ class Project:
 
         try:
             template = SandboxedEnvironment().from_string(str(setting))
-            return template.render(env_var=os.environ.get, target={"profile_name": self.settings.get("profile")})
+            return template.render(env_var=env_var, target={"profile_name": self.settings.get("profile")})
         except TemplateError as error:
             raise UserError(
                 f"{PROJECT_FILE}: cannot work out the path {setting}: {error}. Write it plainly."
@@ -87,9 +102,27 @@ class Project:
         """Where dbt looks for the rowledger package."""
         return self.root / str(self.settings.get("packages-install-path") or "dbt_packages") / "rowledger"
 
+    def link_package(self, *, replace_copy: bool) -> None:
+        """Install the project's own copy of the package, as `dbt deps` would, unless the link is there and right."""
+        own, installed = self.root / PACKAGE_FOLDER, self.installed_package
+        is_copy = installed.is_dir() and not installed.is_symlink()
+        if installed.resolve() == own.resolve() or (is_copy and not replace_copy) or not self._lists_own_package():
+            return
+        shutil.rmtree(installed) if is_copy else installed.unlink(missing_ok=True)
+        installed.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            installed.symlink_to(os.path.relpath(own, installed.parent), target_is_directory=True)
+        except OSError:
+            shutil.copytree(own, installed)
+
+    def _lists_own_package(self) -> bool:
+        lists = (self.root / name for name in ("packages.yml", "dependencies.yml"))
+        is_listed = any(path.is_file() and PACKAGE_FOLDER.encode() in path.read_bytes() for path in lists)
+        return is_listed and (self.root / PACKAGE_FOLDER).is_dir()
+
     def var(self, name: str) -> Any:
-        """Return a variable of dbt_project.yml, or None."""
-        variables = self.settings.get("vars") or {}
+        """Return a variable of vars.yml or dbt_project.yml, or None."""
+        variables = ask_dbt().variables_of_file(self.root) or self.settings.get("vars") or {}
         return (variables.get(self.name) or {}).get(name, variables.get(name))
 
     @property
@@ -105,12 +138,12 @@ class Project:
     def _landing_setting(self, *, volume: bool) -> str | None:
         candidates = (
             self.var("rowledger_landing"),
-            *map(os.environ.get, ("ROWLEDGER_LANDING", "DBT_ROWLEDGER_LANDING")),
+            *map(env_var, ("ROWLEDGER_LANDING", "DBT_ROWLEDGER_LANDING")),
         )
         for setting in (str(candidate) for candidate in candidates if candidate):
             if re.search(r"\{[{%]", setting):
                 raise UserError(
-                    f"{PROJECT_FILE}: rowledger_landing must be a plain path. "
+                    "The variable rowledger_landing must be a plain path. "
                     "To vary it by machine, remove it and set the environment variable ROWLEDGER_LANDING."
                 )
             if setting.startswith("/Volumes/") == volume:

@@ -1,15 +1,13 @@
-"""Reading a dbt target from the profile, without starting dbt."""
+"""The target that dbt would use, found without parsing the project or signing in."""
 
 import hashlib
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rowledger.errors import UserError, nearest
-from rowledger.project import PROJECT_FILE, Project, dbt_setting
-from rowledger.project.yaml_files import read_yaml
+from rowledger.project import PROJECT_FILE, Project, ask_dbt
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,7 @@ class Target:
     settings: dict[str, Any]
 
     def get(self, key: str) -> str:
-        """Return a setting with its env_var() calls filled in, or nothing."""
+        """Return a setting with its Jinja filled in, or nothing."""
         return _rendered(self.settings.get(key), self.path)
 
     @property
@@ -43,16 +41,12 @@ def mark_of(place: str) -> str:
 
 def find_target(project: Project, name: str | None, folder: str | None = None) -> Target | None:
     """Return the named target or the profile's default. With no name, a project needs no profile."""
-    name = name or dbt_setting("TARGET")
-    chosen = folder or dbt_setting("PROFILES_DIR")
-    folders = [Path(chosen).expanduser()] if chosen else [project.root, Path.home() / ".dbt"]
-    path = next((path for folder in folders if (path := folder / "profiles.yml").is_file()), None)
-    profile_name = dbt_setting("PROFILE") or _rendered(project.settings.get("profile"), Path(PROJECT_FILE))
-    profile = _mapping(_mapping(read_yaml(path) if path else None).get(profile_name))
-    if not path or not profile:
+    name = name or ask_dbt().option("target")
+    path, profiles = ask_dbt().profiles(project.root, folder)
+    profile_name = ask_dbt().option("profile") or _rendered(project.settings.get("profile"), Path(PROJECT_FILE))
+    if not (profile := _mapping(_mapping(profiles).get(profile_name))):
         if name:
-            looked = ", ".join(str(folder / "profiles.yml") for folder in folders)
-            raise UserError(f"The target '{name}' needs the profile '{profile_name}'. Add it to one of: {looked}.")
+            raise UserError(f"The target '{name}' needs the profile '{profile_name}'. Add it to {path}.")
         return None
     outputs = _mapping(profile.get("outputs"))
     name = name or _rendered(profile.get("target"), path) or "default"
@@ -68,20 +62,4 @@ def _mapping(content: Any) -> dict[str, Any]:
 
 
 def _rendered(setting: Any, path: Path) -> str:
-    text = "" if setting is None else str(setting)
-    if "{{" not in text and "{%" not in text:
-        return text
-    from jinja2 import StrictUndefined, TemplateError
-    from jinja2.sandbox import SandboxedEnvironment
-
-    def env_var(name: str, default: str | None = None) -> str:
-        if (value := os.environ.get(name, default)) is None:
-            raise UserError(f"{path} needs the environment variable {name}. Set it.")
-        return value
-
-    jinja = SandboxedEnvironment(undefined=StrictUndefined)
-    jinja.filters |= dict.fromkeys(("as_text", "as_native", "as_number", "as_bool"), lambda value: value)
-    try:
-        return jinja.from_string(text).render(env_var=env_var)
-    except TemplateError as error:
-        raise UserError(f"{path}: a setting cannot be filled in ({error}). Loading knows only env_var().") from error
+    return "" if setting is None else str(ask_dbt().rendered(setting, path))

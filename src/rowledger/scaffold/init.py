@@ -1,5 +1,6 @@
 """What `rowledger init` adds to a folder. It overwrites nothing but its own copy of the dbt package."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
@@ -12,7 +13,7 @@ from rowledger.generating.sync import sync
 from rowledger.output.files import write_whole
 from rowledger.project import PACKAGE_FOLDER, PROJECT_FILE, Project
 from rowledger.project.yaml_files import read_yaml, yaml_text
-from rowledger.scaffold.package import copy_package, install_package, listed_elsewhere
+from rowledger.scaffold.package import copy_package, listed_elsewhere
 
 IGNORED = (
     *("landing/", "target/", "logs/", "*.duckdb", "*.duckdb.wal", "*.duckdb.tmp/"),
@@ -65,20 +66,22 @@ def _add_package(project: Project) -> list[str]:
     if listed_elsewhere(project, packages):
         return [f"{path.name} installs rowledger already; dbt deps keeps it up to date."]
     copy_package(project)
-    install_package(project)
     done = [f"Copied the dbt package, version {__version__}, to {PACKAGE_FOLDER}."]
     if not any(isinstance(entry, dict) and Path(str(entry.get("local"))) == Path(PACKAGE_FOLDER) for entry in packages):
         packages.append({"local": PACKAGE_FOLDER})
         comments = path.read_text(encoding="utf-8") if path.exists() and read_yaml(path) is None else ""
         write_whole(path, comments + yaml_text(content))
         done.append(f"Listed it in {path.name}.")
+    project.link_package(replace_copy=True)
     return done
 
 
 def _add_to_git(project: Project) -> Iterator[str]:
     ignored = project.root / ".gitignore"
     is_new = not (ignored.exists() and ignored.read_bytes())
-    wanted = (*IGNORED, *("dbt_packages/*", "!dbt_packages/rowledger", ".venv/", "__pycache__/") * is_new)
+    # `dbt deps` makes that link an absolute one, which no other clone could follow.
+    link = "/" + Path(os.path.relpath(project.installed_package, project.root)).as_posix()
+    wanted = (*IGNORED, link, *("dbt_packages/", ".env", ".venv/", "__pycache__/") * is_new)
     if _add_lines(ignored, wanted):
         yield "Kept landed batches and the warehouse out of git."
     if _add_lines(project.root / ".gitattributes", [_UNION_MERGE]):

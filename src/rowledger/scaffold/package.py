@@ -1,6 +1,5 @@
 """The copy of the dbt package that a project carries, so that it builds with no network."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -25,19 +24,6 @@ def copy_package(project: Project) -> None:
     shutil.copy(Path(__file__).parents[1] / "lock_message.py", folder / "src" / "rowledger")
     without_examples = (package_folder() / PROJECT_FILE).read_text(encoding="utf-8").split("\n# The examples")[0]
     (folder / PROJECT_FILE).write_text(without_examples, encoding="utf-8")
-
-
-def install_package(project: Project) -> None:
-    """Do what `dbt deps` would. The link is relative, so it can be committed and the project moved."""
-    installed = project.installed_package
-    installed.parent.mkdir(parents=True, exist_ok=True)
-    if installed.is_symlink() or installed.is_file():
-        installed.unlink()
-    shutil.rmtree(installed, ignore_errors=True)
-    try:
-        installed.symlink_to(os.path.relpath(project.root / PACKAGE_FOLDER, installed.parent), target_is_directory=True)
-    except OSError:
-        shutil.copytree(project.root / PACKAGE_FOLDER, installed)
 
 
 def listed_elsewhere(project: Project, packages: list[object]) -> bool:

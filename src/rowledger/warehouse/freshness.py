@@ -35,7 +35,11 @@ def read_freshness(entity: EntityState) -> Freshness:
         behind=[name for name in entity.tables_behind if name not in skipped] if run else [],
         routed=bool(run and entity.is_routed),
         contract_changed=bool(
-            run and (run.contract_hash != entity.session.call("_contract_hash", entity.name) or entity.session.call("_edited_keys", entity.name))
+            run
+            and (
+                run.contract_hash != entity.session.call("_contract_hash", entity.name)
+                or entity.session.call("_edited_keys", entity.name)
+            )
         ),
         written_since=bool(run and _written_since(entity, run.finished_at)),
         landed=entity.waiting_batches,

@@ -35,6 +35,8 @@ class Cursor(Closing):
         return self.fetchmany(len(self.rows))
 
     def fetchone(self):
+        if len(self.rows) > 1:
+            raise NotImplementedError("The real connector builds a DataFrame for each call. Use fetchmany.")
         return next(iter(self.fetchmany(1)), None)
 
     def close(self):

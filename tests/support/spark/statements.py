@@ -8,6 +8,7 @@ from support.writes import COMMENTS
 
 RUNTIME_VARIABLE = "ROWLEDGER_TEST_RUNTIME"
 NO_TEMPORARY_TABLES_VARIABLE = "ROWLEDGER_TEST_NO_TEMPORARY_TABLES"
+LONGEST_STATEMENT = 16 * 2**20
 MOST_LISTED = 1_001
 """As on the runtimes that cut a LIST short."""
 NAME = r"(?:`[^`]+`|\w+)"
@@ -85,6 +86,8 @@ ANSWERS = {
 
 
 def answer(session, sql):
+    if (size := len(sql.encode())) > LONGEST_STATEMENT:
+        raise SparkError(f"[QUERY_TEXT_TOO_LARGE] A statement of {size:,} bytes is over the limit of 16 MiB.")
     sql = sql[COMMENTS.match(sql).end() :].strip()
     for pattern, function in ANSWERS.items():
         if match := re.fullmatch(pattern, sql, re.IGNORECASE | re.DOTALL):
