@@ -52,11 +52,11 @@ macros:
       - *reads
 
   - name: test_gate_conditions
-    description: Gives each failed condition of the gate that has no generic test of its own.
+    description: Fails on each hold that has no generic test of its own, and names it in its message.
     arguments: [*model, *entity, *reads]
 
   - name: test_sound_inputs
-    description: In dbt build, gives each hold on a batch or an input, so that dbt skips the models that are made from this Silver.
+    description: In dbt build, fails on each hold on a batch or an input, so that dbt skips the models that are made from this Silver.
     arguments: [*model, *entity, *reads]
 
   - name: passed

@@ -82,7 +82,10 @@ def compile_classes(classes):
     services.mkdir(parents=True, exist_ok=True)
     (services / "org.apache.spark.sql.sources.DataSourceRegister").write_text("DeltaCatalog$Format\n")
     options = ["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-cp", jars, "-d", classes]
-    javac = subprocess.run([jdk_tool("javac"), *options, *SOURCES.glob("*.java")], capture_output=True, text=True)
+    # Spark 4.0 calls its closure cleaner in another way, and so keeps its own.
+    is_4_0 = any(jars.parent.glob("spark-core_*-4.0.*"))
+    sources = [path for path in SOURCES.glob("*.java") if not (is_4_0 and "ClosureCleaner" in path.name)]
+    javac = subprocess.run([jdk_tool("javac"), *options, *sources], capture_output=True, text=True)
     if javac.returncode:
         raise CannotStart(javac.stderr)
     return f"{classes}{os.pathsep}{jars}"
