@@ -197,6 +197,11 @@ macros:
   - name: end_build
     description: The on-run-end hook. It records and prints each verdict, and fails the build on a HOLD.
     arguments: [{name: results, type: "list[any]", description: dbt's results of the build.}]
+  - name: load_csv_rows
+    description: Loads the decisions seed as dbt parsed it, and leaves every other seed to dbt.
+    arguments:
+      - {name: model, type: any, description: The seed.}
+      - {name: agate_table, type: any, description: Its rows.}
   - {name: command_macros, description: "Gives the command line this package's macros, all in one context."}
   - name: read_requests
     description: The rules of approval, which a build and the command line share.

@@ -107,6 +107,15 @@ def test_init_adds_contracts_beside_their_models_and_keeps_what_is_theirs(ours):
     assert ours.value("select count(*) from our_money.ledger_loads") == 2
 
 
+def test_init_says_how_to_add_the_package_to_a_lock_file(ours):
+    ours.write("theirs/dbt_project.yml", "name: theirs")
+    ours.write("packages.yml", "packages: [{local: theirs}]")
+    ours.dbt("deps")
+    assert "To add it to package-lock.yml, run: dbt deps" in ours.cli("init", ".").output
+    ours.dbt("deps")
+    ours.dbt("parse")
+
+
 def test_the_version_is_the_same_everywhere():
     for name in ("pyproject.toml", "dbt_project.yml", "macros/contract/nodes.sql"):
         assert re.search(rf"version\W.*\b{re.escape(__version__)}\b", (REPOSITORY / name).read_text())

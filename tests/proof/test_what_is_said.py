@@ -55,7 +55,7 @@ def test_a_line_is_closed_only_when_every_day_that_could_feed_it_is(project):
 def built(new_project):
     """Its profile names no time zone, and it takes a lease as a build on Databricks does."""
     project = new_project()
-    project.write("profiles.yml", project.read("profiles.yml").replace("settings:\n        TimeZone: UTC", ""))
+    project.write("profiles.yml", project.read("profiles.yml").replace("TimeZone: UTC", ""))
     engine = "packages/rowledger/macros/engines/engine.sql"
     before, found, after = project.read(engine).partition("'locks_out_builds': true")
     assert found

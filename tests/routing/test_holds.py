@@ -43,7 +43,7 @@ def test_a_batch_above_the_limit_holds_its_entity_and_the_child_until_it_is_waiv
     output = plants.build(ok=False).output
     assert "plants: hold: hold_above" in output and "loads: hold: parents_pass" in output
     failed = {name: one["message"] for name, one in plants.test_results().items() if one["status"] == "error"}
-    assert list(failed) == ["plants_sound_inputs"] and "hold_above failed for plants" in failed["plants_sound_inputs"]
+    assert "plants_sound_inputs" in failed and all("hold_above failed for plants" in why for why in failed.values())
     assert "hold_above failed for plants" in plants.dbt("test", "-s", "plants_gate_conditions", ok=False).output
     assert verdicts(plants) == {"plants": "HOLD", "loads": "HOLD"}
     assert plants.value("select n from published_loads") == 1

@@ -31,10 +31,12 @@ def fork_server(engine):
     """Start the fork server of an engine, and return its address. It ends when this process does."""
     folder = tempfile.mkdtemp(prefix="rowledger-")
     address = f"{folder}/socket"
+    # The caller's own path may hold another dbt-core.
+    path = os.pathsep.join(filter(None, [str(TESTS), str(TESTS.parent / "src"), os.environ.get("PYTHONPATH")]))
     server = subprocess.Popen(
         [sys.executable, "-u", "-m", "support.fork_server", address, engine],
         cwd=folder,
-        env=plain_environment() | {"PYTHONPATH": f"{TESTS}{os.pathsep}{TESTS.parent / 'src'}", "PYTHONUTF8": "1"},
+        env=plain_environment() | {"PYTHONPATH": path, "PYTHONUTF8": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )

@@ -24,7 +24,7 @@ class Before:
 
 
 class After(Before):
-    """The moment after that write. On DuckDB its transaction is still open."""
+    """The moment after that write. If it is in a transaction, that is still open."""
 
 
 class Watcher:
@@ -38,17 +38,17 @@ class Watcher:
     def watch(self, connection_class):
         execute = connection_class.execute
         connection_class.execute = lambda connection, sql, bindings=None: self.run(
-            sql, lambda: execute(connection, sql, bindings)
+            sql, lambda sql: execute(connection, sql, bindings)
         )
 
     def run(self, sql, execute):
-        text = sql[COMMENTS.match(sql).end() :]
+        text = sql[COMMENTS.match(sql).end() :].removeprefix("begin;\n")
         if not WRITE.match(text):
-            return execute()
+            return execute(sql)
         stop = self.note(" ".join(re.sub('["`]', "", text).split()))
         if type(stop) is Before:
             signal.raise_signal(self.signal_number)
-        answer = execute()
+        answer = execute(sql.rstrip().removesuffix("commit") if stop else sql)
         if type(stop) is After:
             signal.raise_signal(self.signal_number)
         return answer

@@ -32,7 +32,7 @@ class User:
     def begin(self):
         # An adopted project's profile names no zone, so its connection takes that of the machine.
         profile = self.project.read("profiles.yml")
-        self.project.write("profiles.yml", profile.replace("      settings:\n        TimeZone: UTC\n", ""))
+        self.project.write("profiles.yml", profile.replace("TimeZone: UTC", ""))
         assert "TimeZone" not in self.project.read("profiles.yml")
         self._write_contracts()
         self._write_totals(dict.fromkeys(files.DAYS, (1, 3300)))

@@ -71,7 +71,8 @@ def _add_package(project: Project) -> list[str]:
         packages.append({"local": PACKAGE_FOLDER})
         comments = path.read_text(encoding="utf-8") if path.exists() and read_yaml(path) is None else ""
         write_whole(path, comments + yaml_text(content))
-        done.append(f"Listed it in {path.name}.")
+        is_locked = (project.root / "package-lock.yml").exists()
+        done.append(f"Listed it in {path.name}." + " To add it to package-lock.yml, run: dbt deps" * is_locked)
     project.link_package(replace_copy=True)
     return done
 
