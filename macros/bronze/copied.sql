@@ -123,7 +123,9 @@ copied as (
 {% macro _count_new_rows(contract, source, extracts) %}
     {% set bronze = rowledger._relation('bronze_' ~ contract.entity) %}
     {% for seed in rowledger._seeds_behind(contract.source.node) if rowledger._is_loaded(seed) %}
-        {% do rowledger._expect_whole_seed(seed, rowledger._seed_path(seed), rowledger._relation(seed)) %}
+        {% set path, table = rowledger._seed_path(seed), rowledger._relation(seed) %}
+        {% do rowledger._expect_whole_seed(seed, path, table) %}
+        {% do rowledger._expect_seed_as_written(contract, seed, path, table) if seed.unique_id == contract.source.node.unique_id %}
     {% endfor %}
     {% do rowledger._refuse_double_headers(contract, source.headers | list, source.name) %}
     {% if contract.full_extract %}{% do return(rowledger._count_differences(contract, source, extracts)) %}{% endif %}

@@ -52,6 +52,25 @@
 {% endmacro %}
 
 
+{#
+    A deferred build selects Bronze when the package has changed, or when the state is another dbt's. With no batch of its
+    own it would pass on 0 = 0. So such a Bronze starts as a copy of the other environment's, as it does after `dbt clone`.
+#}
+{% macro _copy_deferred_bronze(entities) %}
+    {% for entity in entities if not rowledger.contract(entity).source and not rowledger._landed_files(entity) %}
+        {% set node, totals = rowledger._node('bronze_' ~ entity), entity ~ '.totals' %}
+        {% set own, other = rowledger._relation(node), rowledger._deferred_relation(node) %}
+        {% if other and not rowledger._exists(own) and rowledger._exists(other) %}
+            {% do rowledger._save_progress(rowledger._subject(own), rowledger._latest(rowledger._subject(own), true).state) %}
+            {% do rowledger._save_progress('landing', dict(rowledger._latest('landing').state, **{totals: rowledger._seen_totals(totals, true)})) %}
+            {% do adapter.execute('create table ' ~ own ~ rowledger._table_options() ~ ' as select * from ' ~ other) %}
+            {% do adapter.cache_added(own) %}
+            {% do rowledger._relation_cache(own).clear() %}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro _seen_totals(folder, deferred=false) %}
     {% do return(rowledger._latest('landing', deferred).state.get(folder, [])) %}
 {% endmacro %}

@@ -20,6 +20,7 @@
             {% do rowledger._landed_files(entity) %}
         {% endfor %}
         {% do rowledger._take_lease() %}
+        {% do rowledger._copy_deferred_bronze(entities) if invocation_args_dict.get('defer') and rowledger._writing() %}
         {% do rowledger._record_landing(entities) %}
     {% endif %}
     {% if seeds %}

@@ -20,6 +20,7 @@
 {#
     Equality in which 3 equals '3', since a variable may give a number on one side and its text on the other.
     dbt 2 reads YAML 1.2, where `yes` and `010` are text and `1e3` is a number. `spelt` has what dbt-core makes of such a text.
+    It also keeps the last line end of a text, which dbt-core drops.
 #}
 {% macro _reads_alike(one, other, spelt) %}
     {% if one == other and one | string == other | string %}
@@ -34,6 +35,8 @@
             {% if not rowledger._reads_alike(item, other_item, spelt) %}{% do return(false) %}{% endif %}
         {% endfor %}
         {% do return(one | length == other | length) %}
+    {% elif one is string and other is string and one.splitlines() == other.splitlines() %}
+        {% do return(true) %}
     {% elif one is string and other is float and not rowledger._is_dbt_1() %}
         {% do return(rowledger._groups('[-+.0-9eE]+', one) and one | float == other) %}
     {% endif %}

@@ -18,11 +18,12 @@
 {% endmacro %}
 
 
-{# The post-hook of the decisions seed. #}
+{# The post-hook of the decisions seed. A clone and --empty load no rows. #}
 {% macro _expect_own_load() %}
+    {% if not execute or flags.WHICH == 'clone' or rowledger._is_empty_or_sample_run() %}{% do return('') %}{% endif %}
     {% do exceptions.raise_compiler_error(
         model.original_file_path ~ " was not loaded by rowledger's macro. Run: rowledger sync. If the project has a macro load_csv_rows "
         ~ 'of its own, have that return rowledger.load_csv_rows(model, agate_table) for this seed.'
-    ) if execute and not rowledger._node_cache('seed') and not rowledger._holds_no_decision(model) %}
+    ) if not rowledger._node_cache('seed') and not rowledger._holds_no_decision(model) %}
     {% do return('') %}
 {% endmacro %}

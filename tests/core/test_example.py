@@ -166,6 +166,7 @@ def test_a_changed_bronze_is_held_even_after_a_full_refresh(built):
 def test_empty_and_sample_builds_change_nothing(built):
     project = built.copy()
     project.load("receipts", "plant_id,receipt_id,received_at,net_weight_kg\nP1,R2000,2025-10-27T19:05:00Z,100\n")
+    project.cli("waive", "receipts", "b10", "--by", "Tom", "--note", "No such load")
 
     def everything():
         return {name: sorted(project.rows(f"select * from {name}"), key=repr) for name in names}

@@ -28,7 +28,7 @@ def test_the_models_of_a_removed_contract_go_and_the_users_files_stay(project):
     mine = project.write("models/generated/loads/mine.sql", "select 1")
     contract.unlink()
     project.sync()
-    assert list(project.root.glob("[ms]*/**/*.sql")) == [mine]
+    assert [*project.root.glob("models/**/*.sql"), *project.root.glob("snapshots/**/*.sql")] == [mine]
 
 
 @pytest.mark.parametrize("path", ["models/generated/loads/silver_loads.sql", "models/marts/gold_totals.sql"])

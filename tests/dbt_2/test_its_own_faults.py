@@ -29,6 +29,7 @@ DIFFERENCES = {
     "order_of_json": ("{{ tojson({'b': 1, 'a': 2}) }}", '{"b": 1, "a": 2}', '{"a": 2, "b": 1}'),
     "microseconds": ("{{ run_started_at.strftime('%f') | length }}", "6", "9"),
     "quote": ("{{ adapter.quote('a\"b') }}", '"a""b"', '"a"b"'),
+    "round_a_half": ("{{ 0.125 | round(2) }}", "0.12", "0.13"),
     "yaml": ("{{ fromyaml('yes') }}", "True", "yes"),
     "session": (f"{{% do run_query(\"set TimeZone = 'Asia/Tokyo'\") %}}{{{{ {ZONE} }}}}", "Asia/Tokyo", "UTC"),
     "hooks_in_the_graph": (
@@ -68,6 +69,19 @@ def test_a_deferred_node_has_productions_schema_in_the_graph(bare):
     schema = "{% do print('@' ~ graph.nodes['model.bare.quote'].schema) if execute %}"
     project.write("models/reader.sql", schema + "select * from {{ ref('quote') }}")
     assert "@main" in project.dbt_2("run", "-s", "reader", "--defer", "--state", "prod", "--target", "ci").output
+
+
+def test_it_cannot_give_an_instant_to_a_unit_test_and_keeps_a_seeds_null_as_text(bare):
+    project = bare[0].copy()
+    project.write("seeds/notes.csv", "id,note\n1,ok\n2,NULL\n")
+    project.write("models/times.sql", "select now() as moment, 1 as one")
+    project.write("models/reader.sql", "select one from {{ ref('times') }}")
+    given = "given: [{input: ref('times'), rows: [{one: 1}]}]"
+    project.write(
+        "models/unit.yml", f"unit_tests: [{{name: unit, model: reader, {given}, expect: {{rows: [{{one: 1}}]}}}}]"
+    )
+    assert "CAST(NULL AS STRUCT<timestamp" in project.dbt_2("build", "-s", "notes", "+reader", ok=False).output
+    assert project.column("select note from notes order by id") == ["ok", "NULL"]
 
 
 def test_it_cannot_clone_on_duckdb(bare):

@@ -68,7 +68,8 @@ def test_a_break_is_a_hold_and_publishes_nothing(receipts, fault, command):
 
 def test_an_edited_contract_or_model_stops_the_build_until_it_is_synced(receipts):
     project, contract = receipts.copy(), "models/receipts/receipts.yml"
-    project.write(contract, project.read(contract).replace("kg > 0", "kg > 15000").replace("true", "yes"))
+    edited = project.read(contract).replace("net_weight_kg > 0", "|\n              net_weight_kg > 15000")
+    project.write(contract, edited.replace("true", "yes"))
     assert (
         "this has changed since its models were written. Run: rowledger sync" in project.dbt_2("build", ok=False).output
     )

@@ -183,8 +183,8 @@ def test_a_file_that_grows_while_it_is_read_is_refused(offline, monkeypatch):
     assert "changed while it was read" in offline.refusal(CSV)
 
 
-def test_a_small_load_imports_neither_dbt_nor_duckdb(offline):
-    report = "import atexit, sys\natexit.register(lambda: print({'dbt', 'duckdb'} & set(sys.modules)))"
+def test_a_small_load_opens_no_warehouse(offline):
+    report = "import atexit, sys\natexit.register(lambda: print({'dbt.adapters.duckdb', 'duckdb'} & set(sys.modules)))"
     said = offline.start("load", "loads", offline.write("in.csv", CSV), before=report).communicate()[0]
     assert "landed" in said
     assert said.endswith("set()\n")

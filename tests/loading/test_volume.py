@@ -131,7 +131,7 @@ def test_a_large_batch_goes_in_parts_and_appears_whole_or_not_at_all(offline, ap
         ({"TOKEN": "stale"}, "Invalid access token"),
         ({"TOKEN": ""}, "needs a 'token'"),
         ({"HOST": ""}, "has no 'host'"),
-        ({"HOST": None}, "needs the environment variable HOST"),
+        ({"HOST": None}, "required but not provided: 'HOST'"),
     ],
 )
 def test_a_target_that_cannot_be_used_is_explained(offline, api, env, cause):

@@ -52,6 +52,16 @@ def test_slim_ci_in_a_project_of_their_own_sees_productions_lines(built_plant, p
     assert [one for one in ran if "plants" in one or one.endswith(".bronze_loads")] == []
 
 
+def test_a_deferred_build_that_selects_bronze_starts_from_productions(team):
+    before = production(team)
+    team.contract("loads", STRICTER)
+    for _ in range(2):
+        build = team.build("--defer", *AGAINST_PRODUCTION)
+        assert "loads: 4 = 1 accepted + 3 quarantined + 0 excluded  PASS\n" in build.output
+    assert team.rows("select kg, fee from ci.published_daily") == [(100, 200)]
+    assert production(team) == before
+
+
 @pytest.mark.dbt_1("dbt 2 cannot clone on DuckDB")
 def test_a_clone_is_built_on_and_production_stays(team):
     before = production(team)

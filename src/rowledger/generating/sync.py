@@ -30,8 +30,7 @@ class Changes:
     @property
     def left_behind(self) -> str | None:
         """A message naming the relations whose models were removed. dbt does not drop them, and some hold history."""
-        kept = {path.name for path in self.written}
-        names = [path.stem for path in self.removed if path.suffix == ".sql" and path.name not in kept]
+        names = _node_names(self.removed) - _node_names(self.written)
         if not (names := sorted(name for name in names if not name.startswith(_BUILD_NOTHING))):
             return None
         return (
@@ -68,6 +67,10 @@ def sync(project: Project, *, check: bool = False, variables: Variables | None =
     return changes
 
 
+def _node_names(paths: list[Path]) -> set[str]:
+    return {path.name.partition(".")[0] for path in paths if path.suffix == ".sql"}
+
+
 def _names_in(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.startswith("- name: ")]
 
@@ -96,7 +99,8 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
             files[folder / f"{name}.sql"] = text
         files[folder / "properties.yml"] = _yaml(properties.entity_properties(entity, entities, by_hand))
         for report in entity.spec.reports:
-            path = project.folders("snapshot")[0] / FOLDER / f"snapshot_{report}.sql"
+            # Under its snapshot's very name, one dbt would leave a file in target/ where the next wants a folder.
+            path = project.folders("snapshot")[0] / FOLDER / f"snapshot_{report}.history.sql"
             files[path] = models.snapshot(entity, report)
     if entities:
         folder = project.folders("model")[0] / FOLDER
