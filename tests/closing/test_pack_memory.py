@@ -18,6 +18,7 @@ SHOW = """
 """
 
 
+@pytest.mark.dbt_1("the commands use dbt-core")
 @pytest.mark.parametrize(
     ("setting", "limits"),
     [("", ["476.8 MiB", "1.3 GiB", "1.0 GiB"]), ("memory_limit: 2GiB", ["2.0 GiB", "2.0 GiB", "1.0 GiB"])],

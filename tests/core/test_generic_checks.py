@@ -8,7 +8,7 @@ import yaml
 pytestmark = pytest.mark.both_engines
 
 IDS = {"id": "string"}
-LINES = {"site": "string", "n": "int", "kg": "decimal(9, 2)"}
+LINES = {"site": "string", "count": "int", "kg": "decimal(9, 2)"}
 DETAIL = {"site": "string", "kg": "decimal(9, 2)"}
 TEXTS = {"id": "string", "order": "string", "kg": "string"}
 TYPED = TEXTS | {"kg": "int"}
@@ -48,7 +48,7 @@ TABLES = {
     "doubled_line": table(LINES, ("N", 2, 3), (None, 1, 5), (None, 1, 5), ("S", 1, None)),
     "nearly": table(LINES, ("N", 2, 3.5), (None, 1, 5.51), ("S", 1, None)),
     "no_lines": table(LINES),
-    "total": table({"n": "int", "kg": "int"}, (4, 8)),
+    "total": table({"count": "int", "kg": "int"}, (4, 8)),
     "raw": table(TEXTS, ("a", "x", "12.5"), ("b", None, "7.0"), ("c", "z", ""), (None, "n", "1")),
     "kept": table(TYPED, ("b", None, 7), ("c", "z", None), (None, "n", 1)),
     "altered": table(TYPED, ("a", None, 13), ("b", "", 7), ("q", "z", 1), (None, "n", 2)),
@@ -74,7 +74,8 @@ def counts(*tables):
 
 
 def grain(summary, detail="detail", **more):
-    measures = {"n": "count(*)", "kg": "sum(kg) -- in kilos"}
+    # In alphabetical order, into which dbt 2 puts the keys of a test's arguments.
+    measures = {"count": "count(*)", "kg": "sum(kg) -- in kilos"}
     return summary, "grain_balance", {"detail": ref(detail), "grain": ["site"], "measures": measures} | more
 
 

@@ -42,6 +42,7 @@ unit_tests:
 """
 
 
+@pytest.mark.dbt_1("dbt 2 cannot give an instant to a unit test")
 def test_docs_tests_tags_and_unit_tests_of_their_own(plant):
     described = "{{ doc('weight') }}"
     kg = {"type": "integer", "description": described}
