@@ -30,8 +30,8 @@ class Changes:
     @property
     def left_behind(self) -> str | None:
         """A message naming the relations whose models were removed. dbt does not drop them, and some hold history."""
-        names = _node_names(self.removed) - _node_names(self.written)
-        if not (names := sorted(name for name in names if not name.startswith(_BUILD_NOTHING))):
+        gone = _node_names(self.removed) - _node_names(self.written)
+        if not (names := sorted(name for name in gone if not name.startswith(_BUILD_NOTHING))):
             return None
         return (
             f"these are no longer built, and stay in the warehouse until you drop them: {', '.join(names)}. "
