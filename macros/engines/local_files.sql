@@ -19,6 +19,24 @@
 {% endmacro %}
 
 
+{% macro _is_loaded_quickly(seed) %}
+    {% do return(rowledger._engine().reads_local_files and seed.config.get('fast', true)) %}
+{% endmacro %}
+
+
+{# In a copied project, dbt's saved parse still names the old folder, and the quick load would read the seed from there. #}
+{% macro _expect_own_file(seed, path) %}
+    {% set parsed = seed.root_path ~ '/' ~ seed.original_file_path %}
+    {% if parsed == path or not rowledger._is_loaded_quickly(seed) or seed.config.meta.rowledger_version %}{% do return(none) %}{% endif %}
+    {% if rowledger._local_file_digest(parsed) != rowledger._local_file_digest(path) %}
+        {% do exceptions.raise_compiler_error(
+            'This project was copied or moved, and dbt would load ' ~ seed.original_file_path ~ ' from ' ~ seed.root_path
+            ~ '. Build once with --no-partial-parse.'
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+
 {# The project's YAML files that match these globs and hold a contract, as {filename, content}. #}
 {% macro _contract_files(globs) %}
     {% if not (globs and rowledger._engine().reads_local_files) %}{% do return([]) %}{% endif %}

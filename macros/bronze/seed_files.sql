@@ -1,24 +1,6 @@
 {# Holding a seed's table against its file, where the engine can read that. #}
 
 
-{% macro _is_loaded_quickly(seed) %}
-    {% do return(rowledger._engine().reads_local_files and seed.config.get('fast', true)) %}
-{% endmacro %}
-
-
-{# In a copied project, dbt's saved parse still names the old folder, and the quick load would read the seed from there. #}
-{% macro _expect_own_file(seed, path) %}
-    {% set parsed = seed.root_path ~ '/' ~ seed.original_file_path %}
-    {% if parsed == path or not rowledger._is_loaded_quickly(seed) or seed.config.meta.rowledger_version %}{% do return(none) %}{% endif %}
-    {% if rowledger._local_file_digest(parsed) != rowledger._local_file_digest(path) %}
-        {% do exceptions.raise_compiler_error(
-            'This project was copied or moved, and dbt would load ' ~ seed.original_file_path ~ ' from ' ~ seed.root_path
-            ~ '. Build once with --no-partial-parse.'
-        ) %}
-    {% endif %}
-{% endmacro %}
-
-
 {# The quick load guesses a file's quotes, and may run together the lines between two apostrophes. #}
 {% macro _expect_whole_seed(seed, path, relation) %}
     {% if not rowledger._is_loaded_quickly(seed) %}{% do return(none) %}{% endif %}
