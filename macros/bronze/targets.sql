@@ -53,8 +53,8 @@
 
 
 {#
-    A deferred build selects Bronze when the package has changed, or when the state is another dbt's. With no batch of its
-    own it would pass on 0 = 0. So such a Bronze starts as a copy of the other environment's, as it does after `dbt clone`.
+    A deferred build selects Bronze when the package has changed, or when another dbt wrote production's manifest.
+    With no batch of its own it would pass on 0 = 0. So that Bronze starts as a copy of production's, as after `dbt clone`.
 #}
 {% macro _copy_deferred_bronze(entities) %}
     {% for entity in entities if not rowledger.contract(entity).source and not rowledger._landed_files(entity) %}

@@ -20,7 +20,7 @@
 {#
     Equality in which 3 equals '3', since a variable may give a number on one side and its text on the other.
     dbt 2 reads YAML 1.2, where `yes` and `010` are text and `1e3` is a number. `spelt` has what dbt-core makes of such a text.
-    It also keeps the last line end of a text, which dbt-core drops.
+    dbt 2 also keeps the last line end of a text, which dbt-core drops.
 #}
 {% macro _reads_alike(one, other, spelt) %}
     {% if one == other and one | string == other | string %}

@@ -8,6 +8,9 @@ import pytest
 from team.plant import HEADER, LOADS, STRICTER, id_of
 
 CI = "    ci: {type: duckdb, path: warehouse.duckdb, schema: ci}\n    databricks:\n"
+CI_IN_ITS_OWN_FILE = CI.replace(
+    "warehouse.duckdb, schema: ci", "ci.duckdb, attach: [{path: warehouse.duckdb, read_only: true}]"
+)
 AGAINST_PRODUCTION = ("--target", "ci", "--state", "prod")
 
 
@@ -39,9 +42,7 @@ def test_a_changed_entity_is_built_from_productions_bronze(team):
 def test_slim_ci_in_a_project_of_their_own_sees_productions_lines(built_plant, plant):
     """Production is another file, attached to the target of the pull request, and the project sets no flag."""
     name = plant.read("dbt_project.yml").split("name: ")[1].split()[0]
-    attach = "[{path: warehouse.duckdb, read_only: true}]"
-    ci = f"    ci: {{type: duckdb, path: ci.duckdb, attach: {attach}}}\n    databricks:\n"
-    plant.write("profiles.yml", plant.read("profiles.yml").replace("    databricks:\n", ci))
+    plant.write("profiles.yml", plant.read("profiles.yml").replace("    databricks:\n", CI_IN_ITS_OWN_FILE))
     plant.write("dbt_project.yml", f"{{name: {name}, profile: {name}}}")
     plant.write("prod/manifest.json", built_plant.read("target/manifest.json"))
     shutil.rmtree(plant.root / "landing")
@@ -52,13 +53,18 @@ def test_slim_ci_in_a_project_of_their_own_sees_productions_lines(built_plant, p
     assert [one for one in ran if "plants" in one or one.endswith(".bronze_loads")] == []
 
 
-def test_a_deferred_build_that_selects_bronze_starts_from_productions(team):
+@pytest.mark.parametrize("has_landing", [False, True])
+def test_a_deferred_build_that_selects_bronze_starts_from_productions(team, has_landing):
+    """The target has its own file. A second schema of production's would take the landed batches by itself."""
     before = production(team)
+    team.write("profiles.yml", team.read("profiles.yml").replace(CI, CI_IN_ITS_OWN_FILE))
+    if not has_landing:
+        shutil.rmtree(team.root / "landing")
     team.contract("loads", STRICTER)
     for _ in range(2):
         build = team.build("--defer", *AGAINST_PRODUCTION)
         assert "loads: 4 = 1 accepted + 3 quarantined + 0 excluded  PASS\n" in build.output
-    assert team.rows("select kg, fee from ci.published_daily") == [(100, 200)]
+    assert team.in_target("ci").rows("select kg, fee from published_daily") == [(100, 200)]
     assert production(team) == before
 
 
