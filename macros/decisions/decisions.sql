@@ -167,6 +167,11 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
 
 {# Whether any repair names a column. Only those columns enter the SQL of repairs, which keeps that of a wide table small. #}
 {% macro _is_repaired(entity, column) %}
+    {% do return(([column.name] + column.former_names) | select('in', rowledger._repaired_names(entity)) | list != []) %}
+{% endmacro %}
+
+
+{% macro _repaired_names(entity) %}
     {% set known = rowledger._decision_cache('repaired') %}
     {% if entity not in known %}
         {% set named = 'select ' ~ rowledger._dialect('unnest', rowledger._dialect('json_keys', 'details'))
@@ -174,7 +179,7 @@ select kind, bool_or(decision = 'withdraw') as withdraws, {{ rowledger._sum_of_h
         {% set rows = rowledger._ask_decisions(entity, 'select distinct repaired from (' ~ named ~ ') as named') %}
         {% do known.update({entity: dict.fromkeys(rows | map(attribute='repaired'))}) %}
     {% endif %}
-    {% do return(([column.name] + column.former_names) | select('in', known[entity]) | list != []) %}
+    {% do return(known[entity]) %}
 {% endmacro %}
 
 

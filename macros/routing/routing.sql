@@ -33,7 +33,7 @@ with
 {{ rowledger._parent_steps(contract) }}
 {{ rowledger._decided_line_steps(contract, columns) }}
 {{ rowledger._leader_steps(contract) if rowledger._has_leaders(contract) }}
-{{ rowledger._withdrawn_steps(contract) if rowledger._has_withdrawn_lines(contract.entity) }}
+{{ rowledger._withdrawn_steps(contract, columns) if rowledger._has_withdrawn_lines(contract.entity) }}
 {{ rowledger._stale_step(contract, since) if since and since.changed }}
 {{ rowledger._delivered_step(contract, columns, rowledger._scopes(contract, since), decisions='' if standing else none) }}
 {% endmacro %}

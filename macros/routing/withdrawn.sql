@@ -2,16 +2,29 @@
     Ends in `withdrawn_contents`: for each content, the first delivery with it that is withdrawn by its id. Under
     `replays: line` copies are counted: if two copies of a line are withdrawn, two are quarantined in each later batch.
 #}
-{% macro _withdrawn_steps(contract) %}
+{% macro _withdrawn_steps(contract, columns) %}
 {% set same = '_withdrawn_content' ~ (', _withdrawn_copy' if contract.dedup == 'line' else '') %}
--- The deliveries that are withdrawn by their id, with their content as it came.
-withdrawn_by_id as (
+{% set forms = ['unrepaired_typed'] %}
+{% if rowledger._repaired_names(contract.entity) %}
+{% do forms.append('repaired_typed') %}
+{{ rowledger._delivered_step(contract, columns, ["decided.decision = 'withdraw' and decided.repaired"], prefix='repaired_', decisions='') }}
+{{ rowledger._typing_steps(columns, contract.settings, 'repaired_delivered', 'repaired_') }}
+{% endif %}
+-- The content of each decided delivery as it came{{ ', and as it was repaired' if forms | length > 1 }}.
+decided_contents as (
+    {% for form in forms %}
+    {{ 'union distinct' if not loop.first }}
     select
-        _arrived_at, _batch_id, _line, raw_row_id, _withdrawal_at,
+        _arrived_at, _batch_id, _line, raw_row_id,
         {{ rowledger._content_hash(contract) }} as _withdrawn_hash,
-        {{ rowledger._nth_in_batch(contract) ~ ' as _withdrawn_copy,' if contract.dedup == 'line' }}
         {{ rowledger._content_digest(contract) }} as _withdrawn_content
-    from unrepaired_typed
+    from {{ form }}
+    {% endfor %}
+),
+-- Those of the deliveries that are withdrawn by their id.
+withdrawn_by_id as (
+    select *{{ ', ' ~ rowledger._nth_in_batch('_withdrawn_content') ~ ' as _withdrawn_copy' if contract.dedup == 'line' }}
+    from decided_contents
     inner join (select raw_row_id as _id, instant as _withdrawal_at from decided where decision = 'withdraw') as withdrawals on raw_row_id = _id
 ),
 -- The first of each content.
@@ -30,8 +43,8 @@ withdrawn_contents as (
 
 
 {# Unlike `_copy_number`, this counts withdrawn lines together with the others. #}
-{% macro _nth_in_batch(contract) %}
-    {% do return('row_number() over (partition by _batch_id, ' ~ rowledger._content_digest(contract) ~ ' order by _line, raw_row_id)') %}
+{% macro _nth_in_batch(digest) %}
+    {% do return('row_number() over (partition by _batch_id, ' ~ digest ~ ' order by _line, raw_row_id)') %}
 {% endmacro %}
 
 
@@ -46,7 +59,7 @@ withdrawn_contents as (
 contents as (
     select
         *,
-        {{ rowledger._nth_in_batch(contract) ~ ' as _nth_copy,' if contract.dedup == 'line' }}
+        {{ rowledger._nth_in_batch(digest) ~ ' as _nth_copy,' if contract.dedup == 'line' }}
         case when {{ wanted }} then {{ digest }} end as _own_content
     from {{ rowledger._advance_step(run, 'resent') }}
 ),

@@ -285,16 +285,20 @@ class Routing:
     def _find_resent(self):
         """A line with the content of an earlier one that is withdrawn by its id. `replays: line` counts the copies."""
 
-        def numbered(rows, repairs):
+        def forms(row):
+            """Its content as it came, and last as it is now."""
+            came = row.delivery.unreadable or self._content(row.delivery.texts)
+            return [came, self._content(row.delivery.texts | row.ruling.repairs)] if row.ruling.repairs else [came]
+
+        def numbered(contents):
             copies = Counter()
-            for row in rows:
-                content = row.delivery.unreadable if not (repairs and row.ruling.repairs) else None
-                content = content or self._content(row.delivery.texts | (row.ruling.repairs if repairs else {}))
+            for content, row in contents:
                 copies[row.delivery.batch, content] += not self.contract.key and self.contract.replays == "line"
                 yield (content, copies[row.delivery.batch, content]), row
 
-        withdrawn = dict(reversed(list(numbered([row for row in self.rows if row.id in self.withdrawn_ids], False))))
-        for content, row in numbered(self.rows, True):
+        gone = ((content, row) for row in self.rows if row.id in self.withdrawn_ids for content in set(forms(row)))
+        withdrawn = dict(reversed(list(numbered(gone))))
+        for content, row in numbered((forms(row)[-1], row) for row in self.rows):
             first = withdrawn.get(content)
             if first and first.arrival < row.arrival and row.ruling.decision not in ("accept", "repair"):
                 row.resent = bool(self.contract.key) or first.delivery.batch != row.delivery.batch

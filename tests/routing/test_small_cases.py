@@ -34,6 +34,7 @@ G,1,1,,1
 G,2,1,,2
 G,3,1,left,4
 H,1,1,,8
+W,1,1,x,1200
 """
 NEXT_VERSIONS = """site,ticket,version,lane,kg
 A,1,2,x,11
@@ -42,6 +43,8 @@ S,1,3,x,333
 G,1,2,,16
 G,3,2,,-1
 H,1,2,right,8
+W,1,1,x,1200
+W,1,1,x,12000
 """
 SHIFTS = {
     "2025-11-01T09:59:59Z": date(2025, 10, 31),
@@ -68,6 +71,8 @@ def built(new_project):
     project.load("receipts", "id,at\nten,2025-11-02T04:30:00Z\n", arrived_at="2025-11-04T10:00:00Z")
     project.load("shifts", [["id", "at"], *([at, at] for at in SHIFTS)])
     project.build()
+    project.cli("repair", "versions", "site=W", "ticket=1", "kg=12000", "--by", "Ann", "--note", "Weighed again")
+    project.cli("withdraw", "versions", "site=W", "--by", "Ann", "--note", "Another plant's")
     project.load("versions", NEXT_VERSIONS)
     project.load("receipts", "id,at\nearlier,2025-11-03T04:30:00Z\n", arrived_at="2025-11-04T09:59:00Z")
     project.load("receipts", "id,at\nten too,2025-11-03T05:00:00Z\n", arrived_at="2025-11-04T10:00:00Z")
@@ -103,6 +108,13 @@ def test_the_first_of_two_equal_sequences_stands_and_the_tie_is_a_conflict(built
         (1, 200, 1, "excluded", "superseded"),
         (1, 300, 1, "accepted", None),
         (1, 333, 1, "quarantined", "key_conflict"),
+    ]
+
+
+def test_a_repaired_line_that_is_withdrawn_comes_back_neither_as_it_came_nor_as_repaired(built):
+    assert built.rows("select kg, _reason from quarantine_versions where site = 'W' order by kg") == [
+        ("1200", "withdrawn_before"),
+        ("12000", "withdrawn_before"),
     ]
 
 
