@@ -128,6 +128,17 @@ def test_another_number_or_day_is_named_by_itself_and_is_no_repair(tmp_path, ver
     assert edits == Edits(passed_over=[f"line 2: {column} is '{new}', not '{old}'. Use fix_{column}."])
 
 
+@pytest.mark.parametrize(("column", "old", "new"), [("amount", "1200", "12000"), ("at", "2025-03-04", "3/5/25")])
+def test_a_repair_that_would_count_a_value_which_was_typed_over_is_refused(tmp_path, column, old, new):
+    edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, fix_code="A1")
+    assert (edits.wanted, [cause.split(" is ")[0] for cause in edits.refused]) == ([], [f"line 2: {column}"])
+
+
+def test_a_value_that_is_typed_both_over_the_old_one_and_under_its_fix_is_a_repair(tmp_path):
+    edits = filled_csv(tmp_path, delivery(amount="1200"), amount="12000", fix_amount="12000")
+    assert (edits.wanted, edits.refused) == ([Edit("repair", "b1", {"amount": "12000"}, None)], [])
+
+
 def test_the_same_number_in_another_format_is_no_change(tmp_path):
     assert filled_csv(tmp_path, delivery(amount="10.50"), amount="10,5") == Edits()
 

@@ -141,7 +141,7 @@ def compare(
                 )
             # After a repair, the row shows values that the delivery no longer has.
             if is_as_exported or version.partition("-")[0] == delivery.version.partition("-")[0]:
-                _note_changed_values(row, delivery, decision, columns, edits)
+                _note_changed_values(row, delivery, decision, values, columns, edits)
         except _BadRow as fault:
             edits.refused.append(f"line {row.line}: {fault}")
             continue
@@ -154,7 +154,7 @@ def compare(
 
 
 def _note_changed_values(
-    row: Row, delivery: Queued, decision: str, columns: Mapping[str, Column], edits: Edits
+    row: Row, delivery: Queued, decision: str, fixes: Mapping[str, str], columns: Mapping[str, Column], edits: Edits
 ) -> None:
     """A correction that was typed in the wrong column must not be lost in silence."""
     for column, value in delivery.values.items():
@@ -167,9 +167,11 @@ def _note_changed_values(
         if reader == "number" and {*readings.numbers(new).values()} == {readings.number(old, delivery.marks[column])}:
             continue
         is_another = reader == "number" or (reader in ("date", "timestamp") and not _days(old) & _days(new))
-        if decision == "accept" and (is_another or column in delivery.advice.columns + delivery.advice.reads):
+        would_count = decision == "accept" or (bool(fixes) and column not in fixes)
+        is_at_fault = decision == "accept" and column in delivery.advice.columns + delivery.advice.reads
+        if would_count and (is_another or is_at_fault):
             raise _BadRow(
-                f"{column} is not as exported, and an accept would count '{excerpt(old)}'. To correct it, "
+                f"{column} is not as exported, and the {decision} would count '{excerpt(old)}'. To correct it, "
                 f"use {fix} and mark the row repair. If the spreadsheet changed it, delete the column {column}."
             )
         if is_another:
