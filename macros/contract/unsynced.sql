@@ -47,6 +47,9 @@
 {# Stops if the models of these entities are not those that their contracts give, or if a contract has none. #}
 {% macro _expect_synced(entities) %}
     {% for entity in entities %}
+        {% do exceptions.raise_compiler_error(
+            rowledger.contract(entity).file ~ ': the contract of ' ~ entity ~ ' is gone, and its models are still there. Run: rowledger sync'
+        ) if not rowledger._node('stg_' ~ entity).config.meta.rowledger %}
         {% for key in rowledger._edited_keys(entity) %}
             {% do rowledger._refuse(rowledger.contract(entity), key, 'this has changed since its models were written. Run: rowledger sync') %}
         {% endfor %}

@@ -78,7 +78,7 @@ def test_with_no_wheel_variables_still_work_and_an_edit_stops_the_build(built):
     assert stale in project.build(ok=False, env=NO_WHEEL).output
 
 
-def test_with_no_wheel_a_new_order_a_new_contract_an_edited_model_and_an_old_stub_each_stop_it(built):
+def test_with_no_wheel_a_new_order_a_new_or_deleted_contract_an_edited_model_and_an_old_stub_each_stop_it(built):
     project = built.copy()
     project.dbt("parse")
     heavy, even = re.findall(r"      (?:heavy|even):.*\n", LOADS)
@@ -89,6 +89,10 @@ def test_with_no_wheel_a_new_order_a_new_contract_an_edited_model_and_an_old_stu
     sites = project.contract("sites", {"columns": {"id": "text"}})
     assert "stg_sites, which has no models yet. Run: rowledger sync" in project.build(ok=False, env=NO_WHEEL).output
     sites.unlink()
+
+    (project.root / "models/loads.yml").unlink()
+    assert "the contract of loads is gone" in project.build(ok=False, env=NO_WHEEL).output
+    project.contract("loads", LOADS)
 
     model = "models/generated/loads/stg_loads.sql"
     project.write(model, project.read(model).replace("% 2", "% 5"))
