@@ -1,5 +1,6 @@
 {# The on-run-start hook. It costs a project with no contract nothing. #}
 {% macro begin_build() %}
+    {% do rowledger._void_lineage() if execute and flags.WHICH in ('build', 'run', 'snapshot') and rowledger._is_empty_or_sample_run() %}
     {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}{% do return('') %}{% endif %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}

@@ -20,8 +20,8 @@
 {% endmacro %}
 
 
-{# Records which Silver each such table was built from. `ended` has the status of each node that this invocation ran. #}
-{% macro _record_lineage(ended) %}
+{# The user's tables that stand between a Silver and an entity or a gate, each with the entities that it is made from. #}
+{% macro _tables_between() %}
     {% set tables = {} %}
     {% for node in rowledger._nodes().values() | selectattr('config.meta.rowledger_gate') %}
         {% do tables.update(rowledger._lineage_above(node).tables) %}
@@ -31,8 +31,22 @@
             {% do tables.update(rowledger._lineage_above(node).tables) %}
         {% endfor %}
     {% endfor %}
+    {% do return(tables) %}
+{% endmacro %}
+
+
+{# Under --empty and --sample dbt makes such a table from none or some of Silver's rows, so it no longer counts as built. #}
+{% macro _void_lineage() %}
+    {% for id in rowledger._tables_between() if id in selected_resources and rowledger._exists(rowledger._relation('rowledger_progress')) %}
+        {% do rowledger._save_progress('read by ' ~ id, {}) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Records which Silver each such table was built from. `ended` has the status of each node that this invocation ran. #}
+{% macro _record_lineage(ended) %}
     {% set succeeded = ended.items() | selectattr(1, 'eq', 'success') | map('first') | list %}
-    {% for id, entities in tables.items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
+    {% for id, entities in rowledger._tables_between().items() if id in ended and rowledger._exists(rowledger._relation('rowledger_progress')) %}
         {% set not_made = dict(rowledger._lineage([rowledger._nodes()[id]]).tables.items() | rejectattr(0, 'in', succeeded)) %}
         {% set built = {} if rowledger._stale_tables({'tables': not_made}) else {'silvers': rowledger._silvers_digest(entities)} %}
         {% do rowledger._save_progress('read by ' ~ id, built if id in succeeded else {'due': true}) %}
