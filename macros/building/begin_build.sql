@@ -1,7 +1,10 @@
 {# The on-run-start hook. It costs a project with no contract nothing. #}
 {% macro begin_build() %}
-    {% do rowledger._void_lineage() if execute and flags.WHICH in ('build', 'run', 'snapshot') and rowledger._is_empty_or_sample_run() %}
-    {% if not execute or flags.WHICH not in ('build', 'run', 'seed') %}{% do return('') %}{% endif %}
+    {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}{% do return('') %}{% endif %}
+    {% do rowledger._mark_partial_tables() if rowledger._is_empty_or_sample_run() else rowledger._unmark_dropped_tables() %}
+    {# What was read before the lease is taken may be out of date by then. #}
+    {% do rowledger._node_cache('progress').clear() %}
+    {% if flags.WHICH == 'snapshot' %}{% do return('') %}{% endif %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% set seeds = rowledger._selected_seeds() %}

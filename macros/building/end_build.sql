@@ -5,7 +5,7 @@
 {% macro end_build(results) %}
     {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}{% do return('') %}{% endif %}
     {% set statuses = {} %}
-    {% for result in results if result.node.resource_type in ('model', 'snapshot') and not rowledger._is_empty_or_sample_run() %}
+    {% for result in results if result.node.resource_type in ('model', 'seed', 'snapshot') and not rowledger._is_empty_or_sample_run() %}
         {% do statuses.update({result.node.unique_id: result.status | string}) %}
     {% endfor %}
     {% do rowledger._record_lineage(statuses) if statuses %}
@@ -80,7 +80,8 @@
     {% set entities = rowledger._selected_entities() if rowledger._end_hook_may_be_skipped() %}
     {% if entities %}
         {% do rowledger._record_seeds(rowledger._selected_seeds()) %}
-        {% do rowledger._record_lineage(dict.fromkeys(selected_resources, 'success')) %}
+        {# A table above a gate may yet fail, so only the hook can say that one is partial no more. #}
+        {% do rowledger._record_lineage(dict.fromkeys(selected_resources, 'success')) if not rowledger._partial_tables() %}
         {% do rowledger._record_early(entities) %}
         {% do rowledger._list_all_batches(entities) %}
         {% do rowledger._release_lease(invocation_id) %}

@@ -23,7 +23,8 @@
             {% do plan.update({'latest': rowledger._save_progress(subject, plan.before, plan.latest)}) if plan.before is mapping %}
         {% endif %}
         {% do rowledger._add_text_columns(relation, plan.new_columns) if plan.new_columns %}
-        {# Databricks cannot replace a shallow clone. #}
+        {# What `dbt clone` made cannot be replaced: a view on DuckDB, and a shallow clone on Databricks. #}
+        {% do adapter.drop_relation(existing) if plan.write == 'replace' and existing and existing.is_view %}
         {% do rowledger._drop_table(relation) if plan.write == 'replace' and existing and existing.is_shallow_clone %}
         {% set query = rowledger._split_query(plan.sql, relation, keep=plan.write == 'merge' or plan.rereads) %}
         {% call statement('main', auto_begin=false) -%}

@@ -1,6 +1,7 @@
 {#
-    What some nodes are made from, through any chain of models: the `entities` whose Silver they read, and the `tables`
-    on the way, these nodes among them. Each table is listed by its unique id, with the entities behind it.
+    What some nodes are made from, through any chain of models: the `entities` whose Silver they read, and as `tables`
+    the user's models and seeds, and every table after a Silver, these nodes among them. Each is listed by its unique id,
+    with the entities whose rows it stores.
 #}
 {% macro _lineage(nodes) %}
     {% set known, every = rowledger._invocation_cache('lineage'), rowledger._nodes() %}
@@ -17,6 +18,8 @@
             {% for parent in parents[id] %}
                 {% do readers.setdefault(parent, []).append(id) %}
             {% endfor %}
+            {% set is_generated = every[id].config.meta.rowledger_entity or every[id].name.startswith('rowledger_') %}
+            {% do tables.update({id: []}) if not is_generated and every[id].config.materialized != 'ephemeral' %}
         {% endfor %}
         {% for entity, silver in silvers.items() if silver in above %}
             {% do entities.append(entity) %}

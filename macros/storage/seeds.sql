@@ -59,7 +59,7 @@
     {% for seed in seeds %}
         {% set relation = rowledger._relation(seed) %}
         {% set recorded = rowledger._latest(rowledger._subject(relation)).state %}
-        {% set is_half_loaded = recorded and 'rows' not in recorded %}
+        {% set is_half_loaded = recorded and 'rows' not in recorded and not rowledger._is_empty_or_sample_run() %}
         {% if (selected_resources or is_half_loaded) and not rowledger._is_deferred(relation) %}
             {% do rowledger._expect_own_file(seed, rowledger._seed_path(seed)) %}
             {% if not rowledger._is_loaded(seed) %}

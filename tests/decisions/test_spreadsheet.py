@@ -112,7 +112,14 @@ def test_a_cell_that_a_workbook_holds_as_a_number_reads_one_way(tmp_path, mark, 
 
 @pytest.mark.parametrize(
     ("column", "old", "new"),
-    [("code", "007", "7"), ("code", "North", "South"), ("at", "2025-03-04", "3/4/25")],
+    [
+        ("code", "007", "7"),
+        ("code", "123456789012", "1.23457E+11"),
+        ("code", "Łódź", "?ód?"),
+        ("code", "true", "TRUE"),
+        ("code", "3-4", "3/4/25"),
+        ("at", "2025-03-04", "3/4/25"),
+    ],
 )
 def test_a_changed_value_in_a_csv_is_named_and_is_no_repair(tmp_path, column, old, new):
     edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, fix_note="Seen")
@@ -128,9 +135,18 @@ def test_another_number_or_day_is_named_by_itself_and_is_no_repair(tmp_path, ver
     assert edits == Edits(passed_over=[f"line 2: {column} is '{new}', not '{old}'. Use fix_{column}."])
 
 
-@pytest.mark.parametrize(("column", "old", "new"), [("amount", "1200", "12000"), ("at", "2025-03-04", "3/5/25")])
+@pytest.mark.parametrize(
+    ("column", "old", "new"),
+    [
+        ("amount", "1200", "12000"),
+        ("at", "2025-03-04", "3/5/25"),
+        ("code", "P2", "P1"),
+        ("code", "1001", "1002"),
+        ("code", "North", "South"),
+    ],
+)
 def test_a_repair_that_would_count_a_value_which_was_typed_over_is_refused(tmp_path, column, old, new):
-    edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, fix_code="A1")
+    edits = filled_csv(tmp_path, delivery(**{column: old}), **{column: new}, fix_note="Seen")
     assert (edits.wanted, [cause.split(" is ")[0] for cause in edits.refused]) == ([], [f"line 2: {column}"])
 
 
@@ -176,7 +192,7 @@ def test_what_is_typed_into_a_row_after_its_decision_is_not_passed_over(tmp_path
     line = delivery(code="5")
     path = saved(tmp_path, [exported(line)[0] | {"_decision": "waive", "code": "9", "_note": "Found it"}])
     edits = read_back(path, replace(line, decided_as="waive", decided_at=LATER))
-    assert edits == Edits(changed_values={"code": [2]}, loose_notes={"b1": "Found it"})
+    assert edits == Edits(passed_over=["line 2: code is '9', not '5'. Use fix_code."], loose_notes={"b1": "Found it"})
 
 
 @pytest.mark.parametrize("version", [{}, {"_version": ""}])

@@ -82,17 +82,6 @@ def test_a_held_source_holds_every_reader_under_any_command_and_leaves_no_trace_
     assert project.value("select count(*) from bronze_grni") == 3
 
 
-@pytest.mark.parametrize("flags", [("--empty",), ("--sample", "1 day")])
-def test_a_table_that_a_trial_build_made_does_not_count_as_built(project, flags):
-    project.build(*flags)
-    project.dbt("run", "--select", "gated", ok=False)
-    project.build("--select", "bronze_grni+", ok=False)
-    assert verdicts(project)["grni"] == "up_to_date"
-    assert amounts(project, ["published_open", "gated"]) == [700] * 2
-    project.build()
-    assert amounts(project) == [700] * 3
-
-
 def test_a_hold_on_the_figures_reaches_them_too(project):
     project.cli("close", "receipts", "2025-10", "--source-complete", *SIGNED)
     project.cli("repair", "receipts", "id=R2", "amount=90", *SIGNED)

@@ -18,6 +18,8 @@ from rowledger.readers.reading import Flags, Refusal, excerpt
 from rowledger.values import readings
 from rowledger.values.headers import match_key
 
+_DIGITS_KEPT = 15
+"""By a spreadsheet, of a number."""
 _EXPONENT = re.compile(r"[-+]?\d+(?:[.,]\d+)?E[-+]\d+", re.IGNORECASE)
 _LOST_LETTERS = "letters were lost to an encoding. Type them again, and save as CSV UTF-8."
 
@@ -166,7 +168,7 @@ def _note_changed_values(
         old, new, reader = value or "", row.text(column), columns[column].type.kind.reader
         if reader == "number" and {*readings.numbers(new).values()} == {readings.number(old, delivery.marks[column])}:
             continue
-        is_another = reader == "number" or (reader in ("date", "timestamp") and not _days(old) & _days(new))
+        is_another = reader == "number" or not _may_be_retyped(old, new, is_day=reader in ("date", "timestamp"))
         would_count = decision == "accept" or (bool(fixes) and column not in fixes)
         is_at_fault = decision == "accept" and column in delivery.advice.columns + delivery.advice.reads
         if would_count and (is_another or is_at_fault):
@@ -178,6 +180,20 @@ def _note_changed_values(
             edits.passed_over.append(f"line {row.line}: {column} is '{excerpt(new)}', not '{excerpt(old)}'. Use {fix}.")
         else:
             edits.changed_values.setdefault(column, []).append(row.line)
+
+
+def _may_be_retyped(old: str, new: str, is_day: bool) -> bool:
+    """Whether a spreadsheet may have made `new` of `old` by itself, as it makes 7 of 007, and never P1 of P2."""
+    if is_day:
+        return bool(_days(old) & _days(new))
+    if old.isdecimal() and new.isdecimal():
+        return int(old) == int(new) or len(old) > _DIGITS_KEPT
+    is_converted = readings.numbers(new) or readings.days(new) or _EXPONENT.fullmatch(new) or new.startswith("#")
+    return bool(is_converted and not old.isalpha()) or old.lower() == new.lower() or _has_lost_letters(old, new)
+
+
+def _has_lost_letters(old: str, new: str) -> bool:
+    return "\ufffd" in new or (new.count("?") > old.count("?") and not old.isascii())
 
 
 def _days(text: str) -> set[tuple[int, int, int]]:
@@ -195,7 +211,7 @@ def _fixes(row: Row, delivery: Queued, columns: Mapping[str, Column]) -> dict[st
         if text := row.text(header):
             try:
                 fixes[name] = _checked(text, column.type.kind.reader, delivery.marks[name], header in row.numbers)
-                if text.count("?") > (old := delivery.values[name] or "").count("?") and not old.isascii():
+                if _has_lost_letters(delivery.values[name] or "", text):
                     raise _BadRow(_LOST_LETTERS)
             except _BadRow as fault:
                 raise _BadRow(f"{header} is '{excerpt(text)}', but {fault}") from fault
@@ -210,8 +226,6 @@ def _checked(text: str, reader: str, mark: str | None, is_number: bool) -> str:
         raise _BadRow("it is held as a number, so digits may be lost. Type it again, with an ' before it.")
     if _EXPONENT.fullmatch(text):
         raise _BadRow("it has an exponent, so digits may be lost. Format the cell as text, and type it again.")
-    if "\ufffd" in text:
-        raise _BadRow(_LOST_LETTERS)
     if reader in ("date", "timestamp") and len(readings.days(text)) > 1:
         raise _BadRow("it reads two ways. Format the cell as text, and write the year first, as in 2025-04-03.")
     if reader != "number" or not (numbers := readings.numbers(text)):
