@@ -1,10 +1,6 @@
 {# The on-run-start hook. It costs a project with no contract nothing. #}
 {% macro begin_build() %}
     {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}{% do return('') %}{% endif %}
-    {% do rowledger._mark_partial_tables() if rowledger._is_empty_or_sample_run() else rowledger._unmark_dropped_tables() %}
-    {# What was read before the lease is taken may be out of date by then. #}
-    {% do rowledger._node_cache('progress').clear() %}
-    {% if flags.WHICH == 'snapshot' %}{% do return('') %}{% endif %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% set seeds = rowledger._selected_seeds() %}
@@ -34,6 +30,7 @@
         {% do rowledger._ensure_table(rowledger._relation('rowledger_progress'), rowledger._progress_columns()) %}
         {% do rowledger._renew_seeds(seeds) %}
     {% endif %}
+    {% do rowledger._mark_partial_tables() if rowledger._is_empty_or_sample_run() else rowledger._unmark_dropped_tables() %}
     {% do return('') %}
 {% endmacro %}
 
@@ -64,7 +61,7 @@
 {# The seeds that this invocation may load, of those that Bronze, the decisions or control totals are made from. #}
 {% macro _selected_seeds() %}
     {% set last, seeds = rowledger._find_node('rowledger_progress'), [] %}
-    {% if not last or flags.WHICH == 'run' %}{% do return([]) %}{% endif %}
+    {% if not last or flags.WHICH in ('run', 'snapshot') %}{% do return([]) %}{% endif %}
     {% for seed in rowledger._seeds_behind(last) if not rowledger._holds_no_decision(seed) %}
         {% do seeds.append(seed) if not selected_resources or seed.unique_id in selected_resources %}
     {% endfor %}
