@@ -4,7 +4,8 @@
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% set seeds = rowledger._selected_seeds() %}
-    {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if entities or seeds %}
+    {% set writes_progress = entities or seeds or rowledger._upstream_tables() | select('in', selected_resources) | list %}
+    {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if writes_progress %}
     {% if entities %}
         {% do rowledger._check_engine() %}
         {% do rowledger._cutoff() %}

@@ -105,3 +105,17 @@ def test_a_gate_takes_the_place_of_a_view_such_as_a_clone(project):
     project.execute("drop table gated_rate; create view gated_rate as select 0 as factor")
     project.dbt("run", "--select", "gated_rate")
     assert figures(project) == [1234, 2468, 2]
+
+
+@pytest.mark.dbt_1("clones")
+@pytest.mark.parametrize("first", [("--empty", "--select", "rate"), ("--select", "valued")])
+def test_a_clone_may_start_with_a_model_of_the_users_and_production_stays_as_it_is(built, project, first):
+    ci = "    ci: {type: duckdb, path: warehouse.duckdb, schema: ci}\n    databricks:\n"
+    project.write("profiles.yml", project.read("profiles.yml").replace("    databricks:\n", ci))
+    project.write("prod/manifest.json", built.read("target/manifest.json"))
+    project.dbt("clone", "--target", "ci", "--state", "prod")
+    project.dbt("run", "--target", "ci", *first)
+    project.dbt("run", "--target", "ci", "--select", "gated_rate", ok="--empty" not in first)
+    assert project.value("select factor from ci.gated_rate") == 2
+    project.dbt("run", "--select", "gated_rate")
+    assert figures(project) == [1234, 2468, 2]
