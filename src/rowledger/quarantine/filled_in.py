@@ -18,8 +18,8 @@ from rowledger.readers.reading import Flags, Refusal, excerpt
 from rowledger.values import readings
 from rowledger.values.headers import match_key
 
-_DIGITS_KEPT = 15
-"""By a spreadsheet, of a number."""
+_SPREADSHEET_DIGITS = 15
+"""A spreadsheet keeps this many digits of a number, and turns the rest into zeros."""
 _EXPONENT = re.compile(r"[-+]?\d+(?:[.,]\d+)?E[-+]\d+", re.IGNORECASE)
 _LOST_LETTERS = "letters were lost to an encoding. Type them again, and save as CSV UTF-8."
 
@@ -168,7 +168,7 @@ def _note_changed_values(
         old, new, reader = value or "", row.text(column), columns[column].type.kind.reader
         if reader == "number" and {*readings.numbers(new).values()} == {readings.number(old, delivery.marks[column])}:
             continue
-        is_another = reader == "number" or not _may_be_retyped(old, new, is_day=reader in ("date", "timestamp"))
+        is_another = reader == "number" or not _may_be_reformatted(old, new, is_day=reader in ("date", "timestamp"))
         would_count = decision == "accept" or (bool(fixes) and column not in fixes)
         is_at_fault = decision == "accept" and column in delivery.advice.columns + delivery.advice.reads
         if would_count and (is_another or is_at_fault):
@@ -182,13 +182,15 @@ def _note_changed_values(
             edits.changed_values.setdefault(column, []).append(row.line)
 
 
-def _may_be_retyped(old: str, new: str, is_day: bool) -> bool:
+def _may_be_reformatted(old: str, new: str, is_day: bool) -> bool:
     """Whether a spreadsheet may have made `new` of `old` by itself, as it makes 7 of 007, and never P1 of P2."""
     if is_day:
         return bool(_days(old) & _days(new))
+    if {*readings.numbers(old).values()} & {*readings.numbers(new).values()}:
+        return True
     if old.isdecimal() and new.isdecimal():
-        return int(old) == int(new) or len(old) > _DIGITS_KEPT
-    is_converted = readings.numbers(new) or readings.days(new) or _EXPONENT.fullmatch(new) or new.startswith("#")
+        return len(old) > _SPREADSHEET_DIGITS
+    is_converted = readings.days(new) or _EXPONENT.fullmatch(new) or new.startswith("#")
     return bool(is_converted and not old.isalpha()) or old.lower() == new.lower() or _has_lost_letters(old, new)
 
 
