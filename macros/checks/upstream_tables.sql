@@ -93,8 +93,8 @@
 
 
 {#
-    Records which Silver each such table was built from, and whether it is partial, as is all that is built from one that
-    stays so. `ended` has the status of each node that this invocation ran.
+    Records, for each upstream table that ran, which Silver it was built from and whether it is partial. What is built from
+    a partial table is partial too. `ended` has the status of each node that this invocation ran.
 #}
 {% macro _record_lineage(ended) %}
     {% set tables, partial = rowledger._upstream_tables(), [] %}

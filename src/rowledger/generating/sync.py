@@ -99,7 +99,7 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
             files[folder / f"{name}.sql"] = text
         files[folder / "properties.yml"] = _yaml(properties.entity_properties(entity, entities, by_hand))
         for report in entity.spec.reports:
-            # If the file had just the snapshot's name, a switch of dbts would fail on what the last left in target/.
+            # Not just the snapshot's name: in target/, one dbt version makes a file of it and another a folder.
             path = project.folders("snapshot")[0] / FOLDER / f"snapshot_{report}.history.sql"
             files[path] = models.snapshot(entity, report)
     if entities:
