@@ -21,16 +21,22 @@
     Bronze already holds, as after `dbt clone`.
 #}
 {% macro _landed_files(entity) %}
-    {% set files, own = rowledger._all_landed_files(entity), [none] + rowledger._map(rowledger._target_mark, rowledger._target_places()) %}
-    {% set named = var('rowledger_landing_of', none) or [] %}
-    {% for name in ([named] if named is string else named) | map('string') %}
-        {% do own.append(rowledger._target_mark(name)) %}
-        {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('[^A-Za-z0-9_]', '_', name)[:40]) | map(attribute='target') | unique) %}
-    {% endfor %}
+    {% set files = rowledger._all_landed_files(entity) %}
+    {% set own = rowledger._own_marks(files) %}
     {% if not files | rejectattr('target', 'in', own) | list %}{% do return(files) %}{% endif %}
     {% set taken = dict.fromkeys(rowledger._seen_totals(entity) if entity.endswith('.totals') else rowledger._taken_batches(entity)) %}
     {% set others = files | rejectattr('target', 'in', own) | rejectattr('batch_id', 'in', taken) | map(attribute='name') %}
     {% do return(files | rejectattr('name', 'in', dict.fromkeys(others)) | list) %}
+{% endmacro %}
+
+
+{% macro _own_marks(files) %}
+    {% set own, named = [none] + rowledger._map(rowledger._target_mark, rowledger._target_places()), var('rowledger_landing_of', none) or [] %}
+    {% for name in ([named] if named is string else named) | map('string') %}
+        {% do own.append(rowledger._target_mark(name)) %}
+        {% do own.extend(files | selectattr('target_name', 'eq', modules.re.sub('[^A-Za-z0-9_]', '_', name)[:40]) | map(attribute='target') | unique) %}
+    {% endfor %}
+    {% do return(own) %}
 {% endmacro %}
 
 

@@ -23,6 +23,7 @@
         {% do rowledger._take_lease() %}
         {% do rowledger._copy_deferred_bronze(entities) if invocation_args_dict.get('defer') and rowledger._writing() %}
         {% do rowledger._record_landing(entities) %}
+        {% do rowledger._take_seals(entities) if rowledger._writing() %}
     {% endif %}
     {% if seeds %}
         {% for seed in seeds | selectattr('config.meta.rowledger_version') %}

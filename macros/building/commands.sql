@@ -17,6 +17,23 @@
 {% endmacro %}
 
 
+{# Takes the rows of a seal that has not landed from this relation. With no relation, the seals are looked for again. #}
+{% macro _assume_seal(entity, id, relation=none) %}
+    {% do rowledger._node_cache('seals').setdefault(entity, {}).pop(id, none) %}
+    {% do rowledger._node_cache('landing').pop(entity ~ '.seals', none) %}
+    {% do rowledger._node_cache('volume').clear() %}
+    {% do rowledger._read_heads(entity, [id], relation) if relation %}
+    {% do rowledger._decision_cache('books').clear() %}
+{% endmacro %}
+
+
+{# For a seal that has nowhere to land. With no `rows`, it clears what a killed command has left of it. #}
+{% macro _store_seal(entity, id, rows) %}
+    {% set table = rowledger._relation('rowledger_seals') %}
+    {% do adapter.execute('insert into ' ~ table ~ '\n' ~ rows if rows else 'delete from ' ~ table ~ " where seal = '" ~ id ~ "'") %}
+{% endmacro %}
+
+
 {# Takes a contract that is compiled but not synced, given as the Jinja that its model would hold. #}
 {% macro _assume_contract(jinja) %}
     {% do render('{' ~ '{ rowledger._take_contract(' ~ jinja ~ ') }' ~ '}') %}
@@ -52,6 +69,7 @@
     {% for section in ['contracts', 'relations', 'origins', 'relation_facts', 'control_terms'] %}
         {% do rowledger._node_cache(section).clear() %}
     {% endfor %}
+    {% do rowledger._assume_decisions(rowledger._node_cache('assumed').assuming, rowledger._node_cache('assumed').relation) %}
 {% endmacro %}
 
 

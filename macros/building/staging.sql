@@ -83,7 +83,7 @@
         key=['raw_row_id'],
         within=rowledger._merge_predicate(contract, since),
         columns=rowledger._staging_columns(contract),
-        changed='stored._seal is distinct from fresh._seal',
+        changed='stored._row_hash is distinct from fresh._row_hash',
         sets={'_rerouted': 'true'},
         before=dict(stored, revision=since.revision, inputs={}),
         after=dict(wanted, generation=stored.generation, revision=since.revision),

@@ -6,13 +6,13 @@
 
 
 {#
-    The `changes`: closed days whose figures are not those that their close recorded, as {business_day, difference}.
+    The `changes`: closed days whose figures are not those that their close, or their last adjustment, recorded, as {business_day, difference}.
     In a preview another relation stands in for the staging table, and `stored` is the real one.
 #}
 {% macro _closed_day_changes(contract, stored=none) %}
     {% set signed, differences = {}, {} %}
-    {% for day, close in rowledger._closed_days(contract.entity).items() %}
-        {% set figures = fromjson(close.figures, {}) %}
+    {% for day, booked in rowledger._books(contract.entity).days.items() if not booked.lacks_seal %}
+        {% set figures = booked.figures %}
         {% set has_parts = figures is mapping and figures.get('columns') is sequence and figures.get('reports') is mapping %}
         {% if has_parts and not figures.reports.values() | reject('mapping') | list %}
             {% do signed.update({day: figures}) %}
@@ -43,7 +43,7 @@
         {% do layouts.setdefault(layout | string, dict(layout, days=[])).days.append(day) %}
     {% endfor %}
     {% for layout in layouts.values() %}
-        {% for day, figures in rowledger._day_figures(contract, layout.days, layout).items() %}
+        {% for day, figures in rowledger._day_figures(contract, layout.days, layout).items() if figures != signed[day] %}
             {% set differences = rowledger._differences(signed[day], figures) %}
             {% do found.update({day: differences}) if differences %}
         {% endfor %}
@@ -57,7 +57,7 @@
     Gives the `differences` of each day since the first PASS with that measure, and the `states` that keep those first figures.
 #}
 {% macro _added_measure_differences(contract, signed, stored) %}
-    {% set subject, closed = rowledger._subject(stored) ~ ':added_measures', rowledger._closed_days(contract.entity) %}
+    {% set subject, closed = rowledger._subject(stored) ~ ':added_measures', rowledger._books(contract.entity).days %}
     {% set known, first_figures, found = rowledger._latest(subject).state, {}, {} %}
     {% for report in contract.reports.values() if report.calendar.columns %}
         {% for measure in report.measures %}
@@ -67,7 +67,7 @@
             {% endfor %}
             {% set layout = {'columns': [], 'reports': {report.name: [measure.name]} } %}
             {% for day, figures in (rowledger._day_figures(contract, days, layout) if days else {}).items() %}
-                {% set key = name ~ ' on ' ~ day ~ ', closed at ' ~ closed[day].closed_at %}
+                {% set key = name ~ ' on ' ~ day ~ ', closed at ' ~ closed[day].booked_at %}
                 {% do first_figures.update({key: known.get(key, figures.reports)}) %}
                 {% set differences = rowledger._differences(dict(figures, reports=first_figures[key]), figures) %}
                 {% do found.setdefault(day, []).extend(differences) if differences %}

@@ -119,7 +119,7 @@
         {% endfor %}
         {% set marked = '_line_kind' in rowledger._describe('select * from ' ~ rowledger._read_landed(own)) %}
         {% do found.append(dict(
-            terms, headers=headers, texts=texts, formats=formats, tolerance=tolerance,
+            terms, files=own, headers=headers, texts=texts, formats=formats, tolerance=tolerance,
             totals=rowledger._read_landed(own) ~ (" where coalesce(_line_kind, '') not in ('total_line', 'repeated_header')" if marked else ''),
             mistake=own[-1].notes.source_file ~ ' no longer fits the contract. Load it again, with --totals --replaces ' ~ own[-1].batch_id
                 if terms.mistakes else none,

@@ -1,12 +1,12 @@
 {#
-    What a close records of each of these days: the count and fingerprint of Silver and, for each report, of the lines
+    What a close records of each of these days: the count and fingerprint of the signed columns and, for each report, of the lines
     that the day's records alone give, with its measures' totals. They depend on no engine, row order or raw_row_id.
-    `layout` keeps them to the {columns, reports: {name: measures}} that an earlier close recorded.
+    `layout` names the {columns, reports: {name: measures}} that are signed.
 #}
-{% macro _day_figures(contract, days, layout=none) %}
+{% macro _day_figures(contract, days, layout) %}
     {% set silver = rowledger._relation('silver_' ~ contract.entity) %}
     {% set records = '(select * from ' ~ silver ~ " where business_day in (date '" ~ days | join("', date '") ~ "')) as records" %}
-    {% set columns = contract.value_columns | select('in', layout.columns if layout else contract.value_columns) | sort %}
+    {% set columns = contract.value_columns | select('in', layout.columns) | sort %}
     {% set dividing, texts = contract.derived | selectattr('divides') | map(attribute='name') | list, {} %}
     {% for name, type in rowledger._columns_of(silver).items() %}
         {% do texts.update({name: rowledger._figure_text(adapter.quote(name), type, name in dividing)}) %}
@@ -18,8 +18,8 @@
         {% do figures.update({day: {'records': own.lines, 'fingerprint': own.fingerprint, 'columns': columns, 'reports': {} } }) %}
     {% endfor %}
 
-    {% for name, report in contract.reports.items() if not layout or name in layout.reports %}
-        {% set measures = (report.measures | selectattr('name', 'in', layout.reports[name]) if layout else report.measures) | sort(attribute='name') %}
+    {% for name, report in contract.reports.items() if name in layout.reports %}
+        {% set measures = report.measures | selectattr('name', 'in', layout.reports[name]) | sort(attribute='name') %}
         {% set summed, amounts, named, lines = [], [], [], rowledger._map(texts.get, report.grain | sort) %}
         {% for type in (rowledger._types_of(measures | map(attribute='sql') | list, silver) if measures else []) %}
             {% set measure, alias = measures[loop.index0], '_measure_' ~ loop.index %}

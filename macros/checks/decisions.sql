@@ -92,7 +92,7 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
     {% endif %}
     {% for made in rowledger._made_elsewhere(entity).values() | rejectattr('decision', 'eq', 'reopen') | unique(attribute='decision') %}
         {% set on_batch = ('The replacement of batch ' if made.replaced_by else 'A decision on batch ') ~ made.batch_id %}
-        {% set what = 'A close' if made.decision == 'close' else on_batch %}
+        {% set what = {'close': 'A close', 'seal': 'A seal', 'adjust': 'An adjustment'}.get(made.decision, on_batch) %}
         {% do messages.append(what ~ ' (' ~ made.decided_at ~ ') rests on batches that this target does not have, and has no effect here.') %}
     {% endfor %}
     {% for name in (rowledger._unknown_subjects() if entity == rowledger._entities()[0] else []) %}

@@ -43,7 +43,7 @@
         quarantined=rowledger._sum_of_hashes(rowledger._hash([id, '_reason', rowledger._quarantine_status(contract)]), "_outcome = 'quarantined'"),
         excluded=rowledger._sum_of_hashes(rowledger._hash([id, '_reason']), "_outcome = 'excluded'"),
         attempts=rowledger._sum_of_hashes(attempt),
-        broken_seals='coalesce(count_if(_seal is distinct from ' ~ rowledger._seal(contract) ~ '), 0)',
+        changed_rows='coalesce(count_if(_row_hash is distinct from ' ~ rowledger._row_hash(contract) ~ '), 0)',
     )) %}
 {% endmacro %}
 
@@ -75,7 +75,7 @@
 {% macro _outcomes_agree(entity) %}
     {% set staged = rowledger._fingerprint(entity, 'stg') %}
     {% do return(
-        not staged.broken_seals
+        not staged.changed_rows
         and not rowledger._bronze_changes(entity)
         and staged.ids == rowledger._fingerprint(entity, 'bronze').ids
         and staged.accepted_ids == rowledger._fingerprint(entity, 'silver').ids

@@ -111,7 +111,7 @@
 
 {# The tables that a build adds rows to beside its models. #}
 {% macro _record_tables() %}
-    {% do return(['rowledger_progress', 'rowledger_runs', 'rowledger_checks', 'rowledger_batches', 'rowledger_built_decisions']) %}
+    {% do return(['rowledger_progress', 'rowledger_runs', 'rowledger_checks', 'rowledger_batches', 'rowledger_built_decisions', 'rowledger_seals']) %}
 {% endmacro %}
 
 

@@ -123,8 +123,8 @@ on_batches as (
         ~ " on batch_id = _batch_id where decision = 'withdraw' and instant = last_instant"),
     ("'batch'", 'batch_id', "'batch ' || batch_id", "''", 'done', 'on_batches'),
     ("'batch'", 'successor', "'batch ' || successor", "''", "'keep'", 'on_batches where successor is not null'),
-    ("'day'", 'business_day', "'day ' || business_day", "''", "concat_ws(' ', decision, " ~ rowledger._dialect('json_text', 'details', 'fingerprint') ~ ')',
-        "contenders where decision in ('close', 'reopen')"),
+    ("'day'", 'cast(decided_day as string)', "'day ' || cast(decided_day as string)", "''",
+        "concat_ws(' ', decision, " ~ rowledger._dialect('json_text', 'details', 'fingerprint') ~ ')', rowledger._day_by_day('contenders')),
 ] %}
 claims as (
     {% for kind, named, topic, aspect, choice, rows in selects %}

@@ -91,7 +91,7 @@ with
 sorted as (
     select distinct
         case
-            when decision in ('close', 'reopen', 'saw') then 'periods'
+            when decision in ('close', 'reopen', 'saw', 'seal', 'adjust') then 'periods'
             when raw_row_id is null then 'batches'
             else 'deliveries'
         end as kind,

@@ -88,7 +88,7 @@
 
 {# A query for each refused decision, its `problem`, and whether that is only that it was made `elsewhere`. #}
 {% macro _refusals(contract) %}
-{% set entity = contract.entity %}
+{% set entity, on_days = contract.entity, "'close', 'reopen', 'seal', 'adjust'" %}
 {% set bronze = rowledger._relation('bronze_' ~ entity) %}
 {% set names, empty = contract.column | list + contract.columns | map(attribute='former_names') | sum(start=[]), rowledger._empty_batches(entity) | list %}
 {% set landed = rowledger._all_landed_files(entity) | map(attribute='batch_id') | list %}
@@ -137,19 +137,21 @@ judged as (
         case
             when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true)
                 then 'its format is not one that this version of rowledger reads'
-            when coalesce(decision, '') not in ('repair', 'waive', 'accept', 'withdraw', 'undo', 'close', 'reopen', 'saw', 'forget')
+            when coalesce(decision, '') not in ('repair', 'waive', 'accept', 'withdraw', 'undo', 'close', 'reopen', 'saw', 'seal', 'adjust', 'forget')
                 then 'the decision must be repair, waive, accept, withdraw, undo, close or reopen'
             when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
             when decided_by is null then 'decided_by must say who decided'
             when note is null then 'the note must say why'
-            when decision in ('close', 'reopen', 'saw') and made.raw_row_id is not null then 'this is no decision on one delivery: leave raw_row_id empty'
+            when decision in ({{ on_days }}, 'saw') and made.raw_row_id is not null then 'this is no decision on one delivery: leave raw_row_id empty'
             {% if not contract.business_day %}
-            when decision in ('close', 'reopen', 'saw') then 'the contract has no business_day, so it has no periods. If that key was taken out, put it back'
+            when decision in ({{ on_days }}, 'saw') then 'the contract has no business_day, so it has no periods. If that key was taken out, put it back'
             {% endif %}
-            when decision in ('close', 'reopen') and (business_day not like '____-__-__' or try_cast(business_day as date) is null)
+            when decision in ({{ on_days }}) and (business_day not like '____-__-__' or try_cast(business_day as date) is null)
                 then 'business_day must be a date, such as 2025-10-27'
             when decision = 'close' and not {{ rowledger._has_json_keys('details') }}
-                then 'it lacks the figures of the day, which rowledger close records'
+                then 'it lacks the seal, which rowledger close records'
+            when decision in ('seal', 'adjust') and {{ rowledger._dialect('json_text', 'details', 'seal') }} is null
+                then 'it lacks the seal, which the command records'
             when (decision in ('repair', 'waive') or (decision = 'accept' and batch_id is null)) and made.raw_row_id is null then 'it needs a raw_row_id'
             when made.raw_row_id is not null and named_deliveries.raw_row_id is null then 'no delivery has that raw_row_id'
             when decision in ('withdraw', 'accept', 'undo') and made.raw_row_id is null and named_batches._batch_id is null

@@ -1,7 +1,8 @@
 {#
     All targets share the decisions, and not their batches. These apply only where their batches are:
         a replacement    where the new batch counts
-        a close          in the `target` that made it, and in any that holds all the batches that it saw, those of control totals too
+        a close          in the `target` that made it, and in any that holds all the batches that it saw, those of control totals too.
+                         So does an adjustment, and the seal of an earlier release's close
         a reopening      where the close that it is `of` applies
         one on a batch that has the same name in every target, such as intake-000001
                          in the `target` that made it, and in any whose batch `arrived_at` the same time
@@ -28,9 +29,11 @@
     {% for row in rows %}
         {% set is_held = (row.replaced_by or row.batch_id) in held and (not row.arrived_at or row.arrived_at == held[row.batch_id]) %}
         {% if row.decision == 'saw' %}
-            {% do has_all_seen.update({row.target: is_held and has_all_seen.get(row.target, true)}) %}
+            {% set lacking = (row.also or '').split() | reject('in', held) | list %}
+            {% do has_all_seen.update({row.target: is_held and not lacking and has_all_seen.get(row.target, true)}) %}
         {% else %}
-            {% set applies = {'close': has_all_seen.get(row.target), 'reopen': row.of_close not in absent}.get(row.decision, is_held) %}
+            {% set is_sealed = row.decision in ('close', 'seal', 'adjust') %}
+            {% set applies = has_all_seen.get(row.target) if is_sealed else row.of_close not in absent if row.decision == 'reopen' else is_held %}
             {% do absent.update({row.decided_at: row}) if not applies %}
         {% endif %}
     {% endfor %}
@@ -49,14 +52,14 @@ from (
         {% for name in ['entity', 'decision', 'decided_at', 'batch_id'] %}
         trim(cast({{ name }} as string)) as {{ name }},
         {% endfor %}
-        {% for name, key in {'replaced_by': 'replaced_by', 'target': 'target', 'arrived_at': 'arrived_at', 'of_close': 'of'}.items() %}
+        {% for name, key in {'replaced_by': 'replaced_by', 'target': 'target', 'arrived_at': 'arrived_at', 'of_close': 'of', 'also': 'also'}.items() %}
         {{ rowledger._dialect('json_text', 'cast(details as string)', key) }} as {{ name }}{{ ',' if not loop.last }}
         {% endfor %}
     from {{ relation }}
-    where trim(decision) in ('withdraw', 'accept', 'undo', 'close', 'saw', 'reopen')
+    where trim(decision) in ('withdraw', 'accept', 'undo', 'close', 'saw', 'reopen', 'seal', 'adjust')
 ) as placed
 where replaced_by is not null or of_close is not null or target <> '{{ rowledger._target_mark() }}'
-order by decided_at, decision desc
+order by decided_at, decision <> 'saw', decision desc
         {% endset %}
         {% do cache.update({'target_bound': [] if relation is none else rowledger._rows(sql)}) %}
     {% endif %}

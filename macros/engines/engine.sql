@@ -24,6 +24,7 @@
         renames_catalogs      a catalog is a file, and changes its name when that is copied or attached
     The templates whose names do not say it all:
         split_words           the empty text gives an empty array
+        zero_to               an array of the whole numbers from 0 to this one
         element               the place counts from 1
         json_…                NULL or empty where the JSON is broken. json_text takes a plain key, json_text_at one in SQL
         clock                 ISO text with no offset as a date and time in no zone, or NULL. See time.sql
@@ -57,6 +58,8 @@
             'split_words': "case when {0} = '' then cast([] as string[]) else string_split({0}, ' ') end",
             'join_words': "array_to_string({0}, ' ')",
             'unnest': 'unnest({0})',
+            'zero_to': 'generate_series(0, {0})',
+            'sha256': 'sha256({0})',
             'element': '{0}[{1}]',
             'transform': 'list_transform({0}, lambda {1}: {2})',
             'struct': 'struct_pack({0})',
@@ -111,6 +114,8 @@
             'split_words': "array_remove(split({0}, ' '), '')",
             'join_words': "array_join({0}, ' ')",
             'unnest': 'explode({0})',
+            'zero_to': 'sequence(0, {0})',
+            'sha256': 'sha2({0}, 256)',
             'element': '{0}[{1} - 1]',
             'transform': 'transform({0}, {1} -> {2})',
             'struct': 'named_struct({0})',

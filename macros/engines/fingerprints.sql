@@ -22,8 +22,8 @@
 
 
 {# The same for the first 60 bits of MD5 digests. Unlike a hash, that sum is equal on every engine. #}
-{% macro _sum_of_digests(digest) %}
-    {% do return(rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ digest ~ ', 1, 15)'))) %}
+{% macro _sum_of_digests(digest, only=none) %}
+    {% do return(rowledger._sum_of_hashes(rowledger._dialect('from_hex', 'substr(' ~ digest ~ ', 1, 15)'), only)) %}
 {% endmacro %}
 
 

@@ -136,7 +136,24 @@ findings:
     about: figures
     stage: silver
     means: The figures of a closed day have changed.
-    cure: ["Undo the cause, reopen the days, or sign the change: rowledger close ENTITY FROM TO --restate --note WHY"]
+    cure: &closed
+      - "Undo the cause, or book the change in an open period: rowledger adjust ENTITY --into PERIOD --note WHY"
+      - "Or reopen the days, or sign them anew: rowledger close ENTITY FROM TO --restate --note WHY"
+  published_balance:
+    level: hold
+    about: figures
+    each: report
+    stage: gold
+    means: The closed lines as signed, and the open ones with their adjustments, do not add up to Gold.
+    cure: *closed
+  seals_whole:
+    level: hold
+    about: figures
+    stage: silver
+    means: The seal of a close or an adjustment is missing, or was changed.
+    cure:
+      - "Restore its file in the landing folder ENTITY.seals from a backup."
+      - "If there is none, sign those days anew: rowledger close ENTITY FROM TO --restate --note WHY"
   parents_pass:
     level: hold
     about: figures
@@ -423,10 +440,17 @@ findings:
     about: match
     means: A record of a match has no row or two, a pair breaks its terms, or the differences do not add up to the gap.
     cure: ["The match was changed outside dbt. Make it again: dbt build"]
+  closed_pairs_unchanged:
+    level: hold
+    about: match
+    means: A record of a pair that a close signed has another amount, or is no longer accepted.
+    cure:
+      - "Undo the cause, or book the change in an open period: rowledger adjust SIDE --into PERIOD --note WHY"
+      - "Or reopen the days, or sign them anew: rowledger close SIDE FROM TO --restate --note WHY"
   match_decisions:
     level: review
     about: match
-    means: A decision on a match has lapsed, or a pair that a close kept has changed.
+    means: A decision on a match has lapsed, or a pair that an earlier release's close kept has changed.
     cure: ["Decide again or undo it. For a closed day, restate it."]
 
   landed_file_altered:

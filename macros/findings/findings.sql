@@ -107,8 +107,9 @@
 {# Whether closes that still stand have acknowledged each row of a finding, as it is now. #}
 {% macro _is_acknowledged(entity, finding) %}
     {% set acknowledged = [] %}
-    {% for close in (rowledger._closed_days(entity).values() if finding.failing_rows and finding.failing_rows <= finding.first_rows | length else []) %}
-        {% set details = fromjson(close.figures, {}) if 'acknowledged' in close.figures %}
+    {% set closes = rowledger._closed_days(entity).values() if finding.failing_rows and finding.failing_rows <= finding.first_rows | length else [] %}
+    {% for written in dict.fromkeys(closes | map(attribute='details')) %}
+        {% set details = fromjson(written, {}) if 'acknowledged' in written %}
         {% for one in (details.get('acknowledged', []) if details is mapping else []) if one.name == finding.name %}
             {% do acknowledged.extend(one.rows) %}
         {% endfor %}

@@ -33,6 +33,7 @@ members as (
         case matched._status {% for status in statuses %}when '{{ status }}' then {{ loop.index }} {% endfor %}else 0 end as said,
         {% if passes %}
         matched._difference,
+        matched._decision = 'keep' as is_kept,
         case
             when matched._decision is not null then 0
             {% for pass in passes.passes %}
@@ -73,6 +74,7 @@ pairs as (
         {% if passes %}
         case when min(_difference) = max(_difference) and count(_difference) = count(*) then min(_difference) end as difference,
         case when min(pass_number) = max(pass_number) then min(pass_number) else -1 end as pass_number,
+        bool_and(is_kept) as is_kept,
         min(by_values) = max(by_values) as same_values,
         {% for pass in passes.passes if pass.window %}
         min(case when not is_own then {{ pass.moment }} end) - min(case when is_own then {{ pass.moment }} end) as {{ pass.moment }},
@@ -109,6 +111,8 @@ judged_pairs as (
                 coalesce(said, 0) <> case
                     when lacks then 3
                     when own_sum = their_sum then 1
+                    {# A pair that a close kept was judged by the tolerance of its day. #}
+                    {{ 'when is_kept and said > 1 then said' if passes }}
                     {{ 'when said = 2 then 2' if tolerance is none else 'when ' ~ rowledger._within(tolerance, 'own_sum', 'their_sum') ~ ' then 2' }}
                     else 3
                 end
@@ -206,7 +210,7 @@ where amount <> 0
     {% if not rowledger._match_is_current(match) %}
         {% do return([rowledger._as_finding(match.entity.own, 'up_to_date:' ~ match.name, [{'behind': 'match_' ~ match.name}])]) %}
     {% endif %}
-    {% do return([rowledger._finding(match.entity.own, 'match_balance:' ~ match.name)] | selectattr('failing_rows') | list) %}
+    {% do return(rowledger._open_holds(rowledger._match_findings(match, {'levels': ['hold']}))) %}
 {% endmacro %}
 
 
@@ -230,7 +234,7 @@ where amount <> 0
     {% set match = rowledger._match_terms(entity, name) %}
     {% if rowledger._building() and not rowledger._match_is_current(match) %}
         {% do return(rowledger._no_rows('the selection leaves the match behind, and its gate says so')) %}
-    {% elif rowledger._building() and not rowledger._match_holds(match) %}
+    {% elif rowledger._building() and not rowledger._finding(entity, 'match_balance:' ~ name).failing_rows %}
         {% do return(rowledger._no_rows('match_balance was verified in this build; dbt test and dbt compile give its exact query')) %}
     {% endif %}
     {% do return(rowledger._as_test(rowledger._match_balance_query(match))) %}

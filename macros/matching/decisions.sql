@@ -2,14 +2,25 @@
     The decisions on a match are rows of the decisions file under the entity `match:<name>`. Each lists its `records` in
     `details`, as {side, id, item, amount, difference, pass}, where those of one `item` belong together.
         pair, unpair, waive, undo   a person's. All but undo lapse when an amount changes
-        keep, carry                 the pairs and the reconciling items of one day of a close. They stand as long as it does
-        note                        its waived items, for the pack alone
+        keep, carry, note           the pairs, reconciling items and waived items of a day that an earlier release closed.
+                                    Later closes have theirs in their seals: see sealed.sql
+    Gives a digest of those rows, or '' if there are none.
 #}
-{% macro _match_decided(match) %}
+{% macro _match_rows_digest(match) %}
     {% if rowledger._decisions_relation() is none %}{% do return('') %}{% endif %}
     {% set row = rowledger._hash(['decision', 'business_day', 'reason', 'details', 'decided_by', 'decided_at', 'note', 'format']) %}
     {% set digest = rowledger._ask_decisions(match.subject, 'select ' ~ rowledger._sum_of_hashes(row) ~ ' as digest from decisions')[0].digest %}
     {% do return('' if digest == '0' else digest) %}
+{% endmacro %}
+
+
+{# The same with the seals that hold its pairs. #}
+{% macro _match_decided(match) %}
+    {% set digests = [rowledger._match_rows_digest(match)] %}
+    {% for side in rowledger._sealed_sides(match) %}
+        {% do digests.append(rowledger._books_digest(side.entity)) %}
+    {% endfor %}
+    {% do return(digests | join) %}
 {% endmacro %}
 
 
@@ -21,20 +32,17 @@
         excused          the records that are waived or carried forward, while their pair has that `_difference`
 #}
 {% macro _match_decision_steps(match) %}
-{% set exact = 'decimal(38, 12)' %}
+{% set exact, sealed = 'decimal(38, 12)', rowledger._sealed_sides(match) %}
 {{ rowledger._decisions_step(match.subject) }}
-{% for side, entity in match.entity.items() %}
-{{ rowledger._decisions_step(entity, side ~ '_') }}
+{% for side, entity in match.entity.items() if rowledger._closed_days(entity) %}
+{{ rowledger._sealed_days_step(entity, side ~ '_') }}
 {% endfor %}
--- The close that stands for each day of either side.
+-- The days of either side whose items are in the decisions file.
 closes as (
-    {% for side, entity in match.entity.items() %}
-    {{ 'union all' if not loop.first }}
-    select '{{ entity }}' as closed_by, business_day as closed_day, max(instant) as closed_at
-    from {{ side }}_decisions
-    where decision in ('close', 'reopen')
-    group by business_day
-    having max_by(decision, instant) = 'close'
+    select '' as closed_by, '' as closed_day, {{ rowledger._instant_literal(none) }} as closed_at
+    {% for side, entity in match.entity.items() if rowledger._closed_days(entity) %}
+    union all
+    select '{{ entity }}', _day, cast(_closed_at as {{ rowledger.instant_type() }}) from {{ side }}_sealed_days where _head = _close
     {% endfor %}
 ),
 -- One row for each record of each decision.
@@ -45,7 +53,7 @@ entries as (
     where decision not in ('keep', 'carry', 'note') or (closed_at is not null and decision <> 'note')
 ),
 -- What the decision recorded about it.
-named as {{ rowledger._dialect('materialized') }}(
+listed as {{ rowledger._dialect('materialized') }}(
     select distinct
         decision, instant, decided_by, note,
         {% for key in ['side', 'id', 'item', 'pass', 'status'] %}
@@ -55,9 +63,11 @@ named as {{ rowledger._dialect('materialized') }}(
         try_cast({{ rowledger._dialect('json_text', 'entry', 'difference') }} as {{ exact }}) as named_difference
     from entries
 ),
-{% for side, entity in match.entity.items() %}
-{{ rowledger._successor_steps(side, rowledger.contract(entity)) }}
-{% endfor %}
+{% if sealed %}
+{{ rowledger._sealed_item_steps(match, sealed) }}
+{% else %}
+{{ rowledger._successor_steps(match, 'listed') }}
+{% endif %}
 -- Each as it is now. One that is no longer accepted has no raw_row_id.
 current_records as {{ rowledger._dialect('materialized') }}(
     select
@@ -71,9 +81,8 @@ current_records as {{ rowledger._dialect('materialized') }}(
                 over (partition by named.named_side, coalesce(records.raw_row_id, named.named_id)),
             false
         ) as _undone
-    from named
-    left join (select * from own_successors union all select * from theirs_successors) as successors
-        on named.named_side = successors._side and named.named_id = successors.named_id
+    from {{ 'named' if sealed else 'listed as named' }}
+    left join successors on named.named_side = successors._side and named.named_id = successors.named_id
     left join records on successors._side = records._side and successors.raw_row_id = records.raw_row_id
 ),
 -- The amounts of each pair, and why a decision no longer holds.
@@ -84,6 +93,7 @@ judged as (
         cast(sum(case when named_side = 'own' then _amount end) over item as {{ match.amount_type }}) as _own_sum,
         cast(sum(case when named_side = 'theirs' then _amount end) over item as {{ match.amount_type }}) as _their_sum,
         bool_or(_amount is null) over item as _lacks,
+        case when decision = 'keep' and bool_and(_same_amount) over item then named_status end as _signed_status,
         case
             when bool_or(raw_row_id is null) over item then 'one of its records is no longer accepted'
             when decision <> 'keep' and not bool_and(_same_amount) over item then 'an amount has changed'
@@ -117,9 +127,14 @@ placed as {{ rowledger._dialect('materialized') }}(
         case when decision <> 'unpair' then _match_id end as _match_id,
         _own_sum,
         _their_sum,
-        _lacks
+        _lacks,
+        _signed_status
     from items
     where _last and _lapsed is null
+    {% if sealed %}
+    union all
+    select named_side, named_id, 'keep', named_pass, named_match_id, cast(named_difference as {{ match.amount_type }}), 0, false, named_status from untouched
+    {% endif %}
 ),
 -- The latest waiver of each record, and the latest close that carried it forward.
 excuses as (
@@ -137,60 +152,22 @@ excused as (
 {% endmacro %}
 
 
-{# `<side>_successors`. A decision follows its record to a later version of its key or, with no key, into the file that replaced its own. #}
-{% macro _successor_steps(side, contract) %}
-{% set staging, silver = rowledger._relation('stg_' ~ contract.entity), rowledger._relation('silver_' ~ contract.entity) %}
-{% set is_named = "raw_row_id in (select named_id from named where named_side = '" ~ side ~ "')" %}
-{% if contract.key %}
--- The record that stands for each named delivery of {{ contract.entity }}: the one with its key.
-{{ side }}_successors as (
-    select '{{ side }}' as _side, _named.raw_row_id as named_id, _successor.raw_row_id
-    from {{ staging }} as _named
-    inner join {{ silver }} as _successor on {{ rowledger._equal(rowledger._names(contract.key), '_named', '_successor') }}
-    where _named.{{ is_named }}
-),
-{% else %}
-{% set content = rowledger._names(contract.content) | join(', ') %}
--- The lines of {{ contract.entity }} that equal a named one which was withdrawn, numbered within their batch.
-{{ side }}_copies as {{ rowledger._dialect('materialized') }}(
-    select
-        raw_row_id, _batch_id, _outcome, _reason, {{ content }},
-        row_number() over (partition by _batch_id, {{ content }} order by raw_row_id) as _nth
-    from {{ staging }} as _line
-    where exists (
-        select 1 from (select {{ content }} from {{ staging }} where _reason = 'withdrawn' and {{ is_named }}) as _gone
-        where {{ rowledger._null_safe_equal(contract.content, '_gone', '_line') }}
-    )
-),
--- The record that stands for each named delivery: itself, or the same line of a later batch.
-{{ side }}_successors as (
-    select '{{ side }}' as _side, raw_row_id as named_id, raw_row_id from {{ silver }} where {{ is_named }}
-    union all
-    select '{{ side }}' as _side, _named.raw_row_id as named_id, min(_successor.raw_row_id) as raw_row_id
-    from {{ side }}_copies as _named
-    inner join {{ side }}_copies as _successor on {{ rowledger._null_safe_equal(contract.content + ['_nth'], '_named', '_successor') }}
-    where _named._reason = 'withdrawn' and _successor._outcome = 'accepted' and _successor._batch_id > _named._batch_id
-    group by _named.raw_row_id
-),
-{% endif %}
-{% endmacro %}
-
-
-{# The decisions that no longer hold, and the closed pairs that have changed. Those whose records are all gone, or now agree, are left out. #}
+{# The decisions that no longer hold, and the changed pairs of an earlier release's closes. Those whose records are all gone, or now agree, are left out. #}
 {% macro _lapsed_decisions(match, matched, scope={}) %}
-    {% if not rowledger._match_decided(match) %}{% do return([]) %}{% endif %}
+    {% if not rowledger._match_rows_digest(match) %}{% do return([]) %}{% endif %}
     {% set sql %}
 with
 {{ rowledger._records_step(match, held=false) }}
 {{ rowledger._match_decision_steps(match) }}
 lapsed as (
-    select decision, instant, named_item, named_side, raw_row_id, decided_by, _lapsed from items where _last and _lapsed is not null and raw_row_id is not null
+    select decision, instant, named_item, named_side, raw_row_id, decided_by, _lapsed from items
+    where _last and _lapsed is not null and raw_row_id is not null and decided_by is not null
     union all
     select decision, instant, named_item, named_side, items.raw_row_id, decided_by,
         'it was ' || named_status || ', and is now ' || _status || ' with a difference of ' || cast(_difference as string) as _lapsed
     from items
     inner join {{ matched }} as matched on items.named_side = matched._side and items.raw_row_id = matched.raw_row_id
-    where decision = 'keep' and _last and _lapsed is null and (named_status <> _status or not _same_amount)
+    where decision = 'keep' and decided_by is not null and _last and _lapsed is null and (named_status <> _status or not _same_amount)
     union all
     select decision, instant, named_item, named_side, excuses.raw_row_id, decided_by, 'an amount or a counterpart has changed' as _lapsed
     from excuses

@@ -15,7 +15,7 @@
     {% set match = rowledger._match_terms(entity, name) %}
     {% do return(rowledger._planned(
         rowledger._matching(match), write='replace', rereads=true,
-        built_decisions=[entity, match.subject, [entity, theirs]] if writing and rowledger._match_decided(match) else none,
+        built_decisions=[entity, match.subject, [entity, theirs]] if writing and rowledger._match_rows_digest(match) else none,
         varied=['raw_row_id', '_match_id'] if writing and rowledger._varied_deliveries(entity) else [],
         after={'run_id': invocation_id, 'of': rowledger._match_inputs(match)} if writing else none,
     )) %}
@@ -36,7 +36,7 @@
     {% for entity in match.entity.values() %}
         {% do rowledger._expect_sound_silver(entity, 'The match ' ~ match.name) %}
     {% endfor %}
-    {% do rowledger._refuse_bad_match_decisions(match) if rowledger._match_decided(match) %}
+    {% do rowledger._refuse_bad_match_decisions(match) if rowledger._match_rows_digest(match) %}
 {% endmacro %}
 
 
@@ -98,6 +98,7 @@ ended as (
     select
         _side, raw_row_id, business_day, _amount, {{ outcome }},
         case when _match_id is not null then '{{ pass.name }}' end as _pass,
+        {{ 'cast(null as string) as _signed_status,' if decided }}
         cast(null as string) as _decision
     from tried_{{ pass.number }}
     where {{ 'not _held' if loop.last else '_match_id is not null' }}
@@ -106,7 +107,7 @@ ended as (
     union all
     select
         records._side, records.raw_row_id, records.business_day, records._amount, placed._match_id, placed._own_sum, placed._their_sum, placed._lacks,
-        false as _had_one, false as _one_is_held, placed._pass, placed._decision
+        false as _had_one, false as _one_is_held, placed._pass, placed._signed_status, placed._decision
     from records
     inner join placed on records._side = placed._side and records.raw_row_id = placed.raw_row_id
     {% endif %}
@@ -122,6 +123,7 @@ matched as (
             when _match_id is null and _had_one then 'ambiguous'
             when _match_id is null and _one_is_held then 'counterpart_held'
             when _match_id is null then 'unmatched'
+            {{ 'when _signed_status is not null then _signed_status' if decided }}
             when _lacks then 'differs'
             when _own_sum = _their_sum then 'agreed'
             {% if match.tolerance.amount or match.tolerance.share %}

@@ -2,36 +2,15 @@
 {% macro published_match(entity, name, theirs, reads=[]) %}
     {% if not execute %}{% do return(rowledger._declare_match(entity, name, theirs, ['match_' ~ name])) %}{% endif %}
     {% do rowledger._work_in_utc() %}
-    {% set matched = rowledger._relation('match_' ~ name) %}
     {% if rowledger._writing() %}
         {% for side in [entity, theirs] %}
             {% do rowledger._stop_on_hold(name ~ ', a match of ' ~ side ~ ',', rowledger._holds(side)) %}
         {% endfor %}
         {% do rowledger._stop_on_hold(name, rowledger._match_holds(rowledger._match_terms(entity, name))) %}
     {% endif %}
-    {% set sql %}
-select
-    *,
-    '{{ invocation_id }}' as _run_id
-from (
-{{ rowledger._match_summary(matched) | indent(4, true) }}
-) as summed
-    {% endset %}
+    {% set sql = rowledger._match_summary(rowledger._match_terms(entity, name), invocation_id) %}
     {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
 {% endmacro %}
-
-
-{% macro _match_summary(matched) -%}
-select
-    business_day,
-    _side,
-    _status,
-    count(*) as records,
-    sum(_amount) as amount,
-    count(*) - count(_amount) as records_without_amount
-from {{ matched }}
-group by business_day, _side, _status
-{%- endmacro %}
 
 
 {# Adds the findings of each match that this build ran to rowledger_checks, and returns what is to be said of them. #}

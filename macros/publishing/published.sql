@@ -1,5 +1,5 @@
 {#
-    published_<report>: Gold as of the last PASS. The gate stands in this model, not only in the tests before it, since
+    published_<report>: the report's lines as of the last PASS. The gate stands in this model, not only in the tests before it, since
     `dbt run` skips tests and a selection may. It works the checks out from the tables as they are now.
 #}
 {% macro published(entity, name, reads=[]) %}
@@ -7,16 +7,7 @@
     {% do rowledger._work_in_utc() %}
     {% set contract, report = rowledger.contract(entity), rowledger._report(entity, name) %}
     {% do rowledger._stop_entity(entity, rowledger._holds(entity)) if rowledger._writing() %}
-    {% set closing = report.calendar.columns and rowledger._closed_days(entity) %}
-    {% set sql %}
-{{ 'with' ~ rowledger._calendar_steps(contract, report) if closing }}
-select
-    {{ rowledger._lines(rowledger._names(report.grain + report.measures | map(attribute='name') | list, 'gold'), 4) }},
-    '{{ invocation_id }}' as _run_id,
-    {{ "case when periods._closed then 'closed' else 'open' end" if closing else "'open'" }} as _period_status
-from {{ rowledger._relation('gold_' ~ name) }} as gold
-{{ 'left join periods on ' ~ rowledger._null_safe_equal(report.calendar.columns, 'gold', 'periods') if closing }}
-    {% endset %}
+    {% set sql = rowledger._report_lines(contract, report, run_id=invocation_id) %}
     {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
 {% endmacro %}
 
@@ -25,7 +16,7 @@ from {{ rowledger._relation('gold_' ~ name) }} as gold
 {% macro _publishable(entity, name) %}
     {% if name in rowledger._nodes_by_match() %}{% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) %}{% endif %}
     {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) %}
-    {% do return(rowledger._digest_of([gold, rowledger._decision_summary(entity).periods])) %}
+    {% do return(rowledger._digest_of([gold, rowledger._books_digest(entity)])) %}
 {% endmacro %}
 
 

@@ -5,6 +5,7 @@
         'rowledger_progress': rowledger._progress_columns(),
         'rowledger_batches': rowledger._batch_columns(),
         'rowledger_built_decisions': rowledger._built_decision_columns(),
+        'rowledger_seals': rowledger._seal_columns(),
         'rowledger_runs': {
             'entity': 'string', 'run_id': 'string', 'verdict': 'string', 'deliveries': 'bigint', 'accepted': 'bigint', 'quarantined': 'bigint',
             'excluded': 'bigint', 'held_by': 'string', 'batches': 'string', 'batch_count': 'bigint', 'cutoff': instant, 'time_zone': 'string',

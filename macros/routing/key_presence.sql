@@ -20,7 +20,7 @@ candidates as (
         {% for name in rowledger._routed_columns() %}
         case when _outcome = 'quarantined' then {{ name }} end,
         {% endfor %}
-        _seal is not distinct from {{ rowledger._seal(contract) }},
+        _row_hash is not distinct from {{ rowledger._row_hash(contract) }},
         _is_first,
         _open_since
     from {{ rowledger._relation('stg_' ~ contract.entity) }}

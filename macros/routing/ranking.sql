@@ -101,14 +101,17 @@ ranked as (
 
 {#
     Ends in `guarded`. A delivery is `_held` if it is late for a closed day, or if it would replace that day's record.
-    The record of a closed day is the best-ranked delivery among those that its close saw.
+    The record of a closed day is the best-ranked delivery among those that its close saw. Where records have versions,
+    one that keeps all the signed values of the version before it is not held.
 #}
 {% macro _guarding_steps(contract, key, precedence, source='rivals') %}
-{% set ranks = 'partition by ' ~ key ~ ' order by ' ~ precedence %}
+{% set ranks, signed = 'partition by ' ~ key ~ ' order by ' ~ precedence, rowledger._signed_hash(contract) %}
+{% set below = 'over (' ~ ranks ~ ' rows between 1 following and unbounded following)' %}
 -- The deliveries that are the record of a closed day.
 standing as (
     select
         rivals.*,
+        {{ 'row_number() over (' ~ ranks ~ ') as _rank,' if signed }}
         case
             when
                 not _late{{ ' and not _deletes' if contract.deletion }}
@@ -116,19 +119,39 @@ standing as (
                 then _closed_at
         end as _stands_closed_at
     from (
-        select rivals.*, closed_days.closed_at as _closed_at, seen_batches.seen_at as _seen_at
+        select rivals.*, closed_days.closed_at as _closed_at, seen_batches.seen_at as _seen_at{{ ', ' ~ signed ~ ' as _signed_hash' if signed }}
         from {{ source }}{{ ' as rivals' if source != 'rivals' }}
         {{ rowledger._join_periods('rivals') | indent(4) }}
     ) as rivals
 ),
 -- One that is late, or would take the place of such a record, is held.
-guarded as (
+{{ 'barred' if signed else 'guarded' }} as (
     select
         *,
         _late or (
-            {{ '_accepted_at is null and ' if rowledger._decision_summary(contract.entity).deliveries }}count(_stands_closed_at)
-                over ({{ ranks }} rows between 1 following and unbounded following) > 0
-        ) as _held
+            {{ '_accepted_at is null and ' if rowledger._decision_summary(contract.entity).deliveries }}count(_stands_closed_at) {{ below }} > 0
+        ) as {{ '_barred' if signed else '_held' }}
     from standing
 ),
+{% if signed %}
+-- But not if it changes only columns that the close did not sign.
+guarded as (
+    select
+        *,
+        _barred and not coalesce(_signed_hash = min_by(coalesce(_signed_hash, 0), case when not _barred then _rank end) {{ below }}, false) as _held
+    from barred
+),
+{% endif %}
+{% endmacro %}
+
+
+{# Over `rivals` and `closed_days`: a hash of the values that the close of its day signs. None where no version could pass by it. #}
+{% macro _signed_hash(contract) %}
+    {% set cases = [] %}
+    {% for signs in dict.fromkeys(rowledger._closed_days(contract.entity).values() | map(attribute='signs')) if signs and contract.has_history %}
+        {% set names = signs.split() | select('in', contract.value_columns) | list %}
+        {% set hash = rowledger._hash(rowledger._hashable(contract, names, 'rivals')) %}
+        {% do cases.append('when closed_days.signs = ' ~ rowledger.literal(signs) ~ ' then ' ~ hash) if contract.content | reject('in', names) | list %}
+    {% endfor %}
+    {% do return('case ' ~ ('when _deletes then null ' if contract.deletion else '') ~ cases | join(' ') ~ ' end' if cases else none) %}
 {% endmacro %}

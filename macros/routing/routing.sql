@@ -58,14 +58,14 @@ completed as (
     from routed
     {{ 'left join overtaken on raw_row_id = _overtaken_id' if overtaking }}
 )
--- The seal is a hash of the row, by which the gate knows a change by hand.
+-- A hash of the row, by which the gate knows a change by hand.
 select
     {{ rowledger._lines(rowledger._names(rowledger._staging_columns(contract)[:-1]), 4) }},
-    {{ 'case when _intact then ' ~ rowledger._seal(contract) ~ ' end' if since else rowledger._seal(contract) }} as _seal
+    {{ 'case when _intact then ' ~ rowledger._row_hash(contract) ~ ' end' if since else rowledger._row_hash(contract) }} as _row_hash
 from completed
 {# Stored rows that did not change are left out, so that the merge has less to match. #}
 {% set changed_only = since and since.changed_only and not contract.full_extract %}
-{{ 'where not _intact or _old_seal is distinct from ' ~ rowledger._seal(contract) if changed_only }}
+{{ 'where not _intact or _old_hash is distinct from ' ~ rowledger._row_hash(contract) if changed_only }}
 {% endmacro %}
 
 
@@ -90,7 +90,7 @@ routed as (
     {% for source in (['alone', 'ranked'] if rereading else ['ranked']) %}
     {{ 'union all' if not loop.first }}
     select
-        {{ rowledger._lines(names + (['_intact', '_old_seal'] if since else [])) }},
+        {{ rowledger._lines(names + (['_intact', '_old_hash'] if since else [])) }},
         {% if source == 'alone' %}
         {% if alone %}
         coalesce(_outcome, case {% for test, outcome, _ in alone %}when {{ test }} then '{{ outcome }}' {% endfor %}else 'accepted' end) as _outcome,

@@ -61,7 +61,7 @@ stale as {{ rowledger._dialect('materialized') }}(
 
 {#
     The CTE `candidates`: the screened deliveries, and the stored ones that contend for a key that those have or had.
-    A stored row whose seal is broken gets no new one, so a change by hand is never made to look like routing's own.
+    A stored row that no longer gives its hash gets no new one, so a change by hand is never made to look like routing's own.
 #}
 {% macro _candidates_steps(contract, since) %}
 {% set names = rowledger._names(rowledger._varying_columns(contract)) %}
@@ -82,15 +82,15 @@ touched_keys as (
 ),
 -- Those deliveries, and the stored ones that contend for the same keys.
 candidates as {{ rowledger._dialect('materialized') if rowledger._engine().rereads_freely }}(
-    select *, true as _intact, null as _old_seal from screened
+    select *, true as _intact, null as _old_hash from screened
     union all
     select
         {{ rowledger._lines(names) }},
         {% for name in rowledger._routed_columns() %}
         {{ 'case when not _contends then ' ~ name ~ ' end' if contract.has_history else 'cast(null as string)' }} as {{ name }},
         {% endfor %}
-        (_seal is not distinct from {{ rowledger._seal(contract) }}) as _intact,
-        _seal as _old_seal
+        (_row_hash is not distinct from {{ rowledger._row_hash(contract) }}) as _intact,
+        _row_hash as _old_hash
     from (
         select * from {{ rowledger._relation('stg_' ~ contract.entity) }} where {{ taking_part }} and _key_hash in (select _key_hash from touched_keys)
     ) as _stored

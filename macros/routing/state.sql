@@ -56,6 +56,7 @@
 {# All that the rows were routed by, apart from deliveries, decisions and the rows of parents. #}
 {% macro _signature(contract) %}
     {% set parts = [contract.signature, rowledger.version(), rowledger._hash_version(), rowledger._bronze_origin(contract.entity)] %}
+    {% do parts.append(rowledger._staging_columns(contract)) %}
     {% do parts.append(rowledger._calendar_periods(contract)) if contract.calendar %}
     {# What a rule makes of a looked-up value depends on its type. #}
     {% for lookup in contract.lookups.values() %}
@@ -90,12 +91,12 @@
 
 {% macro _staging_columns(contract) %}
     {% set tagged = rowledger._tagged_columns(contract) %}
-    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + rowledger._version_columns(contract) + ['_rerouted', '_seal']) %}
+    {% do return(tagged[:2] + ['_revision'] + tagged[2:] + rowledger._routed_columns() + rowledger._version_columns(contract) + ['_rerouted', '_row_hash']) %}
 {% endmacro %}
 
 
 {# A hash of all that routing stored in a row. A row that was changed by hand no longer gives it. #}
-{% macro _seal(contract) %}
+{% macro _row_hash(contract) %}
     {% set others = (rowledger._tagged_columns(contract) + rowledger._routed_columns() + rowledger._version_columns(contract))
         | reject('in', contract.silver_columns) | list %}
     {% do return(rowledger._hash([rowledger._hash(rowledger._hashable(contract, contract.silver_columns))] + rowledger._names(others))) %}

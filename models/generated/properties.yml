@@ -46,17 +46,28 @@ models:
   description: One row is a decision that has had effect in this target, so that it is missed if it goes from the file.
   columns:
   - {name: entity, description: The entity that the decision is about.}
-  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, pair or approve.'}
+  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, adjust, pair or approve.'}
   - {name: raw_row_id, description: 'The delivery, for a decision on one.'}
   - {name: batch_id, description: 'The batch, for a decision on a whole one. Beside the id of a source''s row, a mark that it was seen.'}
-  - {name: business_day, description: The day that is closed or reopened.}
+  - {name: business_day, description: 'The first day that is closed or reopened, or the day that an adjustment is booked on.'}
   - {name: reason, description: 'The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.'}
-  - {name: details, description: 'A JSON object: the new text of each column for a repair, the day''s figures for a close.'}
+  - {name: details, description: 'A JSON object: the new text of each column for a repair, the last day and the seal for a close.'}
   - {name: decided_by, description: Who decided.}
   - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
   - {name: note, description: Why.}
   - {name: format, description: '1 or empty, or 2 where approval is needed. A command adds `after` and the last decisions that it knew.'}
   - {name: run_id, description: The build that first took it.}
+  - {name: _format, description: The version of the stored format.}
+- name: rowledger_seals
+  description: 'One row is a row of a seal: of what a close or an adjustment has signed. Rows are only ever added.'
+  columns:
+  - {name: entity, description: The entity.}
+  - {name: seal, description: 'The seal''s digest, as the decisions file has it.'}
+  - {name: part, description: 'head, or the table of the seal that the row is in, such as deliveries.'}
+  - {name: place, description: The row's number in that table.}
+  - {name: business_day, description: 'The day that it is of, if any.'}
+  - {name: cells, description: 'Its signed values, with tabs between them. The head names the columns.'}
+  - {name: other_cells, description: Its other values.}
   - {name: _format, description: The version of the stored format.}
 - name: rowledger_rule_failures
   description: One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.

@@ -4,12 +4,12 @@ seeds:
   description: 'One row is a decision: what a person ruled.'
   columns:
   - {name: entity, description: The entity that the decision is about.}
-  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, pair or approve.'}
+  - {name: decision, description: 'What was decided, such as repair, waive, accept, withdraw, undo, close, adjust, pair or approve.'}
   - {name: raw_row_id, description: 'The delivery, for a decision on one.'}
   - {name: batch_id, description: 'The batch, for a decision on a whole one. Beside the id of a source''s row, a mark that it was seen.'}
-  - {name: business_day, description: The day that is closed or reopened.}
+  - {name: business_day, description: 'The first day that is closed or reopened, or the day that an adjustment is booked on.'}
   - {name: reason, description: 'The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.'}
-  - {name: details, description: 'A JSON object: the new text of each column for a repair, the day''s figures for a close.'}
+  - {name: details, description: 'A JSON object: the new text of each column for a repair, the last day and the seal for a close.'}
   - {name: decided_by, description: Who decided.}
   - {name: decided_at, description: 'When, as an ISO instant. Of two decisions on one thing, the later stands.'}
   - {name: note, description: Why.}

@@ -15,14 +15,18 @@ import zipfile
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from decimal import Decimal, localcontext
+from itertools import islice
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 MOST_FILES, MOST_BYTES, MOST_LINES, LONGEST_LINE, MOST_SQUEEZE = 1_000, 4 << 30, 5_000_000, 32 << 20, 500
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, csv.Error, EOFError, OSError, RuntimeError, NotImplementedError)
-_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, StopIteration)
+_SIGNED_LATER = ("decisions.csv", "approvals.csv", "restatements.csv")
+_NOT_PACKED = ("day_", "closed_lines/", "further/", "left_out", "said")
 
 Row = dict[str, Any]
 Term = Callable[[Row], Decimal | None]
@@ -39,6 +43,8 @@ class Pack:
         self.checked: list[str] = []
         self.not_checked: list[str] = []
         self._decided: set[tuple[str, str]] = set()
+        self._closes: list[Row] = []
+        self._requests: dict[str, Row] = {}
         files = archive.infolist()
         size, packed = sum(file.file_size for file in files), sum(file.compress_size for file in files)
         if len(files) > MOST_FILES or size > min(MOST_BYTES, LONGEST_LINE + MOST_SQUEEZE * packed):
@@ -47,8 +53,9 @@ class Pack:
             raise Refused("it has no manifest.json as rowledger pack writes it")
         self.digest = hashlib.sha256(archive.read("manifest.json")).hexdigest()
         self.manifest = json.loads(archive.read("manifest.json"))
-        if self.manifest["format"] != FORMAT:
-            raise Refused(f"it has format {self.manifest['format']}, and this program reads format {FORMAT}")
+        if self.manifest["format"] not in range(1, FORMAT + 1):
+            raise Refused(f"it has format {self.manifest['format']}, and this program reads up to format {FORMAT}")
+        self.is_sealed = self.manifest["format"] > 1
 
     def expect(self, what: str, stated: object, found: object, *, close: bool = False) -> None:
         """A float's sum depends on the order of its terms, so it need only be `close`."""
@@ -91,6 +98,7 @@ class Pack:
             self._decided.add((row["decision"], row["raw_row_id"] or row["batch_id"]))
             if row["decision"] in ("close", "reopen"):
                 signed[row["business_day"]] = json.loads(row["details"]) if row["decision"] == "close" else None
+                self._closes += [row] * (row["decision"] == "close")
                 signers.append((row["decided_by"], row["approved_by"], row["decided_at"]))
         stated = [(one["decided_by"], one["approved_by"], one["decided_at"]) for one in self.manifest["signatures"]]
         self.expect("the signers", stated, list(dict.fromkeys(signers)))
@@ -98,12 +106,94 @@ class Pack:
         self.checked.append("that each day is closed, and by whom")
         return {day: figures for day, figures in signed.items() if figures}
 
+    def optional_rows(self, name: str) -> Iterator[Row]:
+        return self.rows(name) if name in self.manifest["files"] else iter(())
+
+    def check_seals(self, signed: dict[str, Row]) -> None:
+        """Each close names its seal, which has the day's figures. A pack of one whole seal has only what that lists."""
+        seals = self.manifest["seals"]
+        self.expect("the sealed days", self.manifest["days"], sorted(day for days in seals.values() for day in days))
+        for name, days in seals.items():
+            if self.archive.getinfo(f"seals/{name}.json").file_size > LONGEST_LINE:
+                raise Refused("a seal's head is longer than rowledger writes it")
+            head = json.loads(text := self.archive.read(f"seals/{name}.json"))
+            self.expect("the digest of a seal", name, hashlib.sha256(text).hexdigest())
+            for day in days:
+                # A close by an earlier release was sealed later, and so names no seal.
+                sealed = head["days"][day] | ({} if head["kind"] == "earlier" else {"seal": name})
+                if {key: signed[day].get(key) for key in sealed} != sealed:
+                    self.faults.append(f"the close of {day} is not that of its seal")
+            if head["kind"] != "earlier":
+                self._check_signer(name, head)
+            if len(seals) == 1 and len(days) == len(head["days"]):
+                self._check_tables(head)
+        self.checked.append("the seal " + ", ".join(seals) if len(seals) < 3 else f"{len(seals)} seals")
+
+    def _check_signer(self, name: str, head: Row) -> None:
+        close = next(row for row in self._closes if json.loads(row["details"]).get("seal") == name)
+        self.expect("the signer of a seal", (close["decided_by"], close["note"]), (head["by"], head["note"]))
+        signature = next(one for one in self.manifest["signatures"] if one["decided_at"] == close["decided_at"])
+        acknowledged = ([one["message"] for one in its.get("acknowledged", [])] for its in (signature, head))
+        self.expect("what was acknowledged", *acknowledged)
+        if head["approvers"]:
+            request = self._requests.get(close["decided_at"], {})
+            if name not in (request.get("seals") or "").split():
+                self.faults.append(f"the seal {name} needs an approval, and none names it")
+            elif request["approved_by"].lower() not in (" ".join(one.lower().split()) for one in head["approvers"]):
+                self.faults.append(f"{request['approved_by']} is no approver of the seal {name}")
+
+    def _check_tables(self, head: Row) -> None:
+        """Only signed cells count, so the seal holds with the others erased. Signatures come after the sealed rows."""
+        for key, its in (
+            ("entity", "entity"),
+            ("columns", "columns"),
+            ("reports", "reports"),
+            ("bridge", "bridge_measures"),
+            ("matches", "matches"),
+        ):
+            if self.manifest[key] != head[its]:
+                self.faults.append(f"the manifest's {key} are not those of the seal")
+        parts = {"contract.yml" if part == "contract" else f"{part}.csv": one for part, one in head["tables"].items()}
+        for name in (name for name in self.manifest["files"] if name != "close.xlsx" and not name.startswith("seals/")):
+            table, digest = parts.get(name, {"signed": [], "rows": 0, "sha256": None}), hashlib.sha256()
+            rows = self.rows(name) if name.endswith(".csv") else iter([{"text": self.archive.read(name).decode()}])
+            for row in islice(rows, table["rows"] if name in _SIGNED_LATER else None):
+                cells = (row[column] for column in table["signed"])
+                line = "\t".join(
+                    "%00" if one is None else one.replace("%", "%25").replace("\t", "%09") for one in cells
+                )
+                digest.update(f"{line}\n".encode())
+            if digest.hexdigest() != table["sha256"]:
+                self.faults.append(f"{name} is not as it was sealed")
+        expected = (name for name, one in parts.items() if one["rows"] and not name.startswith(_NOT_PACKED))
+        self.faults += [
+            f"{name} is in the seal, and not in the pack" for name in expected if name not in self.manifest["files"]
+        ]
+        self.checked.append("that the signed values of every file are those of the seal")
+
+    def check_approvals(self) -> None:
+        """Each approved decision has its request, and was approved afterwards by another person whom that names."""
+        self._requests = {row["decided_at"]: row for row in self.rows("approvals.csv")}
+        for time, request in self._requests.items():
+            approvers = {name.lower() for name in json.loads(request["approvers"])} - {request["decided_by"].lower()}
+            is_later = datetime.fromisoformat(request["approved_at"]) >= datetime.fromisoformat(time)
+            if request["approved_by"].lower() not in approvers or not is_later:
+                self.faults.append(f"{request['approved_by']} could not approve the request of {time}")
+        for row in self.rows("decisions.csv"):
+            request = self._requests.get(row["decided_at"], {"approved_by": None, "approved_at": None})
+            answers = ((one["approved_by"], one["approved_at"]) for one in (row, request))
+            self.expect(f"the approval of the decision of {row['decided_at']}", *answers)
+        self.checked.append("each approval against its request")
+
     def add_up(self, signed: dict[str, Row]) -> "Sums":
         """Read the deliveries once."""
-        sums, seen, days = Sums(self.manifest, signed), set[str](), set(self.manifest["days"])
+        sums, seen, days = Sums(self.manifest, signed), set[object](), set(self.manifest["days"])
+        seal_of = {day: name for name, own in self.manifest.get("seals", {}).items() for day in own}
         for row in self.rows("deliveries.csv"):
             name, outcome = row["raw_row_id"], row["_outcome"]
-            if name in seen or outcome not in ("accepted", "quarantined", "excluded"):
+            # A line whose day was corrected after its close stands in both days' seals.
+            identity = (name, seal_of.get(row["business_day"])) if len(self.manifest.get("seals", ())) > 1 else name
+            if identity in seen or outcome not in ("accepted", "quarantined", "excluded"):
                 self.faults.append(f"delivery {name} does not have exactly one outcome")
             elif (outcome == "accepted") == bool(row["_reason"]) or (outcome == "quarantined") != bool(row["_status"]):
                 self.faults.append(f"delivery {name} has a reason or a status that does not go with its outcome")
@@ -117,7 +207,7 @@ class Pack:
             for decision in (decision for decision in needed if needed[decision] and not self.manifest["full_extract"]):
                 if not self._decided & {(decision, name), (decision, row["_batch_id"])}:
                     self.faults.append(f"there is no decision to {decision} delivery {name}")
-            seen.add(name)
+            seen.add(identity)
             sums.add(row)
         batches = {row["batch_id"]: row for row in self.rows("batches.csv")}
         for name in sorted({*batches, *sums.by_batch}):
@@ -136,11 +226,35 @@ class Pack:
                     self.expect(f"{name} as signed for {day}", _number(totals[name]), found, close=measure["rounds"])
         self.checked.append("each day's signed count, totals and fingerprint of all values")
 
+    def add_adjustments(self, sums: "Sums") -> None:
+        """What is booked in a report's lines is what the changed records give, but for a rest."""
+        records = list(self.optional_rows("adjustments.csv"))
+        for report, terms in self.manifest["reports"].items():
+            others = [name for name in terms["grain"] if name not in terms.get("calendar", [])]
+            names = [name for name in terms["measures"] if (report, name) in sums.measures]
+            stated, found = defaultdict[object, Decimal](Decimal), defaultdict[object, Decimal](Decimal)
+            for row in self.optional_rows(f"booked/{report}.csv"):
+                amounts = {name: amount for name in names if (amount := _number(row[name])) is not None}
+                sums.book(report, _line(row, terms["grain"], sums.types), amounts)
+                for name in amounts if row["_is_rest"] != "true" else ():
+                    stated[name, _line(row, others, sums.types)] += amounts[name]
+            for row in records if terms.get("is_adjusted") else ():
+                for name in names:
+                    found[name, _line(row, others, sums.types)] += int(row["_sign"]) * (
+                        sums.terms[report, name](row) or 0
+                    )
+            for key in {*stated, *found}:
+                rounds = terms["measures"][key[0]]["rounds"]  # type: ignore[index]
+                self.expect(f"{report}: the adjustments of {key}", stated[key], found[key], close=rounds)
+        self.checked += [f"the adjustments of closed periods, from {len(records):,} rows before and after"] * bool(
+            records
+        )
+
     def check_reports(self, sums: "Sums") -> None:
         for report, terms in self.manifest["reports"].items():
             lines = {line for kind, line in sums.totals if kind == ("line", report)}
             for row in self.rows(f"published/{report}.csv"):
-                line = tuple(row[column] for column in terms["grain"])
+                line = _line(row, terms["grain"], sums.types)
                 if line not in lines and terms["grain"]:
                     self.faults.append(f"{report}: the line {line} stands twice, or has no accepted delivery")
                 for name in (name for name in terms["measures"] if (report, name) in sums.measures and line in lines):
@@ -178,7 +292,9 @@ class Pack:
             if "source_total" in stated:
                 found |= {"never_arrived": once - stated["source_total"], "sent_besides": now - once}
                 found |= {"wrong_in_files": came - now}
-            found |= {step: accepted for step in ("accepted", "published") if step in stated}
+            booked = sums.booked[measure.get("report"), measure.get("name")]
+            ends = {"accepted": accepted, "booked_in": booked, "published": accepted + booked}
+            found |= {step: amount for step, amount in ends.items() if step in stated}
             for step in sorted({*found, *stated} - {"source_total"}):
                 amounts = (side.get(step, Decimal(0)) for side in (stated, found))
                 self.expect(f"the bridge of {name} at {step}", *amounts, close=measure["rounds"])
@@ -195,31 +311,85 @@ class Pack:
             )
             self.expect(f"{name}: the records of this period", own, sums.records.total())
             self.faults += [f"{name}: {record} stands twice" for record, count in records.items() if count > 1]
+            counterparts = {row["raw_row_id"]: row for row in self.optional_rows(f"counterparts/{name}.csv")}
             for number, item in items.items():
-                amounts = [(_number(row["amount"]) or 0) * (1 if row["side"] == "own" else -1) for row in item]
-                agrees = (
-                    len({row["side"] for row in item}) == 2 and not sum(amounts) and all(row["amount"] for row in item)
-                )
-                self.expect(
-                    f"{name}: whether item {number} agrees", {row["status"] == "agreed" for row in item}, {agrees}
-                )
+                self._check_status(f"{name}: item {number}", item, terms.get("tolerance"))
+                for row in item if "amount" in terms else ():
+                    self._check_amount(name, row, counterparts, sums)
             self.checked.append(f"the {len(items):,} items of the match {name}")
+
+    def _check_status(self, what: str, item: list[Row], tolerance: Row | None) -> None:
+        """A pair that an earlier close kept was judged by the tolerance of its day."""
+        own, theirs = (
+            sum((Decimal(row["amount"] or 0) for row in item if row["side"] == side), Decimal(0))
+            for side in ("own", "theirs")
+        )
+        is_pair, has_amounts = len({row["side"] for row in item}) == 2, all(row["amount"] for row in item)
+        statuses = (
+            ["differs", *["within_tolerance"] * has_amounts]
+            if is_pair
+            else ["unmatched", "ambiguous", "counterpart_held"]
+        )
+        if is_pair and has_amounts and own == theirs:
+            statuses = ["agreed"]
+        elif is_pair and has_amounts and tolerance and not item[0]["_judged_earlier"]:
+            allowed = max(Decimal(tolerance["amount"]), Decimal(tolerance["share"]) * max(abs(own), abs(theirs)))
+            statuses = ["within_tolerance" if abs(own - theirs) <= allowed else "differs"]
+        if len(stated := {row["status"] for row in item}) > 1 or not stated <= {*statuses}:
+            self.faults.append(
+                f"{what} is {' and '.join(sorted(stated))}, and its amounts give {' or '.join(statuses)}"
+            )
+
+    def _check_amount(self, name: str, row: Row, counterparts: dict[str, Row], sums: "Sums") -> None:
+        terms, what = self.manifest["matches"][name], f"{name}: the amount of {row['raw_row_id']}"
+        if row["side"] != terms["side"]:
+            # Of several seals, two may have one counterpart with different amounts.
+            if len(self.manifest["seals"]) == 1 and (
+                term := sums.counterpart_term(name, counterparts[row["raw_row_id"]])
+            ):
+                self.expect(what, _number(row["amount"]), term(counterparts[row["raw_row_id"]]))
+        elif name not in sums.matched:
+            self.not_checked.append(f"the amounts of the match {name}, which are {terms['amount'][row['side']]}")
+        elif row["business_day"] in self.manifest["days"]:
+            found = sums.matched[name].get((row["raw_row_id"], row["business_day"]), "no accepted delivery")
+            self.expect(what, _number(row["amount"]), found)
 
 
 class Sums:
     """Every count and sum that the deliveries give."""
 
     def __init__(self, manifest: Row, signed: dict[str, Row]) -> None:
-        self._types, self._signed, self._reports = manifest["columns"], signed, manifest["reports"]
+        self.types, self._signed, self._reports = manifest["columns"], signed, manifest["reports"]
         listed = {("", name): measure for name, measure in manifest["bridge"].items()}
         listed |= {
             (report, name): one for report, its in self._reports.items() for name, one in its["measures"].items()
         }
-        terms = {key: _measure(measure["sql"], self._types) for key, measure in listed.items()}
-        self._terms = {key: term for key, term in terms.items() if term}
-        self.measures = {key: listed[key] for key in self._terms}
+        terms = {
+            key: _measure(measure["sql"], self.types) for key, measure in listed.items() if not measure.get("differs")
+        }
+        self.terms = {key: term for key, term in terms.items() if term}
+        self.measures = {key: listed[key] for key in self.terms}
         self.by_batch, self.records, self.fingerprints = Counter[str](), Counter[str](), Counter[str]()
         self.totals: dict[tuple[Any, Any], dict[tuple[str, str], Decimal]] = defaultdict(dict)
+        self.booked: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+        self._matches, self._of_counterparts = manifest["matches"], dict[str, Term | None]()
+        own = {name: its["amount"][its["side"]] for name, its in self._matches.items() if "amount" in its}
+        self._amounts = {name: term for name, sql in own.items() if (term := _measure(f"sum({sql})", self.types))}
+        self.matched: dict[str, dict[tuple[str, str], Decimal | None]] = {name: {} for name in self._amounts}
+
+    def counterpart_term(self, name: str, row: Row) -> Term | None:
+        if name not in self._of_counterparts:
+            sql = next(
+                sql for side, sql in self._matches[name]["amount"].items() if side != self._matches[name]["side"]
+            )
+            self._of_counterparts[name] = _measure(f"sum({sql})", dict.fromkeys(row, "number"))
+        return self._of_counterparts[name]
+
+    def book(self, report: str, line: tuple[str | None, ...], amounts: dict[str, Decimal]) -> None:
+        totals = self.totals[("line", report), line]
+        for name, amount in amounts.items():
+            totals[report, name] = totals.get((report, name), 0) + amount
+            self.booked[report, name] += amount
 
     def add(self, row: Row) -> None:
         self.by_batch[row["_batch_id"]] += 1
@@ -234,17 +404,17 @@ class Sums:
         ]
         if step == "accepted":
             places += [("day", day)]
-            places += [
-                (("line", name), tuple(row[column] for column in its["grain"])) for name, its in self._reports.items()
-            ]
+            places += [(("line", name), _line(row, its["grain"], self.types)) for name, its in self._reports.items()]
             self.records[day] += 1
+            for name, term in self._amounts.items():
+                self.matched[name][row["raw_row_id"], day] = term(row)
             self.fingerprints[day] += self._fingerprint(row, (self._signed.get(day) or {}).get("columns", []))
         if row["_before_repair"]:
             self._add(row | json.loads(row["_before_repair"]), [("step", "came")])
         self._add(row, places + [("step", "came")] * (not row["_before_repair"]))
 
     def _add(self, row: Row, places: list[tuple[Any, Any]]) -> None:
-        amounts = [(key, amount) for key, term in self._terms.items() if (amount := term(row)) is not None]
+        amounts = [(key, amount) for key, term in self.terms.items() if (amount := term(row)) is not None]
         for totals in map(self.totals.__getitem__, places):
             for key, amount in amounts:
                 totals[key] = totals.get(key, 0) + amount
@@ -254,9 +424,17 @@ class Sums:
         text = ""
         for name in columns:
             value = row.get(f"_signed_{name}", row.get(name))
-            value = value.rstrip("0").rstrip(".") if value and "." in value and self._types[name] == "number" else value
+            value = value.rstrip("0").rstrip(".") if value and "." in value and self.types[name] == "number" else value
             text += "-" if value is None else f"{len(value)}:{value}"
         return int(hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:15], 16)
+
+
+def _line(row: Row, grain: list[str], types: dict[str, str]) -> tuple[str | None, ...]:
+    """1.50 is 1.5."""
+    return tuple(
+        text.rstrip("0").rstrip(".") if (text := row[name]) and "." in text and types[name] != "text" else text
+        for name in grain
+    )
 
 
 def _number(text: str | None) -> Decimal | None:
@@ -303,8 +481,11 @@ def verify(path: str, digest: str | None = None) -> Pack:
             signed = pack.read_closes()
             sums = pack.add_up(signed)
             pack.check_signed(signed, sums)
-            for check in (pack.check_reports, pack.check_bridge, pack.check_matches):
+            for check in (pack.add_adjustments, pack.check_reports, pack.check_bridge, pack.check_matches):
                 check(sums)
+            if pack.is_sealed:
+                pack.check_approvals()
+                pack.check_seals(signed)
     except (*_DAMAGE, *_MISSHAPEN) as error:
         cause = f"it is damaged, or no pack ({type(error).__name__}: {error})"
         if not (pack and pack.faults):
@@ -329,7 +510,8 @@ def report(path: str, digest: str | None = None) -> tuple[bool, list[str]]:
         lines += [f"    acknowledged {it['name']}: {it['message']}" for it in one.get("acknowledged", [])]
     lines += [f"  checked: {what}" for what in pack.checked]
     lines += [f"  not worked out: {what}" for what in dict.fromkeys(pack.not_checked)]
-    lines.append("  taken as they stand: close.xlsx, contract.yml, the source's total, and the values of repairs")
+    unsigned = "the values that are not signed" if pack.is_sealed else "contract.yml"
+    lines.append(f"  taken as they stand: close.xlsx, {unsigned}, the source's total, and the values of repairs")
     lines.append(f"Digest: {pack.digest}")
     caution = "Compare that with the digest that the signer gave you. Only it shows a pack that was rewritten whole."
     return True, lines + [caution] * (digest is None)

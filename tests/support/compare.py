@@ -12,7 +12,7 @@ RUN_RECORDS = {"rowledger_runs", "rowledger_checks"}
 PRIVATE_COLUMNS = {
     "_key_hash",
     "_parents_hash",
-    "_seal",
+    "_row_hash",
     "_revision",
     "_rerouted",
     "table_versions",

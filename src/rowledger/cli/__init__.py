@@ -30,6 +30,7 @@ COMMANDS = {
     "pair": ("match", "Pair records of a match by hand."),
     "unpair": ("match", "Take a pair apart."),
     "close": ("close", "Make a period final."),
+    "adjust": ("close", "Book the changes to closed periods in an open one."),
     "reopen": ("close", "Open closed business days again."),
     "approve": ("close", "Approve what someone else has decided."),
     "export": ("export", "Write published figures as a workbook or CSV."),

@@ -1,9 +1,15 @@
 """`rowledger approve`: answering what waits for a second person."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from itertools import groupby
 
-from rowledger.closing.reviewing import to_review
+from rowledger import Json
+from rowledger.closing.adjusting import plan_adjustment
+from rowledger.closing.closable import Closing
+from rowledger.closing.periods import Plan, plan_close
+from rowledger.closing.storing import scratch_folder
 from rowledger.contracts.contract import find_contract
 from rowledger.deciding.session import DecisionSession
 from rowledger.decisions import seed, standing
@@ -11,54 +17,55 @@ from rowledger.decisions.seed import details_of
 from rowledger.errors import UserError, refuse
 from rowledger.output.terminal import say, warn
 from rowledger.output.wording import listed
-from rowledger.warehouse.approvals import Request, unanswered
-from rowledger.warehouse.findings import row_digests
-from rowledger.warehouse.periods import days_unlike
+from rowledger.seals.format import Seal, signed_part
+from rowledger.warehouse.approvals import Request, in_effect, unanswered
+from rowledger.warehouse.periods import Span
+from rowledger.warehouse.seals import whole_seals
+
+Together = list[Request]
+"""The requests of one command: one for each entity that it is about."""
 
 
-def waiting(session: DecisionSession) -> list[Request]:
+def waiting(session: DecisionSession) -> list[Together]:
     """The unanswered requests on the entity and the matches in its contract, the oldest first."""
     rows, matches = seed.read(session.project), find_contract(session.project, session.entity).spec.matches
-    subjects = [session.entity, *(f"match:{name}" for name in matches)]
+    subjects = dict.fromkeys(row["entity"].strip() for row in rows if row["decision"].strip() == "request")
     found = [request for subject in subjects for request in unanswered(standing.all_of(rows, subject))]
-    return sorted(found, key=lambda request: standing.decided_at(request.row))
+    found.sort(key=lambda request: standing.decided_at(request.row))
+    own = {session.entity, *(f"match:{name}" for name in matches)}
+    commands = (list(together) for _, together in groupby(found, lambda request: request.row["decided_at"]))
+    return [together for together in commands if any(request.row["entity"] in own for request in together)]
 
 
 def list_waiting(session: DecisionSession) -> None:
-    lines = [line for request in waiting(session) for line in _describe(request)]
+    lines = [line for together in waiting(session) for line in _describe(session, together)]
     say("\n".join(lines) or f"Nothing of {session.entity} waits for approval.")
 
 
 def answer(session: DecisionSession, decision: str, only: Sequence[str]) -> None:
     """`decision` is approve or reject, and `only` names some of the requests."""
-    found, who = {_name(request): request for request in waiting(session)}, seed.signer(session.by)
+    found, who = {_name(together[0]): together for together in waiting(session)}, seed.signer(session.by)
     if not found:
         raise UserError(f"Nothing of {session.entity} waits for approval.")
     refuse([f"No request {name} waits. These do: {listed(list(found), 20)}." for name in only if name not in found])
-    chosen = [request for name, request in found.items() if name in (only or found)]
-    barred = [_why_not(request, who) for request in chosen if not request.may_answer(who, decision)]
+    chosen = [together for name, together in found.items() if name in (only or found)]
+    barred = [_why_not(together[0], who) for together in chosen if not together[0].may_answer(who, decision)]
     refuse(barred if only or len(barred) == len(chosen) else [])
-    allowed = [request for request in chosen if request.may_answer(who, decision)]
+    allowed = [together for together in chosen if together[0].may_answer(who, decision)]
     done = "Approved" if decision == "approve" else "Rejected"
-    approved = allowed if decision == "approve" else []
-    refuse([cause for request in approved for cause in _found_since(session, request)])
-    changed = _changed_days(session, approved)
-    replace(session, note=session.note.strip() or done).write(
-        [
-            seed.Decision(
-                one.row["entity"], decision, details={"of": one.row["decided_at"]}, format=seed.NEEDS_APPROVAL
-            )
-            for one in allowed
-        ],
-        [f"{done} by {who}:", *(line for request in allowed for line in _describe(request))],
-    )
+    if decision == "approve":
+        refuse([cause for together in allowed for cause in _changed_since(session, together)])
+    said = [line for together in allowed for line in _describe(session, together, whole=decision == "approve")]
+    answers = [
+        seed.Decision(
+            one.row["entity"], decision, details={"of": one.row["decided_at"]} | _seals(one), format=seed.NEEDS_APPROVAL
+        )
+        for together in allowed
+        for one in together
+    ]
+    replace(session, note=session.note.strip() or done).write(answers, [f"{done} by {who}:", *said])
     for words in barred:
         warn(f"this still waits. {words}")
-    if changed:
-        warn(
-            f"the figures of {listed(changed)} are no longer those that were signed. The next build holds back what "
-            "came later as period_closed; if anything else changed them, the verdict is HOLD until they are restated."
-        )
 
 
 def _name(request: Request) -> str:
@@ -66,13 +73,32 @@ def _name(request: Request) -> str:
     return "r" + "".join(filter(str.isdigit, request.row["decided_at"]))[-6:]
 
 
-def _describe(request: Request) -> list[str]:
-    row = request.row
-    when = row["decided_at"][:16].replace("T", " ")
+def _seals(request: Request) -> Json:
+    ids = [details["seal"] for details in map(details_of, request.decisions) if "seal" in details]
+    return {"seals": ids} if ids else {}
+
+
+def _describe(session: DecisionSession, together: Together, *, whole: bool = True) -> list[str]:
+    """A request holds only the beginning of what a long restatement or adjustment says. Its seals hold all."""
+    row = max((one.row for one in together), key=lambda row: "said" in details_of(row))
+    when, details = row["decided_at"][:16].replace("T", " "), details_of(row)
+    said = details.get("said", [])
+    if whole and details.get("is_cut") and (seals := _read_seals(session, together)):
+        said = [
+            line
+            for seal in seals
+            for line in (*(one["text"] for one in list(seal.rows("said"))), f"  Its seal: {seal.id}")
+        ]
+    why = [f"It needs approval since {details['why']}."] if "why" in details else []
     return [
-        f"{_name(request)}  {row['decided_by']}, {when} UTC: {row['note']}",
-        *(f"    {line}" for line in details_of(row).get("said", [])),
+        f"{_name(together[0])}  {row['decided_by']}, {when} UTC: {row['note']}",
+        *(f"    {line}" for line in (*said, *why)),
     ]
+
+
+def _read_seals(session: DecisionSession, together: Together) -> list[Seal]:
+    named = [(one.row["entity"], ids) for one in together if (ids := _seals(one).get("seals"))]
+    return [whole_seals(session.warehouse.entity(entity), [name])[name] for entity, ids in named for name in ids]
 
 
 def _why_not(request: Request, who: str) -> str:
@@ -82,23 +108,53 @@ def _why_not(request: Request, who: str) -> str:
     return f"{_name(request)}: {cause}. Ask {others}."
 
 
-def _found_since(session: DecisionSession, request: Request) -> list[str]:
-    """A finding that turns up while a close waits is one that its signer never saw."""
-    if not (closes := [row for row in request.decisions if row["decision"] == "close"]):
-        return []
-    acknowledged = details_of(closes[0]).get("acknowledged", [])
-    seen = {(one["entity"], one["name"], row) for one in acknowledged for row in one["rows"]}
-    days = sorted(row["business_day"] for row in closes)
-    return [
-        f"{_name(request)}: since it was asked for, {entity} has {finding.text}\n"
-        "    Cure that, or reject this close and have it made anew: "
-        f"rowledger approve {session.entity} {_name(request)} --reject"
-        for entity, finding in to_review(session.state, days)
-        if {(entity, finding.name, row) for row in row_digests(session.state, finding)} - seen
-    ]
+def _changed_since(session: DecisionSession, together: Together) -> list[str]:
+    """A close or an adjustment is worked out again, and must come out as it was sealed."""
+    name = _name(together[0])
+    if seals := _read_seals(session, together):
+        plan = _plan_again(session, together, seals)
+        causes = [f"it would be refused. {cause}" for cause in plan.causes] or list(_differences(seals, plan))
+    else:
+        is_close = any(row["decision"] == "close" for row in together[0].decisions)
+        causes = ["rowledger has begun to seal each close, and this one has no seal."] * is_close
+    cure = f"Cure that, or reject this and have it made anew: rowledger approve {session.entity} {name} --reject"
+    return [f"{name}: since it was asked for, {cause}" for cause in causes] + [cure] * bool(causes)
 
 
-def _changed_days(session: DecisionSession, approved: Sequence[Request]) -> list[str]:
-    closes = [row for request in approved for row in request.decisions if row["decision"] == "close"]
-    signed = {row["business_day"]: details_of(row) for row in closes}
-    return days_unlike(session.state, signed) if signed and session.state.silver_is_current else []
+def _plan_again(session: DecisionSession, together: Together, seals: Sequence[Seal]) -> Plan:
+    head, asked_at, recorded = seals[0].head, together[0].row["decided_at"], seed.read(session.project)
+    rows = [row for row in recorded if row["decided_at"].strip() != asked_at]
+    signer = replace(session, by=head["by"], note=head["note"], entity=head["asked"]["entities"][0]).with_warehouse_of(
+        session
+    )
+    with scratch_folder(session.project) as folder:
+        if head["kind"] == "adjustment":
+            return plan_adjustment(signer, date.fromisoformat(head["booked_on"]), rows, folder)
+        seen = {
+            one.row["entity"]: {batch for row in (*made, *one.decisions) for batch in standing.batches_seen(row)}
+            for one in together
+            for made in [in_effect(standing.all_of(rows, one.row["entity"]))]
+        }
+        span = Span.of(sorted(day for seal in seals for day in seal.head["days"]))
+        return plan_close(signer, span, Closing(**head["asked"]), rows, folder, seen)
+
+
+def _differences(seals: Sequence[Seal], plan: Plan) -> Iterator[str]:
+    again = {(one.entity.name, one.written.head.get("period")): one for one in plan.sealed}
+    for seal in seals:
+        one = again.pop((seal.head["entity"], seal.head.get("period")), None)
+        then, now = signed_part(seal.head), signed_part(one.written.head) if one else {"tables": {}}
+        if then != now:
+            parts = [
+                part for part in then["tables"] | now["tables"] if then["tables"].get(part) != now["tables"].get(part)
+            ]
+            shown = [part for part in parts if not part.startswith(("day_", "closed_", "further/", "said"))] or [
+                "terms"
+            ]
+            lines = "".join(f"\n      {line}" for line in (one.said[:30] if one else []))
+            yield (
+                f"{seal.head['entity']} has come out otherwise, in its {listed(shown)}."
+                + f" It would now say:{lines}" * bool(lines)
+            )
+    for entity, _ in again:
+        yield f"{entity} has changed too."

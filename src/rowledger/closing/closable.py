@@ -1,4 +1,4 @@
-"""Every cause for which business days cannot be closed or packed."""
+"""Every cause for which business days cannot be closed, reopened or sealed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,17 +7,19 @@ from datetime import date, datetime
 import pytz
 
 from rowledger.decisions import seed, standing
+from rowledger.findings import open_ones
 from rowledger.status.signatures import day_runs
-from rowledger.status.staleness import decisions_waiting
-from rowledger.warehouse.approvals import unanswered
-from rowledger.warehouse.decisions import built_decisions, unanswered_messages
+from rowledger.warehouse.approvals import in_effect, unanswered
+from rowledger.warehouse.decisions import all_built_rows, unanswered_messages
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.findings import open_holds, unpublished
+from rowledger.warehouse.findings import open_holds
 from rowledger.warehouse.matches import matches_of
-from rowledger.warehouse.periods import Span, control_totals_of, open_quarantine
-from rowledger.warehouse.what_if import WhatIf
+from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, open_quarantine
+from rowledger.warehouse.seals import Books, read_books
 
-CHANGED_DAYS = "closed_days_unchanged"
+_CHANGES = ("closed_days_unchanged", "published_balance", "closed_pairs_unchanged")
+"""The holds that an adjustment or a restatement ends."""
+_RESTATED = (*_CHANGES, "seals_whole")
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,13 @@ class Closing:
     source_complete: bool
     restate: bool
     carry_forward: bool
-    acknowledge: tuple[str, ...]
+    acknowledge: Sequence[str]
+    entities: Sequence[str]
+    """The one that is named, and those that are closed with it."""
+
+
+def is_about_a_change(finding: str) -> bool:
+    return finding.partition(":")[0] in _CHANGES
 
 
 def entities_read(entity: EntityState) -> list[EntityState]:
@@ -50,17 +58,28 @@ def holds_against_closing(entity: EntityState, behind: list[str], *, restate: bo
             causes.append(f"{other.name} is matched with it, and these are not up to date: {lagging}. Run: dbt build")
         # Two sides may both need a restatement, and one has to go first.
         causes += [f"{other.name} is matched with it. {cause}" for cause in _hold(other, restate=restate)]
+    for match in (one for one in matches_of(entity) if one.is_current and not (behind or causes or restate)):
+        causes += [f"The match {match.name} is held. {one.text}" for one in open_ones(match.findings(levels=["hold"]))]
     return causes
 
 
-def unbuilt_inputs(entity: EntityState, recorded: WhatIf) -> Iterator[str]:
+def unbuilt_inputs(entity: EntityState, recorded: Sequence[seed.Row]) -> Iterator[str]:
+    """Ask it by the built decisions. A close or an adjustment need not be built before the next."""
+
+    def on_lines(rows: Sequence[seed.Row], name: str) -> set[standing.Key]:
+        return {
+            standing.key_of(row)
+            for row in in_effect(standing.all_of(rows, name))
+            if row["decision"] not in standing.OF_SEALS
+        }
+
     for one in entities_read(entity):
         if batches := one.waiting_batches:
             named = ", ".join([*batches[:10], *(["..."] if batches[10:] else [])])
             yield f"Batches of {one.name} are landed but not built: {named}. Run: dbt build"
         if rows := one.waiting_rows:
             yield f"The source of {one.name} has rows that are not built: {rows}. Run: dbt build"
-        if one.name in recorded.unbuilt:
+        if on_lines(recorded, one.name) != on_lines(all_built_rows(one), one.name):
             yield f"Decisions on {one.name} are recorded but not built. Run: dbt build"
 
 
@@ -74,6 +93,8 @@ def causes_in_the_days(
         yield f"Already closed: {day_runs(closed)}. Leave those days out, reopen them, or sign a change with --restate."
     elif how.restate and not closed:
         yield "None of these days is closed, so there is nothing to restate. Leave out --restate."
+    if how.restate:
+        yield from adjustments_held(entity.name, read_books(entity), span)
     yield from _late_window(entity, span.last)
     is_declared = how.source_complete or (how.restate and closed == span.days)
     if not (is_declared or behind or control_totals_of(entity, span.days)):
@@ -81,12 +102,7 @@ def causes_in_the_days(
             "There are no control totals to show that everything has arrived. "
             "If you know that it has, add --source-complete."
         )
-    for waiting in unanswered_messages(entity)[:1]:
-        yield f"{waiting} First run: rowledger approve {entity.name} --by NAME"
-    for parent in (parent.name for parent in entity.ancestors):
-        asked = (row for request in unanswered(standing.all_of(recorded, parent)) for row in request.decisions)
-        if any(row["decision"] not in ("close", "saw", "reopen") for row in asked):
-            yield f"A decision on {parent}, which it reads, waits. Run: rowledger approve {parent} --by NAME"
+    yield from waiting_for_approval(entity, recorded)
     is_queue_built = entity.is_routed and f"quarantine_{entity.name}" not in behind and entity.has("quarantine")
     if is_queue_built and (rows := open_quarantine(entity, span)):
         lines = "".join(f"\n    {row.raw_row_id}  {row.reason}  {row.day or 'no day'}" for row in rows)
@@ -96,20 +112,39 @@ def causes_in_the_days(
         )
 
 
-def causes_against_packing(entity: EntityState, recorded: Sequence[seed.Row] | None, span: Span) -> list[str]:
-    entity.expect_built("stg")
+def waiting_for_approval(entity: EntityState, recorded: Sequence[seed.Row]) -> Iterator[str]:
+    for waiting in unanswered_messages(entity)[:1]:
+        yield f"{waiting} First run: rowledger approve {entity.name} --by NAME"
+    for parent in (parent.name for parent in entity.ancestors):
+        asked = (row for request in unanswered(standing.all_of(recorded, parent)) for row in request.decisions)
+        if any(row["decision"] not in (*standing.OF_SEALS, "reopen") for row in asked):
+            yield f"A decision on {parent}, which it reads, waits. Run: rowledger approve {parent} --by NAME"
+
+
+def adjustments_held(entity: str, books: Books, span: Span) -> Iterator[str]:
+    """Opening or restating days cancels their adjustments, and so must not take one out of another closed period."""
+    days = {*span.days}
+    for one in books.adjustments:
+        if (own := [day for day in one.days if day in days]) and one.booked_on in books.days.keys() - days:
+            yield (
+                f"An adjustment of {day_runs(own)} is booked on {one.booked_on}, which is closed. Name both periods, "
+                f"or reopen that one first. Or book the change: rowledger adjust {entity} --into PERIOD"
+            )
+
+
+def causes_against_sealing(entity: EntityState, span: Span) -> list[str]:
+    """For a close by an earlier release. Ask it by the built decisions."""
     if behind := entity.tables_behind:
         return [_not_up_to_date(behind)]
-    causes = _hold(entity, restate=False) or [
-        *filter(None, (unpublished(entity, one) for one in entity.contract.reports))
-    ]
-    if recorded is not None and (waiting := decisions_waiting(entity.name, recorded, built_decisions(entity))):
-        causes.append(f"{waiting} Run: dbt build")
-    if still_open := sorted({*span.days} - entity.closed_days.keys()):
-        causes.append(
-            " ".join([f"These days are not closed: {day_runs(still_open)}.", *unanswered_messages(entity)[:1]])
-        )
-    return causes
+    closed = read_books(entity).days
+    if not all(day in closed for day in span.days):
+        return ["Its close is recorded but not built. Run: dbt build"]
+    if changed := [one.business_day for one in closed_day_changes(entity) if one.business_day in span.days]:
+        return [
+            f"The figures of {day_runs(changed)} are no longer those that were signed. Undo the cause and build, or "
+            f"sign them anew: rowledger close {entity.name} {span.period or ' '.join(span.ends)} --restate"
+        ]
+    return _hold(entity, restate=True)
 
 
 def _not_up_to_date(tables: list[str]) -> str:
@@ -117,7 +152,7 @@ def _not_up_to_date(tables: list[str]) -> str:
 
 
 def _hold(entity: EntityState, *, restate: bool) -> list[str]:
-    holds = open_holds(entity, skip=[CHANGED_DAYS] * restate)
+    holds = open_holds(entity, skip=_RESTATED if restate else ())
     return [f"The verdict is HOLD. {hold.text}" for hold in holds if hold.name != "up_to_date"] or _last_hold(entity)
 
 
@@ -125,7 +160,7 @@ def _last_hold(entity: EntityState) -> list[str]:
     """The last build may have been held by what the gate's own checks do not see, such as a test of the user's."""
     if not (run := entity.last_run):
         return ["No build has reached a verdict. Run: dbt build"]
-    held_by = ", ".join(name for name in (run.held_by or "").split() if name != CHANGED_DAYS)
+    held_by = ", ".join(name for name in (run.held_by or "").split() if name.partition(":")[0] not in _RESTATED)
     return [f"The last build's verdict is HOLD: {held_by}. Cure that, and run: dbt build"] if held_by else []
 
 

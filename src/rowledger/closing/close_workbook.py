@@ -1,92 +1,50 @@
 """close.xlsx: a pack for people."""
 
 import io
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from rowledger import Json
-from rowledger.closing.evidence import Evidence
-from rowledger.decisions.seed import details_of
+from rowledger.closing.contents import Contents
+from rowledger.closing.summary_sheet import add_summary
 from rowledger.matching.render import adds_to_gap
-from rowledger.output.sheets import Sheet, Value, write_workbook
-from rowledger.output.wording import decimal, local, pairs, place
-from rowledger.quarantine.queue import advised_lines
-from rowledger.status.signatures import as_acknowledged
+from rowledger.output.sheets import Sheet, Value, add_sheet, new_workbook
+from rowledger.output.wording import decimal, local
+from rowledger.seals.format import Row
+from rowledger.seals.lines import Layout, comparable, difference
+from rowledger.status.signatures import details_in
 from rowledger.warehouse.matches import OPEN
-from rowledger.warehouse.published import Lines
-from rowledger.warehouse.sql_type import DATE
+from rowledger.warehouse.sql_type import DATE, SqlType
 
 _MOST_ROWS = 20_000
+_SIGNED = ["By", "When", "Approved by", "Why"]
 
 
-def write_close_workbook(
-    evidence: Evidence, reports: Mapping[str, Lines], changes: list[Json], matches: Mapping[str, tuple[str, list[Json]]]
-) -> bytes:
-    zone = evidence.entity.contract.time_zone
-    sheets = [_summary(evidence), _bridge(evidence.bridge)]
-    sheets += [_cut(name, [*lines.types], [*islice(lines.cells(), _MOST_ROWS + 1)]) for name, lines in reports.items()]
-    restated = [
-        [
-            DATE.cell(one["business_day"]),
-            one["figure"],
-            *(decimal(one[when]) for when in ("before", "after")),
-            *_signed(one, zone),
-        ]
-        for one in changes
-    ]
-    decided = [
-        [
-            one["decision"],
-            one["raw_row_id"] or f"batch {one['batch_id']}",
-            one["reason"],
-            pairs(details_of({"details": one["details"] or ""})),
-            *_signed(one, zone),
-        ]
-        for one in evidence.decisions
-        if not one["business_day"]
-    ]
-    signed = ["By", "When", "Approved by", "Why"]
-    sheets += [
-        _cut("Restatements", ["Day", "Figure", "Before", "After", *signed], restated),
-        _left_out(evidence),
-        _cut("Decisions", ["Decision", "Line", "Held as", "New values", *signed], decided),
-        _files(evidence),
-        *(_open_items(name, records) for name, (_, records) in matches.items()),
-    ]
-    write_workbook(file := io.BytesIO(), [sheet for sheet in sheets if sheet.rows])
+def write_close_workbook(contents: Contents) -> bytes:
+    sheets = [_bridge(contents.bridge), *(_report(contents, name) for name in contents.reports)]
+    sheets += [_adjustments(contents), _restatements(contents), _left_out(contents), _decisions(contents)]
+    sheets += [*(_open_items(contents, name) for name in contents.matches), *_files(contents)]
+    with new_workbook(file := io.BytesIO()) as workbook:
+        add_summary(workbook, contents)
+        for sheet in (sheet for sheet in sheets if sheet.rows):
+            add_sheet(workbook, sheet)
     return file.getvalue()
 
 
-def _cut(title: str, headers: Sequence[str], rows: Sequence[Sequence[Value]]) -> Sheet:
+def _cut(title: str, headers: Sequence[str], rows: Iterable[Sequence[Value]]) -> Sheet:
+    first = list(islice(rows, _MOST_ROWS + 1))
     note = [[f"This sheet is cut after {_MOST_ROWS:,} rows. The CSV files of the pack have them all."]]
-    return Sheet(title, headers, [*rows[:_MOST_ROWS], *note * (len(rows) > _MOST_ROWS)])
+    return Sheet(title, headers, [*first[:_MOST_ROWS], *note * (len(first) > _MOST_ROWS)])
 
 
-def _signed(row: Json, zone: str) -> list[Value]:
-    return [row["decided_by"], local(row["decided_at"], zone), row["approved_by"], row["note"]]
-
-
-def _summary(evidence: Evidence) -> Sheet:
-    span, zone = evidence.span, evidence.entity.contract.time_zone
-    rows: list[list[Value]] = [
-        ["Period", str(span)],
-        ["Business days", f"{span.first} to {span.last}, in {zone}"],
-        ["Known to be complete by", evidence.completeness],
-        ["Files", f"{len(evidence.batches):,}"],
+def _signed(contents: Contents, row: Json) -> list[Value]:
+    return [
+        row["decided_by"],
+        local(row["decided_at"], contents.last.head["time_zone"]),
+        row["approved_by"],
+        row["note"],
     ]
-    for one in evidence.signatures:
-        approved = (
-            f" Approved by {one['approved_by']}, {local(one['approved_at'], zone)}." if one["approved_by"] else ""
-        )
-        signed = f"{one['days']}, by {one['decided_by']}, {local(one['decided_at'], zone)}.{approved}"
-        rows += [[one["kind"].title(), signed], ["    Why", one["note"]]]
-        rows += [["    In spite of", as_acknowledged(finding)] for finding in one.get("acknowledged", [])]
-    for name, report in evidence.entity.contract.reports.items():
-        whole = {"business_day", evidence.entity.contract.business_day, *["business_period"] * bool(span.period)}
-        part = "" if whole & set(report.grain) else " Where a line has other days too, this is this period's part."
-        rows.append([f"The sheet {name}", f"The published figures.{part}"])
-    rows.append(["To check this pack", "rowledger verify FILE.zip --digest DIGEST"])
-    return Sheet("Summary", ["Close of", evidence.entity.name], rows)
 
 
 def _bridge(bridge: Json) -> Sheet:
@@ -100,41 +58,137 @@ def _bridge(bridge: Json) -> Sheet:
     return Sheet("Bridge", ["Step", *bridge["measures"]], [*rows, *([note] for note in bridge["notes"])])
 
 
-def _left_out(evidence: Evidence) -> Sheet:
-    lines = advised_lines(evidence.entity, evidence.days.quarantined_ids(_MOST_ROWS + 1)).values()
-    rows = [
-        [one.raw_row_id, place(vars(one)), one.status, one.advice.wrong, *one.values.values(), one.raw_text]
-        for one in sorted(lines, key=lambda one: (one.batch_id, one.line or 0, one.raw_row_id))
-    ]
+def _report(contents: Contents, name: str) -> Sheet:
+    layout = Layout.of(contents.reports[name])
+    types = {column: SqlType(family, family) for column, family in layout.families.items()}
     return _cut(
-        "Left out", ["Line", "Where", "Status", "What is wrong", *evidence.entity.contract.column, "Its text"], rows
+        name, layout.columns, ([types[one].cell(line[one]) for one in layout.columns] for line in contents.lines[name])
     )
 
 
-def _files(evidence: Evidence) -> Sheet:
-    rows = [
-        [
-            one["source_file"],
-            one["batch_id"],
-            local(one["arrived_at"], evidence.entity.contract.time_zone),
-            one["deliveries"],
-            one["deliveries"] - one["of_other_days"],
-        ]
-        for one in evidence.batches
+def _figures(before: str | None, after: str | None, is_number: bool = True) -> list[Value]:
+    moved = difference(before, after) if is_number else None
+    return [before, after, None] if moved is None else [decimal(before), decimal(after), moved]
+
+
+def _adjustments(contents: Contents) -> Sheet:
+    """A row for each signed value that has changed."""
+    head, records = contents.last.head, dict[tuple[str | None, ...], dict[str | None, Row]]()
+    for row in contents.rows("adjustments"):
+        records.setdefault((row["_booked_on"], row["_adjusts"], row["_record"], row["_seal"]), {})[row["_sign"]] = row
+    made = {details_in(row).get("seal"): row for row in contents.decisions if row["decision"] == "adjust"}
+    signed = [
+        name for name in head["columns"] if name in head["tables"]["adjustments"]["signed"] and name not in head["key"]
     ]
-    return _cut("Files", ["File", "Batch", "Arrived", "Lines", "Of this period"], rows)
+
+    def rows() -> Iterator[list[Value]]:
+        for (booked_on, period, record, seal), sides in records.items():
+            before, after = sides.get("-1", {}), sides.get("1", {})
+            how = "changed" if before and after else "added" if after else "removed"
+            for name in (name for name in signed if comparable(before.get(name)) != comparable(after.get(name))):
+                figures = _figures(before.get(name), after.get(name), head["columns"][name] != "text")
+                yield [DATE.cell(booked_on), period, record, how, name, *figures, *_signed(contents, made[seal])]
+
+    return _cut(
+        "Adjustments", ["Booked on", "Of", "Record", "Was", "Value", "Before", "After", "Change", *_SIGNED], rows()
+    )
 
 
-def _open_items(name: str, records: list[Json]) -> Sheet:
+def _restatements(contents: Contents) -> Sheet:
+    order, kinds = ["total", "line", "day", "record"], contents.last.head["columns"]
+    rows = (
+        [
+            *(DATE.cell(one["business_day"]), one["line"], one["figure"]),
+            *_figures(one["before"], one["after"], one["of"] != "record" or kinds.get(one["figure"], "text") != "text"),
+            *_signed(contents, one),
+        ]
+        for one in sorted(
+            contents.restatements, key=lambda one: (one["decided_at"].removesuffix("Z"), order.index(one["of"]))
+        )
+    )
+    return _cut("Restatements", ["Day", "Line", "Figure", "Before", "After", "Change", *_SIGNED], rows)
+
+
+def _left_out(contents: Contents) -> Sheet:
+    lines = [(row, json.loads(row["values"] or "{}")) for row in contents.rows("left_out")]
+    columns = list(dict.fromkeys(name for _, values in lines for name in values))
+    texts = ["raw_text"] * any(row["raw_text"] for row, _ in lines)
+    rows = (
+        [*map(row.get, ("raw_row_id", "source", "status", "wrong")), *map(values.get, columns), *map(row.get, texts)]
+        for row, values in lines
+    )
+    return _cut("Left out", ["Line", "Where", "Status", "What is wrong", *columns, *["Its text"] * len(texts)], rows)
+
+
+def _decisions(contents: Contents) -> Sheet:
+    """Those on the lines of replaced files are in decisions.csv alone: what still holds of them was carried over."""
+    replaced = {one["batch_id"] for one in contents.batches if one["replaced_by"]}
+
+    def values(given: Json) -> str:
+        return "; ".join(f"{name}: {text or '(empty)'}" for name, text in given.items())
+
     rows: list[list[Value]] = [
         [
-            *(one[key] for key in ("item", "status", "settled", "entity", "raw_row_id")),
+            *(
+                one["decision"],
+                one["record"] or ("" if one["raw_row_id"] else "The whole file"),
+                one["source"],
+                one["reason"],
+            ),
+            values(json.loads(one["before"] or "{}")),
+            values(details_in(one)) if one["decision"] == "repair" else None,
+            *_signed(contents, one),
+        ]
+        for one in contents.decisions
+        if not one["business_day"] and (one["raw_row_id"] or "").partition("-")[0] not in replaced
+        if one["raw_row_id"] or one["batch_id"] not in replaced
+    ]
+    rows += [[one["kind"], one["days"], None, None, None, None, *_signed(contents, one)] for one in contents.signatures]
+    return _cut("Decisions", ["Decision", "Record", "Where", "Held as", "Old values", "New values", *_SIGNED], rows)
+
+
+def _files(contents: Contents) -> list[Sheet]:
+    names = {one["batch_id"]: one["source_file"] for one in contents.batches}
+    swaps = {
+        row["batch_id"]: row for row in contents.decisions if row["decision"] == "withdraw" and not row["raw_row_id"]
+    }
+    counting, replaced = [], []
+    for one in contents.batches:
+        lines, arrived = int(one["deliveries"] or 0), local(one["arrived_at"] or "", contents.last.head["time_zone"])
+        row: list[Value] = [one["source_file"], arrived, lines, lines - int(one["of_other_days"] or 0), one["batch_id"]]
+        if successor := one["replaced_by"]:
+            replaced.append([*row, names.get(successor, successor), *_signed(contents, swaps[one["batch_id"]])])
+        else:
+            counting.append(row)
+    headers = ["File", "Arrived", "Lines", "Of this period", "Batch"]
+    return [_cut("Files", headers, counting), _cut("Replaced files", [*headers, "Replaced by", *_SIGNED], replaced)]
+
+
+def _open_items(contents: Contents, name: str) -> Sheet:
+    items = [row for row in contents.matched(name) if row["status"] in OPEN]
+    ids, numbers = (
+        {row["raw_row_id"] for row in items},
+        {item: n for n, item in enumerate(dict.fromkeys(row["item"] for row in items), 1)},
+    )
+    side, key = contents.matches[name]["side"], contents.last.head["key"]
+    own = (row for row in contents.deliveries() if row["raw_row_id"] in ids) if items and key else ()
+    keys = {(True, row["raw_row_id"]): " ".join(row.get(column) or "" for column in key) for row in own}
+    keys |= {
+        (False, row["raw_row_id"]): row["_record"] or ""
+        for row in (contents.rows(f"counterparts/{name}") if items else ())
+    }
+    rows: Iterator[list[Value]] = (
+        [
+            *(numbers[one["item"]], one["status"], one["settled"], one["entity"]),
+            keys.get((one["side"] == side, one["raw_row_id"])) or one["raw_row_id"],
             DATE.cell(one["business_day"]),
             decimal(one["amount"]),
-            adds_to_gap(one["side"], one["amount"]),
+            adds_to_gap(one["side"] or "", one["amount"]),
         ]
-        for one in records
-        if one["status"] in OPEN
-    ]
-    headers = ["Item", "Status", "Settled as", "Source", "Line", "Day", "Amount", "Adds to the gap"]
-    return _cut(f"Reconciling {name}", headers, rows)
+        for one in items
+    )
+    return _cut(
+        f"Reconciling {name}",
+        ["Item", "Status", "Settled as", "Source", "Record", "Day", "Amount", "Adds to the gap"],
+        rows,
+    )

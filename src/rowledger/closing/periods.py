@@ -1,88 +1,171 @@
 """Closing, restating and reopening business days."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from datetime import date
+from pathlib import Path
 
 from rowledger import Json
-from rowledger.closing.closable import Closing, causes_in_the_days, entities_read, holds_against_closing, unbuilt_inputs
-from rowledger.closing.matches import close_matches
+from rowledger.closing import closable
+from rowledger.closing.closable import Closing
+from rowledger.closing.matches import SealedMatch
 from rowledger.closing.reviewing import TOTALS, review
+from rowledger.closing.sealing import ToSeal, seal_days
+from rowledger.closing.storing import Sealed, as_decisions, land, scratch_folder, stamp
+from rowledger.contracts.contract import find_contract
+from rowledger.deciding.limits import closes_need
 from rowledger.deciding.session import DecisionSession
 from rowledger.decisions import seed
 from rowledger.decisions.seed import Decision
-from rowledger.errors import UserError, refuse
+from rowledger.errors import refuse
 from rowledger.output.terminal import warn
-from rowledger.output.wording import counted, cut, listed
-from rowledger.status import bridge
+from rowledger.output.wording import counted, listed
 from rowledger.status.completeness import compared
-from rowledger.status.signatures import as_acknowledged, day_runs
-from rowledger.status.spans import find_span, read_days
-from rowledger.warehouse.bridge import Bridges
-from rowledger.warehouse.decisions import batch_details, contested, target_details
+from rowledger.status.signatures import day_runs
+from rowledger.status.spans import find_span, periods_of, read_days
+from rowledger.warehouse.decisions import contested
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.matches import matches_of
-from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, day_figures, unseen_batches
+from rowledger.warehouse.matches import Matched, changed_pair_days, matches_of
+from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, day_figures
+from rowledger.warehouse.seals import read_books
 
-_VERSION: Json = {"version": 3}
-"""The format of the rows of a close. Those of release 0.2 and earlier have none."""
+
+@dataclass
+class Plan:
+    """What a close or an adjustment would record, or why it is refused."""
+
+    causes: list[str] = field(default_factory=list)
+    sealed: list[Sealed] = field(default_factory=list)
+    saw: list[Decision] = field(default_factory=list)
+
+    def record(self, session: DecisionSession) -> None:
+        said = [line for one in self.sealed for line in (*one.said, f"  Its seal: {one.written.id}")]
+        session.record(
+            [*(one.decision for one in self.sealed), *self.saw],
+            said,
+            first=lambda: land(session.project, session.target, self.sealed),
+        )
 
 
 def close_days(session: DecisionSession, when: Sequence[str], how: Closing) -> None:
-    span, rows, entity = _span(session, when), seed.read(session.project), session.state
-    done = "restated" if how.restate else "closed"
-    # The tables are judged by the decisions that made them. Unbuilt decisions on other entities are no matter.
-    with session.warehouse.what_if(None):
-        behind = entity.tables_behind
-        causes = holds_against_closing(entity, behind, restate=how.restate)
-    subjects = [*(one.name for one in entities_read(entity)), *(match.terms.subject for match in matches_of(entity))]
-    with session.warehouse.what_if(rows, subjects) as recorded:
-        causes += [*unbuilt_inputs(entity, recorded), *causes_in_the_days(entity, span, how, behind, rows)]
-        matches = close_matches(entity, span, carry_forward=how.carry_forward)
-        reviewed = review(entity, span.days, how.acknowledge)
-    refuse(
-        causes + reviewed.causes + matches.causes, f"{entity.name} {span} cannot be {done}, and nothing was recorded:"
-    )
+    span = _span(session, when)
+    for name in how.entities:
+        find_contract(session.project, name)
+    with scratch_folder(session.project) as folder:
+        plan = plan_close(session, span, how, seed.read(session.project), folder)
+        done = "restated" if how.restate else "closed"
+        refuse(plan.causes, f"{listed(how.entities)} {span} cannot be {done}, and nothing was recorded:")
+        still_changed = _changed_besides(session, span, how) if how.restate else {}
+        plan.record(session)
+    for name, days in still_changed.items():
+        warn(f"other closed days have changed too, so the verdict stays HOLD: {name} {day_runs(days)}.")
 
-    changes, figures = closed_day_changes(entity) if how.restate else [], day_figures(entity, span.days)
-    stamp = _VERSION | target_details(entity)
-    basis = stamp | _basis(entity, span, reviewed.acknowledged) | ({"signed_as": "restatement"} if how.restate else {})
-    decisions = [
-        Decision(entity.name, "close", business_day=date.fromisoformat(day), details=own | basis)
-        for day, own in figures.items()
-    ]
-    decisions += [
-        Decision(entity.name, "saw", batch_id=batch, details=stamp | batch_details(entity, batch))
-        for batch in unseen_batches(entity)
-    ]
-    records = counted(sum(own["records"] for own in figures.values()), "record")
-    signed = [f"  {change.business_day}: {change.difference}" for change in changes if change.business_day in figures]
-    lines = [f"{entity.name} {span} is {done}: {counted(len(figures), 'day')}, {records}."]
-    lines += [f"  Complete by control totals in {basis['compared']}."] if "compared" in basis else []
-    lines += [*(f"  {as_acknowledged(one)}" for one in reviewed.acknowledged), *cut(signed, 40)]
-    session.record(
-        decisions + matches.decisions, lines + _bridge(entity, span, to_published=not changes) + matches.lines
-    )
-    if unsigned := [change.business_day for change in changes if change.business_day not in figures]:
-        warn(f"other closed days have changed too, so the verdict stays HOLD: {listed(unsigned)}.")
+
+def plan_close(
+    session: DecisionSession,
+    span: Span,
+    how: Closing,
+    rows: Sequence[seed.Row],
+    folder: Path,
+    seen: Mapping[str, Collection[str]] | None = None,
+) -> Plan:
+    """`rows` are the recorded decisions. An approver asks this again, with the batches that the request had `seen`."""
+    warehouse, plan = session.warehouse, Plan()
+    entities = list(map(warehouse.entity, how.entities))
+    spans = {one: find_span(one, [str(span.first), str(span.last)]) for one in entities}
+    matches = {match.terms.subject: match for one in entities for match in matches_of(one)}
+    behind, acknowledged = {}, {}
+    # The tables are judged by the decisions that made them. Unbuilt decisions on other entities are no matter.
+    with warehouse.what_if(None):
+        for one in entities:
+            behind[one] = one.tables_behind
+            plan.causes += closable.holds_against_closing(one, behind[one], restate=how.restate)
+            plan.causes += closable.unbuilt_inputs(one, rows)
+    parts = [(one, part) for one in entities for part in _parts(one, spans[one])]
+    with warehouse.what_if(rows, matches):
+        for one, part in parts:
+            reviewed = review(one, part.days, how.acknowledge)
+            acknowledged[one, part] = reviewed.acknowledged
+            plan.causes += reviewed.causes
+    subjects = [*(read.name for one in entities for read in closable.entities_read(one)), *matches]
+    with warehouse.what_if(rows, dict.fromkeys(subjects)) as recorded:
+        sealed_matches: dict[EntityState, list[SealedMatch]] = {one: [] for one in entities}
+        for one in entities:
+            plan.causes += closable.causes_in_the_days(one, spans[one], how, behind[one], rows)
+        for match in matches.values():
+            if not all(side.silver_is_current for side in match.sides.values()):
+                plan.causes.append(f"The match {match.name} is not up to date. Run: dbt build")
+                continue
+            items = Matched(match).items_of(span)
+            for one in (one for one in entities if one.name in match.terms.entity.values()):
+                sealed_matches[one].append(own := SealedMatch(match, match.side_of(one.name), items))
+                plan.causes += [] if how.carry_forward else own.causes()
+        if plan.causes:
+            return Plan(list(dict.fromkeys(plan.causes)))
+
+        through = {"version": 3, "through": str(span.last)}
+        closed = recorded.plus(
+            [Decision(one.name, "close", business_day=span.first, details=through) for one in entities]
+        )
+        needed = closes_need(entities)
+        signer = {
+            "by": seed.signer(session.by),
+            "note": seed.as_text(session.note),
+            "approvers": needed and needed.approvers,
+        }
+        for one, part in parts:
+            basis, figures = _basis(one, part, acknowledged[one, part]), day_figures(one, part.days)
+            head = {"kind": "close", "asked": asdict(how)} | signer | basis
+            own_matches = [match.of(part) for match in sealed_matches[one]]
+            path = find_contract(session.project, one.name).path
+            wanted = ToSeal(one, part, path, figures, own_matches, seen[one.name] if seen else None, head)
+            written, said = seal_days(folder, wanted, closed)
+            details = stamp(one) | {
+                "through": str(part.last),
+                "seal": written.id,
+                "signs": " ".join(one.contract.signed),
+            }
+            details |= (
+                {"fingerprint": _fingerprint(figures)} | basis | ({"signed_as": "restatement"} if how.restate else {})
+            )
+            plan.sealed.append(
+                Sealed(one, written, Decision(one.name, "close", business_day=part.first, details=details), said)
+            )
+        plan.saw = as_decisions(plan.sealed)[len(plan.sealed) :]
+    return plan
 
 
 def reopen_days(session: DecisionSession, when: Sequence[str]) -> None:
-    span = _span(session, when)
-    session.state.expect_built()
+    span, entity = _span(session, when), session.state
+    entity.expect_built()
     with session.recorded:
-        closed, disputed = session.state.closed_days, contested(session.state)
-    if not (days := [day for day in span.days if day in closed or day in disputed]):
-        cause = "None of these days is closed." + (f" Closed: {day_runs(closed)}." if closed else "")
-        refuse([cause], f"{session.entity} {span} cannot be reopened, and nothing was recorded:")
+        closed, disputed, books = entity.closed_days, contested(entity), read_books(entity)
+    days = [day for day in span.days if day in closed or day in disputed]
+    none_closed = "None of these days is closed." + (f" Closed: {day_runs(closed)}." if closed else "")
+    causes = closable.adjustments_held(entity.name, books, span) if days else [none_closed]
+    refuse(list(causes), f"{session.entity} {span} cannot be reopened, and nothing was recorded:")
     closes = {day: {"of": closed_at} for day, closed_at in closed.items()}
     reopened = f"{session.entity} {span}: {counted(len(days), 'closed day')} reopened."
+    cancelled = [
+        f"  This cancels what {one.decided_by} booked on {one.booked_on} for {day_runs(own)}."
+        for one in books.adjustments
+        if (own := [day for day in one.days if day in days])
+    ]
     session.record(
         [
             Decision(session.entity, "reopen", business_day=date.fromisoformat(day), details=closes.get(day))
             for day in days
         ],
-        [f"{reopened} What was held as period_closed is routed again."],
+        [f"{reopened} What was held as period_closed is routed again.", *cancelled],
     )
+
+
+def _parts(entity: EntityState, span: Span) -> list[Span]:
+    """Whole periods get a seal each, so that each has a pack of its own."""
+    parts = periods_of(entity, span)
+    return parts if all(part.period for part in parts) else [span]
 
 
 def _basis(entity: EntityState, span: Span, acknowledged: list[Json]) -> Json:
@@ -93,16 +176,26 @@ def _basis(entity: EntityState, span: Span, acknowledged: list[Json]) -> Json:
     return basis | ({"acknowledged": acknowledged} if acknowledged else {})
 
 
+def _fingerprint(figures: Json) -> str:
+    """Two branches that have closed the same days agree if this is the same."""
+    return hashlib.sha256(json.dumps(figures, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _changed_besides(session: DecisionSession, span: Span, how: Closing) -> dict[str, list[str]]:
+    """The changed days that this restatement leaves out, those of the other side of a match too."""
+    found: dict[str, set[str]] = {}
+    with session.warehouse.what_if(None):
+        for one in map(session.warehouse.entity, how.entities):
+            found.setdefault(one.name, set()).update(change.business_day for change in closed_day_changes(one))
+            for name, days in (
+                pair for match in matches_of(one) if match.is_current for pair in changed_pair_days(match).items()
+            ):
+                found.setdefault(name, set()).update(days)
+    left = {name: sorted(days - {*span.days} if name in how.entities else days) for name, days in found.items()}
+    return {name: days for name, days in left.items() if days}
+
+
 def _span(session: DecisionSession, when: Sequence[str]) -> Span:
     read_days(when)
     session.expect_note()
     return find_span(session.state, when)
-
-
-def _bridge(entity: EntityState, span: Span, *, to_published: bool) -> list[str]:
-    """A measure is written for accepted records and may fail on the others, which must not stop a close."""
-    try:
-        bridges = Bridges(entity, span).read(to_published=to_published)
-        return [f"  {line}" for one in bridges for line in bridge.as_lines(bridge.as_json(one))]
-    except UserError as error:
-        return [f"  The bridge cannot be worked out: {str(error).splitlines()[0]}"]

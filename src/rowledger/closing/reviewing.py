@@ -23,18 +23,23 @@ class Reviewed:
     """As the close records them."""
 
 
-def review(entity: EntityState, days: list[str], names: Sequence[str]) -> Reviewed:
-    """`names` are those that the signer acknowledges. Only what is open under them is recorded."""
+def review(entity: EntityState, days: list[str], given: Sequence[str]) -> Reviewed:
+    """The signer acknowledges those that are `given`, as NAME or NAME=REASON. Only what is open is recorded."""
+    names = {name.strip(): reason.strip() for name, _, reason in (one.partition("=") for one in given)}
     known = [name for name, one in catalogue().items() if one.acknowledge and one.level == "review"]
     unknown = [name for name in names if name.partition(":")[0] not in known]
     found = Reviewed(
         [f"--acknowledge {name}: that is no finding to review. {nearest(name, known)}" for name in unknown]
     )
-    for owner, finding in to_review(entity, days):
+    for owner, finding in _to_review(entity, days):
         if {finding.name, finding.entry.name} & set(names):
             message = clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE)
             rows = row_digests(entity, finding)
-            found.acknowledged.append({"name": finding.name, "entity": owner, "message": message, "rows": rows})
+            reason = clipped(names.get(finding.name) or names.get(finding.entry.name, ""), _LONGEST_MESSAGE)
+            found.acknowledged.append(
+                {"name": finding.name, "entity": owner, "message": message, "rows": rows}
+                | ({"reason": reason} if reason else {})
+            )
         else:
             whose = "" if owner == entity.name else f" in {owner}, which it reads"
             found.causes.append(
@@ -43,7 +48,7 @@ def review(entity: EntityState, days: list[str], names: Sequence[str]) -> Review
     return found
 
 
-def to_review(entity: EntityState, days: list[str]) -> Iterator[tuple[str, Finding]]:
+def _to_review(entity: EntityState, days: list[str]) -> Iterator[tuple[str, Finding]]:
     """The open reviews of these days, each with its entity. A parent with no business day gives all of its own."""
     for member in (member for member in dict.fromkeys([entity, *entity.upstream]) if member.silver_is_current):
         if member.contract.business_day:

@@ -18,6 +18,7 @@ from rowledger.contracts.placeholders import PLACEHOLDER, call, jinja, placehold
 from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
 from rowledger.contracts.rules import SIGNED, SIGNED_EARLIER, Rule, column_rules
 from rowledger.contracts.sections import AsOf, RowExpressions
+from rowledger.contracts.signing import Signing, signing
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql import expressions
 from rowledger.contracts.sql.expressions import Expression, NumberKind
@@ -57,8 +58,8 @@ class Entity:
         self.name, self.written, self.spec = written.entity, written, project[written.entity]
         self.given = given
         """The keys as they are written, with a placeholder for each variable."""
-        self.has_history_view = self.spec.has_history
-        """Sync turns it off where the project has a model of that name already."""
+        self.has_history_view, self.has_adjustments_table = self.spec.has_history, bool(self.spec.business_day)
+        """Sync turns each off where the project has a model of that name already."""
         self._project = project
         self._check_references()
         self.lookups = {name: self._lookup(name, parents) for name in self.spec.lookups}
@@ -88,6 +89,8 @@ class Entity:
         self.row_expressions = self._row_expressions()
         self.limits = self._limits()
         self.matches: dict[str, dict[str, Any]] = {}
+        self.read_by_matches: dict[str, list[str]] = {}
+        self.signing = Signing([], [])
         self.needed_by_others: list[str] = []
         self.structural: list[Rule] = []
         self.reasons: list[str] = []
@@ -102,11 +105,19 @@ class Entity:
             with under("matches", name):
                 sides = (Side(entity.name, entity.spec, entity.amounts) for entity in (self, other))
                 self.matches[name] = compile_match(name, match, *sides)
+            for entity, read in zip((self, other), self.matches[name]["reads"].values(), strict=True):
+                entity.read_by_matches[name] = read
 
     def compile_rules(self) -> None:
         """Call this last: another entity's match may add an amount to this one, and so make a lookup required."""
         self.structural = self._structural_rules()
         self.reasons = self._reasons()
+        reports = {name: self.read_by(name) for name in self.spec.reports}
+        self.signing = signing(self.spec, self.sources_of, reports, self.read_by_matches)
+
+    def read_by(self, report: str) -> list[str]:
+        measures = self.measures[report].values()
+        return [*self.spec.reports[report].grain, *(column for sql in measures for column in sql.reads)]
 
     def waits_for(self, lookup: str) -> bool:
         """Whether a delivery is held while the row that this lookup would find is in quarantine."""

@@ -43,9 +43,16 @@ def compile_match(name: str, match: Match, own: Side, theirs: Side) -> Data:
         "entity": {"own": own.entity, "theirs": theirs.entity},
         "amount": {side: amount.written for side, amount in amounts.items()},
         "amount_sql": {side: amount.sql for side, amount in amounts.items()},
+        "reads": {side: _reads(match, side, amount) for side, amount in amounts.items()},
         "tolerance": match.tolerance.model_dump(warnings=False),
         "passes": [one.model_dump(exclude_defaults=True) | _window(one) for one in match.passes],
     }
+
+
+def _reads(match: Match, side: str, amount: expressions.Expression) -> list[str]:
+    compared = (name for one in match.passes for name in (one.by if side == "own" else one.by.values()))
+    dated = (getattr(one.window, side) for one in match.passes if one.window)
+    return list(dict.fromkeys([*compared, *dated, *amount.reads]))
 
 
 def _window(one: Pass) -> Data:

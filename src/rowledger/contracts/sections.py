@@ -235,6 +235,12 @@ class Close(Section):
         PlainValidator(_last_day, json_schema_input_type=bool | str),
         Field(description="true, or the last day on which deliveries were expected. Later periods are not overdue."),
     ] = False
+    signs: Annotated[
+        ColumnNames, Field(description="Columns that a close signs though no report or match reads them, or all.")
+    ] = []
+    unsigned: Annotated[
+        ColumnNames, Field(description="Columns that may change after a close. A report that reads one never closes.")
+    ] = []
 
     @property
     def calendar(self) -> str | None:

@@ -48,8 +48,9 @@ def decide(session: DecisionSession, wanted: Sequence[Wanted]) -> None:
     in_silver = {row.business_day for one in judged for row in _moves(one) if row.outcome == "accepted"}
     if days := sorted(day for day in closed_days if day in in_silver):
         warn(
-            f"this touches closed days: {listed(days)}. If their figures change, the verdict is HOLD until you sign "
-            f"that: rowledger close {session.entity} {days[0]} {days[-1]} --restate"
+            f"this touches closed days: {listed(days)}. If their figures change, the verdict is HOLD until you book "
+            f"that in an open period, with rowledger adjust {session.entity} --into PERIOD, or sign those days anew: "
+            f"rowledger close {session.entity} {days[0]} {days[-1]} --restate"
         )
 
 

@@ -1,41 +1,84 @@
-"""Whether some decisions need approval, by what they are and by how much they move."""
+"""Whether some decisions need approval, by what they are and by how much they move in all that they reach."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from rowledger.decisions.seed import Decision
+from rowledger.decisions.seed import Decision, Row
 from rowledger.output.wording import number
+from rowledger.warehouse import Warehouse
+from rowledger.warehouse.approvals import shared_approvers
 from rowledger.warehouse.contract import Approval
 from rowledger.warehouse.dry_run import amounts_moved
 from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.reach import limits_reached, moved_beyond
 from rowledger.warehouse.what_if import WhatIf
 
+Moved = Mapping[str, Decimal | None]
 
-def why_approval(
-    entity: EntityState, approval: Approval, recorded: WhatIf, decisions: Sequence[Decision]
-) -> str | None:
-    """Return words that follow "since", or None if they need none. What cannot be worked out counts as too much."""
-    first, batches = decisions[0], [one for one in decisions if not one.raw_row_id]
-    if first.decision in ("close", "reopen"):
-        return "the contract asks that of every close and reopening" if approval.closes else None
+
+@dataclass(frozen=True)
+class Needed:
+    why: str
+    """Words that follow "since"."""
+    approvers: list[str]
+
+
+def needed_approval(
+    warehouse: Warehouse, entity: EntityState, rows: Sequence[Row], recorded: WhatIf, decisions: Sequence[Decision]
+) -> Needed | None:
+    """`entity` is the one whose contract rules them. What cannot be worked out counts as too much."""
+    first, approval = decisions[0], entity.contract.approval
+    if first.decision in ("close", "reopen", "adjust"):
+        return closes_need([warehouse.entity(name) for name in dict.fromkeys(one.entity for one in decisions)])
     if first.decision == "forget":
-        return "what it lets go may have needed approval" if approval.closes or approval.above else None
+        ruling = [entity] * bool(approval and (approval.closes or approval.above)) + list(limits_reached(entity))
+        return _of_all(dict.fromkeys(ruling, "what it lets go may have needed approval"))
     if first.entity != entity.name:
-        moved = {first.entity.removeprefix("match:"): _of_a_match(decisions)}
-    elif any(
+        return _of_all(dict(_too_much(entity, {first.entity.removeprefix("match:"): _of_a_match(decisions)})))
+    batches, reached = [one for one in decisions if not one.raw_row_id], limits_reached(entity)
+    is_unknown = any(
         one.decision == "accept" or entity.contract.full_extract or one.batch_id in entity.waiting_batches
         for one in batches
-    ):
-        moved = dict.fromkeys(amount.name for amount in approval.amounts)
-    else:
-        moved = amounts_moved(entity, recorded, decisions, approval.amounts) if approval.amounts else {}
-    for name in (name for name in moved if name in approval.above):
+    )
+    moved: dict[EntityState, Moved] = {entity: {}}
+    if approval and approval.amounts:
+        unknown = dict.fromkeys(amount.name for amount in approval.amounts)
+        moved[entity] = unknown if is_unknown else amounts_moved(entity, recorded, decisions, approval.amounts)
+    if reached:
+        # A batch that is accepted changes no record. It lets all that waits on it be published.
+        releases = any(one.decision == "accept" for one in batches)
+        beyond = {} if releases else moved_beyond(warehouse, entity, warehouse.what_if(rows), decisions, reached)
+        for one, limits in reached.items():
+            moved[one] = {**moved.get(one, {}), **{limit.name: beyond.get(limit) for limit in limits}}
+    return _of_all(
+        dict(reason for one, amounts in moved.items() for reason in _too_much(one, amounts, named=one != entity))
+    )
+
+
+def closes_need(entities: Sequence[EntityState]) -> Needed | None:
+    why = "the contract asks that of every close, adjustment and reopening"
+    return _of_all({one: why for one in entities if one.contract.approval and one.contract.approval.closes})
+
+
+def _of_all(reasons: Mapping[EntityState, str]) -> Needed | None:
+    approvals: dict[str, Approval] = {one.name: one.contract.approval for one in reasons if one.contract.approval}
+    if not approvals:
+        return None
+    why = ", and ".join(dict.fromkeys(reasons.values()))
+    return Needed(why, shared_approvers({name: one.approvers for name, one in approvals.items()}, why))
+
+
+def _too_much(entity: EntityState, moved: Moved, *, named: bool = False) -> Iterator[tuple[EntityState, str]]:
+    above, words = entity.contract.approval.above if entity.contract.approval else {}, []
+    for name in (name for name in moved if name in above):
+        what = f"{name} in {entity.name}" if named else name
         if (amount := moved[name]) is None:
-            return f"it is not known how much {name} it moves"
-        if amount > Decimal(approval.above[name]):
-            return f"it moves {number(amount)} of {name}, which is more than {number(approval.above[name])}"
-    return None
+            words.append(f"it is not known how much {what} it moves")
+        elif amount > Decimal(above[name]):
+            words.append(f"it moves {number(amount)} of {what}, which is more than {number(above[name])}")
+    yield from [(entity, words[0])] if words else []
 
 
 def _of_a_match(decisions: Sequence[Decision]) -> Decimal | None:

@@ -1,19 +1,21 @@
 """One person deciding on one entity: the warehouse that judges it, and recording it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from rowledger.contracts.contract import find_contract
-from rowledger.deciding.limits import why_approval
+from rowledger.deciding.limits import needed_approval
+from rowledger.deciding.showing import for_the_approver
 from rowledger.decisions import seed, standing
 from rowledger.errors import UserError, refuse
 from rowledger.output.terminal import say
+from rowledger.output.wording import cut
 from rowledger.project import Project
 from rowledger.warehouse import Warehouse, open_warehouse
-from rowledger.warehouse.approvals import as_request, unanswered
+from rowledger.warehouse.approvals import as_request, in_effect, unanswered
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.what_if import WhatIf
 
@@ -59,17 +61,37 @@ class DecisionSession(Signature):
         if not self.note.strip() and not self.dry_run:
             raise UserError("A decision needs its reason why. Add --note.")
 
-    def record(self, decisions: Sequence[seed.Decision], lines: Sequence[str], *, ruled_by: str | None = None) -> None:
-        """Write the decisions, and then say what they are. `ruled_by` is the entity whose `approval` counts."""
+    def with_warehouse_of(self, other: "DecisionSession") -> "DecisionSession":
+        """For a copy of `other`, which must not open a second connection."""
+        vars(self)["warehouse"] = other.warehouse
+        return self
+
+    def record(
+        self,
+        decisions: Sequence[seed.Decision],
+        lines: Sequence[str],
+        *,
+        ruled_by: str | None = None,
+        first: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Write the decisions, and then say what they are. `ruled_by` is the entity whose `approval` counts.
+
+        `first` stores what they name. It is called once nothing stands against them.
+        """
         entity, waits = ruled_by or self.entity, None
         if decisions:
-            state = self.warehouse.entity(entity)
-            _expect_nothing_waiting(seed.read(self.project), decisions, entity)
-            if (approval := state.contract.approval) and (
-                why := why_approval(state, approval, self.recorded, decisions)
-            ):
-                decisions, waits = as_request(decisions, self.by, approval.approvers, why, lines)
-                lines = ["Once it is approved:", *(f"  {line}" for line in lines), waits]
+            state, rows, subject = self.warehouse.entity(entity), seed.read(self.project), decisions[0].entity
+            _expect_nothing_waiting(rows, decisions, entity)
+            if needed := needed_approval(self.warehouse, state, rows, self.recorded, decisions):
+                new = [
+                    seed.as_row(one, "-", "-") for one in decisions if one.entity == entity and one.decision != "saw"
+                ]
+                told = [*lines, *cut(for_the_approver(state, in_effect(standing.all_of(rows, entity)), new), 200)]
+                decisions, waits = as_request(decisions, self.by, needed.approvers, needed.why, told)
+                lines, entity = ["Once it is approved:", *(f"  {line}" for line in lines), waits], ruled_by or subject
+            seed.expect_readable(decisions, by=self.by, note=self.note)
+            if not self.dry_run:
+                first()
         self.write(decisions, lines, f"rowledger approve {entity} --by NAME" if waits else None)
 
     def write(self, decisions: Sequence[seed.Decision], lines: Sequence[str], next_step: str | None = None) -> None:
@@ -93,19 +115,21 @@ def _expect_nothing_waiting(recorded: Sequence[seed.Row], decisions: Sequence[se
     A line of a landed file waits with its file: a replacement has copied the line's decisions as they were.
     """
 
-    def about(row: seed.Row) -> str:
-        return row["raw_row_id"] or row["business_day"] or row["batch_id"]
+    def about(row: seed.Row) -> list[str]:
+        if row["decision"] == "saw":
+            return []
+        return [row["raw_row_id"] or row["business_day"] or row["batch_id"], *standing.days_of(row)]
 
     subject = decisions[0].entity
-    new = {about(seed.as_row(one, "-", "-")) for one in decisions if one.entity == subject and one.decision != "saw"}
+    new = {name for one in decisions if one.entity == subject for name in about(seed.as_row(one, "-", "-"))}
     batches = set(map(standing.batch_of, new))
 
     def is_affected(row: seed.Row) -> bool:
-        return row["decision"] != "saw" and about(row) in (new if row["decision"] == "accept" else new | batches)
+        return not (new if row["decision"] == "accept" else new | batches).isdisjoint(about(row))
 
     refuse(
         [
-            f"{row['decision']} {about(row)} by {row['decided_by']} waits for approval. First have it approved, "
+            f"{row['decision']} {about(row)[0]} by {row['decided_by']} waits for approval. First have it approved, "
             f"or take it back: rowledger approve {entity} --reject"
             for request in unanswered(standing.all_of(recorded, subject))
             for row in islice(filter(is_affected, request.decisions), 1)

@@ -27,12 +27,12 @@ FORMAT, NEEDS_APPROVAL = "1", "2"
 """The versions of a row. The first release would let a row of the second count at once, and so refuses it."""
 COLUMNS = {
     "entity": "The entity that the decision is about.",
-    "decision": "What was decided, such as repair, waive, accept, withdraw, undo, close, pair or approve.",
+    "decision": "What was decided, such as repair, waive, accept, withdraw, undo, close, adjust, pair or approve.",
     "raw_row_id": "The delivery, for a decision on one.",
     "batch_id": "The batch, for a decision on a whole one. Beside the id of a source's row, a mark that it was seen.",
-    "business_day": "The day that is closed or reopened.",
+    "business_day": "The first day that is closed or reopened, or the day that an adjustment is booked on.",
     "reason": "The reasons that held the delivery, or the findings of the accepted batch, separated by spaces.",
-    "details": "A JSON object: the new text of each column for a repair, the day's figures for a close.",
+    "details": "A JSON object: the new text of each column for a repair, the last day and the seal for a close.",
     "decided_by": "Who decided.",
     "decided_at": "When, as an ISO instant. Of two decisions on one thing, the later stands.",
     "note": "Why.",
@@ -167,6 +167,12 @@ def record(project: Project, decisions: Sequence[Decision], *, by: str | None, n
     return seed_path(project)
 
 
+def as_if_recorded(project: Project, decisions: Sequence[Decision], *, by: str | None, note: str) -> list[Row]:
+    """The rows that the seed would then have."""
+    (draft := Draft(seed_path(project))).add(decisions, by=by, note=note)
+    return draft.rows
+
+
 def seen_mark(raw_row_id: str) -> str | None:
     """What stands beside the id of a source's row, to show a target that lacks the row that it is not mistyped."""
     if re.fullmatch(r"b[0-9a-z]{12}-[0-9-]+", raw_row_id):
@@ -188,8 +194,8 @@ def as_row(decision: Decision, who: str, note: str) -> Row:
     row = {name: str(value or "") for name, value in vars(decision).items()} | {
         # Databricks would drop a ${x} from a seed's text.
         "details": details.replace("${", "\\u0024{"),
-        "decided_by": _as_text(decision.decided_by or who),
-        "note": _as_text(decision.note or note),
+        "decided_by": as_text(decision.decided_by or who),
+        "note": as_text(decision.note or note),
     }
     for name, cell in row.items():
         if fault := _fault(name, cell):
@@ -211,7 +217,7 @@ def _fault(name: str, cell: str) -> str | None:
     )
 
 
-def _as_text(words: str) -> str:
+def as_text(words: str) -> str:
     """One line with no control character, which neither a spreadsheet runs as a formula nor dbt reads as NULL."""
     line = printable(" ".join(words.replace("${", "$ {").split()))
     return f"'{line}" if line.startswith(("=", "+", "-", "@")) or line.lower() == "null" else line
@@ -260,7 +266,7 @@ def _parse(path: Path) -> tuple[list[str], list[Row]]:
 
 def signer(by: str | None) -> str:
     """A name as it is stored."""
-    return _as_text((by or "").strip() or _current_user())
+    return as_text((by or "").strip() or _current_user())
 
 
 def _current_user() -> str:

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 
 from rowledger.decisions import seed
 from rowledger.decisions.seed import Row
 
 REPLACED_BY = "replaced_by"
+OF_SEALS = ("close", "adjust", "seal", "saw")
+"""The decisions that record a seal. None of them changes a line that the warehouse holds."""
 Key = tuple[str, ...]
 _KEY_COLUMNS = ("decision", "raw_row_id", "batch_id", "business_day", "reason", "details", "decided_at")
 
@@ -45,8 +48,21 @@ def withdrawals(rows: Iterable[Row]) -> dict[str, Row]:
     return {batch_id: row for batch_id, row in last.items() if row["decision"] == "withdraw"}
 
 
+def days_of(row: Row) -> list[str]:
+    """The days that a close, a reopening or an adjustment is about. One row may reach `through` many."""
+    details = seed.details_of(row)
+    with suppress(ValueError, TypeError):
+        first, last = (date.fromisoformat(details.get(key, row["business_day"])) for key in ("first", "through"))
+        return [str(first + timedelta(step)) for step in range((last - first).days + 1)]
+    return []
+
+
+def batches_seen(row: Row) -> list[str]:
+    return [row["batch_id"], *seed.details_of(row).get("also", "").split()] if row["decision"] == "saw" else []
+
+
 def has_closed_days(rows: Iterable[Row]) -> bool:
-    last = {row["business_day"]: row["decision"] for row in rows if row["decision"] in ("close", "reopen")}
+    last = {day: row["decision"] for row in rows if row["decision"] in ("close", "reopen") for day in days_of(row)}
     return "close" in last.values()
 
 

@@ -24,7 +24,18 @@ def show_story(screen: Screen, story: Json) -> None:
         )
         screen.line()
     for delivery in story["deliveries"]:
-        for section in (_summary, _values, _attempts, _decisions, _related, _parents, _lookups, _feeds, show_matched):
+        for section in (
+            _summary,
+            _values,
+            _attempts,
+            _decisions,
+            _related,
+            _parents,
+            _lookups,
+            _feeds,
+            _adjustments,
+            show_matched,
+        ):
             section(screen, story, delivery)
         screen.line()
     if story["malformed_lines"]:
@@ -158,8 +169,23 @@ def _feeds(screen: Screen, story: Json, delivery: Json) -> None:
         screen.heading("It feeds no line of Gold.")
     for line in delivery["feeds"]:
         status = f"published, {line['period_status']}" if line["published"] else "not published"
-        if line["published"] and line["published"] != line["measures"]:
+        if line["is_current"] and line["published"] != line["measures"]:
+            status = (
+                f"with its adjustments, readers see {pairs(line['published']) if line['published'] else 'no such line'}"
+            )
+        elif line["published"] and line["published"] != line["measures"]:
             status = f"not published; readers still see {pairs(line['published'])}"
         screen.heading(f"It feeds gold_{line['report']} ({status})")
         row = [*map(shown, line["grain"].values()), *map(number, line["measures"].values())]
         screen.table([*line["grain"], *line["measures"]], [row], right=list(line["measures"]))
+
+
+def _adjustments(screen: Screen, story: Json, delivery: Json) -> None:
+    for one in delivery["adjustments"]:
+        screen.heading(
+            f"Its record was {one['change']} after {one['adjusts']} was closed. That is booked on {one['booked_on']}"
+        )
+        screen.line(f"{one['decided_by']}: {one['note']}", indent=4)
+        screen.table(
+            ["column", "before", "after"], ([name, *map(_typed, both.values())] for name, both in one["values"].items())
+        )

@@ -105,7 +105,12 @@ def _story(contract: Contract, row: Json, found: StoryFacts) -> Json:
             if decision["raw_row_id"] == own
             or (not decision["raw_row_id"] and decision["batch_id"] == row["_batch_id"])
         ],
-        "feeds": [line for report, lines in found.lines.items() for line in _lines(report, lines, own)],
+        "feeds": [
+            line
+            for report, lines in found.lines.items()
+            for line in _lines(report, lines, own, found.is_published[report])
+        ],
+        "adjustments": [_adjustment(one) for one in found.adjusted if one["_asked_by"] == own],
         "related": related,
         "follower_count": followers[0]["_all"] if followers else 0,
         "followers": [{"raw_row_id": other["raw_row_id"], "reason": other["_reason"]} for other in followers],
@@ -113,6 +118,15 @@ def _story(contract: Contract, row: Json, found: StoryFacts) -> Json:
         "removed_by": _extract(found.ended_by[own]) if own in found.ended_by else None,
         "lookups": [_in_force(taken) for taken in found.looked_up if taken["_asked_by"] == own],
         "matched": [as_json(one) for one in found.matched if one.record["raw_row_id"] == own],
+    }
+
+
+def _adjustment(row: Json) -> Json:
+    names = (name.removesuffix("_before") for name in row if name.endswith("_before"))
+    values = {name: {when: _in_utc(row.get(f"{name}_{when}")) for when in ("before", "after")} for name in names}
+    return {key: row[f"_{key}"] for key in ("change", "adjusts", "booked_on", "decided_by")} | {
+        "note": row["_decided_note"],
+        "values": {name: both for name, both in values.items() if both["before"] != both["after"]},
     }
 
 
@@ -199,7 +213,7 @@ def _decision(row: Json) -> Json:
     }
 
 
-def _lines(report: str, lines: Json, own: str) -> list[Json]:
+def _lines(report: str, lines: Json, own: str, is_current: bool) -> list[Json]:
     published = next((line for line in lines["published"] if line["_fed_by"] == own), None)
 
     def measures(line: Json) -> Json:
@@ -211,6 +225,7 @@ def _lines(report: str, lines: Json, own: str) -> list[Json]:
             "grain": {name: _in_utc(line[name]) for name in lines["grain"]},
             "measures": measures(line),
             "published": published and measures(published),
+            "is_current": is_current,
             "period_status": published and published["_period_status"],
         }
         for line in lines["gold"]

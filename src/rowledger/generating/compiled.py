@@ -13,6 +13,7 @@ from rowledger.contracts.formats import compile_format
 from rowledger.contracts.mistakes import NAME
 from rowledger.contracts.spec import RULE_SECTIONS, ContractSpec
 from rowledger.contracts.sql.expressions import Expression, blank_for
+from rowledger.contracts.sql.sums import only_sums
 from rowledger.contracts.sql.text import name as quoted
 from rowledger.values.headers import snake_case
 
@@ -58,6 +59,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         ),
         "quarantine": spec.quarantine.model_dump(warnings=False),
         "close": spec.close.model_dump(warnings=False),
+        "signed": entity.signing.columns,
         "calendar": spec.close.calendar and {"relation": spec.close.calendar},
         "approval": spec.approval and spec.approval.model_dump(warnings=False) | {"amounts": _amounts(entity)},
         "reports": {name: _report(entity, name, dividing) for name in spec.reports},
@@ -131,6 +133,8 @@ def _lookup(entity: Entity, name: str) -> Data:
         whole = f"case when bool_or({expression.fails}) is not true then {expression.sql} end"
         sql = whole if expression.fails and not counts else expression.sql
         measures.append(_entry(measure, expression) | {"sql": sql, "counts": counts})
+    derived = (entity.derived[own] for own in entity.signing.columns if own in entity.derived)
+    signed = [column for sql in derived for read, column in sql.looked_up if read == name]
     return {
         "name": name,
         "to": lookup.to,
@@ -143,7 +147,17 @@ def _lookup(entity: Entity, name: str) -> Data:
         "reads_history": entity.spec.lookups[name].reads_history,
         "offers": lookup.offers,
         "reads": entity.reads_of(name),
+        "shown": _parent_columns(entity, name, entity.reads_of(name)),
+        "signed": _parent_columns(entity, name, signed) if signed else [],
     }
+
+
+def _parent_columns(entity: Entity, name: str, reads: list[str]) -> list[str]:
+    """The parent's columns by which a lookup finds its rows, and those behind what is read of them."""
+    lookup = entity.lookups[name]
+    dates = [lookup.as_of[key]["name"] for key in ("from", "until", "through") if lookup.as_of and lookup.as_of[key]]
+    values = [column for read in reads for column in (lookup.measures[read].reads if lookup.measures else [read])]
+    return list(dict.fromkeys([*lookup.by.values(), *dates, *values]))
 
 
 def _optional(entity: Entity) -> list[str]:
@@ -163,7 +177,7 @@ def _dividing(entity: Entity) -> list[str]:
 
 def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
     report, measures = entity.spec.reports[name], entity.measures[name]
-    read = entity.sources_of([*report.grain, *(column for sql in measures.values() for column in sql.reads)])
+    read, closes = entity.sources_of(entity.read_by(name)), name not in entity.signing.open_reports
     optional = _optional(entity)
     expected = {column: f"{quoted(column)} is null" for column in entity.spec.silver_columns if column not in optional}
     return {
@@ -172,11 +186,12 @@ def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
         "measures": [
             _entry(measure, sql)
             | {"fails": sql.fails, "blank": sql.blank, "reads": list(sql.reads), "divides": sql.mentions(dividing)}
-            | {"lacks": blank_for(sql, expected, entity.kinds, of_rows=False)}
+            | {"lacks": blank_for(sql, expected, entity.kinds, of_rows=False), "adds_up": only_sums(sql.written)}
             for measure, sql in measures.items()
         ],
         "reads": [column for column in entity.spec.columns if column in read],
-        "calendar": _calendar(entity, report.grain),
+        "is_signed": closes,
+        "calendar": _calendar(entity, report.grain if closes else []),
         **report.model_dump(include={"tolerance", "description", "owner"}, warnings=False),
     }
 

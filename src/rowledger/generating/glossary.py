@@ -10,7 +10,17 @@ ROWS = {
     "quarantine_{}": "One row is a delivery of {} that was set aside, with its values as they came.",
     "excluded_{}": "One row is a delivery of {} that was skipped on purpose.",
     "history_{}": "One row is a version of a key of {}, with the time in which it stood.",
+    "adjustments_{}": "One row is a record of {} that changed after its close, and was booked in an open period.",
     "ledger_{}": "One row is an attempt: one recorded outcome of a delivery of {}. Rows are only ever added.",
+}
+
+ADJUSTMENT = {
+    "_change": "added, changed or removed.",
+    "_adjusts": "The closed period that the record is of.",
+    "_booked_on": "The day on which the difference is published.",
+    "_decided_by": "Who booked it.",
+    "_decided_note": "Why.",
+    "_seal": "The digest of the adjustment's seal.",
 }
 
 MATCH_ROWS = "One row is an accepted record of {} or of {}, with its one status."
@@ -70,7 +80,7 @@ COLUMNS = {
     "_reason": "Why it was quarantined or excluded.",
     "_related_raw_row_id": "The delivery that it repeats, yields to or conflicts with.",
     "_rerouted": "Whether this row was changed after it was first written.",
-    "_seal": "A hash of this row, which the gate recomputes.",
+    "_row_hash": "A hash of this row, which the gate recomputes.",
     "_owner": "Who is to fix it.",
     "_due_at": "By when.",
     "_keep_until": "The date on record until which it is to be kept. Nothing is deleted.",
@@ -105,7 +115,7 @@ BRONZE = [*_ORIGIN, "_intake", "_place", "_raw_text", "_content_id", "_decimal_m
 BRONZE += ["_batch_notes", "_format"]
 STAGED = [*_ORIGIN, "_dq_valid", "_dq_failed_rules", "_dq_warnings", "_outcome", "_reason", "_related_raw_row_id"]
 STAGED += [*_DECISION, "_decided_reason", "_key_hash", "_revision", "_contends", "_deletes", "_late", "_parents_hash"]
-STAGED += ["_rerouted", "_seal"]
+STAGED += ["_rerouted", "_row_hash"]
 OF_EXTRACTS = ["_may_change", "_is_version", "_is_first", "_ended_by", "_ended_at", "_open_since"]
 EXCLUDED = ["_reason", "_related_raw_row_id", *_ORIGIN]
 QUARANTINE = [*EXCLUDED, "_dq_failed_rules", "_raw_text", "_owner", "_due_at", "_keep_until", "_status"]
@@ -168,6 +178,19 @@ SHARED = {
     "rowledger_built_decisions": (
         "One row is a decision that has had effect in this target, so that it is missed if it goes from the file.",
         {**seed.COLUMNS, "run_id": "The build that first took it.", "_format": "The version of the stored format."},
+    ),
+    "rowledger_seals": (
+        "One row is a row of a seal: of what a close or an adjustment has signed. Rows are only ever added.",
+        {
+            **_ENTITY,
+            "seal": "The seal's digest, as the decisions file has it.",
+            "part": "head, or the table of the seal that the row is in, such as deliveries.",
+            "place": "The row's number in that table.",
+            "business_day": "The day that it is of, if any.",
+            "cells": "Its signed values, with tabs between them. The head names the columns.",
+            "other_cells": "Its other values.",
+            "_format": "The version of the stored format.",
+        },
     ),
     "rowledger_rule_failures": (
         "One row is a rule in a batch. A delivery may fail several rules, so these do not add up to the quarantine.",

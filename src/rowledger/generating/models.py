@@ -13,7 +13,13 @@ from rowledger.generating.compiled import compiled_contract
 from rowledger.generating.staging import macro_call, staging_model
 
 MARK = "Written by rowledger sync"
-_RECORD_TABLES = ("rowledger_runs", "rowledger_checks", "rowledger_batches", "rowledger_built_decisions")
+_RECORD_TABLES = (
+    "rowledger_runs",
+    "rowledger_checks",
+    "rowledger_batches",
+    "rowledger_built_decisions",
+    "rowledger_seals",
+)
 LANDING = "rowledger_landing"
 _DIGESTED_PREFIXES = ("stg_", "gold_", "match_")
 _WIDTH = 120
@@ -28,6 +34,7 @@ def verdict_inputs(entity: Entity) -> list[str]:
     name, totals = entity.name, entity.spec.control_totals
     last = [f"{layer}_{name}" for layer in ("silver", "quarantine", "excluded", "ledger")]
     last += [f"history_{name}"] * entity.has_history_view
+    last += [f"adjustments_{name}"] * entity.has_adjustments_table
     last += [f"gold_{report}" for report in entity.spec.reports]
     return [*refs(last), *([totals.relation] if totals else [])]
 
@@ -47,6 +54,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         "bronze_{}_quarantine": _call("quarantine_half", name),
         **{f"{layer}_{{}}": _call(layer, name) for layer in ("silver", "quarantine", "excluded", "ledger")},
         **({"history_{}": _call("history", name)} if entity.has_history_view else {}),
+        **({"adjustments_{}": _call("adjustments", name)} if entity.has_adjustments_table else {}),
     }
     models = {model.format(name): (glossary.ROWS[model].format(name), call) for model, call in calls.items()}
     models[f"stg_{name}"] = (
@@ -66,7 +74,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
             macro_call("gold", f"'{name}', '{report}'", grain=spec.reports[report].grain, measures=written),
         )
         models[f"published_{report}"] = (
-            f"gold_{report} as of the last PASS. It is written only while every check of {name} holds.",
+            f"gold_{report}, with closed lines as signed. It is written only while every check of {name} holds.",
             _call("published", name, report, reads=refs([f"rowledger_checked_{name}"])),
         )
     for match in entity.matches:

@@ -34,6 +34,7 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
         "excluded_{}": values | _docs(glossary.EXCLUDED),
         "ledger_{}": _docs(glossary.LEDGER),
         **({"history_{}": values | _docs(["_valid_from", "_valid_to"])} if entity.has_history_view else {}),
+        **({"adjustments_{}": _adjusted(entity)} if entity.has_adjustments_table else {}),
     }
     owner = spec.quarantine.owner if "owner" in spec.quarantine.model_fields_set else None
     tests = _tests(entity, entities, by_hand)
@@ -92,6 +93,13 @@ def _values(spec: ContractSpec) -> dict[str, str]:
     typed = {column: its.description or f"{column}, read as {its.type}." for column, its in spec.columns.items()}
     derived = {column: f"Derived: {sql}" for column, sql in spec.derived.items()}
     return typed | _docs(["business_day"] * bool(spec.business_day) + spec.period_column) | derived
+
+
+def _adjusted(entity: Entity) -> dict[str, str]:
+    values, key = _values(entity.spec), entity.spec.key
+    signed = (name for name in entity.signing.columns if name not in key)
+    sides = {f"{name}_{when}": f"{name}, {when} the change." for name in signed for when in ("before", "after")}
+    return {name: values[name] for name in key} | sides | glossary.ADJUSTMENT
 
 
 def _staged(spec: ContractSpec) -> dict[str, str]:

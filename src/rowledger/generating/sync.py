@@ -82,6 +82,7 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
     taken |= {path.stem for folder in project.folders("seed") for path in folder.rglob("*.csv")}
     for entity in entities.values():
         entity.has_history_view &= f"history_{entity.name}" not in taken
+        entity.has_adjustments_table &= f"adjustments_{entity.name}" not in taken
     files = {seed.seed_path(project).with_suffix(".yml"): _yaml(properties.decisions_properties(project))}
     if not any(re.search(rb"macro\s+load_csv_rows\b", path.read_bytes()) for path in macros):
         files[project.folders("macro")[0] / FOLDER / "rowledger_load_csv_rows.sql"] = models.seed_loader()

@@ -4,16 +4,19 @@ The withdrawal and the decisions that are carried over are recorded in one write
 effect only where that batch counts, so a load that is killed in between changes nothing.
 """
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from rowledger.contracts.contract import Contract
+from rowledger.contracts.contract import Contract, find_contracts, limits_behind
 from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
+from rowledger.loading.batch_file import NOTES_KEY
 from rowledger.loading.batch_ids import landed_at
 from rowledger.loading.batch_lines import BatchLines
 from rowledger.loading.carrying import Carryover, carried_decisions, find_carryovers
@@ -23,7 +26,7 @@ from rowledger.output.wording import counted
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import excerpt
-from rowledger.warehouse.approvals import as_request, in_effect, unanswered
+from rowledger.warehouse.approvals import as_request, in_effect, shared_approvers, unanswered
 
 _MOST_HEIRS = 5
 
@@ -82,19 +85,29 @@ class Replacement:
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
-            approval = self._contract.spec.approval
-            limited = approval and approval.above.keys() - self._contract.spec.matches.keys()
+            limited = limits_behind(find_contracts(self._project), self._contract.entity)
             if not limited:
                 draft.add([withdrawal], by=by, note=note)
             for together in carried_decisions(self._carries):
                 draft.add(together, by=together[0].decided_by, note="")
-            if approval and limited:
+            if limited:
                 # The new batch is withdrawn meanwhile, so that the two never count together.
                 draft.add([replace(withdrawal, batch_id=batch_id, details=None)], by=by, note="It waits for approval")
                 swap = [withdrawal, Decision(withdrawal.entity, "undo", batch_id=batch_id)]
-                said = [f"Batch {batch_id} takes the place of batch {self.old}."]
-                swap, self._waits = as_request(swap, by, approval.approvers, "it replaces a whole file", said)
+                why, said = "it replaces a whole file", [self._in_words(written)]
+                swap, self._waits = as_request(swap, by, shared_approvers(limited, why), why, said)
                 draft.add(swap, by=by, note=note)
+
+    def _in_words(self, written: Path) -> str:
+        """For the approver."""
+        new, old = pq.read_metadata(written), self._landing.described(self.old)
+        name = json.loads(new.metadata[NOTES_KEY])["source_file"]
+        was = (
+            f"{old.origin.source_file} ({counted(old.notes['deliveries'], 'line')}, batch {self.old})"
+            if old
+            else f"batch {self.old}"
+        )
+        return f"{name} ({counted(new.num_rows, 'line')}) replaces {was}."
 
     def print_summary(self) -> None:
         waits = f". {self._waits} Next: rowledger approve {self._contract.entity} --by NAME"
@@ -109,12 +122,12 @@ class Replacement:
                 say(f"      It stays out even if the line that it conflicted with is gone. To let it count: {undo}")
         entity = self._contract.entity
         rows = self._recorded()
-        was_seen = any(row["decision"] == "saw" and row["batch_id"] == self.old for row in rows)
+        was_seen = any(self.old in standing.batches_seen(row) for row in rows)
         if was_seen and standing.has_closed_days(rows):
             warn(
                 f"a close has seen batch {self.old}. If it has lines of a closed day, the new file's will be held "
-                "as period_closed, and the verdict will be HOLD. To take them, first reopen those days: "
-                f"rowledger reopen {entity} FROM TO"
+                "as period_closed, and the verdict will be HOLD. To take them, reopen those days, or accept "
+                f"those lines and book what differs: rowledger adjust {entity} --into PERIOD"
             )
 
     def _recorded(self) -> list[Row]:

@@ -6,6 +6,11 @@ from rowledger.project import PROJECT_FILE, Project
 from rowledger.project.profiles import find_target, mark_of
 
 
+def has_landing(project: Project, target_name: str | None) -> bool:
+    target = find_target(project, target_name)
+    return bool(not target or target.get("type") != "databricks" or project.volume)
+
+
 def open_landing(project: Project, entity: str, target_name: str | None) -> Landing:
     target = find_target(project, target_name)
     named = project.var("rowledger_landing_of") or []

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -23,6 +23,8 @@ MOST_ROWS = 1_048_575
 """Under the header of one sheet."""
 LONGEST_CELL = 32_767
 _SURE_DIGITS = 15
+_WIDEST, _UPRIGHT = 48, 90
+"""In characters: a column, and a page that is printed upright."""
 
 # A spreadsheet set to another separator starts a cell after that one too.
 _FORMULA = r"""['"\s]*[=+\-@＝＋－＠]"""
@@ -96,35 +98,56 @@ def new_workbook(file: BinaryIO) -> Iterator[Any]:
 def write_workbook(file: BinaryIO, sheets: Iterable[Sheet]) -> None:
     with new_workbook(file) as workbook:
         for sheet in sheets:
-            _add_sheet(workbook, sheet)
+            add_sheet(workbook, sheet)
 
 
-def _add_sheet(workbook: Any, sheet: Sheet) -> None:
+def add_sheet(workbook: Any, sheet: Sheet) -> None:
+    """It prints one page wide, with its headers on each page. A row of one cell under several headers is a note."""
     taken = {name.lower() for name in workbook.sheetnames}
     titles = chain([sheet.title[:31]], (f"{sheet.title[:26]} {number}" for number in range(2, 9999)))
     page = workbook.add_worksheet(next(title for title in titles if title.lower() not in taken))
 
     @cache
     def style(number_format: str) -> Any:
-        return workbook.add_format({"num_format": number_format, "valign": "top"})
+        is_text = number_format == "@"
+        return workbook.add_format(
+            {"num_format": number_format, "valign": "top", "text_wrap": is_text, "indent": int(is_text)}
+        )
 
-    rows = iter(sheet.rows)
+    rows, last, widths = iter(sheet.rows), len(sheet.headers) - 1, []
     first = list(islice(rows, 200))
-    for column, cells in enumerate(zip(sheet.headers, *first, strict=False)):
-        page.set_column(column, column, min(max(len(str(cell or "")) for cell in cells) + 4, 90))
-        page.write_string(0, column, printable(cells[0]), workbook.add_format({"bold": True, "bottom": 1}))
+    for column, cells in enumerate(zip(sheet.headers, *(row for row in first if len(row) > last), strict=False)):
+        widths.append(min(max(len(str(cell or "")) for cell in cells) + 4, _WIDEST))
+        is_number = any(isinstance(cell, int | Decimal | date) for cell in cells)
+        look = {"bold": True, "bottom": 1, "align": "right" if is_number else "left", "indent": int(not is_number)}
+        page.set_column(column, column, widths[-1])
+        page.write_string(0, column, printable(cells[0]), workbook.add_format(look))
     page.freeze_panes(1, 0)
+    page.set_paper(9)
+    page.fit_to_pages(1, 0)
+    page.repeat_rows(0)
+    page.set_header("&L&A&RPage &P of &N")
+    if sum(widths) > _UPRIGHT:
+        page.set_landscape()
     for number, row in enumerate(chain(first, rows), 1):
         if number > MOST_ROWS:
             raise UserError(f"A sheet holds {MOST_ROWS:,} rows, and {sheet.title} has more. Name a .csv file.")
+        if len(row) == 1 and last:
+            page.set_row(number, 15 * (len(str(row[0])) // (sum(widths) - 4) + 1))
+            page.merge_range(number, 0, number, last, "", style("@"))
         for column, value in enumerate(row):
-            if isinstance(value, date) and value.year > 1900:
-                page.write_datetime(number, column, value, style("yyyy-mm-dd"))
-            elif isinstance(value, int | Decimal) and (number_format := _number_format(Decimal(value))):
-                page.write_number(number, column, value, style(number_format))
-            elif value is not None:
-                text = f"{value:f}" if isinstance(value, Decimal) else printable(value)
-                page.write_string(number, column, text[:LONGEST_CELL], style("@"))
+            write_value(page, number, column, value, style)
+
+
+def write_value(page: Any, row: int, column: int, value: Value, style: Callable[[str], Any]) -> None:
+    """`style` gives a cell's format for a number format."""
+    if isinstance(value, date) and value.year > 1900:
+        page.write_datetime(row, column, value, style("yyyy-mm-dd"))
+    elif isinstance(value, int | Decimal) and (number_format := _number_format(Decimal(value))):
+        page.write_number(row, column, value, style(number_format))
+    elif value is not None:
+        text = f"{value:f}" if isinstance(value, Decimal) else printable(value)
+        page.write_string(row, column, text[:LONGEST_CELL], style("@"))
 
 
 def _number_format(number: Decimal) -> str | None:

@@ -10,6 +10,7 @@ from rowledger import Json
 from rowledger.findings import Finding
 from rowledger.output.screen import BAD, Screen, text
 from rowledger.output.wording import clipped, counted, decimal, listed, number, shown
+from rowledger.status.signatures import day_runs
 from rowledger.warehouse.diff import Figures
 from rowledger.warehouse.preview import EntityPreview
 
@@ -117,9 +118,15 @@ def _parts(entity: EntityPreview) -> Iterator[_Part]:
             for move in match.moves
         ]
         yield _Part(f"The match {match.match}", ["from", "to", "such as", "records", "pairs"], rows, 2)
+    for one in entity.adjustments:
+        yield _Part(
+            f"An adjustment of {day_runs(one.days)} is booked on {one.booked_on}. {one.decided_by}: {one.note}", [], []
+        )
     if changes := entity.closed_day_changes:
         rows = [[change.business_day, change.difference] for change in changes[:_MOST_ROWS]]
-        words = f"{counted(len(entity.closed_days), 'closed day')} would change, and must be reopened or restated"
+        words = (
+            f"{counted(len(entity.closed_days), 'closed day')} would change, and must be adjusted, reopened or restated"
+        )
         yield _Part(words, ["day", "difference"], rows)
     for report in (report for report in entity.reports if report.lines_changed):
         figures = ["measure", "before", "after", "change"]

@@ -66,7 +66,7 @@ def _total(rows: list[Json], name: str) -> str:
 def _summary(found: Json) -> str:
     name, still_open = found["name"], found["open"]
     if found["failed_checks"]:
-        return f"{name} fails match_balance, so its figures cannot be trusted."
+        return f"{name} fails {found['failed_checks'][0]['name'].partition(':')[0]}, so its figures cannot be trusted."
     words = f"{name}: {found['own']} has {number(found['own_amount'])} and {found['theirs']} "
     words += f"{number(found['their_amount'])}, a gap of {number(found['gap'])}."
     if still_open["items"]:

@@ -1,6 +1,7 @@
 """How each entity stands: what `rowledger status --json` prints, and what both its tables and the dashboard show."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 
 from rowledger import Json
@@ -14,7 +15,7 @@ from rowledger.status.agreement import agreement, match_answer
 from rowledger.status.completeness import completeness
 from rowledger.status.held_back import held_back, not_known, with_missing_values
 from rowledger.status.periods import periods
-from rowledger.status.signatures import signatures
+from rowledger.status.signatures import as_signed, day_runs, signatures
 from rowledger.status.staleness import as_cause, staleness
 from rowledger.warehouse import open_warehouse
 from rowledger.warehouse.entity import Run
@@ -84,7 +85,8 @@ def _entity(
         ),
         "agree": agreement([answers[match.name] for match in found.matches]),
         "bridges": list(map(bridge.as_json, found.bridges)),
-        "signatures": signatures(standing.all_of(found.closes, contract.entity)),
+        "signatures": signatures(as_signed(standing.all_of(found.closes, contract.entity), found.heads)),
+        "adjustments": [asdict(one) | {"days": day_runs(one.days)} for one in found.adjustments],
         "open_quarantine": deadlines,
         "past_keep_until": _past_keeping(found.past_keeping),
         "periods": None if found.days is None else periods(found.days, found.undated),

@@ -17,6 +17,8 @@ LABELS = {
     "waived": "waived",
     "held": "still held in quarantine",
     "accepted": "Accepted",
+    "booked_out": "booked in a later period",
+    "booked_in": "adjustments of closed periods",
     "rounding": "rounded in the report's lines",
     "not_published": "not published",
     "published": "Published",
@@ -32,17 +34,19 @@ def as_json(bridge: Bridge) -> Json:
         amounts = {name: steps[step] for name, steps in bridge.steps.items() if step in steps}
         if any(amounts.values()) or (amounts and step in _TOTALS + _SHOWN_AT_0):
             shown[step] = amounts
-    if shown["accepted"] == shown.get("published"):
-        del shown["accepted"]
+    if shown.get("accepted") == shown.get("published") and shown.keys().isdisjoint(["booked_out", "booked_in"]):
+        shown.pop("accepted", None)
     notes = [
         f"{counted(count, 'line has', 'lines have')} no amount for {name}, which is taken as 0."
-        for name, count in bridge.blanks.items()
-        if count
+        for name, count in bridge.sums.blanks.items()
+        if count and name in bridge.steps
     ]
-    if bridge.undated_lines:
-        have = counted(bridge.undated_lines, "quarantined line of its files has", "quarantined lines of its files have")
-        sums = listed([f"{name} {number(amount)}" for name, amount in bridge.undated.items()])
-        notes.append(f"{have} no business day, and so no place above: {sums}.")
+    if bridge.sums.undated_lines:
+        have = counted(
+            bridge.sums.undated_lines, "quarantined line of its files has", "quarantined lines of its files have"
+        )
+        sums = listed([f"{name} {number(amount)}" for name, amount in bridge.sums.undated.items()])
+        notes.append(f"{have} no business day, and so no place above{f': {sums}' * bool(sums)}.")
     return {
         "period": bridge.period,
         "measures": list(bridge.steps),

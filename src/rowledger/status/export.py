@@ -1,5 +1,6 @@
 """Published figures as a workbook or CSV, with what a reader must know of them."""
 
+from collections import Counter
 from pathlib import Path
 
 from rowledger.contracts.contract import find_contracts
@@ -16,7 +17,7 @@ from rowledger.warehouse import Warehouse, open_warehouse
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.findings import read_findings, unpublished
 from rowledger.warehouse.freshness import read_freshness
-from rowledger.warehouse.published import has_been_published, published_lines
+from rowledger.warehouse.published import Lines, adjusted_records, has_been_published, published_lines
 
 
 def export_report(
@@ -30,24 +31,38 @@ def export_report(
     with open_warehouse(project, target) as warehouse:
         if not has_been_published(entity := warehouse.entity(owners[name]), name):
             raise UserError(f"{name} has never been published on this target. Run: dbt build")
-        lines = published_lines(entity, name, find_span(entity, [period]) if period else None)
+        span = find_span(entity, [period]) if period else None
+        lines, adjusted = published_lines(entity, name, span), adjusted_records(entity, span)
         fresh = read_freshness(entity)
         warnings = [f"{one.message} {one.cure}" for one in staleness(entity.name, fresh, seed.recorded(project))]
         if fresh.run and fresh.run.verdict == "HOLD":
             warnings.insert(0, f"The verdict of {entity.name} is HOLD. These are the last figures that passed.")
         warnings = warnings or _findings(warehouse, entity, name)
     built = local(instant(fresh.run.finished_at) or "", fresh.time_zone) if fresh.run else ""
+    notes = _adjustment_notes(adjusted)
     about = [
         ["Of", entity.name],
         ["Period", period or "all"],
         ["Last build", built],
+        *(["Adjustments", one] for one in notes),
         *(["Mind", one] for one in warnings),
     ]
     figures = sheets.Sheet(name, list(lines.types), lines.cells())
-    sheets.save(path, figures, sheets.Sheet("About", ["Report", name], about), delimiter=delimiter)
+    further = [sheets.Sheet("Adjustments", list(adjusted.types), adjusted.cells())] * bool(notes)
+    sheets.save(path, figures, sheets.Sheet("About", ["Report", name], about), *further, delimiter=delimiter)
     say(f"Wrote {counted(len(lines.texts), 'line')} of {name} to {path}.")
+    for note in notes:
+        say(note)
     for warning in warnings:
         warn(warning)
+
+
+def _adjustment_notes(adjusted: Lines) -> list[str]:
+    rows = (dict(zip(adjusted.types, line, strict=True)) for line in adjusted.texts)
+    return [
+        f"{counted(count, 'record')} of {period} changed after its close. That is booked on {day}."
+        for (period, day), count in Counter((row["_adjusts"], row["_booked_on"]) for row in rows).items()
+    ]
 
 
 def _findings(warehouse: Warehouse, entity: EntityState, name: str) -> list[str]:

@@ -26,6 +26,7 @@ def show_status(screen: Screen, status: Json, period: str | None = None) -> None
                 section(screen, entity)
             _bridges(screen, entity, period)
             _signatures(screen, entity)
+            _adjustments(screen, entity)
             _findings(screen, entity, "review", "To review. A close needs each cured, or acknowledged by its name.")
             _findings(screen, entity, "note", "Notes")
     if len(status["entities"]) > 1:
@@ -190,6 +191,14 @@ def _bridges(screen: Screen, entity: Json, period: str | None) -> None:
             screen.line(text(note, QUIET), indent=4)
     if others := [one["period"] for one in reversed(entity["bridges"]) if one not in bridges]:
         screen.line(text(f"For the bridge of {listed(others, 3)}, add --period NAME.", QUIET), indent=4)
+
+
+def _adjustments(screen: Screen, entity: Json) -> None:
+    if adjustments := entity["adjustments"]:
+        screen.heading("Adjustments")
+        rows = [[one[key] for key in ("days", "booked_on", "decided_by", "note")] for one in adjustments[-_MOST_ROWS:]]
+        screen.table(["of", "booked on", "by", "why"], rows)
+        _and_more(screen, len(adjustments) - _MOST_ROWS)
 
 
 def _signatures(screen: Screen, entity: Json) -> None:

@@ -1,23 +1,42 @@
 """Who closed, restated and reopened which days, who approved that, and what a restatement changed."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from itertools import groupby
 
 from rowledger import Json
-from rowledger.decisions import standing
+from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import Row, details_of
 from rowledger.output.wording import instant
 from rowledger.warehouse.approvals import Request, in_effect, requests
 
+_OF_THE_ROW_ALONE = ("through", "signs", "fingerprint")
 
-def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[Json]:
-    """The closes and reopenings of `days`, or of all, in order. A second close with other figures is "restated"."""
-    asked, wanted, found = requests(rows), None if days is None else set(days), []
-    last: dict[str, Json] = {}
-    signed = (row for row in in_effect(rows) if row["decision"] in ("close", "reopen"))
+
+def as_signed(rows: Sequence[Row], heads: Mapping[str, Json]) -> list[Json]:
+    """The decisions in effect, each with its approval. A close is a row for each day, with its figures from `heads`."""
+    asked, found = requests(rows), []
+    for row in (row for row in in_effect(rows) if row["decision"] not in ("saw", "seal")):
+        kept = {name: row[name] or None for name in seed.COLUMNS if name not in ("entity", "format")}
+        kept |= {"decided_at": time_of(row)} | approval_of(row, asked)
+        if row["decision"] == "close" and "seal" in (details := details_of(row)):
+            shared = {key: value for key, value in details.items() if key not in _OF_THE_ROW_ALONE}
+            figures = heads.get(details["seal"], {}).get("days", {})
+            found += [
+                kept | {"business_day": day, "details": json.dumps(figures.get(day, {}) | shared, ensure_ascii=False)}
+                for day in standing.days_of(row)
+            ]
+        else:
+            found.append(kept)
+    return found
+
+
+def signatures(signed: Sequence[Json]) -> list[Json]:
+    """The closes and reopenings among rows of `as_signed`. A second close with other figures is "restated"."""
+    found, last = [], dict[str, Json]()
     for _, together in groupby(
-        (row for row in signed if wanted is None or row["business_day"] in wanted), lambda row: row["decided_at"]
+        (row for row in signed if row["decision"] in ("close", "reopen")), lambda row: row["decided_at"]
     ):
         own, changes = list(together), []
         for row in (row for row in own if row["decision"] == "close"):
@@ -25,28 +44,29 @@ def signatures(rows: Sequence[Row], days: Iterable[str] | None = None) -> list[J
             changes += [
                 {"business_day": day, "figure": name, "before": before, "after": now.get(name)}
                 for name, before in last.get(day, {}).items()
-                if before != now.get(name)
+                if now and before != now.get(name)
             ]
             last[day] = now
-        first = own[0]
-        restates = changes or details_of(first).get("signed_as") == "restatement"
+        first, details = own[0], details_in(own[0])
+        restates = changes or details.get("signed_as") == "restatement"
         acknowledged = [
-            {key: one.get(key) for key in ("name", "entity", "message")}
-            for one in details_of(first).get("acknowledged", [])
+            {key: one[key] for key in ("name", "entity", "message", "reason") if key in one}
+            for one in details.get("acknowledged", [])
         ]
         found.append(
             {
                 "kind": "reopened" if first["decision"] == "reopen" else "restated" if restates else "closed",
                 "days": day_runs(sorted(row["business_day"] for row in own)),
-                "decided_by": first["decided_by"],
-                "decided_at": time_of(first),
-                "note": first["note"],
-                **approval_of(first, asked),
+                **{key: first[key] for key in ("decided_by", "decided_at", "note", "approved_by", "approved_at")},
                 "changes": changes,
             }
             | ({"acknowledged": acknowledged} if acknowledged else {})
         )
     return found
+
+
+def details_in(signed: Json) -> Json:
+    return details_of({"details": signed["details"] or ""})
 
 
 def time_of(row: Row) -> str | None:
@@ -59,18 +79,23 @@ def approval_of(row: Row, asked: Mapping[str, Request]) -> Json:
 
 
 def as_acknowledged(finding: Json) -> str:
-    return f"Acknowledged {finding['name']} of {finding['entity']}: {finding['message']}"
+    why = f" The reason: {finding['reason']}" if finding.get("reason") else ""
+    return f"Acknowledged {finding['name']} of {finding['entity']}: {finding['message']}{why}"
 
 
-def _figures(close: Row) -> Json:
-    details = details_of(close)
+def _figures(close: Json) -> Json:
+    """Empty if its seal is gone."""
+    details = details_in(close)
     reports = details.get("reports", {}).items()
     totals = {f"{report}.{name}": total for report, its in reports for name, total in its.get("totals", {}).items()}
-    return {"records": str(details.get("records")), **totals}
+    return {"records": str(details["records"]), **totals} if "records" in details else {}
 
 
 def day_runs(days: Iterable[str]) -> str:
     """Days in order, with each run of them written by its ends."""
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs_of(days))
+
+
+def runs_of(days: Iterable[str]) -> list[list[str]]:
     runs = groupby(enumerate(days), key=lambda pair: date.fromisoformat(pair[1]).toordinal() - pair[0])
-    grouped = ([day for _, day in run] for _, run in runs)
-    return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in grouped)
+    return [[day for _, day in run] for _, run in runs]

@@ -5,9 +5,10 @@ The rules are a macro, since a build needs them. That macro reads no table, so i
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from jinja2 import Environment
@@ -16,9 +17,12 @@ from rowledger import Json
 from rowledger.decisions import seed
 from rowledger.decisions.seed import Row
 from rowledger.errors import UserError
+from rowledger.output.wording import listed
 from rowledger.project import package_folder
 
 _ASKING = ("request", "approve", "reject")
+_MOST_SAID, _MOST_SAID_OF_SEALS = 100_000, 4_000
+"""In characters, of what a request tells its approver. A seal holds the rest."""
 
 
 @dataclass
@@ -56,21 +60,40 @@ def unanswered(rows: Sequence[Row]) -> list[Request]:
     return [request for request in requests(rows).values() if not request.answer]
 
 
+def shared_approvers(named: Mapping[str, Sequence[str]], why: str) -> list[str]:
+    """One approval answers for all these entities, so it must come from someone whom each of them names."""
+    first, *others = named.values()
+    shared = [name for name in first if all(name.lower() in map(str.lower, its) for its in others)]
+    if not shared:
+        raise UserError(
+            f"This needs approval, since {why}. Nobody is an approver of {listed(list(named))} together. "
+            "Add someone to the `approvers` of each. Nothing was recorded."
+        )
+    return shared
+
+
 def as_request(
     decisions: Sequence[seed.Decision], by: str | None, approvers: Iterable[str], why: str, said: Sequence[str]
 ) -> tuple[list[seed.Decision], str]:
-    """Return the decisions as ones that wait, with their request, and words that say so.
-
-    What a close records of a match is left as it is: that stands only while the close does.
-    """
-    subject, names = decisions[0].entity, [seed.signer(name) for name in approvers]
+    """Return the decisions as ones that wait, with a request for each entity, and words that say so."""
+    names = [seed.signer(name) for name in approvers]
     if not (others := [name for name in names if name.lower() != seed.signer(by).lower()]):
         raise UserError(f"This needs approval, since {why}, and you are the only approver. Nothing was recorded.")
-    details = {"approvers": names, "why": why, "said": [line[:1200] for line in said[:60]]}
-    request = seed.Decision(subject, "request", details=details, note=decisions[0].note)
-    waiting = [
-        replace(one, format=seed.NEEDS_APPROVAL) if one.entity == subject else one for one in [*decisions, request]
+    seals = [one.details["seal"] for one in decisions if one.decision in ("close", "adjust") and one.details]
+    lines = [line[:1200] for line in said]
+    room = _MOST_SAID_OF_SEALS if seals else _MOST_SAID
+    kept = [
+        line
+        for line, size in zip(lines, accumulate(len(json.dumps(line)) for line in lines), strict=True)
+        if size <= room
     ]
+    more = [f"and {len(said) - len(kept):,} more lines"] * (len(kept) < len(said))
+    details: Json = {"approvers": names, "why": why} | ({"seals": seals} if seals else {})
+    first, *further = dict.fromkeys(one.entity for one in decisions)
+    told = {"said": [*kept, *more]} | ({"is_cut": True} if kept != list(said) else {})
+    asked = [seed.Decision(first, "request", details=details | told, note=decisions[0].note)]
+    asked += [seed.Decision(subject, "request", details=details) for subject in further]
+    waiting = [replace(one, format=seed.NEEDS_APPROVAL) for one in [*decisions, *asked]]
     return waiting, f"It has no effect until {' or '.join(others)} approves it, since {why}."
 
 

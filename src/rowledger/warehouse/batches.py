@@ -128,3 +128,16 @@ def successors_of(entity: EntityState, ids: Sequence[str]) -> dict[str, str | No
         """)
         found |= {row["old_id"]: row["new_id"] for row in rows}
     return found
+
+
+def as_they_came(entity: EntityState, ids: Sequence[str]) -> dict[str, Json]:
+    """By id, each built delivery's `source_file` and `line`, and its `values` as text before any repair."""
+    if not (ids and entity.has("bronze")):
+        return {}
+    session, fed = entity.session, entity.fed_columns
+    texts = ", ".join(session.sql("_raw_value", column) for column in fed)
+    sql = f"select raw_row_id, _source_file, _line, {texts} from {entity.table('bronze')} as bronze"
+    return {
+        name: {"source_file": file, "line": line, "values": dict(zip((one.name for one in fed), values, strict=True))}
+        for name, file, line, *values in session.stream(f"{sql} where raw_row_id in ({session.literals(ids)})")
+    }

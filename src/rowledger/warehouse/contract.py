@@ -53,19 +53,29 @@ class Expression(FromMacro):
 
     @property
     def adds_up(self) -> bool:
-        return only_sums(self.written)
+        return bool(self.raw["adds_up"]) if "adds_up" in self.raw else only_sums(self.written)
 
     @property
     def counts_rows(self) -> bool:
         return self.written.lower().startswith("count")
 
 
+class Calendar(FromMacro):
+    columns: list[str]
+    """Those of a report's grain that follow from the business day."""
+
+
 class Report(FromMacro):
     name: str
     grain: list[str]
     measures: list[Expression]
+    is_signed: bool
+    calendar: Calendar
     description: Text | None
     owner: Text | None
+
+    def with_only(self, measures: Sequence[Expression]) -> "Report":
+        return Report.model_validate(self.raw | {"measures": [one.raw for one in measures]})
 
 
 class Reference(FromMacro):
@@ -81,6 +91,10 @@ class Lookup(FromMacro):
     reads: list[str]
     as_of: Json | None
     reads_history: bool
+    shown: list[str]
+    """The parent's columns that it uses."""
+    signed: list[str]
+    """Those of them that a signed column depends on."""
 
 
 class Approval(FromMacro):
@@ -112,6 +126,7 @@ class CompiledContract(FromMacro):
     """The columns in which a replay may not differ."""
     value_columns: list[str]
     silver_columns: list[str]
+    signed: list[str]
     derived: list[Expression]
     rules: list[Expression]
     business_rules: list[Expression]
@@ -156,6 +171,9 @@ class MatchTerms(FromMacro):
     """What stands under `entity` in its decisions."""
     description: Text | None
     entity: dict[str, str]
+    amount: dict[str, Text]
+    amount_sql: dict[str, str]
+    reads: dict[str, list[str]]
     tolerance: Json
     types: dict[str, dict[str, str]]
     """For each side, the columns of its Silver. Empty while that is not built by the present contract."""

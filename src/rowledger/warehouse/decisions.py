@@ -44,6 +44,10 @@ def built_keys(session: Session, subject: str) -> list[Key]:
     return [key_of(row) for row in built_rows(session, subject, anywhere=True)]
 
 
+def all_built_rows(entity: EntityState) -> list[seed.Row]:
+    return built_rows(entity.session, entity.name, anywhere=True)
+
+
 def built_decisions(entity: EntityState) -> list[Key]:
     return built_keys(entity.session, entity.name)
 

@@ -18,8 +18,10 @@ class Table:
 
     @classmethod
     def find(cls, session: Session, model: str) -> "Table | None":
-        if not session.is_built(model):
-            return None
+        return cls.of(session, model) if session.is_built(model) else None
+
+    @classmethod
+    def of(cls, session: Session, model: str) -> "Table":
         types = {
             name: kind for name, kind in session.columns(model).items() if name not in ("_run_id", "_period_status")
         }
@@ -46,7 +48,9 @@ class Stored:
             is_current = gold and session.call("_gold_is_current", entity.name, name)
             if shown and gold and is_current and {*gold.types} <= {*shown.types}:
                 lines = f"select {session.names(gold.types)} from"
-                if not session.rows(f"{lines} {gold.name} except {lines} {shown.name} limit 1"):
+                if entity.is_published(name) or not session.rows(
+                    f"{lines} {gold.name} except {lines} {shown.name} limit 1"
+                ):
                     alike.add(name)
         staging, silver = (Table.find(session, f"{layer}_{entity.name}") for layer in ("stg", "silver"))
         deliveries = session.rows(f"select count(*) as n from {staging.name}")[0]["n"] if staging else 0
@@ -148,9 +152,9 @@ def match_moves(session: Session, name: str, stored: Table | None) -> MatchChang
     return MatchChanges(name, session.fetch(MatchMove, sql), _figures("gap", *gaps))
 
 
-def report_changes(entity: EntityState, report: Report, stored: Stored) -> ReportChanges:
+def report_changes(entity: EntityState, report: Report, stored: Stored, lines: Table) -> ReportChanges:
     whole = [_whole(entity, report.name, measure, stored) for measure in report.measures]
-    return line_changes(entity.session, report.name, report.grain, stored.published[report.name], whole)
+    return line_changes(entity.session, report.name, report.grain, stored.published[report.name], lines, whole)
 
 
 def _whole(entity: EntityState, report: str, measure: Expression, stored: Stored) -> Figures:
@@ -171,10 +175,10 @@ def _value(session: Session, sql: str, table: str | None) -> object:
 
 
 def line_changes(
-    session: Session, name: str, grain: list[str], published: Table | None, whole: list[Figures]
+    session: Session, name: str, grain: list[str], published: Table | None, fresh: Table, whole: list[Figures]
 ) -> ReportChanges:
-    """How what stands in for gold_<name> differs from what is published."""
-    gold, now = session.table(f"gold_{name}"), session.columns(f"gold_{name}")
+    """How the `fresh` lines differ from those that are published."""
+    gold, now = fresh.name, fresh.types
     then = published.types if published else {}
     measures = [column for column in now | then if column not in grain]
 

@@ -1,5 +1,6 @@
 """How one entity stands in the target."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -100,6 +101,16 @@ class EntityState:
         """When each was closed."""
         closes = self.session.ask(dict[str, Json], "_closed_days", self.name)
         return {day: close["closed_at"] for day, close in closes.items()}
+
+    def periods_of(self, days: Collection[str]) -> dict[str, str]:
+        """The name of each day's period. A day that a fiscal calendar lacks has its own."""
+        if not self.contract.calendar:
+            return {day: day[:7] for day in days}
+        periods = self.session.ask(list[Json], "_calendar_periods", self.contract)
+        return {
+            day: next((one["period"] for one in periods if one["first_day"] <= day <= one["last_day"]), day)
+            for day in days
+        }
 
     @property
     def fed_columns(self) -> list[Column]:

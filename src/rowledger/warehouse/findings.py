@@ -71,7 +71,9 @@ def unpublished(entity: EntityState, report: str) -> str | None:
 def _changed_by_hand(entity: EntityState, report: str) -> str | None:
     session = entity.session
     names = session.names(session.columns(f"gold_{report}"))
-    lines = [f"select {names} from {session.table(f'{layer}_{report}')}" for layer in ("gold", "published")]
+    due = session.sql("_report_lines", entity.contract, entity.contract.reports[report])
+    due = session.temporary(f"rowledger_due_{report}", session.sql("_as_subquery", due, f"due_{report}"))
+    lines = [f"select {names} from {table}" for table in (due, session.table(f"published_{report}"))]
     differ = any(session.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1]))
     return f"published_{report} was changed outside dbt." if differ else None
 

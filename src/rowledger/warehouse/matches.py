@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
+from typing import cast
 
 from rowledger import Json
 from rowledger.findings import Finding
@@ -51,6 +53,11 @@ class MatchState:
         """Whether match_<name> was made from the present Silvers and the built decisions."""
         return bool(all(self.terms.types.values()) and self.session.call("_match_is_current", self.terms))
 
+    def changed_pairs(self) -> Finding | None:
+        """The hold on its signed pairs, which can also be asked of a stand-in."""
+        found = self.session.call("_finding", self.owner, f"closed_pairs_unchanged:{self.name}")
+        return Finding.of(cast(Json, found)) if found else None
+
     def findings(self, **scope: Sequence[str]) -> list[Finding]:
         """The scope may have `levels` and `days`."""
         return list(map(Finding.of, self.session.ask(list[Json], "_match_findings", self.terms, scope)))
@@ -66,6 +73,15 @@ def matches_of(entity: EntityState) -> list[MatchState]:
     """The matches that have the entity on either side."""
     found = match_entities(entity.session).items()
     return [MatchState(entity.session, sides[0], name) for name, sides in found if entity.name in sides]
+
+
+def changed_pair_days(match: MatchState) -> dict[str, list[str]]:
+    """By entity, the closed days whose signed pairs the match no longer has as they were."""
+    found: dict[str, list[str]] = {}
+    if sql := match.session.call("_changed_pairs", match.terms):
+        for entity, day in match.session.stream(f"select distinct entity, day from ({sql}) as changed order by 1, 2"):
+            found.setdefault(entity, []).append(day)
+    return found
 
 
 @dataclass(frozen=True)
@@ -103,10 +119,15 @@ class OpenItems:
 class Matched:
     """A match, worked out from the built Silvers into a temporary relation. Make it inside a `WhatIf`."""
 
-    def __init__(self, match: MatchState) -> None:
+    def __init__(self, match: MatchState, *, is_made: bool = False) -> None:
+        """With `is_made`, it is read from what stands in for its table in `next_build`."""
         self.match, self._session = match, match.session
-        self._session.call("_expect_matchable", match.terms)
-        sql = f"select *, {ITEM} as _item from ({self._session.sql('_matching_to_read', match.terms)}) as matched"
+        if is_made:
+            matched = self._session.table(f"match_{match.name}")
+        else:
+            self._session.call("_expect_matchable", match.terms)
+            matched = f"({self._session.sql('_matching_to_read', match.terms)})"
+        sql = f"select *, {ITEM} as _item from {matched} as matched"
         self._table = self._session.temporary(f"rowledger_matched_{match.name}", sql)
 
     def items_with_ids(self, ids: Sequence[str]) -> Items:
@@ -118,6 +139,9 @@ class Matched:
 
     def items_of(self, span: Span) -> Items:
         return self._items(span.holds_sql())
+
+    def items_on(self, days: Sequence[str]) -> Items:
+        return self._items(f"cast(business_day as string) in ({self._session.literals(days)})")
 
     def _items(self, condition: str) -> Items:
         """The whole items that have a record which meets the condition, by day."""
@@ -131,7 +155,7 @@ class Matched:
             order by business_day nulls last, _side, raw_row_id
         """
         found: dict[str, list[Record]] = {}
-        for record in self._session.fetch(Record, sql):
+        for record in starmap(Record, self._session.stream(sql)):
             found.setdefault(record.item, []).append(record)
         return list(found.values())
 

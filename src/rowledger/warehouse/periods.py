@@ -1,11 +1,13 @@
 """Business days: what they hold, what a close would record of them, and how closed ones have changed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from rowledger import Json
+from rowledger.decisions.standing import batches_seen
 from rowledger.warehouse.contract import ControlTotals, FromMacro
+from rowledger.warehouse.dry_run import open_for
 from rowledger.warehouse.entity import EntityState
 
 
@@ -14,9 +16,19 @@ class Span:
     first: date
     last: date
     period: str | None = None
+    name: str | None = field(default=None, compare=False)
+    """Of several periods."""
+
+    @classmethod
+    def of(cls, days: Sequence[str]) -> "Span":
+        return cls(date.fromisoformat(days[0]), date.fromisoformat(days[-1]))
 
     def __str__(self) -> str:
-        return self.period or (f"{self.first} to {self.last}" if self.last > self.first else str(self.first))
+        return self.period or self.name or " to ".join(dict.fromkeys(self.ends))
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return str(self.first), str(self.last)
 
     @property
     def days(self) -> list[str]:
@@ -71,14 +83,18 @@ def open_quarantine(entity: EntityState, span: Span) -> list[OpenLine]:
     return entity.session.fetch(OpenLine, sql)
 
 
-def day_figures(entity: EntityState, days: list[str]) -> dict[str, Json]:
-    """The `details` that a close records for each day."""
-    return entity.session.ask(dict[str, Json], "_day_figures", entity.contract, days)
+def late_lines(entity: EntityState) -> int:
+    """How many are in open quarantine as period_closed, once the decisions in force are built."""
+    return len(open_for(entity, "period_closed"))
 
 
-def days_unlike(entity: EntityState, signed: Mapping[str, Json]) -> list[str]:
-    """The days whose figures are no longer the `signed` ones."""
-    return sorted(entity.session.ask(Json, "_day_differences", entity.contract, signed))
+def day_figures(entity: EntityState, days: list[str], columns: Sequence[str] | None = None) -> dict[str, Json]:
+    """What a seal records of each day: by the columns that the contract signs, or by these."""
+    reports = {
+        name: [one.name for one in its.measures] for name, its in entity.contract.reports.items() if its.is_signed
+    }
+    layout = {"columns": list(columns or entity.contract.signed), "reports": reports}
+    return entity.session.ask(dict[str, Json], "_day_figures", entity.contract, days, layout)
 
 
 def closed_day_changes(entity: EntityState, stored_staging: object = None) -> list[DayChange]:
@@ -90,8 +106,8 @@ def unseen_batches(entity: EntityState) -> list[str]:
     """The batches, of control totals too, that no close in this target has recorded."""
     session = entity.session
     is_own = f"{session.sql('_dialect', 'json_text', 'details', 'target')} = '{session.sql('_target_mark')}'"
-    rows = session.query_decisions(entity.name, f"select batch_id from decisions where decision = 'saw' and {is_own}")
-    seen = {None, *(row["batch_id"] for row in rows)}
+    rows = session.query_decisions(entity.name, f"select * from decisions where decision = 'saw' and {is_own}")
+    seen = {None, *(batch for row in rows for batch in batches_seen(row))}
     totals = [file["batch_id"] for file in session.ask(list[Json], "_landed_files", f"{entity.name}.totals")]
     return [batch for batch in (*session.ask(list[str], "_batch_ids", entity.name), *totals) if batch not in seen]
 

@@ -1,6 +1,7 @@
 """A whole build on temporary relations that stand in for its tables. Ask it inside a `WhatIf`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -12,6 +13,7 @@ from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.findings import read_findings
 from rowledger.warehouse.matches import MatchState
 from rowledger.warehouse.periods import DayChange, closed_day_changes
+from rowledger.warehouse.seals import Adjustment, read_books
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class EntityPreview:
     closed_day_changes: list[DayChange]
     moves: list[diff.Move]
     reports: list[diff.ReportChanges]
+    adjustments: list[Adjustment]
     matches: list[diff.MatchChanges]
     not_previewed: list[str]
     left_out: list[str]
@@ -49,9 +52,30 @@ def preview_build(
     return [found[name] for name in wanted]
 
 
+@contextmanager
+def next_build(
+    warehouse: Warehouse, wanted: Sequence[str], matches: dict[str, tuple[str, str]]
+) -> Iterator[list[EntityPreview]]:
+    """Inside `with`, these entities and matches are read as the next build would make them."""
+    try:
+        yield preview_build(warehouse, wanted, matches)
+    finally:
+        warehouse.session.call("_forget_stand_ins")
+
+
+@contextmanager
+def next_routing(warehouse: Warehouse, wanted: Sequence[str]) -> Iterator[None]:
+    """The same as far as Silver, with nothing compared or checked."""
+    try:
+        _Build(warehouse, list(wanted)).route()
+        yield
+    finally:
+        warehouse.session.call("_forget_stand_ins")
+
+
 class _Build:
     def __init__(self, warehouse: Warehouse, wanted: list[str]) -> None:
-        self._session = warehouse.session
+        self._warehouse, self._session = warehouse, warehouse.session
         self._lineage: dict[str, Json] = {}
         parents: dict[str, list[str]] = {}
         while wanted:
@@ -67,39 +91,53 @@ class _Build:
         self._stored_staging: dict[str, object] = {}
 
     def entities(self) -> dict[str, EntityPreview]:
-        session, synced = self._session, self._session.entities()
         stored = {entity: Stored.find(entity) for entity in self._routed}
+        self._take_batches()
+        return {entity.name: self._entity(entity, tables) for entity, tables in stored.items()}
+
+    def route(self) -> None:
+        self._take_batches()
+        for entity in filter(self._is_reached, self._routed):
+            self._route(entity)
+
+    def _take_batches(self) -> None:
+        session, synced = self._session, self._session.entities()
         read = dict.fromkeys(name for one in self._routed for name in (one.name, *one.contract.bronze_parents))
         # A contract that was never synced has no models, so its Bronze is an empty stand-in.
         for name in (name for name in read if not session.is_built(f"bronze_{name}")):
             self._stand_in_empty(f"bronze_{name}", session.ask(dict[str, str], "_bronze_columns"))
         for table in [] if synced else session.ask(list[str], "_record_tables"):
             self._stand_in_empty(table, session.ask(dict[str, str], "_record_columns", table))
-        for entity, tables in stored.items():
-            can_be_current = tables.staging and {*entity.contract.silver_parents} <= {*synced}
+        for entity in self._routed:
+            can_be_current = session.is_built(f"stg_{entity.name}") and {*entity.contract.silver_parents} <= {*synced}
             if not (
                 can_be_current and entity.silver_is_current and session.call("_staging_is_current", entity.contract)
             ):
                 self._changed.add(f"stg_{entity.name}")
         self._changed |= {f"bronze_{name}" for name in read if session.call("_assume_intake", name)}
-        return {entity.name: self._entity(entity, tables) for entity, tables in stored.items()}
+
+    def _is_reached(self, entity: EntityState) -> bool:
+        reads = [f"stg_{parent}" for parent in (entity.name, *entity.contract.silver_parents)]
+        reads += [f"bronze_{parent}" for parent in (entity.name, *entity.contract.bronze_parents)]
+        return not self._changed.isdisjoint(reads)
 
     def add_match(self, match: MatchState, preview: EntityPreview) -> None:
         """How its records would move, and how its published lines would change."""
         session, name = self._session, match.name
         stored, published = Table.find(session, f"match_{name}"), Table.find(session, f"published_{name}")
-        fresh = self._stand_in(f"match_{name}", session.sql("_matching_to_read", match.terms))
-        self._stand_in(f"gold_{name}", session.sql("_match_summary", fresh))
+        self._stand_in(f"match_{name}", session.sql("_matching_to_read", match.terms))
+        lines = self._lines(name, session.sql("_match_summary", match.terms))
+        if (changed := match.changed_pairs()) and changed.failing_rows:
+            preview.findings.append(changed)
+            preview.held_by.append(changed.name)
         preview.matches.append(moves := diff.match_moves(session, name, stored))
         grain = ["business_day", "_side", "_status"]
-        preview.reports.append(diff.line_changes(session, name, grain, published, [moves.gap]))
+        preview.reports.append(diff.line_changes(session, name, grain, published, lines, [moves.gap]))
 
     def _entity(self, entity: EntityState, stored: Stored) -> EntityPreview:
         session, contract, name = self._session, entity.contract, entity.name
-        reads = [f"stg_{parent}" for parent in (name, *contract.silver_parents)]
-        reads += [f"bronze_{parent}" for parent in (name, *contract.bronze_parents)]
         real_staging = session.relation(f"stg_{name}") if stored.staging else None
-        if is_routed_again := bool(self._changed.intersection(reads)):
+        if is_routed_again := self._is_reached(entity):
             self._route(entity)
         for report in contract.reports.values():
             self._stand_in(f"gold_{report.name}", session.sql("_report_sql", report, entity.table("silver")))
@@ -107,6 +145,14 @@ class _Build:
         findings = open_ones(read_findings(entity, ["hold", "review"], preview=self._stored_staging))
         held_by = [one.name for one in findings if one.level == "hold"]
         closed = closed_day_changes(entity, self._stored_staging[name]) if "closed_days_unchanged" in held_by else []
+        # While a change to closed lines holds it, they are shown as a restatement would publish them.
+        as_signed = not any(hold.startswith(("closed_days_unchanged", "published_balance")) for hold in held_by)
+        reports = [
+            diff.report_changes(
+                entity, report, stored, self._lines(one, session.sql("_report_lines", contract, report, as_signed))
+            )
+            for one, report in contract.reports.items()
+        ]
         nodes = [read["node"] for read in (contract.source, contract.calendar) if read]
         return EntityPreview(
             entity=name,
@@ -116,7 +162,8 @@ class _Build:
             closed_days=sorted({change.business_day for change in closed}),
             closed_day_changes=closed,
             moves=diff.outcome_moves(entity, stored) if is_routed_again else [],
-            reports=[diff.report_changes(entity, report, stored) for report in contract.reports.values()],
+            reports=reports,
+            adjustments=self._new_adjustments(entity),
             matches=[],
             not_previewed=self._not_previewed(entity),
             left_out=[file for node in nodes for file in session.ask(list[str], "_unloaded_seeds", node)],
@@ -138,6 +185,19 @@ class _Build:
         silver = f"select {session.names(contract.silver_columns)} from {staging} where _outcome = 'accepted'"
         self._stand_in(f"silver_{name}", silver, materialized=False)
         self._changed.add(f"stg_{name}")
+
+    def _new_adjustments(self, entity: EntityState) -> list[Adjustment]:
+        if not (adjustments := read_books(entity).adjustments):
+            return []
+        with self._warehouse.what_if(None):
+            built = {one.seal for one in read_books(entity).adjustments}
+        return [one for one in adjustments if one.seal not in built]
+
+    def _lines(self, name: str, sql: str) -> Table:
+        """What would be published."""
+        query = self._session.sql("_as_subquery", sql, f"preview_lines_{name}")
+        self._stand_in(f"lines_{name}", query)
+        return Table.of(self._session, f"lines_{name}")
 
     def _stand_in_empty(self, model: str, columns: dict[str, str]) -> None:
         nulls = ", ".join(f"cast(null as {kind}) as {self._session.quote(name)}" for name, kind in columns.items())

@@ -41,3 +41,17 @@ def published_lines(entity: EntityState, name: str, span: Span | None) -> Lines:
     texts = ", ".join(session.as_text(column, kind) for column, kind in types.items())
     sql = f"select {texts} from {session.table(f'published_{name}')} where {chosen} order by {order}"
     return Lines(types, list(map(list, session.stream(sql))))
+
+
+def adjusted_records(entity: EntityState, span: Span | None) -> Lines:
+    """The rows of adjustments_<entity> that are booked on these days, or are of their period."""
+    session, model = entity.session, f"adjustments_{entity.name}"
+    types = session.columns(model) if session.is_built(model) else {}
+    if "_adjusts" not in types:
+        return Lines({}, [])
+    types = {name: kind for name, kind in types.items() if name != "_seal"}
+    periods = session.literals({*entity.periods_of(span.days).values()}) if span else ""
+    chosen = f"{span.holds_sql('_booked_on')} or _adjusts in ({periods})" if span else "true"
+    texts = ", ".join(session.as_text(column, kind) for column, kind in types.items())
+    sql = f"select {texts} from {session.table(model)} where {chosen} order by _booked_on, _adjusts, raw_row_id"
+    return Lines(types, list(map(list, session.stream(sql))))

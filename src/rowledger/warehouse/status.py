@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from rowledger import Json
-from rowledger.decisions.seed import Row
+from rowledger.decisions.seed import Row, details_of
 from rowledger.errors import UserError
 from rowledger.findings import Finding
 from rowledger.warehouse import Warehouse
@@ -18,6 +18,7 @@ from rowledger.warehouse.freshness import Freshness, read_freshness
 from rowledger.warehouse.held_back import HeldMeasures, read_held_measures
 from rowledger.warehouse.match_figures import MatchFacts, read_match_facts
 from rowledger.warehouse.matches import match_entities
+from rowledger.warehouse.seals import Adjustment, find_seals, read_books
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,9 @@ class StatusFacts:
     bridges: list[Bridge] = field(default_factory=list)
     closes: list[Row] = field(default_factory=list)
     """The closes and reopenings, with the requests for them."""
+    heads: dict[str, Json] = field(default_factory=dict)
+    """Of their seals."""
+    adjustments: list[Adjustment] = field(default_factory=list)
 
 
 def read_facts(warehouse: Warehouse, names: Collection[str]) -> tuple[dict[str, StatusFacts], str | None]:
@@ -95,6 +99,11 @@ def _read(entity: EntityState) -> StatusFacts:
                 facts.days, facts.undated = session.ask(list[Day], "_business_days", entity.name), _undated(entity)
                 signing = "decision in ('close', 'reopen', 'request', 'approve', 'reject')"
                 facts.closes = built_rows(session, entity.name, signing)
+                ids = {
+                    seal for row in facts.closes if row["decision"] == "close" and (seal := details_of(row).get("seal"))
+                }
+                facts.heads = {name: seal.head for name, seal in find_seals(entity, ids).items()}
+                facts.adjustments = read_books(entity).adjustments
             # Totals may have landed since the last build, and a feed that has stopped is not built again.
             findings = [one for one in findings if one.entry.level != "review" or one.entry.about == "build"]
             findings += read_findings(entity, ["review"])

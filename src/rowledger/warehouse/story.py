@@ -8,6 +8,7 @@ from rowledger.warehouse.contract import Reference, Report
 from rowledger.warehouse.decisions import has_decisions
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.match_story import MatchPlace, read_places
+from rowledger.warehouse.seals import read_books
 from rowledger.warehouse.search import BEST_OUTCOME_FIRST, Mention, deliveries_with, malformed_mentions
 
 _ROUTING = ["raw_row_id", "_batch_id", "_source_file", "_line", "_arrived_at", "_outcome", "_reason"]
@@ -45,6 +46,9 @@ class StoryFacts:
     """For each delivery that was removed, the extract that lacked it."""
     looked_up: list[Json] = field(default_factory=list)
     matched: list[MatchPlace] = field(default_factory=list)
+    adjusted: list[Json] = field(default_factory=list)
+    """The rows of adjustments_<entity> for these deliveries and for the other versions of their keys."""
+    is_published: dict[str, bool] = field(default_factory=dict)
 
 
 def read_story_facts(entity: EntityState, asked: str | Mapping[str, str]) -> StoryFacts:
@@ -70,6 +74,10 @@ def read_story_facts(entity: EntityState, asked: str | Mapping[str, str]) -> Sto
         facts.unknown_parents = _unknown_parents(entity, facts.deliveries)
         facts.ended_by = _removing_extracts(entity, ids) if contract.full_extract else {}
         facts.looked_up, facts.matched = _rows_in_force(entity, ids), read_places(entity, ids)
+        facts.adjusted, facts.is_published = (
+            _adjusted(entity, ids),
+            {name: entity.is_published(name) for name in facts.lines},
+        )
     return facts
 
 
@@ -143,6 +151,22 @@ def _lines(entity: EntityState, report: Report, ids: str) -> Json:
         """)
 
     return {"grain": report.grain} | {layer: fed(f"{layer}_{report.name}") for layer in ("gold", "published")}
+
+
+def _adjusted(entity: EntityState, ids: str) -> list[Json]:
+    session, model, key = entity.session, f"adjustments_{entity.name}", entity.contract.key
+    if not (
+        read_books(entity).adjustments and session.is_built(model) and {*key, "_adjusts"} <= {*session.columns(model)}
+    ):
+        return []
+    same = session.sql("_null_safe_equal", key or ["raw_row_id"], "staged", "booked")
+    return session.rows(f"""
+        select staged.raw_row_id as _asked_by, booked.*
+        from {entity.table("stg")} as staged
+        inner join {session.table(model)} as booked on {same}
+        where staged.raw_row_id in ({ids})
+        order by booked._booked_on, booked._adjusts, booked._seal
+    """)
 
 
 def _unknown_parents(entity: EntityState, deliveries: list[Json]) -> list[UnknownParent]:

@@ -69,7 +69,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   - {name: _replaced, description: 'Whether it is quarantined, and a later delivery has overtaken it.'}
   - {name: _may_change, description: 'Whether a later extract can change it: a standing version, or quarantined and not replaced.'}
   - {name: _is_version, description: Whether it began a version of its key.}
@@ -110,7 +110,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   - {name: _replaced, description: 'Whether it is quarantined, and a later delivery has overtaken it.'}
   - {name: _may_change, description: 'Whether a later extract can change it: a standing version, or quarantined and not replaced.'}
   - {name: _is_version, description: Whether it began a version of its key.}
@@ -179,7 +179,7 @@ models:
       name: accruals_gate_conditions
       arguments:
         entity: accruals
-        reads: [ref('silver_accruals'), ref('quarantine_accruals'), ref('excluded_accruals'), ref('ledger_accruals'), ref('history_accruals'), ref('gold_not_invoiced')]
+        reads: [ref('silver_accruals'), ref('quarantine_accruals'), ref('excluded_accruals'), ref('ledger_accruals'), ref('history_accruals'), ref('adjustments_accruals'), ref('gold_not_invoiced')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -207,6 +207,22 @@ models:
   - {name: business_day, description: 'The day that the record counts on, in the contract''s time zone.'}
   - {name: _valid_from, description: 'When this version began: its sequence, or its arrival.'}
   - {name: _valid_to, description: 'When it was changed, deleted or removed; NULL while it stands.'}
+- name: adjustments_accruals
+  description: One row is a record of accruals that changed after its close, and was booked in an open period.
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: kind, description: load or invoice.}
+  - {name: document_id, description: The number of the delivery note or of the invoice.}
+  - {name: amount_before, description: 'amount, before the change.'}
+  - {name: amount_after, description: 'amount, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_accruals
   description: The contract of accruals, compiled. It builds nothing.
   config:

@@ -6,9 +6,11 @@
     ref('excluded_accruals'),
     ref('ledger_accruals'),
     ref('history_accruals'),
+    ref('adjustments_accruals'),
     ref('gold_not_invoiced'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

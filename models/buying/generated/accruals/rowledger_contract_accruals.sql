@@ -79,11 +79,12 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['kind', 'document_id', 'amount', 'business_day'],
     'calendar': none,
     'approval': none,
     'reports': {
-        'not_invoiced': {'name': 'not_invoiced', 'grain': ['business_day'], 'measures': [{'name': 'amount', 'written': 'sum(amount)', 'sql': 'sum(amount)', 'partial': false, 'fails': '', 'blank': "amount is null", 'reads': ['amount'], 'divides': false, 'lacks': "amount is null"}], 'reads': ['amount'], 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "What each day adds to the goods that are received and not invoiced.", 'owner': none},
+        'not_invoiced': {'name': 'not_invoiced', 'grain': ['business_day'], 'measures': [{'name': 'amount', 'written': 'sum(amount)', 'sql': 'sum(amount)', 'partial': false, 'fails': '', 'blank': "amount is null", 'reads': ['amount'], 'divides': false, 'lacks': "amount is null", 'adds_up': true}], 'reads': ['amount'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "What each day adds to the goods that are received and not invoiced.", 'owner': none},
     },
     'matches': {},
     'source': {'relation': "ref('goods_and_invoices')", 'expressions': {} },
@@ -97,5 +98,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': '426d7a93a1dfc86ada73c3d79f6f8921', 'gold_not_invoiced': '816851769b285695996cbcd82d33378a'},
+    'model_digests': {'stg_accruals': '7e2f8928de565fb8c1fff4122c469898', 'gold_not_invoiced': '7a81bb47e2fb8923fecacf387ee54319'},
 }) }}

@@ -68,7 +68,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: bronze_invoices_quarantine
@@ -102,7 +102,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: silver_invoices
@@ -164,7 +164,7 @@ models:
       name: invoices_gate_conditions
       arguments:
         entity: invoices
-        reads: [ref('silver_invoices'), ref('quarantine_invoices'), ref('excluded_invoices'), ref('ledger_invoices')]
+        reads: [ref('silver_invoices'), ref('quarantine_invoices'), ref('excluded_invoices'), ref('ledger_invoices'), ref('adjustments_invoices')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -181,6 +181,25 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_invoices
+  description: One row is a record of invoices that changed after its close, and was booked in an open period.
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: invoice_id, description: The number of the invoice.}
+  - {name: note_id_before, description: 'note_id, before the change.'}
+  - {name: note_id_after, description: 'note_id, after the change.'}
+  - {name: invoiced_on_before, description: 'invoiced_on, before the change.'}
+  - {name: invoiced_on_after, description: 'invoiced_on, after the change.'}
+  - {name: amount_before, description: 'amount, before the change.'}
+  - {name: amount_after, description: 'amount, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_invoices
   description: The contract of invoices, compiled. It builds nothing.
   config:

@@ -5,8 +5,10 @@
     ref('quarantine_invoices'),
     ref('excluded_invoices'),
     ref('ledger_invoices'),
+    ref('adjustments_invoices'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

@@ -77,7 +77,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['invoice_id', 'note_id', 'invoiced_on', 'amount', 'business_day'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -91,5 +92,5 @@
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
     'spelt': {},
-    'model_digests': {'stg_invoices': '88dda0a06755faa98b687a680f791c4e'},
+    'model_digests': {'stg_invoices': '941754a3f1ba148658626be632858b6f'},
 }) }}

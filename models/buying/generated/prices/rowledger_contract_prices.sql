@@ -72,7 +72,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['material', 'valid_from', 'per_tonne'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -85,5 +86,5 @@
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
     'spelt': {},
-    'model_digests': {'stg_prices': 'b5420cc9fac134e03ead00328a569183'},
+    'model_digests': {'stg_prices': 'ad16b56709d754da97053a467fbe14fa'},
 }) }}

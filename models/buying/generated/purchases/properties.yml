@@ -71,7 +71,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: bronze_purchases_quarantine
@@ -107,7 +107,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: silver_purchases
@@ -174,7 +174,7 @@ models:
       name: purchases_gate_conditions
       arguments:
         entity: purchases
-        reads: [ref('silver_purchases'), ref('quarantine_purchases'), ref('excluded_purchases'), ref('ledger_purchases'), ref('gold_spend_by_vendor'), ref('silver_prices'), ref('quarantine_prices'), ref('excluded_prices'), ref('ledger_prices')]
+        reads: [ref('silver_purchases'), ref('quarantine_purchases'), ref('excluded_purchases'), ref('ledger_purchases'), ref('adjustments_purchases'), ref('gold_spend_by_vendor'), ref('silver_prices'), ref('quarantine_prices'), ref('excluded_prices'), ref('ledger_prices')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -191,6 +191,27 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_purchases
+  description: One row is a record of purchases that changed after its close, and was booked in an open period.
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: note_id, description: The number of the delivery note.}
+  - {name: vendor_id_before, description: 'vendor_id, before the change.'}
+  - {name: vendor_id_after, description: 'vendor_id, after the change.'}
+  - {name: material_before, description: 'material, before the change.'}
+  - {name: material_after, description: 'material, after the change.'}
+  - {name: kg_before, description: 'kg, before the change.'}
+  - {name: kg_after, description: 'kg, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: cost_before, description: 'cost, before the change.'}
+  - {name: cost_after, description: 'cost, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_purchases
   description: The contract of purchases, compiled. It builds nothing.
   config:

@@ -5,10 +5,12 @@
     ref('quarantine_purchases'),
     ref('excluded_purchases'),
     ref('ledger_purchases'),
+    ref('adjustments_purchases'),
     ref('gold_spend_by_vendor'),
     ref('rowledger_checked_prices'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

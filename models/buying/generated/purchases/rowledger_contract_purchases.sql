@@ -27,7 +27,7 @@
     'full_extract': none,
     'references': [{'column': 'vendor_id', 'to': 'vendors', 'parent_column': 'vendor_id', 'accepted': false}],
     'lookups': {
-        'price': {'name': 'price', 'to': 'prices', 'by': {'material': 'material'}, 'measures': [], 'may_match_many': true, 'holds': true, 'must_find': true, 'as_of': {'at': {'name': 'business_day', 'type': 'date'}, 'max_age_days': none, 'from': {'name': 'valid_from', 'type': 'date'}, 'until': none, 'through': none}, 'reads_history': false, 'offers': ['raw_row_id', 'material', 'valid_from', 'per_tonne'], 'reads': ['per_tonne']},
+        'price': {'name': 'price', 'to': 'prices', 'by': {'material': 'material'}, 'measures': [], 'may_match_many': true, 'holds': true, 'must_find': true, 'as_of': {'at': {'name': 'business_day', 'type': 'date'}, 'max_age_days': none, 'from': {'name': 'valid_from', 'type': 'date'}, 'until': none, 'through': none}, 'reads_history': false, 'offers': ['raw_row_id', 'material', 'valid_from', 'per_tonne'], 'reads': ['per_tonne'], 'shown': ['material', 'valid_from', 'per_tonne'], 'signed': ['material', 'valid_from', 'per_tonne']},
     },
     'bronze_parents': ['vendors'],
     'silver_parents': ['prices'],
@@ -92,11 +92,12 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['note_id', 'vendor_id', 'material', 'kg', 'business_day', 'cost'],
     'calendar': none,
     'approval': none,
     'reports': {
-        'spend_by_vendor': {'name': 'spend_by_vendor', 'grain': ['vendor_id'], 'measures': [{'name': 'loads', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': ''}, {'name': 'cost', 'written': 'sum(cost)', 'sql': 'sum(cost)', 'partial': false, 'fails': '', 'blank': "cost is null", 'reads': ['cost'], 'divides': false, 'lacks': "cost is null"}], 'reads': ['vendor_id', 'material', 'kg'], 'calendar': {'columns': [], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
+        'spend_by_vendor': {'name': 'spend_by_vendor', 'grain': ['vendor_id'], 'measures': [{'name': 'loads', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'cost', 'written': 'sum(cost)', 'sql': 'sum(cost)', 'partial': false, 'fails': '', 'blank': "cost is null", 'reads': ['cost'], 'divides': false, 'lacks': "cost is null", 'adds_up': true}], 'reads': ['vendor_id', 'material', 'kg'], 'is_signed': true, 'calendar': {'columns': [], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
     'source': {'relation': "ref('purchase_notes')", 'expressions': {} },
@@ -111,5 +112,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': '4f9ad50dd91768e1bbdae3e7e98e26cd', 'gold_spend_by_vendor': '955b79ae2cbebc22e6c15e7026f9d46d'},
+    'model_digests': {'stg_purchases': 'ace3a01edae9bc474e0eb4de8cfe414d', 'gold_spend_by_vendor': '92f6c726926b517d25103c434a434476'},
 }) }}

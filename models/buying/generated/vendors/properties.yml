@@ -64,7 +64,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   - {name: _replaced, description: 'Whether it is quarantined, and a later delivery has overtaken it.'}
   - {name: _may_change, description: 'Whether a later extract can change it: a standing version, or quarantined and not replaced.'}
   - {name: _is_version, description: Whether it began a version of its key.}
@@ -102,7 +102,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   - {name: _replaced, description: 'Whether it is quarantined, and a later delivery has overtaken it.'}
   - {name: _may_change, description: 'Whether a later extract can change it: a standing version, or quarantined and not replaced.'}
   - {name: _is_version, description: Whether it began a version of its key.}

@@ -65,7 +65,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['vendor_id', 'name'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -79,5 +80,5 @@
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
     'spelt': {},
-    'model_digests': {'stg_vendors': '2e31526266712128efd142d276c07169'},
+    'model_digests': {'stg_vendors': '1d5d02e6956a9a75cd72ac1f70e9b45d'},
 }) }}

@@ -73,7 +73,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: bronze_receipts_quarantine
   description: One row is a delivery of receipts that fails a structural rule.
   config:
@@ -108,7 +108,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: silver_receipts
   description: One row is an accepted record of receipts.
   config:
@@ -176,7 +176,7 @@ models:
       name: receipts_gate_conditions
       arguments:
         entity: receipts
-        reads: [ref('silver_receipts'), ref('quarantine_receipts'), ref('excluded_receipts'), ref('ledger_receipts'), ref('gold_daily_receipts')]
+        reads: [ref('silver_receipts'), ref('quarantine_receipts'), ref('excluded_receipts'), ref('ledger_receipts'), ref('adjustments_receipts'), ref('gold_daily_receipts')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -193,6 +193,24 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_receipts
+  description: One row is a record of receipts that changed after its close, and was booked in an open period.
+  config:
+    meta: {owner: scale-house}
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: plant_id, description: 'plant_id, read as text.'}
+  - {name: receipt_id, description: 'receipt_id, read as text.'}
+  - {name: net_weight_kg_before, description: 'net_weight_kg, before the change.'}
+  - {name: net_weight_kg_after, description: 'net_weight_kg, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_receipts
   description: The contract of receipts, compiled. It builds nothing.
   config:

@@ -5,9 +5,11 @@
     ref('quarantine_receipts'),
     ref('excluded_receipts'),
     ref('ledger_receipts'),
+    ref('adjustments_receipts'),
     ref('gold_daily_receipts'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

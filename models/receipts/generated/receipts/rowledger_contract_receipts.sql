@@ -81,11 +81,12 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'scale-house', 'owners': {}, 'fix_within_days': 3, 'keep_days': 400, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['plant_id', 'receipt_id', 'net_weight_kg', 'business_day'],
     'calendar': none,
     'approval': none,
     'reports': {
-        'daily_receipts': {'name': 'daily_receipts', 'grain': ['plant_id', 'business_day'], 'measures': [{'name': 'receipt_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': ''}, {'name': 'accepted_weight_kg', 'written': 'sum(net_weight_kg)', 'sql': 'sum(net_weight_kg)', 'partial': false, 'fails': '', 'blank': "net_weight_kg is null", 'reads': ['net_weight_kg'], 'divides': false, 'lacks': "net_weight_kg is null"}], 'reads': ['plant_id', 'net_weight_kg'], 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
+        'daily_receipts': {'name': 'daily_receipts', 'grain': ['plant_id', 'business_day'], 'measures': [{'name': 'receipt_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'accepted_weight_kg', 'written': 'sum(net_weight_kg)', 'sql': 'sum(net_weight_kg)', 'partial': false, 'fails': '', 'blank': "net_weight_kg is null", 'reads': ['net_weight_kg'], 'divides': false, 'lacks': "net_weight_kg is null", 'adds_up': true}], 'reads': ['plant_id', 'net_weight_kg'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
     'source': {'relation': "ref('receipt_deliveries')", 'expressions': {} },
@@ -101,5 +102,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': '08253a6b122bf6fa34b29458320cc80a', 'gold_daily_receipts': '4194058de451067c818f39a22d8bf121'},
+    'model_digests': {'stg_receipts': '2f000ce66af61dc906e75a5df82305b9', 'gold_daily_receipts': 'eb37520a256a58e1c72c451d89cdde82'},
 }) }}

@@ -69,7 +69,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'customer-care', 'owners': {}, 'fix_within_days': 5, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['customer_id', 'email', 'tier'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -84,5 +85,5 @@
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_customers': 'aa4945df5b065c65bfdeb546330a34af'},
+    'model_digests': {'stg_customers': '94036f1e1d65029acf65b234644038c2'},
 }) }}

@@ -92,7 +92,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'order-desk', 'owners': {}, 'fix_within_days': 2, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['order_item_id', 'order_id', 'product_id', 'quantity', 'unit_price'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -107,5 +108,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
     'spelt': {},
-    'model_digests': {'stg_order_items': '39d38309659cf8e363f3343fd2d3b11d'},
+    'model_digests': {'stg_order_items': '7a9c1ef25d9ee72e752b3fdb08bcee02'},
 }) }}

@@ -78,7 +78,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: bronze_orders_quarantine
   description: One row is a delivery of orders that fails a structural rule.
   config:
@@ -116,7 +116,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: silver_orders
   description: One row is an accepted record of orders.
   config:
@@ -192,7 +192,7 @@ models:
       name: orders_gate_conditions
       arguments:
         entity: orders
-        reads: [ref('silver_orders'), ref('quarantine_orders'), ref('excluded_orders'), ref('ledger_orders'), ref('gold_daily_sales'), ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers'), ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
+        reads: [ref('silver_orders'), ref('quarantine_orders'), ref('excluded_orders'), ref('ledger_orders'), ref('adjustments_orders'), ref('gold_daily_sales'), ref('silver_customers'), ref('quarantine_customers'), ref('excluded_customers'), ref('ledger_customers'), ref('silver_order_items'), ref('quarantine_order_items'), ref('excluded_order_items'), ref('ledger_order_items')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -209,6 +209,27 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_orders
+  description: One row is a record of orders that changed after its close, and was booked in an open period.
+  config:
+    meta: {owner: order-desk}
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: order_id, description: The order's number.}
+  - {name: customer_id_before, description: 'customer_id, before the change.'}
+  - {name: customer_id_after, description: 'customer_id, after the change.'}
+  - {name: order_total_before, description: 'order_total, before the change.'}
+  - {name: order_total_after, description: 'order_total, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: tier_before, description: 'tier, before the change.'}
+  - {name: tier_after, description: 'tier, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_orders
   description: The contract of orders, compiled. It builds nothing.
   config:

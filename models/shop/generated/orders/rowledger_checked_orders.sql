@@ -5,6 +5,7 @@
     ref('quarantine_orders'),
     ref('excluded_orders'),
     ref('ledger_orders'),
+    ref('adjustments_orders'),
     ref('gold_daily_sales'),
     ref('rowledger_checked_customers'),
     ref('rowledger_checked_order_items'),
@@ -12,4 +13,5 @@
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

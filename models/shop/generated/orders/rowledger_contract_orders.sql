@@ -38,8 +38,8 @@
     'full_extract': none,
     'references': [{'column': 'customer_id', 'to': 'customers', 'parent_column': 'customer_id', 'accepted': false}],
     'lookups': {
-        'customer': {'name': 'customer', 'to': 'customers', 'by': {'customer_id': 'customer_id'}, 'measures': [], 'may_match_many': false, 'holds': true, 'must_find': false, 'as_of': none, 'reads_history': false, 'offers': ['raw_row_id', 'customer_id', 'email', 'tier', '_dq_warnings'], 'reads': ['tier']},
-        'lines': {'name': 'lines', 'to': 'order_items', 'by': {'order_id': 'order_id'}, 'measures': [{'name': 'total', 'written': "sum(quantity * unit_price)", 'sql': "case when bool_or(" ~ (rowledger._per_engine("((try(quantity * unit_price)) is null and quantity is not null and unit_price is not null)", "((try_multiply(quantity, unit_price)) is null and quantity is not null and unit_price is not null)")) ~ ") is not true then " ~ (rowledger._per_engine("sum(try(quantity * unit_price))", "sum(try_multiply(quantity, unit_price))")) ~ " end", 'partial': false, 'counts': false}], 'may_match_many': false, 'holds': true, 'must_find': false, 'as_of': none, 'reads_history': false, 'offers': ['total'], 'reads': ['total']},
+        'customer': {'name': 'customer', 'to': 'customers', 'by': {'customer_id': 'customer_id'}, 'measures': [], 'may_match_many': false, 'holds': true, 'must_find': false, 'as_of': none, 'reads_history': false, 'offers': ['raw_row_id', 'customer_id', 'email', 'tier', '_dq_warnings'], 'reads': ['tier'], 'shown': ['customer_id', 'tier'], 'signed': ['customer_id', 'tier']},
+        'lines': {'name': 'lines', 'to': 'order_items', 'by': {'order_id': 'order_id'}, 'measures': [{'name': 'total', 'written': "sum(quantity * unit_price)", 'sql': "case when bool_or(" ~ (rowledger._per_engine("((try(quantity * unit_price)) is null and quantity is not null and unit_price is not null)", "((try_multiply(quantity, unit_price)) is null and quantity is not null and unit_price is not null)")) ~ ") is not true then " ~ (rowledger._per_engine("sum(try(quantity * unit_price))", "sum(try_multiply(quantity, unit_price))")) ~ " end", 'partial': false, 'counts': false}], 'may_match_many': false, 'holds': true, 'must_find': false, 'as_of': none, 'reads_history': false, 'offers': ['total'], 'reads': ['total'], 'shown': ['order_id', 'quantity', 'unit_price'], 'signed': []},
     },
     'bronze_parents': ['customers'],
     'silver_parents': ['customers', 'order_items'],
@@ -125,11 +125,12 @@
         'keep_days': 365,
         'hold_above': none,
     },
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['order_id', 'customer_id', 'order_total', 'business_day', 'tier'],
     'calendar': none,
     'approval': none,
     'reports': {
-        'daily_sales': {'name': 'daily_sales', 'grain': ['business_day', 'tier'], 'measures': [{'name': 'order_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': ''}, {'name': 'gross_sales', 'written': 'sum(order_total)', 'sql': 'sum(order_total)', 'partial': false, 'fails': '', 'blank': "order_total is null", 'reads': ['order_total'], 'divides': false, 'lacks': "order_total is null"}], 'reads': ['customer_id', 'order_total'], 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'owner': none},
+        'daily_sales': {'name': 'daily_sales', 'grain': ['business_day', 'tier'], 'measures': [{'name': 'order_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'gross_sales', 'written': 'sum(order_total)', 'sql': 'sum(order_total)', 'partial': false, 'fails': '', 'blank': "order_total is null", 'reads': ['order_total'], 'divides': false, 'lacks': "order_total is null", 'adds_up': true}], 'reads': ['customer_id', 'order_total'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'owner': none},
     },
     'matches': {},
     'source': {'relation': "ref('shop_orders')", 'expressions': {} },
@@ -146,5 +147,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '955c91794bd684fde858b1a01fca1a92', 'gold_daily_sales': '633fd9bda2941e754e55088d35c84fbd'},
+    'model_digests': {'stg_orders': '055ec20cf910156580e091a369e85317', 'gold_daily_sales': '04a4e0dd015961038de8a2fc76d207a3'},
 }) }}

@@ -68,7 +68,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: bronze_products_quarantine
   description: One row is a delivery of products that fails a structural rule.
   config:
@@ -100,7 +100,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: silver_products
   description: One row is an accepted record of products.
   config:

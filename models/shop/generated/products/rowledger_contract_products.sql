@@ -65,7 +65,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'buying', 'owners': {}, 'fix_within_days': 5, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['product_id', 'list_price'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -79,5 +80,5 @@
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_products': 'c1540baa0548a010686e2f51809e8269'},
+    'model_digests': {'stg_products': '67779f1e1d3231a78832cfba989ddebe'},
 }) }}

@@ -77,7 +77,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: bronze_erp_receipts_quarantine
@@ -116,7 +116,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
   config:
     docs: {show: false}
 - name: silver_erp_receipts
@@ -192,7 +192,7 @@ models:
       name: erp_receipts_gate_conditions
       arguments:
         entity: erp_receipts
-        reads: [ref('silver_erp_receipts'), ref('quarantine_erp_receipts'), ref('excluded_erp_receipts'), ref('ledger_erp_receipts')]
+        reads: [ref('silver_erp_receipts'), ref('quarantine_erp_receipts'), ref('excluded_erp_receipts'), ref('ledger_erp_receipts'), ref('adjustments_erp_receipts')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -209,6 +209,31 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_erp_receipts
+  description: One row is a record of erp_receipts that changed after its close, and was booked in an open period.
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: entry_number, description: The number of the item ledger entry.}
+  - {name: posting_date_before, description: 'posting_date, before the change.'}
+  - {name: posting_date_after, description: 'posting_date, after the change.'}
+  - {name: source_number_before, description: 'source_number, before the change.'}
+  - {name: source_number_after, description: 'source_number, after the change.'}
+  - {name: item_number_before, description: 'item_number, before the change.'}
+  - {name: item_number_after, description: 'item_number, after the change.'}
+  - {name: description_before, description: 'description, before the change.'}
+  - {name: description_after, description: 'description, after the change.'}
+  - {name: quantity_before, description: 'quantity, before the change.'}
+  - {name: quantity_after, description: 'quantity, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: ticket_no_before, description: 'ticket_no, before the change.'}
+  - {name: ticket_no_after, description: 'ticket_no, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_erp_receipts
   description: The contract of erp_receipts, compiled. It builds nothing.
   config:

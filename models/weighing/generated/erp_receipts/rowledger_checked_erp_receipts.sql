@@ -5,8 +5,10 @@
     ref('quarantine_erp_receipts'),
     ref('excluded_erp_receipts'),
     ref('ledger_erp_receipts'),
+    ref('adjustments_erp_receipts'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

@@ -128,12 +128,13 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['entry_number', 'posting_date', 'source_number', 'item_number', 'description', 'quantity', 'business_day', 'ticket_no'],
     'calendar': none,
     'approval': none,
     'reports': {},
     'matches': {
-        'received_weights': {'name': 'received_weights', 'subject': 'match:received_weights', 'description': none, 'entity': {'own': 'erp_receipts', 'theirs': 'scale_tickets'}, 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'amount_sql': {'own': 'quantity', 'theirs': (rowledger._per_engine("try(gross_kg - tare_kg)", "try_subtract(gross_kg, tare_kg)"))}, 'tolerance': {'amount': 20, 'share': 0}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days", 'after': "0 days"}, 'must_agree': true}]},
+        'received_weights': {'name': 'received_weights', 'subject': 'match:received_weights', 'description': none, 'entity': {'own': 'erp_receipts', 'theirs': 'scale_tickets'}, 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'amount_sql': {'own': 'quantity', 'theirs': (rowledger._per_engine("try(gross_kg - tare_kg)", "try_subtract(gross_kg, tare_kg)"))}, 'reads': {'own': ['ticket_no', 'source_number', 'item_number', 'posting_date', 'quantity'], 'theirs': ['ticket_no', 'vendor_id', 'material', 'weighed_at', 'gross_kg', 'tare_kg']}, 'tolerance': {'amount': 20, 'share': 0}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days", 'after': "0 days"}, 'must_agree': true}]},
     },
     'source': {'relation': "ref('item_ledger_entries')", 'expressions': {'raw_row_id': "concat('E', entrynumber)"} },
     'control_totals': none,
@@ -147,5 +148,5 @@
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
     'spelt': {},
-    'model_digests': {'stg_erp_receipts': '5ec18fd69759d974a3c7f82566935b7d', 'match_received_weights': '792a23f7a75977f52c0ef9c0bc15de06'},
+    'model_digests': {'stg_erp_receipts': 'eb438188bd5cc4b20aeaa5c673a82a52', 'match_received_weights': '7392bec4eafd2fe9d3270562bce0c57e'},
 }) }}

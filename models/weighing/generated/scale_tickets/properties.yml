@@ -77,7 +77,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: bronze_scale_tickets_quarantine
   description: One row is a delivery of scale_tickets that fails a structural rule.
   config:
@@ -114,7 +114,7 @@ models:
   - {name: _late, description: Whether its day was closed before its batch was seen.}
   - {name: _parents_hash, description: A hash of what its references and lookups gave.}
   - {name: _rerouted, description: Whether this row was changed after it was first written.}
-  - {name: _seal, description: 'A hash of this row, which the gate recomputes.'}
+  - {name: _row_hash, description: 'A hash of this row, which the gate recomputes.'}
 - name: silver_scale_tickets
   description: One row is an accepted record of scale_tickets.
   config:
@@ -188,7 +188,7 @@ models:
       name: scale_tickets_gate_conditions
       arguments:
         entity: scale_tickets
-        reads: [ref('silver_scale_tickets'), ref('quarantine_scale_tickets'), ref('excluded_scale_tickets'), ref('ledger_scale_tickets')]
+        reads: [ref('silver_scale_tickets'), ref('quarantine_scale_tickets'), ref('excluded_scale_tickets'), ref('ledger_scale_tickets'), ref('adjustments_scale_tickets')]
   columns:
   - {name: raw_row_id, description: The id of the delivery.}
   - {name: _attempt, description: '1, 2, … for each delivery.'}
@@ -205,6 +205,31 @@ models:
   - {name: _run_id, description: The build that wrote this row.}
   - {name: _recorded_at, description: When that build began.}
   - {name: _format, description: The version of the stored format.}
+- name: adjustments_scale_tickets
+  description: One row is a record of scale_tickets that changed after its close, and was booked in an open period.
+  config:
+    meta: {owner: scale-house}
+  columns:
+  - {name: raw_row_id, description: The id of the delivery.}
+  - {name: ticket_no, description: The number on the ticket.}
+  - {name: vendor_id_before, description: 'vendor_id, before the change.'}
+  - {name: vendor_id_after, description: 'vendor_id, after the change.'}
+  - {name: material_before, description: 'material, before the change.'}
+  - {name: material_after, description: 'material, after the change.'}
+  - {name: weighed_at_before, description: 'weighed_at, before the change.'}
+  - {name: weighed_at_after, description: 'weighed_at, after the change.'}
+  - {name: gross_kg_before, description: 'gross_kg, before the change.'}
+  - {name: gross_kg_after, description: 'gross_kg, after the change.'}
+  - {name: tare_kg_before, description: 'tare_kg, before the change.'}
+  - {name: tare_kg_after, description: 'tare_kg, after the change.'}
+  - {name: business_day_before, description: 'business_day, before the change.'}
+  - {name: business_day_after, description: 'business_day, after the change.'}
+  - {name: _change, description: 'added, changed or removed.'}
+  - {name: _adjusts, description: The closed period that the record is of.}
+  - {name: _booked_on, description: The day on which the difference is published.}
+  - {name: _decided_by, description: Who booked it.}
+  - {name: _decided_note, description: Why.}
+  - {name: _seal, description: The digest of the adjustment's seal.}
 - name: rowledger_contract_scale_tickets
   description: The contract of scale_tickets, compiled. It builds nothing.
   config:

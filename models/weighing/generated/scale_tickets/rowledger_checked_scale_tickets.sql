@@ -5,8 +5,10 @@
     ref('quarantine_scale_tickets'),
     ref('excluded_scale_tickets'),
     ref('ledger_scale_tickets'),
+    ref('adjustments_scale_tickets'),
     ref('rowledger_runs'),
     ref('rowledger_checks'),
     ref('rowledger_batches'),
     ref('rowledger_built_decisions'),
+    ref('rowledger_seals'),
 ]) }}

@@ -85,7 +85,8 @@
     'allow': [],
     'history_is_read': false,
     'quarantine': {'owner': 'scale-house', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
-    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false},
+    'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
+    'signed': ['ticket_no', 'vendor_id', 'material', 'weighed_at', 'gross_kg', 'tare_kg', 'business_day'],
     'calendar': none,
     'approval': none,
     'reports': {},
@@ -101,5 +102,5 @@
         'quarantine': {'owner': 'scale-house'},
     },
     'spelt': {},
-    'model_digests': {'stg_scale_tickets': '8e1b670817a50f7f3a2906204c4ff515'},
+    'model_digests': {'stg_scale_tickets': 'a34b53007fc5ab5333f0d544dd80a842'},
 }) }}

@@ -1,0 +1,1 @@
+"""Closes, adjustments and packs."""
