@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import changes, evidence, large, matching, small, spellings, wide
+from benchmarks import changes, closing, evidence, large, matching, small, spellings, wide
 
 _PARTS: dict[str, Callable[[Path, int], object]] = {
     "help": lambda scratch, rows: small.help_text(scratch),
@@ -21,6 +21,7 @@ _PARTS: dict[str, Callable[[Path, int], object]] = {
     "large": large.against_baseline,
     "matching": lambda scratch, rows: matching.by_key(scratch, rows // 10),
     "evidence": lambda scratch, rows: evidence.preview_and_pack(scratch, rows // 10),
+    "closing": lambda scratch, rows: closing.closed_months(scratch),
     "lookup": changes.as_of_lookup,
     "extracts": lambda scratch, rows: changes.nightly_extracts(scratch, rows // 10),
     "year": lambda scratch, rows: small.year_of_builds(scratch),

@@ -1,4 +1,4 @@
-"""What a preview and a pack cost."""
+"""What a preview, a close and a pack cost."""
 
 from pathlib import Path
 
@@ -21,9 +21,8 @@ def preview_and_pack(scratch: Path, rows: int) -> None:
         run(project, "rowledger", "waive", "receipts", "--reason", reason, "--note", "Benchmark")
     run(project, "dbt", "build")
     days = ("2024-12-31", "2025-01-31")
-    run(project, "rowledger", "close", "receipts", *days, "--source-complete", "--note", "Benchmark")
-    run(project, "dbt", "build")
-    for command in (("pack", "receipts", *days, "-o", "pack.zip"), ("verify", "pack.zip")):
+    close = ("close", "receipts", *days, "--source-complete", "--note", "Benchmark")
+    for command in (close, ("pack", "receipts", *days, "-o", "pack.zip"), ("verify", "pack.zip")):
         cost = run(project, "rowledger", *command)
         show(f"{command[0]} of {rows:,} deliveries", cost.seconds)
         show("    its peak memory", cost.peak_gb, unit="GB")

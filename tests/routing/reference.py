@@ -211,7 +211,7 @@ class Routing:
 
     def __init__(self, contract, deliveries, decisions=(), parents=None):
         self.contract = contract
-        self.closed, self.seen = {}, {}
+        self.closed, self.seen, self.signs = {}, {}, {}
         self.rows = sorted(self._apply(deliveries, decisions), key=lambda row: row.arrival)
         self._read_parents(parents or {})
         self._find_resent()
@@ -261,11 +261,16 @@ class Routing:
         rulings, withdrawn = defaultdict(Ruling), {}
         for at, made in ((at, made) for at, together in enumerate(decisions) for made in together):
             if made.decision == "close":
-                self.closed[made.business_day] = at
+                last = date.fromisoformat(made.details.get("through", str(made.business_day)))
+                for day in map(date.fromordinal, range(made.business_day.toordinal(), last.toordinal() + 1)):
+                    self.closed[day], self.signs[day] = at, made.details.get("signs", "").split()
             elif made.decision == "reopen":
                 del self.closed[made.business_day]
             elif made.decision == "saw":
-                self.seen.setdefault(made.batch_id, at)
+                for batch in (made.batch_id, *made.details.get("also", "").split()):
+                    self.seen.setdefault(batch, at)
+            elif made.decision == "adjust":
+                continue
             elif made.raw_row_id is None:
                 withdrawn[made.batch_id] = at if made.decision == "withdraw" else -1
             elif made.decision == "undo":
@@ -471,7 +476,20 @@ class Routing:
             above = in_time[:place]
             if closed_at < inf and not row.deletes and not any(self._seen_by(other, closed_at) for other in above):
                 held |= {other for other in above if not other.forced}
-        return held
+        return {row for row in held if not self._keeps_what_was_signed(row, ranked, held)}
+
+    def _keeps_what_was_signed(self, row, ranked, held):
+        """Whether it is a version that has all the signed values of the next one below it that is not held."""
+        contract, day = self.contract, row.values.get(self.contract.business_day)
+        before = next((other for other in ranked[ranked.index(row) + 1 :] if other not in held), None)
+        if not (before and day in self.closed) or row.deletes or before.deletes:
+            return False
+        signs = [contract.business_day if name == "business_day" else name for name in self.signs[day]]
+        has_versions = contract.sequence_by or contract.within is not None
+        is_all_signed = {*contract.columns} - {*contract.ignore_for_replay} <= {*signs}
+        return bool(has_versions and signs and not is_all_signed) and all(
+            row.values[name] == before.values[name] for name in signs
+        )
 
     def _admit(self, record):
         """End the deliveries of a record that are held, and return the others."""

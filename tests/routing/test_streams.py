@@ -38,7 +38,7 @@ def test_every_mode_follows_the_reference_through_late_batches_decisions_closes_
 
     trial.decide(2)
     trial.decide_batch("undo", 1)
-    trial.close(DAYS[2])
+    trial.close(DAYS[2], signs="stream part business_day kind")
     trial.reopen(DAYS[0])
     trial.land(7, hour=35)
     trial.land(4, hour=2, name="older copy")

@@ -96,8 +96,8 @@ class Trial:
     def decide_batch(self, decision, name):
         self._record(lambda entity: [Decision(entity, decision, batch_id=self.batch_ids[entity][f"{name}.csv"])])
 
-    def close(self, *days):
-        """The routing reads a close's days and batches, and not its figures."""
+    def close(self, *days, signs="stream part business_day kg"):
+        """The routing reads a close's days, its batches and the columns that it signs, and not its figures."""
 
         def closing(entity):
             if self.contracts[entity].business_day:
@@ -105,7 +105,9 @@ class Trial:
                     made.batch_id for together in self.decisions[entity] for made in together if made.decision == "saw"
                 }
                 for day in days:
-                    yield Decision(entity, "close", business_day=date.fromisoformat(day), details={"rows": 0} | VERSION)
+                    yield Decision(
+                        entity, "close", business_day=date.fromisoformat(day), details={"signs": signs} | VERSION
+                    )
                 for batch in sorted(set(self.batch_ids[entity].values()) - seen):
                     yield Decision(entity, "saw", batch_id=batch, details=VERSION)
 

@@ -10,6 +10,7 @@ from support.project import Project
 from walks import disk
 from walks.books import Books, comparable
 from walks.contracts import Terms
+from walks.signed import Signed, without_zeros
 
 VERDICT = re.compile(r"\b(\w+): (\d+) (?:=|<>) (\d+) accepted \+ (\d+) quarantined \+ (\d+) excluded +(PASS|HOLD)(.*)")
 OF_OTHER_TARGETS = re.compile(r"leaves out \d+ batch(es)? of another target")
@@ -28,8 +29,7 @@ class Audit:
     def __init__(self, project):
         self.project, self.terms = project, Terms()
         self.steps = []
-        self.signed = {}
-        """The figures of each day when it was last closed."""
+        self.signed = Signed()
         self.built = False
         """Whether no file has changed since the last whole build."""
         self.last_result = None
@@ -94,19 +94,28 @@ class Audit:
         assert not said.left_out or spared or landed != self._batches_in_bronze(), "Nothing is left out."
         if "batch" in said.left_out:
             books = self.books(only_batches=self._batches_in_bronze())
-        for report, lines in books.published(entity).items():
+        for report, lines in self.signed.published(books, entity).items():
             if report in spared:
                 assert published[report] == self._published[entity][report]
                 continue
             found = Counter(line[:-1] for line in Counter(published[report]).elements())
+            if self.signed.days:
+                found, lines = without_zeros(found), without_zeros(lines)
             assert found == lines, (
                 f"{entity} passed, but published_{report} is not what the files give.\n"
                 f"  published: {list(found - lines)}\n  the files: {list(lines - found)}"
             )
         assert said.counts == books.counts(entity), f"The files give {entity} the counts {books.counts(entity)}."
         if entity == "sales":
+            self._expect_gold(published.keys() - spared)
             assert not books.holds(self.signed), f"sales passed despite {books.holds(self.signed)}."
         self._published[entity] = published
+
+    def _expect_gold(self, reports):
+        """The published lines add up to Gold, so nothing is booked twice."""
+        for name in reports:
+            totals = "select coalesce(sum(tickets), 0), coalesce(sum(weight), 0), coalesce(sum(money), 0) from"
+            assert self.project.rows(f"{totals} published_{name}") == self.project.rows(f"{totals} gold_{name}")
 
     def _expect_unchanged(self, entities):
         for entity in entities:

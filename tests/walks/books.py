@@ -13,6 +13,7 @@ class Books:
     def __init__(self, root, terms, only_batches=None):
         self.entities, self.routings = terms.entities(), {}
         self.batches = {name: disk.batches(root, name) for name in self.entities}
+        self._unsigned = terms.unsigned
         self.stated_totals = disk.totals(root)
         for name, entity in self.entities.items():
             taken = [batch for batch in self.batches[name] if only_batches is None or batch.id in only_batches]
@@ -35,44 +36,42 @@ class Books:
 
     # Reports
 
-    def published(self, entity):
-        """Return {report: its lines, each with its period's status}."""
-        records = self._records(entity)
-        return {
-            name: Counter((*line, self._status(report, line)) for line in lines(report, records))
-            for name, report in self.entities[entity].reports.items()
-        }
-
-    def _records(self, entity):
+    def records(self, entity):
         return [row.values | {"business_day": row.values.get("sold_on")} for row in silver(self.routings[entity].rows)]
 
-    def _status(self, report, line):
-        if report.grain == ("business_day",):
-            return "closed" if line[0] in self.closed else "open"
-        if report.grain == ("sold_in",):
-            return "closed" if self.closed.issuperset(month_of(line[0])) else "open"
-        return "open"
+    def period_of(self, report, day):
+        """The value of a report's grain on a day. None if it has no periods."""
+        if report.grain not in (("business_day",), ("sold_in",)):
+            return None
+        return day is None or (day if report.grain == ("business_day",) else day.replace(day=1))
+
+    def is_closed(self, report, period):
+        return self.closed.issuperset([period] if report.grain == ("business_day",) else month_of(period))
 
     # Closing
 
-    def figures(self, day):
+    @property
+    def signed_columns(self):
+        """Reports read every column of sales."""
+        contract = self.entities["sales"].contract
+        return tuple(name for name in (*contract.columns, *contract.derived) if name not in self._unsigned)
+
+    @property
+    def signed_reports(self):
+        return tuple(name for name, one in self.entities["sales"].reports.items() if one.grain[0] not in self._unsigned)
+
+    def figures(self, day, columns, reports):
         """All that a close of this day signs: its records, and the lines that they alone give."""
-        entity = self.entities["sales"]
-        records = [record for record in self._records("sales") if record["business_day"] == day]
-        columns = [*entity.contract.columns, *entity.contract.derived]
+        records = [record for record in self.records("sales") if record["business_day"] == day]
         return (
             Counter(tuple(record[name] for name in columns) for record in records),
-            [Counter(lines(report, records)) for report in entity.reports.values()],
+            [Counter(lines(self.entities["sales"].reports[name], records)) for name in reports],
         )
-
-    def changed_days(self, signed):
-        """`signed` has the figures of each day as they were at its last close."""
-        return {day for day in self.closed if self.figures(day) != signed[day]}
 
     def holds(self, signed):
         """The names of the checks that hold `sales`."""
         failing = {
-            "closed_days_unchanged": self.changed_days(signed),
+            "closed_days_unchanged": signed.changed_days(self),
             "decisions_apply": any(row.forced and (row.reason or "").startswith("invalid_") for row in self.sales),
         }
         return {name for name, fails in failing.items() if fails}

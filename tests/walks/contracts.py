@@ -18,6 +18,7 @@ EDITS = {
     "sales_by": (None, "arrival"),
     "skips_tests": (True, False),
     "whole_lists": (None, (), ("depot",)),
+    "unsigned": ((), ("driver",)),
 }
 """The values that each term may take. A project starts with the first."""
 ALLOW = {"allow": ["dropped_repair", "replaced_lines", "old_copies"]}
@@ -72,6 +73,7 @@ class Terms:
     sales_by: str | None = EDITS["sales_by"][0]
     skips_tests: bool = EDITS["skips_tests"][0]
     whole_lists: tuple | None = EDITS["whole_lists"][0]
+    unsigned: tuple = EDITS["unsigned"][0]
 
     def edited(self, random):
         name = random.choice(list(EDITS))
@@ -163,7 +165,8 @@ class Terms:
                 "measures": {"credit": "sum(credit)", "crates": "sum(crates)"},
             },
         }
-        return Entity(contract, reports, {"lookups": lookups, "control_totals": "ref('sales_totals')"})
+        keys = {"lookups": lookups, "control_totals": "ref('sales_totals')", "close": {"unsigned": list(self.unsigned)}}
+        return Entity(contract, reports, keys)
 
     def _amount(self, row):
         if row["qty"] is None or row["listed"] is None:

@@ -3,6 +3,8 @@
 from datetime import date
 
 DAYS = [date(2025, 9, 29), date(2025, 9, 30), date(2025, 10, 1)]
+LATER_DAYS = [date(2025, 10, 2), date(2025, 11, 1)]
+"""Days on which nothing is sold, and adjustments may be booked."""
 BARCODE = "4006381333931"
 NOTES = [
     "+1 kg after reweighing",

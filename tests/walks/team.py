@@ -48,7 +48,7 @@ class Teammate(User):
         self._expect_hold("decisions_lost")
         self.audit.cli("restore", ok=True)
         after = self.audit.books()
-        assert (after.published("sales"), after.counts("sales")) == (before.published("sales"), before.counts("sales"))
+        assert (after.records("sales"), after.counts("sales")) == (before.records("sales"), before.counts("sales"))
         return True
 
     def kill_build(self):

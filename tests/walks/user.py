@@ -195,33 +195,61 @@ class User:
         return bool(days)
 
     def restate(self):
-        """Sign the changes to closed days. If there is none, first withdraw a signed record and its repeats."""
-        books = self.audit.books()
-        if not books.changed_days(self.audit.signed):
-            signed = self._one_of([row for row in silver(books.sales) if row.values["sold_on"] in books.closed])
-            if signed is None:
-                return False
-            repeats = [row for row in books.sales if row.content == signed.content and row.reason != "withdrawn"]
-            if not self._decide("withdraw", repeats):
-                return False
+        """Sign the changes to closed days, or days that were adjusted."""
+        adjusted = {one.day for one in self.audit.signed.adjustments}
+        if not (adjusted or self._change_a_closed_day()):
+            return False
         self._clear_the_way()
-        changed = self.audit.books().changed_days(self.audit.signed)
-        return bool(changed) and self._sign(days_from(min(changed), max(changed)), "--restate")
+        days = self.audit.signed.changed_days(self.audit.books()) or adjusted
+        return bool(days) and self._sign(days_from(min(days), max(days)), "--restate")
+
+    def adjust(self):
+        """Book the changes to closed days on a later day, built or not."""
+        if not self._change_a_closed_day():
+            return False
+        books, signed = self.audit.books(), self.audit.signed
+        changed = signed.changed_days(books)
+        later = [day for day in (*files.DAYS, *files.LATER_DAYS) if day > max(changed, default=day)]
+        day = self.random.choice([day for day in later if day not in books.closed] or later or files.LATER_DAYS)
+        is_due = bool(changed) and day not in books.closed and day > max(changed) and len(books.holds(signed)) == 1
+        # The books do not know the holds on batches that a killed command or a branch may have left for the next build.
+        if self.audit.cli("adjust", "sales", "--into", day, *self._signature(), ok=is_due and (self._due() or None)):
+            signed.adjust(books, day)
+            return True
+        return False
+
+    def _change_a_closed_day(self):
+        """Unless one has changed, withdraw a signed record and its repeats, or correct its weight."""
+        books = self.audit.books()
+        if self.audit.signed.changed_days(books):
+            return True
+        signed = self._one_of([row for row in silver(books.sales) if row.values["sold_on"] in books.closed])
+        if signed is None:
+            return False
+        if self.random.random() < 0.5:
+            kg = f"kg={self.random.randrange(2000, 3000)}.25"
+            return self.audit.cli("repair", "sales", signed.id, kg, *self._signature(), ok=None)
+        return self._decide(
+            "withdraw", [row for row in books.sales if row.content == signed.content and row.reason != "withdrawn"]
+        )
 
     def reopen(self):
-        closed = sorted(self.audit.books().closed & set(files.DAYS))
-        if not closed:
+        books = self.audit.books()
+        if not (closed := sorted(books.closed & set(files.DAYS))):
             return False
         day = self.random.choice(closed)
-        done = self.audit.cli("reopen", "sales", day, day, *self._signature(), ok=self._due())
-        assert not done or day not in self.audit.books().closed
+        due = not self.audit.signed.held_in_closed(books, [day]) and self._due()
+        if done := self.audit.cli("reopen", "sales", day, day, *self._signature(), ok=due):
+            assert day not in self.audit.books().closed
+            self.audit.signed.reopen([day])
         return done
 
     def _sign(self, days, *flags):
         books = self.audit.books()
         waiting = {row.values["sold_on"] for row in books.open_quarantine()}
         holds = books.holds(self.audit.signed) - ({"closed_days_unchanged"} if flags else set())
-        if holds or not (waiting | books.days_unlike_totals()).isdisjoint(days):
+        is_barred = bool(flags) and self.audit.signed.held_in_closed(books, days)
+        if holds or is_barred or not (waiting | books.days_unlike_totals()).isdisjoint(days):
             due = False
         else:
             # Open quarantine of another day stops a close if it would replace one of these days' records.
@@ -231,7 +259,7 @@ class User:
         if not self.audit.cli("close", "sales", days[0], days[-1], *flags, *self._signature(), ok=due):
             return False
         assert self.audit.books().closed == books.closed | set(days)
-        self.audit.signed |= {day: books.figures(day) for day in days}
+        self.audit.signed.close(books, days)
         return True
 
     def _clear_the_way(self):

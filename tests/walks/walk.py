@@ -9,14 +9,14 @@ from walks.team import Teammate
 CHANGES = [
     *("load", "load_same_name", "replace", "change_parent", "list_fewer", "go_back"),
     *("repair", "waive", "accept", "withdraw", "undo"),
-    *("prepare_close", "close", "try_closing", "restate", "reopen"),
+    *("prepare_close", "close", "try_closing", "restate", "adjust", "reopen"),
     *("edit_contract", "edit_totals", "move", "copy"),
     *("branch", "restore", "kill_build", "kill_replacement", "try_in_dev"),
 ]
 COMMANDS = ["build", "full_refresh", "run", "seed", "retry", "select_tag", "select_from_staging", "select_up_to_report"]
 # A parent's change is cheap, and few of them are of the kind that a build could miss.
-WEIGHTS = {"change_parent": 3, "close": 2, "build": 3, "retry": 3}
-CURES = ["restate", "reopen", "waive"]
+WEIGHTS = {"change_parent": 3, "close": 3, "adjust": 3, "build": 3, "retry": 3}
+CURES = ["restate", "adjust", "reopen", "waive"]
 
 
 def take_any_step(user):
