@@ -154,6 +154,7 @@ macros:
       - *ignoring
   - {name: copied_extract, description: "The model `bronze_<entity>`, where `from` is a full extract.", arguments: [*entity, *reads]}
   - {name: history, description: "The model `history_<entity>`.", arguments: [*entity]}
+  - {name: adjustments, description: "The model `adjustments_<entity>`.", arguments: [*entity]}
   - name: compiled_contract
     description: "The model `rowledger_contract_<entity>`, which carries the compiled contract and builds nothing."
     arguments: [{name: compiled, type: "dict[string, any]", description: What rowledger sync compiled.}]

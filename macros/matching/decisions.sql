@@ -133,7 +133,7 @@ placed as {{ rowledger._dialect('materialized') }}(
     where _last and _lapsed is null
     {% if sealed %}
     union all
-    select named_side, named_id, 'keep', named_pass, named_match_id, cast(named_difference as {{ match.amount_type }}), 0, false, named_status from untouched
+    select named_side, named_id, 'keep', named_pass, named_match_id, _signed_difference, 0, false, named_status from untouched
     {% endif %}
 ),
 -- The latest waiver of each record, and the latest close that carried it forward.

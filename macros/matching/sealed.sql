@@ -30,37 +30,48 @@
 {% endmacro %}
 
 
+{# A subquery that gives `rows` of a match's `table` their columns, each as text under `named_<column>`. #}
+{% macro _parsed_items(table, rows) -%}
+    (
+        select
+            {% for name in ['item', 'side', 'amount', 'status', 'pass', 'difference', 'match_id'] %}
+            {{ rowledger._sealed_value(table, name, 'string', '_cells') }} as named_{{ name }},
+            {% endfor %}
+            {{ rowledger._sealed_value(table, 'raw_row_id', 'string', '_cells') }} as named_id,
+            *
+        from (select *, {{ rowledger._dialect('split_tabs', 'cells') }} as _cells from ({{ rows }}) as unsplit) as split_rows
+    ) as parsed
+{%- endmacro %}
+
+
+{# Whether `named_amount` is this amount. Reading a wide decimal is slow, so the texts are compared first. #}
+{% macro _is_named_amount(amount) %}
+    {% do return(
+        'case when named_amount = cast(' ~ amount ~ ' as string) then true'
+        ~ ' else try_cast(named_amount as decimal(38, 12)) is not distinct from try_cast(' ~ amount ~ ' as decimal(38, 12)) end'
+    ) %}
+{% endmacro %}
+
+
 {#
     After `listed`. Nearly all closed pairs are `untouched`: their records are accepted under the same ids and amounts, and
     nothing else is decided of them. The others, and the items that were carried forward, are `named` beside the decisions.
 #}
 {% macro _sealed_item_steps(match, sides) %}
-{% set table, exact = sides[0].table, 'decimal(38, 12)' %}
-{% set columns = {'side': 'side', 'id': 'raw_row_id', 'item': 'item', 'pass': 'pass', 'status': 'status'} %}
-{% set values %}
-        {% for name, column in columns.items() %}
-        {{ rowledger._sealed_value(table, column) }} as named_{{ name }},
-        {% endfor %}
-        {{ rowledger._sealed_value(table, 'amount', exact) }} as named_amount,
-        {{ rowledger._sealed_value(table, 'difference', exact) }} as named_difference
-{% endset %}
+{% set table, texts = sides[0].table, 'named_side, named_id, named_item, named_pass, named_status' %}
+{% set once = 'select cells, max(_booked_at) as _booked_at from (' ~ rowledger._sealed_item_rows(match, sides, "cells like 'true%'") ~ ') as all_sides group by cells' %}
 -- The records of the pairs that closes have signed, each with whether it is still accepted as it was.
 kept as {{ rowledger._dialect('materialized') }}(
-    select parsed.*, records.raw_row_id is not null and named_amount is not distinct from try_cast(records._amount as {{ exact }}) as _is_same
-    from (
-        select _booked_at, {{ rowledger._sealed_value(table, 'match_id') }} as named_match_id, {{ values }}
-        from (
-            select cells, max(_booked_at) as _booked_at
-            from ({{ rowledger._sealed_item_rows(match, sides, "cells like 'true%'") }}) as all_sides
-            group by cells
-        ) as once
-    ) as parsed
+    select
+        {{ texts }}, named_amount, named_difference, named_match_id, _booked_at,
+        records.raw_row_id is not null and {{ rowledger._is_named_amount('records._amount') }} as _is_same
+    from {{ rowledger._parsed_items(table, once) }}
     left join records on named_side = records._side and named_id = records.raw_row_id and not records._held
 ),
 -- The records of the items that closes have carried forward.
 carried as {{ rowledger._dialect('materialized') }}(
-    select _booked_at, {{ values }}
-    from ({{ rowledger._sealed_item_rows(match, sides, "cells like '%carried forward'") }}) as all_sides
+    select {{ texts }}, named_amount, named_difference, _booked_at
+    from {{ rowledger._parsed_items(table, rowledger._sealed_item_rows(match, sides, "cells like '%carried forward'")) }}
 ),
 -- The records that something other than one unchanged pair speaks of.
 spoken_of as {{ rowledger._dialect('materialized') }}(
@@ -88,7 +99,10 @@ touched as {{ rowledger._dialect('materialized') }}(
     ) as spoken using (named_side, named_id)
 ),
 untouched as (
-    select * from kept left join touched on named_item = touched_item where touched_item is null
+    select *, case when named_status = 'agreed' then 0 else try_cast(named_difference as {{ match.amount_type }}) end as _signed_difference
+    from kept
+    left join touched on named_item = touched_item
+    where touched_item is null
 ),
 -- All that has to be ranked. A seal's rows have no `decided_by`.
 named as {{ rowledger._dialect('materialized') }}(
@@ -97,7 +111,7 @@ named as {{ rowledger._dialect('materialized') }}(
     union all
     select
         '{{ decision }}', cast(_booked_at as {{ rowledger.instant_type() }}), null, null,
-        {{ rowledger._each('named_{0}', columns | list + ['amount', 'difference']) | join(', ') }}
+        {{ texts }}, try_cast(named_amount as decimal(38, 12)), try_cast(named_difference as decimal(38, 12))
     from {{ rows }}
     {% endfor %}
 ),
@@ -108,38 +122,34 @@ named as {{ rowledger._dialect('materialized') }}(
 {% macro _changed_pairs(match) %}
     {% set sides, matched = rowledger._sealed_sides(match), rowledger._relation('match_' ~ match.name) %}
     {% if not sides %}{% do return(none) %}{% endif %}
-    {% set table = sides[0].table %}
-    {# A pair that was carried forward as differing may be completed by hand. #}
-    {% set differs = 'matched.raw_row_id is null or named_amount is distinct from try_cast(matched._amount as decimal(38, 12))'
-        ~ " or (named_status <> 'differs' and named_status <> matched._status)" %}
+    {% set as_sealed = rowledger._each("coalesce(cast({0} as string), '%00')", [
+        '_side', 'raw_row_id', 'business_day', '_amount', '_status', '_pass', '_difference', '_match_id', "replace(_settled, 'carried', 'carried forward')",
+    ]) %}
+    {# Past its first two cells, the row of an unchanged record is one of the match's own. Only the others are read. #}
+    {% set unlike %}
+        select cells, _day, _closed_by
+        from ({{ rowledger._sealed_item_rows(match, sides, "cells like 'true%'") }}) as all_sides
+        left join (select {{ rowledger._hash(['concat_ws(chr(9), ' ~ as_sealed | join(', ') ~ ')']) }} as _row from {{ matched }}) as present
+            on {{ rowledger._hash(['substr(cells, 23)']) }} = _row
+        where _row is null
+    {% endset %}
     {% set sql %}
 with
 {% for side, entity in match.entity.items() if rowledger._closed_days(entity) %}
 {{ rowledger._sealed_days_step(entity, side ~ '_') }}
 {% endfor %}
 suspects as {{ rowledger._dialect('materialized') }}(
-    select parsed.*
-    from (
-        select
-            cells,
-            {% for name, column in {'side': 'side', 'id': 'raw_row_id', 'status': 'status'}.items() %}
-            {{ rowledger._sealed_value(table, column) }} as named_{{ name }},
-            {% endfor %}
-            {{ rowledger._sealed_value(table, 'amount', 'decimal(38, 12)') }} as named_amount
-        from (select distinct cells from ({{ rowledger._sealed_item_rows(match, sides, "cells like 'true%'") }}) as all_sides) as once
-    ) as parsed
-    left join {{ matched }} as matched on named_side = matched._side and named_id = matched.raw_row_id
-    where {{ differs }}
+    select _closed_by, _day, named_side, named_id, named_status, named_amount from {{ rowledger._parsed_items(sides[0].table, unlike) }}
 ),
 {{ (rowledger._successor_steps(match, 'suspects') | trim).removesuffix(',') }}
 select distinct
-    _closed_by as entity, _day as day, named_side as side, suspects.named_id as raw_row_id, named_status as status,
-    {{ rowledger._sealed_value(table, 'amount') }} as amount, matched._status as status_now, cast(matched._amount as string) as amount_now
+    _closed_by as entity, _day as day, named_side as side, suspects.named_id as raw_row_id, named_status as status, named_amount as amount,
+    matched._status as status_now, cast(matched._amount as string) as amount_now
 from suspects
-inner join ({{ rowledger._sealed_item_rows(match, sides, 'true') }}) as all_sides using (cells)
 left join successors on named_side = successors._side and suspects.named_id = successors.named_id
 left join {{ matched }} as matched on named_side = matched._side and successors.raw_row_id = matched.raw_row_id
-where {{ differs }}
+-- A pair that was carried forward as differing may be completed by hand.
+where matched.raw_row_id is null or not {{ rowledger._is_named_amount('matched._amount') }} or named_status not in ('differs', matched._status)
     {% endset %}
     {% do return(rowledger._as_subquery(sql, 'match_' ~ match.name ~ '_changed')) %}
 {% endmacro %}

@@ -23,8 +23,8 @@
     {% endfor %}
     {% set later = rowledger._later_seals(entity, books.days) %}
     {% for made in later if made.decision == 'seal' %}
-        {% for day in made.days if not books.days[day].close %}
-            {% do books.days[day].update({'close': made.seal, 'head': made.seal, 'sealed_at': made.made_at}) %}
+        {% for day in made.days %}
+            {% do books.days[day].update({'close': made.seal, 'head': made.seal, 'sealed_at': made.made_at}) if not books.days[day].close %}
         {% endfor %}
     {% endfor %}
     {% for day, booked in books.days.items() if booked.close %}
@@ -35,9 +35,11 @@
     {% for made in adjusting %}
         {% set head, days = seals[made.seal] and seals[made.seal].head, [] %}
         {% for day in made.days if not head or (day in head.follows and head.follows[day] == books.days[day].head) %}
+            {% do days.append(day) %}
+        {% endfor %}
+        {% for day in days %}
             {% do books.days[day].update({'head': made.seal, 'booked_at': made.made_at}) %}
             {% do books.needed.setdefault(made.seal, {'first': day}).update({'last': day}) %}
-            {% do days.append(day) %}
         {% endfor %}
         {% do books.adjustments.append({
             'seal': made.seal, 'booked_on': made.booked_on, 'days': days, 'decided_at': made.decided_at, 'decided_by': made.decided_by, 'note': made.note,
@@ -82,8 +84,11 @@
 {# A digest of all that `_books` gives, for the state of a table that is made from it. #}
 {% macro _books_digest(entity) %}
     {% set books = rowledger._books(entity) %}
-    {% set adjusted = books.adjustments | map(attribute='days') | map('join', ' ') | list %}
-    {% do return(rowledger._digest_of([rowledger._decision_summary(entity).periods, rowledger._standing_seals(entity, 'head'), adjusted])) %}
+    {% if 'digest' not in books %}
+        {% set adjusted = books.adjustments | map(attribute='days') | map('join', ' ') | list %}
+        {% do books.update({'digest': rowledger._digest_of([rowledger._decision_summary(entity).periods, rowledger._standing_seals(entity, 'head'), adjusted])}) %}
+    {% endif %}
+    {% do return(books.digest) %}
 {% endmacro %}
 
 

@@ -98,8 +98,8 @@
         {% if table and (table.rows or empty) %}
             {% set group = groups.setdefault((table.signed + [''] + table.others) | join(' '), {'ids': [], 'table': table, 'places': {} }) %}
             {% do group.ids.append(id) %}
-            {% for name, places in table.places.items() if places > group.places.get(name, 0) %}
-                {% do group.places.update({name: places}) %}
+            {% for name, places in table.places.items() %}
+                {% do group.places.update({name: [places, group.places.get(name, 0)] | max}) %}
             {% endfor %}
         {% endif %}
     {% endfor %}
@@ -107,12 +107,12 @@
 {% endmacro %}
 
 
-{# A column of a seal's `table` as a value of this type, or NULL if it lacks the column. #}
-{% macro _sealed_value(table, name, type='string') %}
+{# A column of a seal's `table` as a value of this type, or NULL if it lacks the column. `split` is an array of the row's cells, if there is one. #}
+{% macro _sealed_value(table, name, type='string', split=none) %}
     {% if name not in table.signed + table.others or rowledger._type_family(type) == 'other' %}{% do return('null') %}{% endif %}
     {% set holder, names = ('cells', table.signed) if name in table.signed else ('other_cells', table.others) %}
     {% set place = dict(zip(names, range(1, names | length + 1)))[name] %}
-    {% set cell = 'nullif(split_part(' ~ holder ~ ', chr(9), ' ~ place ~ "), '%00')" %}
+    {% set cell = 'nullif(' ~ (rowledger._dialect('element', split, place) if split else 'split_part(' ~ holder ~ ', chr(9), ' ~ place ~ ')') ~ ", '%00')" %}
     {% if rowledger._type_family(type) == 'text' %}{% do return('replace(replace(' ~ cell ~ ", '%09', chr(9)), '%25', '%')") %}{% endif %}
     {% do return('try_cast(' ~ cell ~ ' as ' ~ type ~ ')') %}
 {% endmacro %}

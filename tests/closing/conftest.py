@@ -6,7 +6,7 @@ CONTRACT = """
     key: [ticket_no]
     time_zone: America/Chicago
     business_day: weighed_at
-    close: {periods: month}
+    close: {periods: month, signs: all}
     approval: {approvers: [Carla, Fritz], above: {net_kg: 10000}}
     columns:
       ticket_no: text

@@ -81,7 +81,8 @@ def test_a_large_decision_waits_for_a_second_person(month):
     assert "awaiting_approval: What Tom decided" in said["waiting"]
     assert said["kg waiting"] == 2060 + 15000.5 + 4000 + 7000
     assert "until Fritz approves it" in said["restate"]
-    assert "Accepted" in said["restate"] and "Published" not in said["restate"]
+    assert "2025-03-03 T01: net_kg 2,060.0 -> 3,060.0 (+1,000.0)" in said["restate"]
+    assert "is 0001278 (march.csv, line 6): net_kg was '0'" in said["approve"]
 
 
 def test_the_bridge_goes_from_the_sources_total_to_the_published_figure(month):
@@ -142,11 +143,11 @@ def test_a_pack_is_checked_with_python_alone_and_read_in_a_workbook(month, tmp_p
         "monthly.mean_kg, which is avg(net_kg)"
     ]
     book = openpyxl.load_workbook(io.BytesIO(zipfile.ZipFile(month.root / "march.zip").read("close.xlsx")))
-    assert (datetime(2025, 3, 3), "daily.kg", 17060.5, 18060.5, "Carla") in [
-        row[:5] for row in book["Restatements"].values
+    assert (None, "Total of 2025-03-03", "daily.kg", 17060.5, 18060.5, 1000, "Carla") in [
+        row[:7] for row in book["Restatements"].values
     ]
-    *_, published, undated = (row for row in book["Bridge"].values if any(row))
-    assert published[:3] == ("Published", 4, 36310.5)
+    headings, *_, published, undated = (row for row in book["Bridge"].values if any(row))
+    assert (headings[:3], published[:3]) == (("Step", "tickets", "kg"), ("Published", 4, 36310.5))
     assert undated[0].startswith("1 quarantined line of its files has no business day")
     assert "A load must weigh something" in list(book["Left out"].values)[1][3]
 

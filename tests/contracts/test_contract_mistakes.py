@@ -95,7 +95,9 @@ def test_the_line_is_that_of_the_innermost_key():
 
 
 def test_a_word_far_from_every_key_lists_them_all():
-    assert "Known: periods, late_days, expect_every, ended." in mistake_in(loads=contract_of("close: {zzzz: 1}"))
+    assert "Known: periods, late_days, expect_every, ended, signs, unsigned." in mistake_in(
+        loads=contract_of("close: {zzzz: 1}")
+    )
 
 
 def test_the_committed_schema_is_the_one_that_the_model_gives():

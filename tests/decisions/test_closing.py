@@ -15,7 +15,7 @@ time_zone: Pacific/Auckland
 business_day: day
 columns: {id: text, version: integer, day: date, amount: "decimal(9,2)", gone: boolean}
 derived: {third: amount / 3}
-close: {expect_every: day, late_days: 2}
+close: {expect_every: day, late_days: 2, signs: [gone]}
 control_totals: ref('order_totals')
 reports:
   all_orders: {measures: {total: sum(amount), mean: avg(amount)}}
@@ -61,7 +61,6 @@ def closed(new_project):
 def test_a_refused_close_lists_every_cause(closed):
     for cause in (
         "Batches of orders are landed but not built",
-        "Decisions on orders are recorded but not built",
         "Already closed: 2025-10-02.",
         "The late window has not passed",
         "To review: source_balance",
@@ -70,7 +69,7 @@ def test_a_refused_close_lists_every_cause(closed):
         "1 quarantined delivery is still open",
     ):
         assert cause in closed.refusal
-    assert closed.read(SEED).count(",close,") == 2
+    assert closed.read(SEED).count(",close,") == 1
 
 
 def test_a_closed_days_record_is_neither_superseded_nor_deleted_and_additions_to_the_contract_are_no_change(closed):
@@ -89,7 +88,7 @@ def test_a_closed_days_record_is_neither_superseded_nor_deleted_and_additions_to
 def test_a_change_to_a_closed_day_holds_until_it_is_reopened_and_no_earlier_pass_hides_it(closed):
     project, now = closed.copy(), datetime.now(UTC).isoformat()
     ids = dict(project.rows("select id, raw_row_id from silver_orders"))
-    # A leaves its day for an open one, and C stays but for a value that no report reads.
+    # A leaves its day for an open one, and C stays but for a value that only `signs` names.
     project.write(
         SEED,
         project.read(SEED)

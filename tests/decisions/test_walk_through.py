@@ -1,10 +1,11 @@
 """The walk-through of docs/month-end.md, run from the page."""
 
 import hashlib
-import re
+import json
 import shlex
 
 import pytest
+from closing.yard import table
 from support.pages import blocks, commands, named_file, shows
 
 PAGE = "docs/month-end.md"
@@ -18,17 +19,17 @@ def fingerprint(*rows):
 # Worked out with no engine, so that closes on record stay valid on each of them and in later versions.
 FINGERPRINTS_OF_THE_27TH = [
     fingerprint(
-        ("2025-10-27", "15000", "P1", "R1001", "2025-10-27T12:15:00.000000Z"),
-        ("2025-10-27", "16250", "P1", "R1002", "2025-10-27T15:40:00.000000Z"),
-        ("2025-10-27", "14500", "P1", "R1003", "2025-10-27T19:05:00.000000Z"),
-        ("2025-10-27", "15500", "P1", "R1004", "2025-10-28T04:55:00.000000Z"),
+        ("2025-10-27", "15000", "P1", "R1001"),
+        ("2025-10-27", "16250", "P1", "R1002"),
+        ("2025-10-27", "14500", "P1", "R1003"),
+        ("2025-10-27", "15500", "P1", "R1004"),
     ),
     fingerprint(("2025-10-27", "P1", "61250", "4")),
 ]
 
 
 @pytest.mark.both_engines
-def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
+def test_the_twelve_deliveries_go_from_quarantine_to_a_close_an_adjustment_and_a_restatement(example):
     example.with_only("receipts")
     for file in filter(None, (named_file(text) for _, text in blocks(PAGE))):
         example.write(*file)
@@ -38,8 +39,9 @@ def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
         fails = any(line.startswith("Error:") or line.endswith("HOLD") for line in lines)
         result = example.start(*words, *on_target).wait().expect(not fails)
         assert shows(result.output, lines), result
-        if fails and words[0] == "dbt":
-            assert example.value("select sum(accepted_weight_kg) from published_daily_receipts") == 140_750
+        if words[-1].startswith("The auditor"):
+            by_day = "select accepted_weight_kg from published_daily_receipts order by business_day"
+            assert example.column(by_day) == [61_250, 79_500, 12_000]
 
     assert example.rows(
         "select receipt_count, accepted_weight_kg, _period_status from published_daily_receipts order by business_day"
@@ -52,5 +54,8 @@ def test_the_twelve_deliveries_go_from_quarantine_to_a_restated_close(example):
     assert example.rows("select raw_row_id, _status from quarantine_receipts") == [("b10", "waived")]
     said = "select receipt_count, _period_status from snapshot_daily_receipts where business_day = date '2025-10-27'"
     assert example.rows(f"{said} order by dbt_valid_from") == [(4, "open"), (4, "closed"), (5, "closed")]
-    recorded = re.findall(r'fingerprint"": ""([1-9]\d+)', example.read("seeds/decisions/rowledger_decisions.csv"))
-    assert recorded[:2] == FINGERPRINTS_OF_THE_27TH
+    closes = (
+        row for row in table(example.root / "october.zip", "decisions.csv") if row["business_day"] == "2025-10-27"
+    )
+    signed = json.loads(next(closes)["details"])
+    assert [signed["fingerprint"], signed["reports"]["daily_receipts"]["fingerprint"]] == FINGERPRINTS_OF_THE_27TH

@@ -144,6 +144,11 @@ def restore_file(stage):
     )
 
 
+def restore_seals(stage):
+    folder = f"{stage.entity}.seals"
+    shutil.copytree(stage.project.root / "backup" / folder, stage.project.root / "landing" / folder, dirs_exist_ok=True)
+
+
 def load_as_released(stage):
     source = unpacked("b9e8606", stage.project.root.with_name("release"))
     Released(stage.project.root, source).cli(
@@ -225,6 +230,22 @@ GROUPS = {
     "decisions": {
         "decisions_apply": Case({}, (load(BAD), decide("accept", 2))),
         "closed_days_unchanged": Case(DATED, (load(A + B),), (close(), decide("withdraw", 2))),
+        "published_balance": Case(
+            {**DATED, "close": {"periods": "month"}} | report("round(sum(amount), 0)", ["business_period"]),
+            (load(f"A,ash,{DAY},10.3\nB,oak,{NEXT_DAY},10.3\n"),),
+            (
+                cli("close", "ENTITY", "2025-10", "--source-complete"),
+                keys(**report("sum(round(amount, 0))", ["business_period"])),
+            ),
+        ),
+        "seals_whole": Case(
+            DATED, (load(A),), (close(), keep_file(".seals"), lose_file(0, ".seals")), by_hand={0: restore_seals}
+        ),
+        "closed_pairs_unchanged": Case(
+            MATCHED | DATED,
+            (keys("_p", **KEYED), load(A, suffix="_p"), load(A)),
+            (close(), repair(2, "11", suffix="_p")),
+        ),
         "decisions_lost": Case({}, (load(BAD), repair(2, "5")), (edit_decisions(lambda line: ""),)),
         "decisions_conflict__line": Case({}, (load(BAD), apart(repair(2, "500"), repair(2, "5000")))),
         "decisions_conflict__race": Case({}, (load(BAD), apart(repair(2, "500"), replace(BAD + B)))),

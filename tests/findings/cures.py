@@ -45,6 +45,7 @@ def follow(stage, number, line):
     """Do what a line says, and return the dbt commands that it names."""
     file = f"again.{'json' if stage.case.file.startswith('{') else 'csv'}"
     filled = {"FILE": file, "FILES": file, "COLUMN=VALUE": stage.case.values, "NAME": "Carla", "FROM": DAY, "TO": DAY}
+    filled["PERIOD"] = "2025-11"
     stage.project.write(file, stage.case.file)
     for command in commands_in(line):
         program, *words = (filled.get(word, word) for word in shlex.split(command))

@@ -50,7 +50,10 @@ def test_a_close_waits_for_each_finding_of_its_days_and_of_its_parent(project):
 
     assert "lb and row_count by business_period" in close("2025-02")
     project.load("loads", "Month,Count,lb\n2025-02,1,11\n", "--totals")
-    assert "has source_balance" in project.cli("approve", "loads", "--by", "Carla", ok=False).output
+    assert (
+        "would be refused. To review: source_balance"
+        in project.cli("approve", "loads", "--by", "Carla", ok=False).output
+    )
     project.load("loads", "Month,Count,lb\n2025-02,1,10\n", "--totals")
     project.cli("approve", "loads", "--by", "Carla")
     project.load("prices", "item,starts,price\nelm,2025-01-01,4\nELM,2025-01-01,5\n")

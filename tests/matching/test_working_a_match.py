@@ -108,9 +108,10 @@ def test_a_close_keeps_its_pairs_and_carries_open_items_forward(built):
     project.cli("reopen", "erp_receipts", "2025-11-04", "2025-11-04", *SIGNED)
     project.cli("repair", "scale_tickets", "T701", "tare_kg=14000", *SIGNED)
     project.cli("pair", NAME, "E503", "T703", "T705", *SIGNED)
-    changed = "E501 has changed since: it was agreed, and is now differs with a difference of -200."
-    assert changed in project.build().output
-    assert changed in project.cli("export", NAME, "-o", "match.csv").output
+    published = project.rows(f"select * from published_{NAME} order by 1, 2, 3")
+    held = project.build(ok=False).output
+    assert "closed_pairs_unchanged" in held and "has erp_receipts E501 as agreed at 14200. It is now differs" in held
+    assert project.rows(f"select * from published_{NAME} order by 1, 2, 3") == published
     assert project.column(f"select raw_row_id from match_{NAME} where _match_id = 'E503' order by 1") == [
         "E503",
         "T703",

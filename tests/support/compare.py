@@ -18,7 +18,11 @@ PRIVATE_COLUMNS = {
     "table_versions",
     "dbt_scd_id",
     "checksum",
+    "seal",
+    "_seal",
 }
+# The parts of a seal that hold the time of a load or a decision. So its digest differs too.
+TIMED_PARTS = {"head", "batches", "decisions", "approvals", "restatements"}
 RUN_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 BATCH_ID = re.compile(r"\bb[0-9a-z]{12}\b")
 COPIED_AT = re.compile(r"seen-\d{8}T[\d.]+Z")
@@ -54,6 +58,7 @@ def public_rows(project, *, history=True):
     """Return {relation: its rows, counted}. Without `history`, leave out the run records and which run did what."""
     names = project.relations().keys() - PRIVATE_RELATIONS - (set() if history else RUN_RECORDS)
     tables = {name: project.records(f"select * from {name}") for name in sorted(names)}
+    tables["rowledger_seals"] = [row for row in tables.get("rowledger_seals", []) if row["part"] not in TIMED_PARTS]
     spell = Spelling(tables, history)
     return {
         name: Counter(tuple((k, spell(v)) for k, v in row.items() if k not in PRIVATE_COLUMNS) for row in rows)

@@ -127,5 +127,8 @@ def test_decisions_outlive_a_renamed_column_and_a_removed_entity(plant):
 
     (plant.root / "models/loads.yml").unlink()
     output = plant.build().output
-    assert "stay in the warehouse until you drop them: bronze_loads, " in output and "ledger_loads" in output
+    assert (
+        "stay in the warehouse until you drop them: adjustments_loads, bronze_loads, " in output
+        and "ledger_loads" in output
+    )
     assert "names the entity 'loads', which has no contract. It is kept" in output

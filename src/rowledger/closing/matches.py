@@ -29,7 +29,7 @@ COLUMNS = [
     "match_id",
     "settled",
 ]
-"""A build tells the rows apart by the first cell and the last."""
+"""A build counts on this order, and on an item's name having 16 characters."""
 _JUDGED_EARLIER = "_judged_earlier"
 _SETTLED = {"waived": "waived", "carried": "carried forward"}
 

@@ -222,7 +222,7 @@ class Bridges:
     def _may_round(self, name: str, difference: Decimal) -> bool:
         report = self.report_of[name]
         rounds = re.search(r"round|cast|::", self.measures[name].written.lower()) or abs(difference) < Decimal("1e-4")
-        return bool(rounds and report and self._entity.is_published(report.name))
+        return bool(difference and rounds and report and self._entity.is_published(report.name))
 
 
 def _bare(measure: Expression) -> str:
