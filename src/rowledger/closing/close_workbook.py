@@ -96,15 +96,16 @@ def _adjustments(contents: Contents) -> Sheet:
 
 def _restatements(contents: Contents) -> Sheet:
     order, kinds = ["total", "line", "day", "record"], contents.last.head["columns"]
+    # Each day's totals say nothing new where the lines are listed.
+    with_lines = {one["decided_at"] for one in contents.restatements if one["of"] == "line"}
+    shown = (one for one in contents.restatements if one["of"] != "day" or one["decided_at"] not in with_lines)
     rows = (
         [
             *(DATE.cell(one["business_day"]), one["line"], one["figure"]),
             *_figures(one["before"], one["after"], one["of"] != "record" or kinds.get(one["figure"], "text") != "text"),
             *_signed(contents, one),
         ]
-        for one in sorted(
-            contents.restatements, key=lambda one: (one["decided_at"].removesuffix("Z"), order.index(one["of"]))
-        )
+        for one in sorted(shown, key=lambda one: (one["decided_at"].removesuffix("Z"), order.index(one["of"])))
     )
     return _cut("Restatements", ["Day", "Line", "Figure", "Before", "After", "Change", *_SIGNED], rows)
 

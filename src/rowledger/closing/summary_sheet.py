@@ -63,7 +63,9 @@ def add_summary(workbook: Any, contents: Contents) -> None:
         else:
             is_heading = line.style == "heading"
             page.set_row(row, 31 if is_heading else 15 * (len(label) // _LABEL + 1))
-            page.write_string(row, 0, label, style(line.style, text_wrap=True, indent=int(line.style == "step")))
+            page.write_string(
+                row, 0, label, style(line.style, text_wrap=True, align="left", indent=int(line.style == "step"))
+            )
             for column, value in enumerate([*line.cells, *[""] * (_AMOUNTS - len(line.cells)) * is_heading], 1):
                 write_value(page, row, column, value, partial(style, line.style, align="right", text_wrap=True))
 
@@ -153,4 +155,4 @@ def _signed(contents: Contents) -> Iterator[_Line]:
     seals = [seal.id for seal, _ in contents.pieces]
     yield _Line("fact", "Seal", [seals[0] if len(seals) == 1 else listed([name[:12] for name in seals], 5)])
     yield _Line("fact", "To check this pack", ["rowledger verify FILE.zip --digest DIGEST"])
-    yield _Line("heading", "Signed on paper", ["", "", "Date"])
+    yield from (_Line("fact", "", [""]), _Line("heading", "Signature and date"))

@@ -1,6 +1,5 @@
 """A project's contracts, each checked by itself. That is all that loading files and the other commands need."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,21 +61,3 @@ def match_sides(project: Project, name: str) -> tuple[str, str]:
     if name not in found:
         raise UserError(f"No contract has a match '{name}'. {nearest(name, found)}")
     return found[name]
-
-
-def limits_behind(contracts: Mapping[str, Contract], entity: str) -> dict[str, list[str]]:
-    """The approvers of each contract whose `approval.above` a change of this entity can reach by contracts alone."""
-    reached = {entity}
-    for _ in contracts:
-        reached |= {
-            name for name, one in contracts.items() if reached & {*one.spec.silver_parents, *one.spec.bronze_parents}
-        }
-    return {
-        name: approval.approvers
-        for name, one in contracts.items()
-        if (approval := one.spec.approval)
-        if any(
-            name in reached or (key in one.spec.matches and one.spec.matches[key].other in reached)
-            for key in approval.above
-        )
-    }

@@ -59,7 +59,7 @@ class _Load:
         self._landing = open_landing(project, contract.entity, request.target)
         self._replacement = None
         if request.replaces is not None:
-            self._replacement = Replacement(project, contract, self._landing, request.replaces)
+            self._replacement = Replacement(project, contract, self._landing, request.replaces, request.target)
         if contract.spec.full_extract and contract.spec.source:
             raise UserError(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
         self._done: list[str] = []

@@ -11,11 +11,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rowledger.contracts.contract import Contract, find_contracts, limits_behind
+from rowledger.contracts.contract import Contract
 from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import Decision, Row
 from rowledger.errors import UserError
 from rowledger.findings import FileFinding
+from rowledger.loading.approvers import approvers_of_a_replacement
 from rowledger.loading.batch_file import NOTES_KEY
 from rowledger.loading.batch_ids import landed_at
 from rowledger.loading.batch_lines import BatchLines
@@ -39,11 +40,12 @@ def effective(rows: list[Row], entity: str, landing: Landing) -> list[Row]:
 
 
 class Replacement:
-    def __init__(self, project: Project, contract: Contract, landing: Landing, name: str) -> None:
+    def __init__(self, project: Project, contract: Contract, landing: Landing, name: str, target: str | None) -> None:
         self._project, self._contract, self._landing = project, contract, landing
         self.old = landing.batch_named(name, standing.withdrawals(self._recorded()))
         self._carries: list[Carryover] = []
         self._waits: str | None = None
+        self._approvers = approvers_of_a_replacement(project, contract.entity, target)
         for request in unanswered(standing.all_of(seed.read(project), contract.entity)):
             never_landed = {standing.successor(row) for row in request.decisions} - {None, *landing.own_batches()}
             if not never_landed and any(
@@ -85,17 +87,16 @@ class Replacement:
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
-            limited = limits_behind(find_contracts(self._project), self._contract.entity)
-            if not limited:
+            if not self._approvers:
                 draft.add([withdrawal], by=by, note=note)
             for together in carried_decisions(self._carries):
                 draft.add(together, by=together[0].decided_by, note="")
-            if limited:
+            if self._approvers:
                 # The new batch is withdrawn meanwhile, so that the two never count together.
                 draft.add([replace(withdrawal, batch_id=batch_id, details=None)], by=by, note="It waits for approval")
                 swap = [withdrawal, Decision(withdrawal.entity, "undo", batch_id=batch_id)]
                 why, said = "it replaces a whole file", [self._in_words(written)]
-                swap, self._waits = as_request(swap, by, shared_approvers(limited, why), why, said)
+                swap, self._waits = as_request(swap, by, shared_approvers(self._approvers, why), why, said)
                 draft.add(swap, by=by, note=note)
 
     def _in_words(self, written: Path) -> str:

@@ -109,10 +109,8 @@ def add_sheet(workbook: Any, sheet: Sheet) -> None:
 
     @cache
     def style(number_format: str) -> Any:
-        is_text = number_format == "@"
-        return workbook.add_format(
-            {"num_format": number_format, "valign": "top", "text_wrap": is_text, "indent": int(is_text)}
-        )
+        look = {"text_wrap": True, "align": "left", "indent": 1} if number_format == "@" else {}
+        return workbook.add_format({"num_format": number_format, "valign": "top", **look})
 
     rows, last, widths = iter(sheet.rows), len(sheet.headers) - 1, []
     first = list(islice(rows, 200))
