@@ -139,7 +139,7 @@ class Pack:
             request = self._requests.get(close["decided_at"], {})
             if name not in (request.get("seals") or "").split():
                 self.faults.append(f"the seal {name} needs an approval, and none names it")
-            elif request["approved_by"].lower() not in (" ".join(one.lower().split()) for one in head["approvers"]):
+            elif request["approved_by"].lower() not in map(str.lower, head["approvers"]):
                 self.faults.append(f"{request['approved_by']} is no approver of the seal {name}")
 
     def _check_tables(self, head: Row) -> None:
@@ -302,10 +302,13 @@ class Pack:
 
     def check_matches(self, sums: "Sums") -> None:
         for name, terms in self.manifest["matches"].items():
-            items, records, days = defaultdict(list), Counter[tuple[str, str]](), set(self.manifest["days"])
+            items, records, days = defaultdict(list), Counter[tuple[str, ...]](), set(self.manifest["days"])
             for row in self.rows(f"matches/{name}.csv"):
                 items[row["item"]].append(row)
-                records[row["side"], row["raw_row_id"]] += 1
+                if len(self.manifest.get("seals", ())) < 2:
+                    records[row["side"], row["raw_row_id"]] += 1
+                elif row["side"] == terms["side"]:
+                    records[row["side"], row["raw_row_id"], row["business_day"]] += 1
             own = sum(
                 row["side"] == terms["side"] and row["business_day"] in days for item in items.values() for row in item
             )

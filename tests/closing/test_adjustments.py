@@ -1,12 +1,20 @@
 """Three month ends at a yard. A closed month stays as it was signed, and what comes later is booked in the open one."""
 
 import json
+import re
+import shutil
+import subprocess
+import zipfile
 from datetime import date
 from decimal import Decimal
 
+import openpyxl
+import pyarrow.parquet as pq
 import pytest
 
+from closing.forging import forged
 from closing.yard import INES, RECEIPTS, SEED, TOM, load, make, table
+from rowledger import verify
 
 MONTHLY = "select business_period, vendor, tickets, paid, tonnes, heaviest, _period_status"
 MONTHLY += " from published_monthly order by 1, 2"
@@ -211,6 +219,10 @@ def test_status_explain_and_export_know_of_adjustments(december):
     }
     assert ends == {"2025-10": [12876, -586, 0, 12290], "2025-11": [140, 0, 646, 786], "2025-12": [0, 0, -60, -60]}
     assert entity["verdict"] == "PASS"
+    assert (
+        "is booked on 2025-11-01, which is closed"
+        in project.cli("reopen", "tickets", "2025-10", *INES, ok=False).output
+    )
     (line,) = json.loads(project.cli("explain", "tickets", "ticket=T1", "--json").stdout)["deliveries"]
     assert [(one["change"], one["booked_on"], one["values"]["payable"]["after"]) for one in line["adjustments"]] == [
         *(("changed", "2025-11-01", "60.00"), ("removed", "2025-12-01", None))
@@ -220,6 +232,8 @@ def test_status_explain_and_export_know_of_adjustments(december):
     assert "2 records of 2025-10 changed after its close. That is booked on 2025-11-01" in exported
 
 
+@pytest.mark.long
+@pytest.mark.both_engines
 def test_an_adjustment_in_a_closed_period_bars_reopening_and_several_months_are_restated_at_once(december):
     books = Books(project := december.project.copy())
     for command in (("reopen", "tickets", "2025-10"), ("close", "tickets", "2025-10", "--restate")):
@@ -250,3 +264,50 @@ def test_an_adjustment_in_a_closed_period_bars_reopening_and_several_months_are_
         ("V3, 2025-10", "", "636.00", "Carla"),
         ("Total of 2025-10", "12290.00", "12876.00", "Carla"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("matches/weights.csv", b",200,agreed", b",201,agreed", "weights: the amount of"),
+        ("matches/weights.csv", b",agreed,", b",within_tolerance,", "its amounts give agreed"),
+        ("counterparts/weights.csv", b",200", b",201", "weights: the amount of"),
+        ("adjustments.csv", b"636.00", b"663.00", "monthly: the adjustments of"),
+        ("lookups/rate.csv", b"0.70", b"0.07", "lookups/rate.csv is not as it was sealed"),
+        ("contract.yml", b"[Carla]", b"[Carla, Ines]", "contract.yml is not as it was sealed"),
+        ("approvals.csv", b'""Carla""', b'""Fritz""', "Carla could not approve the request"),
+        ("decisions.csv", b",Carla,", b",Fritz,", "the approval of the decision of"),
+        ("manifest.json", b"sum(payable)", b"sum(payable * 1)", "the manifest's reports are not those of the seal"),
+    ],
+)
+def test_verify_holds_matches_adjustments_and_approvals_against_their_sources(november, tmp_path, name, old, new, said):
+    pack = november.project.root / "november.zip"
+    holds, lines = verify.report(forged(pack, tmp_path / "forged.zip", name, lambda text, _: text.replace(old, new)))
+    assert not holds and said in "\n".join(lines)
+
+
+def test_a_pack_holds_against_its_seal_with_the_unsigned_values_erased(october, tmp_path):
+    pack = october.project.root / "october.zip"
+    for name, value in (("deliveries.csv", b"Acme"), ("deliveries.csv", b"Al"), ("lookups/who.csv", b"Acme")):
+        pack = forged(
+            pack,
+            tmp_path / f"{len(list(tmp_path.iterdir()))}.zip",
+            name,
+            lambda text, _, value=value: text.replace(value, b""),
+        )
+    assert verify.report(pack)[0]
+    (file,) = october.project.root.glob("landing/tickets.seals/*.parquet")
+    rows = pq.read_table(file).to_pylist()
+    assert not [row for row in rows if "Acme" in row["cells"]] and [row for row in rows if "Acme" in row["other_cells"]]
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_each_sheet_of_a_small_close_prints_on_one_page_and_the_first_has_the_money(november, tmp_path):
+    with zipfile.ZipFile(november.project.root / "november.zip") as pack:
+        pack.extract("close.xlsx", tmp_path)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", "close.xlsx"], cwd=tmp_path, check=True)
+    book = openpyxl.load_workbook(tmp_path / "close.xlsx")
+    assert len(re.findall(rb"/Type\s*/Page\b", (tmp_path / "close.pdf").read_bytes())) == len(book.sheetnames)
+    assert ("Published", 2, 786, 1.3, 1260) in book.worksheets[0].values
+    assert ("accept", "T4", "late.csv, line 2") in [row[:3] for row in book["Decisions"].values]

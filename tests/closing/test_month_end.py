@@ -1,6 +1,5 @@
 """A month from its control totals to its pack, with two people, and what `verify` catches."""
 
-import hashlib
 import io
 import json
 import subprocess
@@ -11,6 +10,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from closing.forging import forged
 from rowledger import verify
 
 pytestmark = pytest.mark.both_engines
@@ -152,21 +152,6 @@ def test_a_pack_is_checked_with_python_alone_and_read_in_a_workbook(month, tmp_p
     assert "A load must weigh something" in list(book["Left out"].values)[1][3]
 
 
-def forged(month, path, name, change, *, fit):
-    """The pack with one file changed and, with `fit`, the manifest rewritten to match."""
-    with zipfile.ZipFile(month.root / "march.zip") as pack:
-        files = {name: pack.read(name) for name in pack.namelist()}
-    changed = change(files[name], files)
-    assert changed != files[name]
-    if fit:
-        old, new = (hashlib.sha256(content).hexdigest().encode() for content in (files[name], changed))
-        files["manifest.json"] = files["manifest.json"].replace(old, new)
-    with zipfile.ZipFile(path, "w") as pack:
-        for each, content in (files | {name: changed}).items():
-            pack.writestr(each, content)
-    return str(path)
-
-
 def line_with(text, word):
     return next(line for line in text.splitlines(keepends=True) if word in line)
 
@@ -202,12 +187,14 @@ FORGERIES = {
 def test_verify_catches_a_forgery_even_if_the_manifest_was_made_to_fit(month, tmp_path, forgery):
     name, change, said = FORGERIES[forgery]
     for fit, words in ((False, f"{name} was changed"), (True, said)):
-        holds, lines = verify.report(forged(month, tmp_path / "forged.zip", name, change, fit=fit))
+        holds, lines = verify.report(forged(month.root / "march.zip", tmp_path / "forged.zip", name, change, fit=fit))
         assert not holds and words in "\n".join(lines)
 
 
-def test_only_the_digest_catches_a_rewritten_contract(month, tmp_path):
-    path = forged(month, tmp_path / "forged.zip", "contract.yml", lambda text, _: text + b"#", fit=True)
+def test_only_the_digest_catches_a_rewritten_workbook(month, tmp_path):
+    path = forged(
+        month.root / "march.zip", tmp_path / "forged.zip", "close.xlsx", lambda text, _: text + b"#", fit=True
+    )
     assert "Only it shows a pack that was rewritten whole" in month.cli("verify", path).output
     assert (
         "this is not that pack" in month.cli("verify", path, "--digest", digest_in(month.said["pack"]), ok=False).output

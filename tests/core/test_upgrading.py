@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from closing.yard import table as packed
 from support.project import REPOSITORY, Project
 from support.releases import Released, unpacked
 
@@ -226,3 +227,13 @@ def test_aliased_tables_keep_their_progress_and_a_model_named_as_a_history_keeps
     project.execute("update raw_sites set id = 'B' where id = 'C'")
     assert "sites: 2 = 2 accepted + 0 quarantined + 0 excluded  PASS" in project.build("--full-refresh").output
     assert project.records("select * from history_sites") == [{"mine": 2}]
+
+
+def test_the_old_close_is_sealed_when_it_is_adjusted_and_its_figures_stay(upgraded):
+    project, signed = upgraded.copy(), ("--by", "Ines", "--note", "Weighed again")
+    project.cli("repair", "loads", "ticket=A", "kg=260.5", *signed)
+    assert "now has a seal" in project.cli("adjust", "loads", "--into", OPEN, *signed).output
+    project.build()
+    assert project.rows(FIGURES) == [AS_RELEASED[0], (OPEN, 2, 127, 261, "open")]
+    project.cli("pack", "loads", CLOSED, "-o", "pack.zip")
+    assert [row["weight"] for row in packed(project.root / "pack.zip", "published/daily.csv")] == ["6330.50"]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+from closing.yard import table
 from support.project import Project
 from support.releases import Released, unpacked
 
@@ -56,3 +58,44 @@ def test_the_upgrade_changes_no_signed_figure_and_asks_nothing_about_what_a_clos
     assert "file_warnings" in project.value(
         "select max_by(held_by, finished_at) from rowledger_runs where entity = 'loads'"
     )
+
+
+@pytest.mark.long
+def test_the_pairs_of_an_old_close_are_packed_as_they_were_and_can_be_adjusted_or_restated(tmp_path):
+    old = Released(tmp_path / "plant", unpacked("b9e8606", tmp_path / "release"))
+    keys = {"key": ["id"], "business_day": "day", "columns": {"id": "text", "day": "date", "kg": "integer"}}
+    match = {"with": "scale", "amount": {"own": "kg", "theirs": "kg"}, "passes": [{"name": "by_id", "by": ["id"]}]}
+    old.contract("books", keys | {"matches": {"weights": match | {"tolerance": 5}}})
+    old.contract("scale", keys)
+    old.cli("init", ".")
+    old.cli("load", "books", old.write("books.csv", "id,day,kg\nA,2025-03-03,10\nB,2025-03-04,20\nC,2025-03-04,7\n"))
+    old.cli("load", "scale", old.write("scale.csv", "id,day,kg\nA,2025-03-03,10\nB,2025-03-04,22\n"))
+    old.build()
+    old.cli("close", "books", "2025-03", "--source-complete", "--carry-forward", *SIGNED)
+    old.build()
+    lines = "select cast(business_day as string), _status, records, amount from published_weights"
+    lines += " where _side = 'own' order by 1, 2"
+    signed = old.rows(lines)
+
+    project = Project(old.root)
+    project.cli("init", ".")
+    project.contract("books", keys | {"matches": {"weights": match}})
+    project.build()
+    assert project.rows(lines) == signed
+    unsealed = project.copy()
+    project.cli("pack", "books", "2025-03", "-o", "pack.zip")
+    assert sorted(
+        (row["status"], row["settled"]) for row in table(project.root / "pack.zip", "matches/weights.csv")
+    ) == [*[("agreed", "")] * 2, ("unmatched", "carried forward"), *[("within_tolerance", "")] * 2]
+    project.cli("repair", "books", "id=A", "kg=11", *SIGNED)
+    project.build(ok=False)
+    project.cli("adjust", "books", "--into", "2025-04", *SIGNED)
+    project.build()
+    assert project.rows(lines) == [*signed, ("2025-04-01", "agreed", -1, -10), ("2025-04-01", "differs", 1, 11)]
+
+    unsealed.cli("withdraw", "books", "id=C", *SIGNED)
+    unsealed.build(ok=False)
+    assert "cannot be given one" in unsealed.cli("adjust", "books", "--into", "2025-04", *SIGNED, ok=False).output
+    assert "2025-03-04: records 2 -> 1" in unsealed.cli("close", "books", "2025-03", "--restate", *SIGNED).output
+    unsealed.build()
+    assert unsealed.rows(lines) == [line for line in signed if line[1] != "unmatched"]

@@ -109,6 +109,8 @@ def _causes(changed: _Changed, into: date, rows: Sequence[seed.Row]) -> Iterator
         yield f"{entity.name} is made from {name}, which has changed since the last build. Run: dbt build"
     if str(into) in books.days:
         yield f"{entity.name} is closed on {into}. Name an open period, or an open day."
+    elif entity.periods_of([str(into)])[str(into)] == str(into):
+        yield f"The calendar of {entity.name} has no period for {into}. Add it, or name another day."
     elif later := [day for day in changed.days if day > str(into)]:
         yield f"{into} is before the days to adjust, {day_runs(later)}. Name a later period."
     yield from closable.waiting_for_approval(entity, rows)

@@ -146,7 +146,8 @@ class Contents:
         if self.is_one_seal:
             rows: Iterable[Row] = self.last.rows(f"matches/{name}")
         else:
-            items = each_record_once([item for seal, days in self.pieces for item in signed_items(seal, name, days)])
+            signed = [item for seal, days in self.pieces for item in signed_items(seal, name, days)]
+            items = each_record_once(signed, self.matches[name]["side"])
             rows = (row for item in items for row in item)
         return (row | {"entity": self.matches[name]["entity"][row["side"]]} for row in rows)
 

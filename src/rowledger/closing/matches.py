@@ -118,13 +118,13 @@ def signed_items(seal: Seal, name: str, days: Collection[str] | None = None) -> 
     return [list(records.values()) for records in found.values()]
 
 
-def each_record_once(items: Sequence[list[Row]]) -> list[list[Row]]:
-    """Where days were closed one by one, a record may be in two items, and the later counts."""
-    taken: set[tuple[str | None, str | None]] = set()
+def each_record_once(items: Sequence[list[Row]], side: str) -> list[list[Row]]:
+    """Where days were closed one by one, a record may be in two items. The later counts, if it leaves none of `side` out."""
+    taken: set[tuple[str | None, ...]] = set()
     kept = []
     for item in reversed(items):
-        records = {(row["side"], row["raw_row_id"]) for row in item}
-        kept += [item] * taken.isdisjoint(records)
+        records = {(row["side"], row["raw_row_id"], row.get("business_day")) for row in item}
+        kept += [item] * (taken.isdisjoint(records) or any(record[0] == side for record in records - taken))
         taken.update(records)
     return kept[::-1]
 
@@ -171,7 +171,7 @@ def noted_earlier(entity: EntityState, match: MatchState, closes: Mapping[str, J
                 item.setdefault((record["side"], record["id"]), {}).update(noted)
     if not all(day in days or not details_of(close).get("records") for day, close in closes.items()):
         return None
-    listed = each_record_once([list(records.values()) for records in items.values()])
+    listed = each_record_once([list(records.values()) for records in items.values()], match.side_of(entity.name))
     return SealedMatch(
         match, match.side_of(entity.name), [_as_records(match, item) for item in listed], is_earlier=True
     )

@@ -9,7 +9,7 @@ from rowledger.closing.matches import SealedMatch, moved_records, signed_items
 from rowledger.seals.format import Row, Seal
 from rowledger.seals.lines import Layout, Piece, signed_lines
 from rowledger.seals.records import signed_records, versions
-from rowledger.status.signatures import details_in
+from rowledger.status.signatures import day_totals, details_in
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import Values
 from rowledger.warehouse.periods import Span
@@ -52,6 +52,16 @@ class Restatement:
                 if (identity := tuple(signed.values())) not in seen:
                     seen.add(identity)
                     yield signed
+
+    def of_unsealed_days(self, figures: Mapping[str, Json]) -> Iterator[str]:
+        """Of a close with no seal, only each day's totals are known."""
+        sealed = {day for _, days in self._pieces for day in days}
+        for day in sorted(self._closes.keys() - sealed):
+            then, now = day_totals(details_in(self._closes[day])), day_totals(figures[day])
+            if found := [
+                Change("day", day, "", name, then[name], now.get(name)) for name in then if then[name] != now.get(name)
+            ]:
+                yield f"{day}: {'; '.join(map(str, found))}"
 
     def changes(
         self,

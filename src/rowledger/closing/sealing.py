@@ -127,6 +127,7 @@ class _Draft:
         records = counted(sum(one["records"] for one in wanted.figures.values()), "record")
         lines = [f"Complete by control totals in {head['compared']}."] if "compared" in head else []
         lines += [*map(as_acknowledged, head.get("acknowledged", [])), *changes.as_lines(self._changes)]
+        lines += self._restatement.of_unsealed_days(wanted.figures)
         lines += [
             f"This cancels what {one.decided_by} booked on {one.booked_on} for {day_runs(own)}."
             for one in read_books(self._entity).adjustments

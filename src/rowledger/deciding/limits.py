@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rowledger.decisions.seed import Decision, Row
+from rowledger.decisions.seed import Decision, Row, signer
 from rowledger.output.wording import number
 from rowledger.warehouse import Warehouse
 from rowledger.warehouse.approvals import shared_approvers
@@ -67,7 +67,8 @@ def _of_all(reasons: Mapping[EntityState, str]) -> Needed | None:
     if not approvals:
         return None
     why = ", and ".join(dict.fromkeys(reasons.values()))
-    return Needed(why, shared_approvers({name: one.approvers for name, one in approvals.items()}, why))
+    named = {name: list(map(signer, one.approvers)) for name, one in approvals.items()}
+    return Needed(why, shared_approvers(named, why))
 
 
 def _too_much(entity: EntityState, moved: Moved, *, named: bool = False) -> Iterator[tuple[EntityState, str]]:

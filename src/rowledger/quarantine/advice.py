@@ -86,7 +86,7 @@ def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: L
         if related:
             signed = f"the signed record {related.raw_row_id} ({place(vars(related))})"
             wrong = f"It came after the close, and would replace {signed}{_differences(contract, line, related)}."
-        to_do = "To take it, accept it, and have the period restated. To leave it out, waive it."
+        to_do = "To take it, accept it, and then adjust or restate its period. To leave it out, waive it."
         return Advice(wrong, to_do, [], "accept")
     for how in _OF_A_COLUMN + _OF_A_LOOKUP:
         if (name := reason.removeprefix(f"{how}_")) != reason:

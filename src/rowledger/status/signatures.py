@@ -40,7 +40,7 @@ def signatures(signed: Sequence[Json]) -> list[Json]:
     ):
         own, changes = list(together), []
         for row in (row for row in own if row["decision"] == "close"):
-            day, now = row["business_day"], _figures(row)
+            day, now = row["business_day"], day_totals(details_in(row))
             changes += [
                 {"business_day": day, "figure": name, "before": before, "after": now.get(name)}
                 for name, before in last.get(day, {}).items()
@@ -83,9 +83,8 @@ def as_acknowledged(finding: Json) -> str:
     return f"Acknowledged {finding['name']} of {finding['entity']}: {finding['message']}{why}"
 
 
-def _figures(close: Json) -> Json:
-    """Empty if its seal is gone."""
-    details = details_in(close)
+def day_totals(details: Json) -> Json:
+    """Of a day's figures. Empty for a close whose seal is gone."""
     reports = details.get("reports", {}).items()
     totals = {f"{report}.{name}": total for report, its in reports for name, total in its.get("totals", {}).items()}
     return {"records": str(details["records"]), **totals} if "records" in details else {}

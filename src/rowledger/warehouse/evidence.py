@@ -213,7 +213,9 @@ class ClosedDays:
                 amounts = {one["label"]: row[one["label"]] for one in stated["sums"] if one["reader"] == "number"}
                 plain = {name: text and text.rstrip("0").rstrip(".") for name, text in amounts.items()}
                 rows.append({"_source": origin} | row | plain)
-        return Table.of(list(dict.fromkeys(["_source", *(name for row in rows for name in row)])), rows)
+        return Table.of(
+            list(dict.fromkeys(["_source", *(name for row in rows for name in row)])), rows, others=["_source"]
+        )
 
 
 def _by(rows: list[seals.Row], names: Sequence[str]) -> list[seals.Row]:

@@ -1,0 +1,195 @@
+"""What is signed is what was seen, and stays so through approval, edits of the contract, and a lost seal."""
+
+import hashlib
+import json
+import shutil
+from decimal import Decimal
+
+import pyarrow.parquet as pq
+import pytest
+from support.branches import on_two_branches
+
+from closing.yard import INES, SEED, TOM, table
+
+LOADS = """
+    key: [ticket]
+    business_day: day
+    close: {periods: month}
+    approval: {approvers: [Carla], above: {payable: 500}}
+    columns: {ticket: text, day: date, vendor: text, item: text, lb: integer}
+    lookups: {rate: {to: prices, by: {item: item}}}
+    derived: {payable: lb * rate.price}
+    reports:
+      by_vendor: {grain: [vendor, business_period], measures: {weight: sum(lb), fee: "round(sum(payable) * 0.011, 0)"}}
+"""
+HEADER = "ticket,day,vendor,item,lb\n"
+CLOSE = ("close", "loads", "2025-10", "--source-complete", *INES)
+APPROVE = ("approve", "loads", "--by", "Carla")
+LINES = "select business_period, vendor, weight, fee from published_by_vendor order by 1, 2"
+OCTOBER = [("2025-10", "V1", 14_000, 77), ("2025-10", "V2", 30_000, 165)]
+
+
+@pytest.fixture(scope="module")
+def closed(new_project):
+    """A ticket arrives while the close waits. It is asked for again, approved, packed and built."""
+    project = new_project()
+    project.contract("prices", {"key": ["item"], "columns": {"item": "text", "price": "decimal(9,3)"}})
+    project.contract("loads", LOADS)
+    project.load("prices", "item,price\nFE,0.50\n", name="prices.csv")
+    project.load("loads", f"{HEADER}A,2025-10-02,V1,FE,10000\nB,2025-10-02,V1,FE,4000\n")
+    project.build()
+    project.cli(*CLOSE)
+    project.load("loads", f"{HEADER}C,2025-10-02,V2,FE,30000\n")
+    project.build()
+    project.refusal = project.cli(*APPROVE, ok=False).output
+    project.cli(*APPROVE, "--reject")
+    project.cli(*CLOSE)
+    project.cli(*APPROVE)
+    project.cli("pack", "loads", "2025-10", "-o", "october.zip")
+    project.build()
+    return project
+
+
+def holds(project):
+    (entity,) = json.loads(project.cli("status", "loads", "--json", ok=None).stdout)["entities"]
+    return [one["name"] for one in entity["findings"] if one["level"] == "hold"]
+
+
+def test_a_close_that_has_come_out_otherwise_is_not_approved(closed):
+    assert "loads has come out otherwise" in closed.refusal and "3 records" in closed.refusal
+    assert closed.read(SEED).count(",approve,") == 1
+    assert closed.rows(LINES) == OCTOBER
+
+
+def test_a_decision_is_measured_on_all_that_it_reaches(closed):
+    project = closed.copy()
+    assert "approves" not in project.cli("repair", "prices", "item=FE", "price=0.51", "--dry-run").output
+    said = project.cli("repair", "prices", "item=FE", "price=0.909", *TOM).output
+    assert "until Carla approves it, since it moves 17,996.00 of payable in loads" in said
+    assert "is FE (prices.csv, line 2): price was '0.50'" in project.cli("approve", "prices", "--list").output
+    project.cli("approve", "prices", "--reject", "--by", "Tom")
+    project.load("prices", "item,price\nFE,0.9\n", "--replaces", "prices.csv", *TOM, name="new.csv")
+    assert "new.csv (1 line) replaces prices.csv (1 line" in project.cli("approve", "prices", "--list").output
+
+
+def test_nothing_that_is_added_later_enters_the_pack_and_the_table_alone_is_enough(closed):
+    project = closed.copy()
+    grown = LOADS.replace("weight: sum", "tickets: count(*), weight: sum").replace("[Carla]", "[Carla, Fritz]")
+    project.contract("loads", grown)
+    project.load("loads", "Month,lb\n2025-10,1\n", "--totals")
+    shutil.rmtree(project.root / "landing/loads.seals")
+    project.build()
+    project.cli("pack", "loads", "2025-10", "-o", "again.zip")
+    assert (project.root / "again.zip").read_bytes() == (closed.root / "october.zip").read_bytes()
+
+    project.execute("update rowledger_seals set cells = replace(cells, '30000', '3000') where part = 'deliveries'")
+    assert holds(project) == ["seals_whole"]
+    assert "was changed in rowledger_seals" in project.cli("pack", "loads", "2025-10", "-o", "no.zip", ok=False).output
+    project.execute("delete from rowledger_seals")
+    assert "seals_whole: The seal of 2025-10-01 to 2025-10-31" in project.dbt("run", ok=False).output
+    assert project.rows(LINES) == OCTOBER
+
+
+def test_a_changed_file_is_a_hold_even_under_a_name_that_fits(closed):
+    project = closed.copy()
+    seal = json.loads(table(project.root / "october.zip", "decisions.csv")[0]["details"])["seal"]
+    (file,) = project.root.glob(f"landing/loads.seals/{seal}.*")
+    rows = pq.read_table(file)
+    pq.write_table(rows.slice(1), file)
+    assert holds(project) == ["seals_whole"]
+    file.rename(file.with_name(file.name.replace(file.name.split(".")[1], hashlib.md5(file.read_bytes()).hexdigest())))
+    project.execute("delete from rowledger_seals")
+    assert holds(project) == ["seals_whole"]
+
+
+def test_a_restatement_that_moves_weight_between_vendors_shows_each_line_and_the_total(closed):
+    project = closed.copy()
+    project.cli("repair", "loads", "ticket=B", "vendor=V2", *TOM)
+    project.cli(*APPROVE)
+    project.build(ok=False)
+    signed, approved = project.cli(*CLOSE, "--restate").output, project.cli(*APPROVE).output
+    for said in (signed, approved):
+        assert "2025-10-02 B: vendor V1 -> V2" in said
+        assert "V1, 2025-10: by_vendor.weight 14,000 -> 10,000 (-4,000)" in said
+        assert "Total of 2025-10: by_vendor.weight 44,000 -> 44,000 (+0)" in said
+    project.cli("pack", "loads", "2025-10", "-o", "restated.zip")
+    changes = table(project.root / "restated.zip", "restatements.csv")
+    assert [(row["line"], row["before"], row["after"]) for row in changes if not row["figure"].endswith("fee")] == [
+        ("B", "V1", "V2"),
+        ("V1, 2025-10", "14000", "10000"),
+        ("V2, 2025-10", "30000", "34000"),
+        ("Total of 2025-10", "44000", "44000"),
+    ]
+
+
+@pytest.mark.long
+@pytest.mark.both_engines
+def test_rounding_an_edited_measure_an_undo_and_a_later_report_all_add_up_to_gold(closed):
+    project = closed.copy()
+    alone = LOADS.replace("approvers: [Carla], above: {payable: 500}", "approvers: [Carla], closes: false")
+    project.contract("loads", alone)
+    # Alone, B's fee would go from 22 to 22. With A it goes from 77 to 78.
+    project.cli("repair", "loads", "ticket=A", "lb=10045", *TOM)
+    project.cli("repair", "loads", "ticket=B", "lb=4060", *TOM)
+    project.cli("adjust", "loads", "--into", "2025-11", *INES)
+    project.cli("undo", "loads", "ticket=A", *TOM)
+    project.cli("adjust", "loads", "--into", "2025-11-20", *INES)
+    project.build()
+    assert project.rows(LINES) == [*OCTOBER, ("2025-11", "V1", 60, 0)]
+
+    daily = "      daily: {grain: [business_day], measures: {money: sum(payable)}}\n"
+    project.contract("loads", alone.replace("0.011", "0.022") + daily)
+    assert "by_vendor, V2, 2025-10: fee +165" in project.cli("adjust", "loads", "--into", "2025-12", *INES).output
+    project.build()
+    lines = project.rows(LINES)
+    assert lines[:2] == OCTOBER and lines[-1] == ("2025-12", "V2", 0, 165)
+    assert sum(line[3] for line in lines) == project.value("select sum(fee) from gold_by_vendor") == 155 + 330
+    assert project.column("select money from published_daily order by business_day") == [
+        22_000,
+        Decimal("52.5"),
+        Decimal("-22.5"),
+    ]
+
+    project.cli("reopen", "loads", "2025-10", *INES)
+    project.build()
+    assert project.rows(LINES) == [("2025-10", "V1", 14_060, 155), ("2025-10", "V2", 30_000, 330)]
+
+
+@pytest.mark.long
+def test_a_change_that_two_branches_have_adjusted_is_booked_once(closed):
+    project = closed.copy()
+    project.contract("loads", LOADS.replace("above: {payable: 500}", "closes: false"))
+    project.cli("repair", "loads", "ticket=B", "lb=5000", *TOM)
+    on_two_branches(
+        project,
+        *(lambda into=into: project.cli("adjust", "loads", "--into", into, *INES) for into in ("2025-11", "2025-12")),
+    )
+    project.build()
+    assert project.rows(LINES) == [*OCTOBER, ("2025-11", "V1", 1_000, 6)]
+
+
+@pytest.mark.long
+@pytest.mark.both_engines
+def test_days_that_were_closed_one_by_one_make_a_pack_and_need_no_volume(project):
+    project.env["ROWLEDGER_LANDING"] = project.env["DBT_ROWLEDGER_LANDING"] = None
+    project.write("seeds/rows.csv", "id,day,kg\nA,2025-02-03,1\nB,2025-02-20,2\nC,2025-02-20,6\n")
+    report = {"grain": ["business_period"], "measures": {"weight": "sum(kg)", "mean": "round(avg(kg), 1)"}}
+    keys = {"from": "ref('rows')", "key": ["id"], "business_day": "day", "close": {"periods": "month"}}
+    project.contract(
+        "loads", keys | {"columns": {"id": "text", "day": "date", "kg": "integer"}, "reports": {"monthly": report}}
+    )
+    project.build()
+    for days in (("2025-02-01", "2025-02-10"), ("2025-02-11", "2025-02-28")):
+        project.cli("close", "loads", *days, "--source-complete", *INES)
+    assert bool(list(project.root.glob("landing/loads.seals/*.parquet"))) == (project.engine == "duckdb")
+    project.cli("repair", "loads", "id=A", "kg=4", *TOM)
+    project.cli("adjust", "loads", "--into", "2025-03", *INES)
+    project.build()
+    assert project.rows("select business_period, weight, mean from published_monthly order by 1") == [
+        ("2025-02", 9, 3),
+        ("2025-03", 3, None),
+    ]
+    for days, line in ((("2025-02",), ("9", "3")), (("2025-02-15", "2025-02-21"), ("8", "4"))):
+        project.cli("pack", "loads", *days, "-o", "pack.zip")
+        (found,) = table(project.root / "pack.zip", "published/monthly.csv")
+        assert (Decimal(found["weight"]), Decimal(found["mean"])) == tuple(map(Decimal, line))
