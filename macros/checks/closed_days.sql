@@ -23,12 +23,32 @@
     {% set added = rowledger._added_measure_differences(contract, signed, stored or rowledger._relation('stg_' ~ contract.entity)) %}
     {% do differences.update(added.differences) %}
     {% do differences.update(rowledger._day_differences(contract, signed)) %}
+    {% for day, text in rowledger._moved_periods(contract).items() %}
+        {% do differences.setdefault(day, []).append(rowledger.literal(text)) %}
+    {% endfor %}
     {% set rows = [] %}
     {% for day, texts in differences.items() %}
         {% do rows.append('(' ~ rowledger.literal(day) ~ ", concat_ws('; ', " ~ texts | join(', ') ~ '))') %}
     {% endfor %}
     {% set sql = 'select * from (values ' ~ rows | join(', ') ~ ') as changes (business_day, difference) order by 1' %}
     {% do return({'changes': rowledger._rows(sql) if rows else [], 'states': added.states}) %}
+{% endmacro %}
+
+
+{# The periods of a fiscal calendar that are still closed as they were signed, and that the calendar now gives other days. By last day. #}
+{% macro _moved_periods(contract) %}
+    {% set found, closed = {}, rowledger._closed_days(contract.entity) %}
+    {% set now = rowledger._by('period', rowledger._calendar_periods(contract)) if contract.calendar else {} %}
+    {% set ids = rowledger._standing_seals(contract.entity, 'close') if now else [] %}
+    {% for id in ids %}
+        {% for name, (first, last) in rowledger._seals(contract.entity, ids)[id].head.periods.items() if name in now %}
+            {% set is_closed = closed | select('ge', first) | select('le', last) | list | length > rowledger._day_number(last) - rowledger._day_number(first) %}
+            {% if is_closed and [now[name].first_day, now[name].last_day] != [first, last] %}
+                {% do found.update({last: name ~ ' was closed as ' ~ first ~ ' to ' ~ last ~ ', and now goes from ' ~ now[name].first_day ~ ' to ' ~ now[name].last_day}) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(found) %}
 {% endmacro %}
 
 
@@ -59,7 +79,7 @@
 {% macro _added_measure_differences(contract, signed, stored) %}
     {% set subject, closed = rowledger._subject(stored) ~ ':added_measures', rowledger._books(contract.entity).days %}
     {% set known, first_figures, found = rowledger._latest(subject).state, {}, {} %}
-    {% for report in contract.reports.values() if report.calendar.columns %}
+    {% for report in contract.reports.values() if report.calendar.columns and report.is_signed %}
         {% for measure in report.measures %}
             {% set name, days = report.name ~ '.' ~ measure.name ~ ' by ' ~ report.grain | sort | join(' '), [] %}
             {% for day, figures in signed.items() if measure.name not in figures.reports.get(report.name, {}).get('totals', {}) %}

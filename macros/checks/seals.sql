@@ -64,7 +64,7 @@
 #}
 {% macro _find_published_balance(contract, scope) %}
     {% set entity, report = contract.entity, contract.reports[scope.part] %}
-    {% if not (report.calendar.columns and rowledger._books(entity).needed) %}{% do return(none) %}{% endif %}
+    {% if not (rowledger._books(entity).needed and rowledger._has_closed_lines(contract, report)) %}{% do return(none) %}{% endif %}
     {% set causes = [rowledger._finding(entity, 'seals_whole', scope), rowledger._finding(entity, 'closed_days_unchanged', scope)] %}
     {% set measures = rowledger._line_terms(contract, report).measures | selectattr('moves') | list %}
     {% if rowledger._open_holds(causes) or not measures %}{% do return(none) %}{% endif %}

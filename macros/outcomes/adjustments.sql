@@ -70,3 +70,35 @@ adjusted_records as (
     {% endfor %}
 ),
 {% endmacro %}
+
+
+{# The seals of the closes that have an adjusted day, grouped as `_seals_with` does. #}
+{% macro _adjusted_closes(entity) %}
+    {% set books, ids = rowledger._books(entity), {} %}
+    {% for day in books.adjustments | map(attribute='days') | sum(start=[]) if not books.days[day].lacks_seal %}
+        {% do ids.update({books.days[day].close: true}) %}
+    {% endfor %}
+    {% do return(rowledger._seals_with(entity, ids | list, 'deliveries', empty=true)) %}
+{% endmacro %}
+
+
+{# After `sealed_days`, the CTE `signed_records`: Silver, but each adjusted day as its close signed it. #}
+{% macro _signed_records_step(contract) %}
+{% set silver, groups = rowledger._relation('silver_' ~ contract.entity), rowledger._adjusted_closes(contract.entity) %}
+-- The records, with no adjusted change.
+signed_records as (
+    select {{ rowledger._names(contract.silver_columns) | join(', ') }}
+    from {{ silver }}
+    where cast(business_day as string) not in (select _day from sealed_days where _head <> _close)
+    {% for group in groups %}
+    union all
+    select
+        {% for name in contract.silver_columns %}
+        {{ rowledger._sealed_value(group.table, name, rowledger._wide_enough(rowledger._columns_of(silver).get(name, 'string'), name, groups)) }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from {{ rowledger._seal_rows(contract.entity, group.ids, ['deliveries']) }} as sealed
+    inner join sealed_days using (_day)
+    where _seal = _close and _head <> _close and {{ rowledger._sealed_value(group.table, '_outcome') }} = 'accepted'
+    {% endfor %}
+),
+{% endmacro %}

@@ -22,7 +22,7 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 
 
 {% macro _has_closed_lines(contract, report) %}
-    {% set gold = rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) if report.calendar.columns and rowledger._closed_days(contract.entity) %}
+    {% set gold = rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) if report.calendar.columns and rowledger._days_closed_for(contract.entity, report) %}
     {% do return(true if gold and not report.grain | reject('in', gold) | list else false) %}
 {% endmacro %}
 
@@ -62,9 +62,17 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 {% set terms, gold, is_daily = rowledger._line_terms(contract, report), rowledger._relation('gold_' ~ report.name), rowledger._is_daily(contract, report) %}
 {% set grain, moving = rowledger._names(report.grain) | join(', '), terms.measures | selectattr('moves') | list %}
 {% set adjusting, closed = moving and rowledger._books(contract.entity).adjustments, terms.closed if as_signed else [] %}
-{{ rowledger._sealed_days_step(contract.entity) }}
+{{ rowledger._sealed_days_step(contract.entity, '', report) }}
 {{ rowledger._calendar_steps(contract, report, none) if not is_daily }}
 {{ rowledger._booking_steps(contract, report, terms) if adjusting }}
+{% set before_adjustments = rowledger._measures_before_adjustments(contract, report, terms) %}
+{% if before_adjustments %}
+{{ rowledger._signed_records_step(contract) }}
+-- The measures that take no adjustment, over those records.
+unadjusted as (
+{{ rowledger._summed('signed_records', rowledger._names(report.grain), before_adjustments) | indent(4, true) }}
+),
+{% endif %}
 {% if closed %}
 -- The lines as their closes signed them.
 sealed_lines as (
@@ -90,6 +98,7 @@ worked as (
         cast(sum(_amount_{{ loop.index }}) as {{ measure.type }}) as _worked_{{ loop.index }},
         {% endfor %}
         bool_or(_kind = 'gold') as _in_gold,
+        bool_or(_kind = 'unadjusted') as _was_signed,
         bool_or(_kind = 'in') as _is_booked_in,
         coalesce(sum(case when _kind = 'out' then _records end), 0) as _records_out
     from (
@@ -99,6 +108,10 @@ worked as (
         {% if adjusting %}
         union all
         select {{ grain }}, _kind, _records, {{ rowledger._each('_amount_{n}', moving) | join(', ') }} from bookings
+        {% endif %}
+        {% if before_adjustments %}
+        union all
+        select {{ grain }}, 'unadjusted', 0{{ ', null' * (moving | length) }} from unadjusted
         {% endif %}
         {% if closed %}
         union all
@@ -115,7 +128,8 @@ all_lines as (
         {{ rowledger._lines(rowledger._names(report.grain, 'worked')) }},
         {% for measure in terms.measures %}
         {% set name, number = adapter.quote(measure.name), terms.measures[:loop.index] | selectattr('moves') | list | length %}
-        {% set value = '_worked_' ~ number if measure.moves else 'gold.' ~ name %}
+        {% set fixed = 'case when periods._closed then unadjusted.' ~ name ~ ' else gold.' ~ name ~ ' end' if measure in before_adjustments else 'gold.' ~ name %}
+        {% set value = '_worked_' ~ number if measure.moves else fixed %}
         {% set is_signed = 'coalesce(periods._seal in (' ~ rowledger.literals(measure.signed_by) ~ '), false)' if closed and measure.signed_by else 'false' %}
         {% do unsigned_amounts.append('(not ' ~ is_signed ~ ' and coalesce(' ~ value ~ ', 0) <> 0)') if measure.moves %}
         {% if is_signed == 'false' %}
@@ -133,11 +147,16 @@ all_lines as (
         periods._seal,
         {{ 'sealed_lines._seal is not null or' if closed }}
         {{ unsigned_amounts | join(' or ') ~ ' or' if unsigned_amounts }}
-        ({{ 'not coalesce(periods._seal in (' ~ rowledger.literals(sealed) ~ '), false) and ' if closed }}(_is_booked_in or (_in_gold and _records_out <= 0))) as _is_shown
+        ({{ 'not coalesce(periods._seal in (' ~ rowledger.literals(sealed) ~ '), false) and ' if closed }}(
+            _is_booked_in or {{ 'case when periods._closed then _was_signed else _in_gold end' if before_adjustments else '(_in_gold and _records_out <= 0)' }}
+        )) as _is_shown
     from worked
     left join periods on {{ rowledger._null_safe_equal(report.calendar.columns, 'worked', 'periods') }}
     {% if terms.measures | rejectattr('moves') | list %}
     left join {{ gold }} as gold on {{ rowledger._null_safe_equal(report.grain, 'worked', 'gold') }}
+    {% endif %}
+    {% if before_adjustments %}
+    left join unadjusted on {{ rowledger._null_safe_equal(report.grain, 'worked', 'unadjusted') }}
     {% endif %}
     {% if closed %}
     left join sealed_lines on {{ rowledger._null_safe_equal(report.grain, 'worked', 'sealed_lines') }} and periods._seal = sealed_lines._seal
@@ -147,6 +166,23 @@ all_lines as (
 report_lines as (
     select * from all_lines where _is_shown
 ),
+{% endmacro %}
+
+
+{#
+    The measures that no adjustment moves, such as an average, where some are booked. On a closed line they leave the adjusted
+    changes out, also if no seal has that line yet. One that reads a column which the closes lack can only be Gold's.
+#}
+{% macro _measures_before_adjustments(contract, report, terms) %}
+    {% set found, groups = [], rowledger._adjusted_closes(contract.entity) %}
+    {% for measure in terms.measures if groups and not measure.moves %}
+        {% set lacking = [] %}
+        {% for group in groups %}
+            {% do lacking.extend((report.grain + measure.reads) | reject('in', group.table.columns)) %}
+        {% endfor %}
+        {% do found.append(measure) if not lacking %}
+    {% endfor %}
+    {% do return(found) %}
 {% endmacro %}
 
 
@@ -170,6 +206,7 @@ moves as (
             case when _sign > 0 then {{ measure.sql }} else -({{ measure.sql }}) end as _amount_{{ loop.index }}{{ ',' if not loop.last }}
             {% endfor %}
         from adjusted_records
+        {{ 'where _day in (select _day from sealed_days)' if not report.is_signed }}
         group by {{ grain }}, _seal, _booked_on, _adjusts, _sign
         {% for group in terms.rest %}
         union all

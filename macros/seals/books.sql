@@ -92,10 +92,21 @@
 {% endmacro %}
 
 
+{# The closed days. For a report that reads an unsigned column, only those whose close signed it all the same, before that was so. #}
+{% macro _days_closed_for(entity, report=none) %}
+    {% set days, found = rowledger._books(entity).days, {} %}
+    {% if not report or report.is_signed %}{% do return(days) %}{% endif %}
+    {% for day, booked in days.items() if booked.figures is mapping and report.name in booked.figures.get('reports', {}) %}
+        {% do found.update({day: booked}) %}
+    {% endfor %}
+    {% do return(found) %}
+{% endmacro %}
+
+
 {# The CTE `<prefix>sealed_days`, of an entity that has closed days: each `_day` as text, with what `_books` says of it. #}
-{% macro _sealed_days_step(entity, prefix='') %}
+{% macro _sealed_days_step(entity, prefix='', report=none) %}
 {% set runs = [] %}
-{% for day, booked in rowledger._books(entity).days.items() %}
+{% for day, booked in rowledger._days_closed_for(entity, report).items() %}
     {% set facts = [booked.close or '', booked.head or '', booked.closed_at, booked.sealed_at, booked.booked_at] %}
     {% if runs and runs[-1].facts == facts and runs[-1].last[:8] == day[:8] and runs[-1].last[8:] | int + 1 == day[8:] | int %}
         {% do runs[-1].update({'last': day}) %}

@@ -158,7 +158,7 @@ def test_the_signer_and_the_approver_see_each_record_and_line(november):
     for step in ("adjust", "approve adjustment"):
         assert "2025-10-02 T1: payable 50.00 -> 60.00 (+10.00)" in november.said[step]
         assert "monthly, V3, 2025-10: tickets +1, paid +636.00, tonnes +1.1" in november.said[step]
-        assert "heaviest takes no adjustment" in november.said[step]
+        assert "are adjusted, and not heaviest" in november.said[step]
     assert "is T4 (late.csv, line 2): kg 1060" in november.said["approve accept"]
     assert "it moves 530.00 of payable" in november.said["approve accept"]
     (entity,) = json.loads(november.said["preview"])["entities"]

@@ -67,6 +67,8 @@ def test_a_decision_is_measured_on_all_that_it_reaches(closed):
     said = project.cli("repair", "prices", "item=FE", "price=0.909", *TOM).output
     assert "until Carla approves it, since it moves 17,996.00 of payable in loads" in said
     assert "is FE (prices.csv, line 2): price was '0.50'" in project.cli("approve", "prices", "--list").output
+    project.load("loads", f"{HEADER}D,2025-11-02,V2,FE,1000\n")
+    assert "By now it moves 18,405.00" in project.cli("approve", "prices", "--by", "Carla", ok=False).output
     project.cli("approve", "prices", "--reject", "--by", "Tom")
     project.load("prices", "item,price\nFE,0.9\n", "--replaces", "prices.csv", *TOM, name="new.csv")
     assert "new.csv (1 line) replaces prices.csv (1 line" in project.cli("approve", "prices", "--list").output
@@ -193,3 +195,50 @@ def test_days_that_were_closed_one_by_one_make_a_pack_and_need_no_volume(project
         project.cli("pack", "loads", *days, "-o", "pack.zip")
         (found,) = table(project.root / "pack.zip", "published/monthly.csv")
         assert (Decimal(found["weight"]), Decimal(found["mean"])) == tuple(map(Decimal, line))
+
+
+@pytest.mark.long
+@pytest.mark.both_engines
+def test_no_later_edit_or_signature_changes_a_closed_line_in_silence(project):
+    columns = {"id": "text", "day": "date", "kg": "integer", "wet": "integer"}
+    keys = {"key": ["id"], "business_day": "day", "on_change": "latest", "sequence_by": "arrival", "columns": columns}
+    measures, header = {"weight": "sum(kg)", "top": "max(kg)"}, "id,day,kg,wet\n"
+    lines = "select business_period, weight, top, _period_status from published_fiscal order by 1"
+    adjust = ("adjust", "loads", "--into", "P2", *INES)
+
+    def edit(last_day=20, unsigned=(), **more):
+        periods = f"P1,2025-01-01,2025-01-{last_day}\nP2,2025-01-{last_day + 1},2025-02-28\n"
+        project.write("seeds/calendar.csv", f"period,first_day,last_day\n{periods}")
+        reports = {"fiscal": {"grain": ["business_period"], "measures": measures | more}}
+        project.contract(
+            "loads", keys | {"close": {"periods": "ref('calendar')", "unsigned": list(unsigned)}, "reports": reports}
+        )
+
+    edit()
+    project.load("loads", f"{header}A,2025-01-06,100,1\nB,2025-01-20,200,2\n", name="january.csv")
+    project.build()
+    project.cli("close", "loads", "P1", "--source-complete", *INES)
+    project.load("loads", f"{header}A,2025-01-06,100,1\nB,2025-01-20,900,2\n", "--replaces", "january.csv", *TOM)
+    assert "each has come again and is set aside" in project.cli(*adjust, ok=False).output
+    project.build(ok=False)
+    project.cli("accept", "loads", "--reason", "period_closed", *TOM)
+    assert "1 changed record" in project.cli(*adjust).output
+    project.build()
+    project.cli("close", "loads", "2025-01-06", "--restate", *INES)
+    edit(water="sum(wet)")
+    project.build()
+    signed = [("P1", 300, 200, "closed"), ("P2", 700, None, "open")]
+    assert project.rows(lines) == signed
+
+    project.load("loads", f"{header}A,2025-01-06,100,50\n")
+    assert "fiscal.water came after the close" in project.cli(*adjust, ok=False).output
+    edit(unsigned=["wet"], water="sum(wet)")
+    project.build()
+    assert project.rows(lines) == signed
+
+    edit(25)
+    assert "P1 was closed as 2025-01-01 to 2025-01-20" in project.build(ok=False).output
+    assert "can only be restated" in project.cli(*adjust, ok=False).output
+    project.cli("close", "loads", "P1", "--restate", "--source-complete", *INES)
+    project.build()
+    assert project.rows(lines) == [("P1", 1000, 900, "closed")]

@@ -56,7 +56,7 @@ class Signed:
 
     def adjust(self, books, booked_on):
         for day in sorted(self.changed_days(books)):
-            now = _as_it_stands(books, day, self.days[day].columns)
+            now = _as_it_stands(books, day, self.days[day].columns, self.days[day].reports)
             self.adjustments.append(Adjustment(day, booked_on, self.days[day].records, now.records))
             self.days[day] = now
 
@@ -94,8 +94,8 @@ class Signed:
         return [comparable(line) for line in found.values()]
 
 
-def _as_it_stands(books, day, columns):
-    reports = books.signed_reports
+def _as_it_stands(books, day, columns, reports=()):
+    reports = tuple({*reports, *books.signed_reports})
     records = [record for record in books.records("sales") if record["business_day"] == day]
     return SignedDay(columns, reports, records, books.figures(day, columns, reports))
 

@@ -20,8 +20,9 @@ from rowledger.output.wording import counted
 from rowledger.status.signatures import day_runs
 from rowledger.status.spans import find_span, read_days
 from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.evidence import Values
 from rowledger.warehouse.matches import changed_pair_days, matches_of
-from rowledger.warehouse.periods import late_lines
+from rowledger.warehouse.periods import moved_periods
 from rowledger.warehouse.preview import EntityPreview, next_build
 from rowledger.warehouse.seals import assume_seal, read_books
 from rowledger.warehouse.what_if import WhatIf
@@ -48,21 +49,18 @@ def adjust_days(session: DecisionSession, into: str) -> None:
     with scratch_folder(session.project) as folder:
         plan = plan_adjustment(session, day, _with_earlier_sealed(session, rows, folder), folder)
         refuse(plan.causes, f"{session.entity} cannot be adjusted, and nothing was recorded:")
-        with session.warehouse.what_if(rows, [session.entity]):
-            late = late_lines(session.state)
         plan.record(session)
-    if late:
-        warn(_still_held(session.entity, late))
+    for words in plan.warnings:
+        warn(words)
 
 
 def plan_adjustment(session: DecisionSession, into: date, rows: Sequence[seed.Row], folder: Path) -> Plan:
     """An approver asks this again. A changed pair that the other side of a match has signed too is booked for both."""
     with _as_it_would_be(session, rows) as (recorded, found):
+        late = len(Values(session.state).late_lines())
+        warnings = [_still_held(session.entity, late)] * bool(late)
         if not (changed := [one for one in found if one.needs_booking]):
-            late = late_lines(session.state)
-            return Plan(
-                ["Nothing that was signed has changed." + f" But {_still_held(session.entity, late)}" * bool(late)]
-            )
+            return Plan([" But ".join(["Nothing that was signed has changed.", *warnings])])
         causes = [cause for one in changed for cause in _causes(one, into, rows)]
         if causes:
             return Plan(causes)
@@ -79,7 +77,7 @@ def plan_adjustment(session: DecisionSession, into: date, rows: Sequence[seed.Ro
             f"{into} is before the days to adjust, {day_runs(one.written.head['days'])}. Name a later period."
             for one in early
         ]
-        return Plan(causes, sealed, as_decisions(sealed)[len(sealed) :])
+        return Plan(causes, sealed, as_decisions(sealed)[len(sealed) :], warnings)
 
 
 @contextmanager
@@ -114,6 +112,7 @@ def _causes(changed: _Changed, into: date, rows: Sequence[seed.Row]) -> Iterator
     elif later := [day for day in changed.days if day > str(into)]:
         yield f"{into} is before the days to adjust, {day_runs(later)}. Name a later period."
     yield from closable.waiting_for_approval(entity, rows)
+    yield from (f"{words}. That can only be restated." for words in moved_periods(entity))
     contract = entity.contract
     for day in changed.days:
         figures = books.days[day].figures or {}

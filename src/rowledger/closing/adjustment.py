@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 
 from rowledger import Json
@@ -21,7 +22,7 @@ from rowledger.warehouse.evidence import Values, report_terms
 from rowledger.warehouse.matches import Matched, matches_of
 from rowledger.warehouse.periods import day_figures
 from rowledger.warehouse.preview import EntityPreview
-from rowledger.warehouse.report_lines import bookings, unbooked_rest
+from rowledger.warehouse.report_lines import bookings, unbooked_rest, unsealed_changes
 from rowledger.warehouse.seals import assume_seal, read_books, whole_seals
 from rowledger.warehouse.what_if import WhatIf
 
@@ -41,6 +42,11 @@ def seal_adjustment(
     assume_seal(entity, first)
     reports = [report for report in entity.contract.reports.values() if report.calendar.columns]
     with recorded.plus([_decision(entity, first, into)] if days else []):
+        for name in (f"{one.name}.{measure}" for one in reports for measure in unsealed_changes(entity, one)):
+            raise UserError(
+                f"{name} came after the close, and the changed records do not explain what it now gives for closed "
+                "lines. Undo the cause, or restate. Nothing was recorded."
+            )
         rest = {report.name: unbooked_rest(entity, report) for report in reports}
         moves = {one.name: [row for row in bookings(entity, one) if row["_seal"] == first.id] for one in reports}
     for row in (row for rows in rest.values() for row in rows):
@@ -57,6 +63,10 @@ def _decision(entity: EntityState, written: Written, into: date) -> Decision:
     days = written.head["days"]
     details = stamp(entity) | {"first": min(days), "through": max(days), "seal": written.id}
     return Decision(entity.name, "adjust", business_day=into, details=details)
+
+
+def _layout(figures: Json) -> object:
+    return figures["columns"], {name: list(report["totals"]) for name, report in figures["reports"].items()}
 
 
 class _Draft:
@@ -77,6 +87,7 @@ class _Draft:
         self._periods, self._now = entity.periods_of(days), self._values.records(days)
         before = [row for seal, own in pieces for row in list(signed_records(seal, own)) if row["business_day"]]
         self._records = versions(before, self._now, key, signed, self._values.numbers)
+        self._expect_no_successor_held()
         self._matches: list[tuple[SealedMatch, list[str], list[Moved]]] = []
         for match in matches_of(entity):
             kept = [(seal, own) for seal, own in pieces if match.name in seal.head["matches"]]
@@ -86,8 +97,9 @@ class _Draft:
                 moved = [one for one in moved_records(now, then, self._records, key) if one.day in its_days]
                 self._matches.append((now, its_days, moved))
         figures: Json = {}
-        for columns in {tuple(names) for names in signed.values()}:
-            figures |= day_figures(entity, [day for day in days if tuple(signed[day]) == columns], columns)
+        for _, own in pieces:
+            for _, alike in groupby(own, lambda day: _layout(books[day].figures)):
+                figures |= day_figures(entity, same := list(alike), books[same[0]].figures)
         self.head = head | {
             "kind": "adjustment",
             "entity": entity.name,
@@ -97,6 +109,18 @@ class _Draft:
             "reports": {},
             "matches": {now.match.name: now.terms for now, _, _ in self._matches},
         }
+
+    def _expect_no_successor_held(self) -> None:
+        """As after `load --replaces`: booking these out would count a corrected line as gone."""
+        contract = self._entity.contract
+        names = contract.key or contract.content
+        held = {tuple(map(row.get, names)) for row in self._values.late_lines()}
+        gone = (one for one in self._records if not one.after and tuple(map(one.latest.get, names)) in held)
+        if found := [one.name(contract.key) for one in gone]:
+            raise UserError(
+                f"This would book {listed(found)} as removed, but each has come again and is set aside. Nothing was "
+                f"recorded. Waive those lines, or first run: rowledger accept {contract.entity} --reason period_closed"
+            )
 
     def changes_table(self) -> tuple[str, Table]:
         values, key = self._values, self._entity.contract.key
@@ -156,12 +180,10 @@ class _Draft:
                 ]:
                     lines.append(f"{report.name}, {name}: {', '.join(amounts)}")
             if booked and (fixed := [name for name in layout.measures if name not in layout.sums]):
-                lines.append(f"{report.name}: {listed(fixed)} takes no adjustment, since it is no sum or count.")
+                lines.append(f"{report.name}: only sums and counts are adjusted, and not {listed(fixed)}.")
         if not lines:
             lines = [f"{one.business_day}: {one.difference}" for one in preview.closed_day_changes]
         periods = listed(list(dict.fromkeys(self._periods.values())), 12)
         records = counted(len(self._changed), "changed record")
-        heading = (
-            f"{entity.name} {periods} is adjusted: {records}, booked on {self._into}. The closed lines stay as signed."
-        )
+        heading = f"{entity.name} is adjusted for {periods}: {records}, booked on {self._into}."
         return [heading, *(f"  {line}" for line in lines)]

@@ -11,6 +11,7 @@ from rowledger.closing.closable import Closing
 from rowledger.closing.periods import Plan, plan_close
 from rowledger.closing.storing import scratch_folder
 from rowledger.contracts.contract import find_contract
+from rowledger.deciding.limits import needed_approval
 from rowledger.deciding.session import DecisionSession
 from rowledger.decisions import seed, standing
 from rowledger.decisions.seed import details_of
@@ -55,6 +56,7 @@ def answer(session: DecisionSession, decision: str, only: Sequence[str]) -> None
     done = "Approved" if decision == "approve" else "Rejected"
     if decision == "approve":
         refuse([cause for together in allowed for cause in _changed_since(session, together)])
+        refuse([] if only else [cause for together in allowed for cause in _moves_otherwise(session, together)])
     said = [line for together in allowed for line in _describe(session, together, whole=decision == "approve")]
     answers = [
         seed.Decision(
@@ -90,10 +92,38 @@ def _describe(session: DecisionSession, together: Together, *, whole: bool = Tru
             for line in (*(one["text"] for one in list(seal.rows("said"))), f"  Its seal: {seal.id}")
         ]
     why = [f"It needs approval since {details['why']}."] if "why" in details else []
+    why += [f"By now {now}." for now in _why_now(session, together)] if whole else []
     return [
         f"{_name(together[0])}  {row['decided_by']}, {when} UTC: {row['note']}",
         *(f"    {line}" for line in (*said, *why)),
     ]
+
+
+def _why_now(session: DecisionSession, together: Together) -> list[str]:
+    """What a decision on lines or files moves with the present data, if that is no longer what its request says."""
+    request = together[0]
+    why = details_of(request.row).get("why", "")
+    if "it moves " not in why or request.row["entity"] != session.entity:
+        return []
+    decisions = [
+        seed.Decision(
+            *(row["entity"], row["decision"], row["raw_row_id"] or None, row["batch_id"] or None),
+            reason=row["reason"],
+            details=details_of(row) or None,
+        )
+        for row in request.decisions
+    ]
+    needed = needed_approval(session.warehouse, session.state, seed.read(session.project), session.recorded, decisions)
+    return [needed.why] if needed and needed.why != why else []
+
+
+def _moves_otherwise(session: DecisionSession, together: Together) -> Iterator[str]:
+    name = _name(together[0])
+    for now in _why_now(session, together):
+        yield (
+            f"{name} was asked for since {details_of(together[0].row)['why']}. By now {now}.\n"
+            f"    To approve it all the same, name it: rowledger approve {session.entity} {name}"
+        )
 
 
 def _read_seals(session: DecisionSession, together: Together) -> list[Seal]:

@@ -119,8 +119,8 @@ def signed_items(seal: Seal, name: str, days: Collection[str] | None = None) -> 
 
 
 def each_record_once(items: Sequence[list[Row]], side: str) -> list[list[Row]]:
-    """Where days were closed one by one, a record may be in two items. The later counts, if it leaves none of `side` out."""
-    taken: set[tuple[str | None, ...]] = set()
+    """Where days were closed one by one, a record may be in two items. The later counts if it has all of `side`."""
+    taken: set[tuple[str | None, str | None, str | None]] = set()
     kept = []
     for item in reversed(items):
         records = {(row["side"], row["raw_row_id"], row.get("business_day")) for row in item}

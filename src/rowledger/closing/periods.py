@@ -39,6 +39,7 @@ class Plan:
     causes: list[str] = field(default_factory=list)
     sealed: list[Sealed] = field(default_factory=list)
     saw: list[Decision] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def record(self, session: DecisionSession) -> None:
         said = [line for one in self.sealed for line in (*one.said, f"  Its seal: {one.written.id}")]

@@ -20,7 +20,7 @@ from rowledger.warehouse.batches import replacements
 from rowledger.warehouse.bridge import Bridges, Sums
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import ClosedDays, counterparts, decisions_on, measure_terms, report_terms
-from rowledger.warehouse.periods import Span, control_totals_of
+from rowledger.warehouse.periods import Span, closed_periods, control_totals_of
 from rowledger.warehouse.report_lines import bookings, closed_lines, own_lines
 from rowledger.warehouse.seals import read_books, whole_seals
 from rowledger.warehouse.what_if import WhatIf
@@ -69,6 +69,7 @@ class _Draft:
             "entity": entity.name,
             "period": str(span),
             "days": wanted.figures,
+            "periods": self._periods,
             "follows": self._restatement.follows,
             **{key: getattr(contract, key) for key in ("time_zone", "key", "full_extract")},
             "columns": self._days.values.kinds,
@@ -93,6 +94,7 @@ class _Draft:
         self._reports = {name: report_terms(entity, report) for name, report in reports.items()}
         self._day_lines = {name: own_lines(entity, report, span, by_day=True) for name, report in reports.items()}
         with closed:
+            self._periods = closed_periods(entity, span)
             self._adjustments = [one for one in read_books(entity).adjustments if one.booked_on in days]
             self._closed = {name: closed_lines(entity, report, span) for name, report in reports.items()}
             moves = {name: bookings(entity, report) if self._adjustments else [] for name, report in reports.items()}

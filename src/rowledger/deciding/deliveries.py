@@ -10,7 +10,7 @@ from rowledger.output.terminal import say, warn
 from rowledger.output.wording import clipped, counted, cut, listed
 from rowledger.quarantine.queue import advised_lines
 from rowledger.warehouse.batches import replacements
-from rowledger.warehouse.dry_run import Outcome
+from rowledger.warehouse.dry_run import Outcome, next_outcomes
 
 _DONE = {"repair": "repaired", "waive": "waived", "accept": "accepted", "withdraw": "withdrawn", "undo": "undone"}
 _MOST_LINES = 40
@@ -26,7 +26,7 @@ def decide(session: DecisionSession, wanted: Sequence[Wanted]) -> None:
     judged, already = judge(session.state, session.recorded, wanted)
     with session.recorded:
         closed_days, replaced = session.state.closed_days, replacements(session.state)
-        displaces = _displacing(session, judged)
+        displaces, displaced_days = _displacing(session, judged)
     # Every repair is printed: only a person can see that a value is not the one that was meant.
     repairs = [_describe(one) for one in judged if one.wanted.values]
     others = [_describe(one) + displaces.get(one.wanted.raw_row_id, "") for one in judged if not one.wanted.values]
@@ -45,7 +45,9 @@ def decide(session: DecisionSession, wanted: Sequence[Wanted]) -> None:
             "these lines of a replaced file are no longer withdrawn. If they count, the verdict is HOLD. "
             f"Unless that one lacks them, run: rowledger withdraw {session.entity} {' '.join(ids)}"
         )
-    in_silver = {row.business_day for one in judged for row in _moves(one) if row.outcome == "accepted"}
+    in_silver = {
+        row.business_day for one in judged for row in _moves(one) if row.outcome == "accepted"
+    } | displaced_days
     if days := sorted(day for day in closed_days if day in in_silver):
         warn(
             f"this touches closed days: {listed(days)}. If their figures change, the verdict is HOLD until you book "
@@ -54,12 +56,14 @@ def decide(session: DecisionSession, wanted: Sequence[Wanted]) -> None:
         )
 
 
-def _displacing(session: DecisionSession, judged: Sequence[Judged]) -> dict[str, str]:
-    """Words on the record whose place each accepted line takes."""
+def _displacing(session: DecisionSession, judged: Sequence[Judged]) -> tuple[dict[str, str], set[str | None]]:
+    """Words on the record whose place each accepted line takes, and the days of those records."""
     held = ("key_conflict", "period_closed")
     ids = [one.wanted.raw_row_id for one in judged if one.wanted.decision == "accept" and one.before.reason in held]
     lines = advised_lines(session.state, ids[:_MOST_LINES]) if session.state.has("quarantine") else {}
-    return {row_id: f" {row.advice.wrong}" for row_id, row in lines.items() if row.related_raw_row_id}
+    words = {row_id: f" {row.advice.wrong}" for row_id, row in lines.items() if row.related_raw_row_id}
+    related = [lines[row_id].related_raw_row_id or "" for row_id in words]
+    return words, {one.business_day for one in next_outcomes(session.state, related).values()} if related else set()
 
 
 def _decision(entity: str, judged: Judged) -> Decision:

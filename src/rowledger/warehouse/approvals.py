@@ -1,7 +1,7 @@
 """Which decisions wait for a second person, and which have effect.
 
 The rules are a macro, since a build needs them. That macro reads no table, so it is run here with plain Jinja, and
-`load` and `approve --list` need no connection.
+`load` needs no connection.
 """
 
 import json

@@ -91,12 +91,19 @@ class Values:
 
     def records(self, days: Collection[str]) -> list[seals.Row]:
         """The accepted records of these days."""
-        session, names = self._entity.session, ["raw_row_id", *self.names, *self.rounded]
-        sql = f"""
-            select {", ".join(["raw_row_id", *self.texts, *self.rounded.values()])} from {self._entity.table("silver")}
-            where cast(business_day as string) in ({session.literals(["", *days])}) order by raw_row_id
-        """
-        return [dict(zip(names, row, strict=True)) for row in session.stream(sql)]
+        return self._rows("silver", f"cast(business_day as string) in ({self._entity.session.literals(['', *days])})")
+
+    def late_lines(self) -> list[seals.Row]:
+        """Those in open quarantine as period_closed."""
+        return self._rows("stg", f"{self._entity.is_open_sql()} and _reason = 'period_closed'")
+
+    def _rows(self, layer: str, condition: str) -> list[seals.Row]:
+        names, selected = (
+            ["raw_row_id", *self.names, *self.rounded],
+            ["raw_row_id", *self.texts, *self.rounded.values()],
+        )
+        sql = f"select {', '.join(selected)} from {self._entity.table(layer)} where {condition} order by raw_row_id"
+        return [dict(zip(names, row, strict=True)) for row in self._entity.session.stream(sql)]
 
 
 class ClosedDays:
@@ -116,7 +123,7 @@ class ClosedDays:
         values = self.values
         columns = ["raw_row_id", *values.names, "_outcome", "_reason", "_status", "_counted", *_ORIGIN]
         others = [*values.unsigned(signed), "_before_repair"]
-        return Table([*columns, *values.rounded, "_before_repair"], self._deliveries(), others)
+        return Table([*columns, *values.rounded, "_before_repair"], self._deliveries(), others, values.numbers)
 
     def _deliveries(self) -> Iterator[tuple[str | None, Sequence[object]]]:
         session, contract, names = self._session, self._entity.contract, self.values.names

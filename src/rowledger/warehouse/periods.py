@@ -7,7 +7,6 @@ from datetime import date, timedelta
 from rowledger import Json
 from rowledger.decisions.standing import batches_seen
 from rowledger.warehouse.contract import ControlTotals, FromMacro
-from rowledger.warehouse.dry_run import open_for
 from rowledger.warehouse.entity import EntityState
 
 
@@ -68,6 +67,13 @@ def calendar_periods(entity: EntityState) -> dict[str, Span]:
     }
 
 
+def closed_periods(entity: EntityState, span: Span) -> dict[str, tuple[str, str]]:
+    """The ends of a fiscal calendar's periods that have a day of the span, and are closed on all their days."""
+    periods, closed = calendar_periods(entity) if entity.contract.calendar else {}, entity.closed_days.keys()
+    near = {name: one for name, one in periods.items() if one.first <= span.last and span.first <= one.last}
+    return {name: one.ends for name, one in near.items() if closed >= {*one.days}}
+
+
 def open_quarantine(entity: EntityState, span: Span) -> list[OpenLine]:
     """The first open lines that are of these days, are of no day, or would replace a record of these days."""
     sql = f"""
@@ -83,23 +89,23 @@ def open_quarantine(entity: EntityState, span: Span) -> list[OpenLine]:
     return entity.session.fetch(OpenLine, sql)
 
 
-def late_lines(entity: EntityState) -> int:
-    """How many are in open quarantine as period_closed, once the decisions in force are built."""
-    return len(open_for(entity, "period_closed"))
-
-
-def day_figures(entity: EntityState, days: list[str], columns: Sequence[str] | None = None) -> dict[str, Json]:
-    """What a seal records of each day: by the columns that the contract signs, or by these."""
-    reports = {
+def day_figures(entity: EntityState, days: list[str], signed: Json | None = None) -> dict[str, Json]:
+    """What a seal records of each day. Given what was `signed` for them, it keeps those columns and reports."""
+    reports = {name: list(its["totals"]) for name, its in signed["reports"].items()} if signed else {}
+    reports |= {
         name: [one.name for one in its.measures] for name, its in entity.contract.reports.items() if its.is_signed
     }
-    layout = {"columns": list(columns or entity.contract.signed), "reports": reports}
+    layout = {"columns": signed["columns"] if signed else entity.contract.signed, "reports": reports}
     return entity.session.ask(dict[str, Json], "_day_figures", entity.contract, days, layout)
 
 
 def closed_day_changes(entity: EntityState, stored_staging: object = None) -> list[DayChange]:
     changes = entity.session.ask(Json, "_closed_day_changes", entity.contract, stored_staging)["changes"]
     return [DayChange(**change) for change in changes]
+
+
+def moved_periods(entity: EntityState) -> list[str]:
+    return list(entity.session.ask(dict[str, str], "_moved_periods", entity.contract).values())
 
 
 def unseen_batches(entity: EntityState) -> list[str]:
