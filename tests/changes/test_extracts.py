@@ -23,6 +23,7 @@ def silver(project, entity="vendors"):
     return dict(project.rows(f"select id, owed from silver_{entity}"))
 
 
+@pytest.mark.long
 def test_an_empty_list_is_held_until_it_is_accepted_and_explain_names_it(project):
     project.contract("vendors", vendors())
     project.contract("plants", vendors("plants", full_extract={"within": ["plant"]}))
@@ -144,6 +145,7 @@ def test_a_removal_or_a_backdated_price_that_changes_a_closed_day_is_held(projec
     assert "tickets: hold: closed_days_unchanged" in output and "orders: hold: closed_days_unchanged" in output
 
 
+@pytest.mark.long
 def test_the_example_prices_each_purchase_on_its_day_and_follows_its_vendor_list(example):
     example.with_only("buying").build()
     assert example.rows("select vendor_id, cost from published_spend_by_vendor order by 1") == [

@@ -186,6 +186,7 @@ def test_a_build_after_an_empty_one_on_a_new_warehouse_is_whole(example):
 
 
 @pytest.mark.dbt_1("dbt 2 has no docs generate")
+@pytest.mark.long
 def test_docs_describe_every_model_and_column_from_seed_to_report(example):
     example.build()
     example.dbt("docs", "generate")

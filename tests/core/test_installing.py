@@ -8,6 +8,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
 from support.commands import plain_environment
 from support.pages import blocks, commands, named_file, shows
 from support.project import Project
@@ -48,6 +49,7 @@ def test_the_first_file_page_runs_from_a_wheel(checkout, tmp_path):
     assert "daily_weight" in (here / "report.html").read_text()
 
 
+@pytest.mark.long
 def test_a_project_made_from_a_git_install_builds_in_a_fresh_checkout(checkout, tmp_path):
     run = installed(tmp_path / "environment", f"git+{checkout.as_uri()}")
     (tmp_path / "loads.csv").write_text("Site,KG\nNorth,5\nSouth,7\n")

@@ -81,6 +81,7 @@ def test_what_is_allowed_is_a_note(slipped):
     assert slipped[2]["allowed"]["one_unit"]["level"] == "note"
 
 
+@pytest.mark.long
 def test_an_accept_ends_what_it_saw_and_a_files_total_is_asked_again_after_a_repair_or_a_waiver(slipped):
     project, batches = slipped[0].copy(), slipped[1]
     held = [entity for entity, case in CASES.items() if case[2]]

@@ -67,6 +67,7 @@ def built(loads):
     return loads
 
 
+@pytest.mark.long
 def test_a_first_build_killed_at_any_write_ends_where_a_whole_one_does(loads):
     """Gold and the published table are first made just as Silver is."""
     kill_at_each_write(loads, "bronze_loads|stg_loads|silver_loads|ledger_loads|snapshot_plants")

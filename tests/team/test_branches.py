@@ -45,6 +45,7 @@ def deciding(project, *commands):
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_an_older_file_is_a_hold_in_every_build_until_its_decisions_are_restored_or_let_go(project):
     older = project.read(DECISIONS)
     deciding(project, "close 2025-10 --source-complete")()

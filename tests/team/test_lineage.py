@@ -94,6 +94,7 @@ def test_a_hold_on_the_figures_reaches_them_too(project):
     assert amounts(project) == [-110] * 3
 
 
+@pytest.mark.long
 def test_it_closes_only_once_its_sources_are_built_into_it(project):
     def close(**options):
         return project.cli("close", "grni", "2025-10", "--source-complete", *SIGNED, **options).output
@@ -118,6 +119,7 @@ def test_it_closes_only_once_its_sources_are_built_into_it(project):
     assert "Make it a table" in project.dbt("run", "--select", "guarded", ok=False).output
 
 
+@pytest.mark.long
 def test_a_changed_bronze_of_a_source_is_not_to_be_dropped_and_dropping_it_is_a_hold(project):
     project.load("receipts", WHOLE.replace("900", "800"))
     project.build()

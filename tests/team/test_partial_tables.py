@@ -48,6 +48,7 @@ def project(built):
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_a_sampled_table_removes_no_record_and_an_incremental_one_is_held_until_it_is_refreshed(project):
     project.build("--full-refresh", *SAMPLE)
     assert "cleaned" in project.build("--select", "tag:rowledger", ok=False).output

@@ -107,6 +107,7 @@ def test_a_replacement_that_never_landed_and_totals_that_have_gone_change_nothin
     assert project.read(DECISIONS).startswith(recorded)
 
 
+@pytest.mark.long
 def test_order_does_not_go_back_with_the_clock(project, monkeypatch):
     latest = DAILY | {"key": ["id"], "on_change": "latest", "sequence_by": "arrival"}
     project.contract("loads", latest | report("loads"))
