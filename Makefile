@@ -49,7 +49,7 @@ test-databricks: .venv/.spark  ## The same on a local Spark (needs a JDK 17), or
 	$(PYTEST) --engine databricks
 
 test-databricks-short: .venv/.spark  ## The part of those that fits into CI
-	$(PYTEST) --engine databricks tests/databricks tests/typing tests/changes/test_dates.py
+	$(PYTEST) --engine databricks -m 'not long' tests/databricks tests/typing tests/changes/test_dates.py
 
 breaks: .venv/.base  ## Break the example five ways, and show which check catches which
 	$(BIN)/python scripts/breaks.py

@@ -85,6 +85,7 @@ def test_a_list_keeps_its_place_when_it_is_replaced_and_a_bad_line_is_one_open_i
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_a_table_that_is_updated_in_place_is_followed(project):
     def holds(*rows):
         project.execute("delete from erp", *(f"insert into erp values ({row})" for row in rows))
@@ -125,6 +126,7 @@ def test_a_table_that_is_updated_in_place_is_followed(project):
         assert "8 of its rows are gone from the source and still count" in project.build().output
 
 
+@pytest.mark.long
 def test_a_removal_or_a_backdated_price_that_changes_a_closed_day_is_held(project):
     dated = {"key": ["id"], "business_day": "day", "columns": {"id": "text", "day": "date"}}
     price = {"to": "prices", "as_of": {"at": "business_day", "from": "day"}, "required": True}

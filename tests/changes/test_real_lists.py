@@ -8,7 +8,10 @@ import pytest
 from support.project import REPOSITORY
 
 DATA = REPOSITORY.parent / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the real files are not at ../shared/data")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.skipif(not DATA.is_dir(), reason="the real files are not at ../shared/data"),
+]
 
 COMPANY = [
     "symbol",

@@ -9,6 +9,7 @@ LOADS = "id,day,kg\nA,2025-01-26,5\nB,2025-01-27,7\nC,2025-03-01,9\n"
 SIGNED = ("--by", "Ines", "--note", "why")
 
 
+@pytest.mark.long
 def test_a_fiscal_period_is_closed_by_name_and_a_replacement_waits_whole(project):
     keys = {"key": ["id"], "business_day": "day", "columns": {"id": "text", "day": "date", "kg": "integer"}}
     keys |= {"close": {"periods": "ref('calendar')"}}

@@ -181,6 +181,7 @@ SALE_COLUMNS = {
 }
 
 
+@pytest.mark.long
 def test_copied_rows_keep_their_ids_and_an_old_bronze_keeps_its_headers(release, tmp_path):
     def state(project, entity):
         bronze = project.records(f"select * from bronze_{entity} order by sale")

@@ -76,12 +76,14 @@ def test_the_pairs_of_an_old_close_are_packed_as_they_were_and_can_be_adjusted_o
     lines = "select cast(business_day as string), _status, records, amount from published_weights"
     lines += " where _side = 'own' order by 1, 2"
     signed = old.rows(lines)
+    old.cli("pack", "books", "2025-03", "-o", "old.zip")
 
     project = Project(old.root)
     project.cli("init", ".")
     project.contract("books", keys | {"matches": {"weights": match}})
     project.build()
     assert project.rows(lines) == signed
+    assert "the 3 items of the match weights" in project.cli("verify", "old.zip").output
     unsealed = project.copy()
     project.cli("pack", "books", "2025-03", "-o", "pack.zip")
     assert sorted(

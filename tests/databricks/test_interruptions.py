@@ -30,6 +30,7 @@ def twins(new_twins):
     return made
 
 
+@pytest.mark.long
 def test_a_build_killed_after_each_table_in_turn_ends_where_a_whole_one_does(twins):
     """Each run recovers from the last kill and dies one table later: first as tables are made, then as they change."""
     flags = ["--threads", "1", "--vars", "{rowledger_lease_minutes: 0}"]

@@ -17,6 +17,7 @@ def test_a_longer_statement_is_refused(workspace):
     schema.drop()
 
 
+@pytest.mark.long
 def test_decisions_of_more_than_that_are_previewed_and_built(project):
     project.contract("loads", {"key": ["id"], "columns": {"id": "text", "kg": "integer"}})
     project.load("loads", "id,kg\n" + "".join(f"L{number},x\n" for number in range(REPAIRS)))

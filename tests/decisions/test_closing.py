@@ -119,6 +119,7 @@ def test_an_empty_warehouse_gives_the_closed_figures_as_of_a_cutoff(closed):
     assert changes(project) == {}
 
 
+@pytest.mark.long
 def test_a_measure_that_was_added_after_the_close_does_not_change_unsigned_either(closed):
     project = closed.copy()
     project.write("models/orders.yml", project.read("models/orders.yml").replace("count(*)", "count(*) * 2"))

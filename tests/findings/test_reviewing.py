@@ -78,10 +78,10 @@ def test_a_close_waits_for_each_finding_of_its_days_and_of_its_parent(project):
     assert "acknowledged source_balance" in project.cli("verify", "march.zip").output
     with zipfile.ZipFile(project.root / "march.zip") as pack:
         (signature,) = json.loads(pack.read("manifest.json"))["signatures"]
-        summary = list(openpyxl.load_workbook(io.BytesIO(pack.read("close.xlsx")))["Summary"].values)
+        summary = [row[:2] for row in openpyxl.load_workbook(io.BytesIO(pack.read("close.xlsx")))["Summary"].values]
     assert sorted((one["name"], one["entity"]) for one in signature["acknowledged"]) == sorted(acknowledged)
     assert dict(summary)["Known to be complete by"] == "the signer's declaration"
-    assert sum("Acknowledged" in words for _, words in summary) == 3
+    assert sum("Acknowledged" in str(words) for _, words in summary) == 3
 
     # A price that is mistyped after the close takes no signed ticket out.
     project.load("prices", "item,starts,price\nash,2025-03-01,3x\n")

@@ -50,6 +50,7 @@ CONTRACTS = {
 
 @pytest.mark.both_engines
 @pytest.mark.skipif(not FILES.is_dir(), reason="../shared/data/northwind is absent")
+@pytest.mark.long
 def test_northwind_loaded_children_first_gives_the_known_answers(project):
     for entity, contract in CONTRACTS.items():
         project.contract(entity, contract)

@@ -7,6 +7,7 @@ from routing.trial import Trial
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_keyed_keyless_and_related_entities_follow_the_reference(project):
     trial = Trial(project, ["versions", "postings", "accounts", "invoices"], count=120, seed=2)
     for batch in range(3):

@@ -75,6 +75,7 @@ def test_an_older_file_is_a_hold_in_every_build_until_its_decisions_are_restored
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_independent_decisions_merge_and_contrary_ones_hold_until_that_point_is_decided_again(project):
     batch = project.value("select min(_batch_id) from bronze_loads")
     one, other = ("repair id=B kg=10", "waive id=C"), ("repair id=B site=T", "waive id=C")

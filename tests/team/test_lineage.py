@@ -82,6 +82,7 @@ def test_a_held_source_holds_every_reader_under_any_command_and_leaves_no_trace_
     assert project.value("select count(*) from bronze_grni") == 3
 
 
+@pytest.mark.long
 def test_a_hold_on_the_figures_reaches_them_too(project):
     project.cli("close", "receipts", "2025-10", "--source-complete", *SIGNED)
     project.cli("repair", "receipts", "id=R2", "amount=90", *SIGNED)

@@ -57,6 +57,7 @@ def test_a_batch_and_its_replacement_count_only_in_the_target_that_they_were_loa
 
 
 @pytest.mark.dbt_1("dbt 2 cannot clone on DuckDB")
+@pytest.mark.long
 def test_a_close_applies_where_it_was_made_and_in_a_clone_and_is_a_note_elsewhere(team):
     team.write("seeds/rows.csv", HEADER + "A,2025-10-27,30\n")
     sources = {"listed": {"key": ["id"], "full_extract": True}, "copied": {}}

@@ -20,8 +20,8 @@ def test_every_pass_of_a_walk_through_every_kind_of_step_is_what_the_files_give(
         assert user.take("edit_contract", {"whole_lists": ()})
         take("list_fewer", "accept", "repair", "undo", "prepare_close", "full_refresh")
         assert user.take("close", month_of(DAYS[0]))
-        take("restate", "retry", "adjust", "adjust", "edit_totals", "build", "try_closing", "reopen")
-        take("kill_replacement", "try_in_dev", "kill_build", "restore", "branch")
+        take("restate", "retry", "adjust", "edit_totals", "build", "try_closing", "reopen")
+        take("kill_replacement", "try_in_dev", "kill_build", "restore", "branch", "adjust")
         assert user.take("select_up_to_report", "by_month")
 
         assert user.taken == {*CHANGES, *COMMANDS}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rowledger import Json
 from rowledger.decisions.seed import Row
-from rowledger.decisions.standing import Key, key_of
+from rowledger.decisions.standing import OF_SEALS, Key, key_of
 from rowledger.findings import Finding
 from rowledger.output.wording import counted, listed
 from rowledger.warehouse.freshness import Freshness
@@ -49,7 +49,7 @@ def decisions_waiting(entity: str, decisions: Sequence[Row], built: list[Key]) -
     added = own[len(built) :]
     if added and Counter(map(key_of, own[: len(built)])) == Counter(built):
         # A close is many rows, and one decision.
-        closes = {row["decided_at"] for row in added if row["decision"] in ("close", "reopen", "request")}
+        closes = {row["decided_at"] for row in added if row["decision"] in (*OF_SEALS, "reopen", "request")}
         count = len(closes) + sum(row["decided_at"] not in closes for row in added)
         return f"{counted(count, 'decision is', 'decisions are')} recorded but not built."
     return "The decisions were edited, and the edit is not built."
