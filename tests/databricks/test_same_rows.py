@@ -81,7 +81,8 @@ def test_loaded_batches_over_several_builds(new_twins):
     for table, version in recorded.items():
         history = twins.databricks.records(f"describe history {table}")
         last_write = next(commit["version"] for commit in history if commit["operation"] != "OPTIMIZE")
-        assert 0 < last_write <= version <= history[0]["version"]
+        assert last_write <= version <= history[0]["version"]
+        assert (last_write == 0) == table.startswith("adjustments_")
 
     twins.build("--full-refresh")
     twins.assert_same()
