@@ -242,7 +242,7 @@ GROUPS = {
             DATED, (load(A),), (close(), keep_file(".seals"), lose_file(0, ".seals")), by_hand={0: restore_seals}
         ),
         "closed_pairs_unchanged": Case(
-            MATCHED | DATED,
+            KEYED | DATED | {"matches": {"ENTITY_m": MATCHED["matches"]["ENTITY_m"] | {"tolerance": 5}}},
             (keys("_p", **KEYED), load(A, suffix="_p"), load(A)),
             (close(), repair(2, "11", suffix="_p")),
         ),
