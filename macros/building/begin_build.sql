@@ -1,10 +1,10 @@
-{# The on-run-start hook. It costs a project with no contract nothing. #}
+{# The on-run-start hook. It costs a project with no contract and no gate nothing. #}
 {% macro begin_build() %}
     {% if not execute or flags.WHICH not in ('build', 'run', 'seed', 'snapshot') %}{% do return('') %}{% endif %}
     {% set entities = rowledger._selected_entities() %}
     {% do rowledger._expect_synced(rowledger._entities() if entities else []) if rowledger._building() %}
     {% set seeds = rowledger._selected_seeds() %}
-    {% set writes_progress = entities or seeds or rowledger._upstream_tables() | select('in', selected_resources) | list %}
+    {% set writes_progress = entities or seeds or rowledger._watched_tables() | select('in', selected_resources) | list %}
     {% do rowledger._copy_cloned_views(rowledger._written_nodes()) if writes_progress %}
     {% if entities %}
         {% do rowledger._check_engine() %}
@@ -39,7 +39,7 @@
 
 {# Every node whose table a build of the contracts may write. #}
 {% macro _written_nodes() %}
-    {% set seeds = rowledger._seeds_behind(rowledger._node('rowledger_progress')) %}
+    {% set seeds = rowledger._seeds_behind(rowledger._node('rowledger_progress')) if rowledger._entities() else [] %}
     {% set of_entities = rowledger._nodes_by_entity().values() | sum(start=[]) | rejectattr('config.materialized', 'eq', 'view') | list %}
     {% set of_matches = rowledger._nodes_by_match().values() | map(attribute='nodes') | sum(start=[]) %}
     {% do return(seeds + rowledger._record_tables() + of_entities + of_matches) %}

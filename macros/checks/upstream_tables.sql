@@ -36,11 +36,18 @@
 {% endmacro %}
 
 
-{# The `tables` in the lineage of any entity or gate. A project with no contract has nowhere to record them. #}
-{% macro _upstream_tables() %}
-    {% set tables = {} %}
-    {% if not rowledger._find_node('rowledger_progress') %}{% do return(tables) %}{% endif %}
-    {% for node in rowledger._nodes().values() | selectattr('config.meta.rowledger_gate') %}
+{#
+    The `tables` in the lineage of any entity or gate. While any is partial, all of the user's tables count, since a
+    gate or an entity may be put after them later. A project with no contract and no gate has none.
+#}
+{% macro _watched_tables() %}
+    {% set tables, gates = {}, rowledger._nodes().values() | selectattr('config.meta.rowledger_gate') | list %}
+    {% if (gates or rowledger._entities()) and (rowledger._is_empty_or_sample_run() or rowledger._partial_tables()) %}
+        {% for id, node in rowledger._nodes().items() if rowledger._is_users_table(node) %}
+            {% do tables.update({id: []}) %}
+        {% endfor %}
+    {% endif %}
+    {% for node in gates %}
         {% do tables.update(rowledger._lineage_above(node).tables) %}
     {% endfor %}
     {% for entity, nodes in rowledger._nodes_by_entity().items() %}
@@ -57,16 +64,18 @@
     `partial` before it starts. An incremental model would go on from there, and never take the rows that it lacks.
 #}
 {% macro _mark_partial_tables() %}
-    {% for id in rowledger._upstream_tables() if id in selected_resources %}
+    {% set states = {} %}
+    {% for id in rowledger._watched_tables() if id in selected_resources %}
         {% set node = rowledger._nodes()[id] %}
         {% if flags.EMPTY or node.resource_type != 'seed' %}
-            {% do rowledger._ensure_table(rowledger._relation('rowledger_progress'), rowledger._progress_columns()) %}
             {% set keeps_its_rows = flags.EMPTY and rowledger._exists(rowledger._relation(node)) and not rowledger._is_made_anew(node) %}
-            {% do rowledger._save_progress('read by ' ~ id, {
+            {% do states.update({'read by ' ~ id: {
                 'partial': (rowledger._recorded_table(id).partial or 'until built') if keeps_its_rows else rowledger._partial_until(node)
-            }) %}
+            } }) %}
         {% endif %}
     {% endfor %}
+    {% do rowledger._ensure_table(rowledger._relation('rowledger_progress'), rowledger._progress_columns()) if states %}
+    {% do rowledger._save_states(states) %}
 {% endmacro %}
 
 
@@ -78,7 +87,7 @@
 {# The ids of the nodes that are marked `partial` in this target. #}
 {% macro _partial_tables() %}
     {% set ids = [] %}
-    {% for subject, latest in (rowledger._progress() if rowledger._find_node('rowledger_progress') else {}).items() if latest.state.partial %}
+    {% for subject, latest in rowledger._progress().items() if latest.state.partial %}
         {% do ids.append(subject.partition('read by ')[2]) %}
     {% endfor %}
     {% do return(ids | select('in', rowledger._nodes()) | list) %}
@@ -93,11 +102,11 @@
 
 
 {#
-    Records, for each upstream table that ran, which Silver it was built from and whether it is partial. What is built from
+    Records, for each watched table that ran, which Silver it was built from and whether it is partial. What is built from
     a partial table is partial too. `ended` has the status of each node that this invocation ran.
 #}
 {% macro _record_lineage(ended) %}
-    {% set tables, partial = rowledger._upstream_tables(), [] %}
+    {% set tables, partial, states = rowledger._watched_tables(), [], {} %}
     {% if not tables or not rowledger._exists(rowledger._relation('rowledger_progress')) %}{% do return(none) %}{% endif %}
     {% set succeeded = ended.items() | selectattr(1, 'eq', 'success') | map('first') | list %}
     {% for id in tables if rowledger._recorded_table(id).partial %}
@@ -115,6 +124,7 @@
         {% elif entities and not rowledger._stale_tables({'tables': dict(above.items() | rejectattr(0, 'in', succeeded))}) %}
             {% do state.update({'silvers': rowledger._silvers_digest(entities)}) %}
         {% endif %}
-        {% do rowledger._save_progress('read by ' ~ id, state) %}
+        {% do states.update({'read by ' ~ id: state}) %}
     {% endfor %}
+    {% do rowledger._save_states(states) %}
 {% endmacro %}

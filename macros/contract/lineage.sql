@@ -18,8 +18,7 @@
             {% for parent in parents[id] %}
                 {% do readers.setdefault(parent, []).append(id) %}
             {% endfor %}
-            {% set is_generated = every[id].config.meta.rowledger_entity or every[id].name.startswith('rowledger_') %}
-            {% do tables.update({id: []}) if not is_generated and every[id].config.materialized != 'ephemeral' %}
+            {% do tables.update({id: []}) if rowledger._is_users_table(every[id]) %}
         {% endfor %}
         {% for entity, silver in silvers.items() if silver in above %}
             {% do entities.append(entity) %}
@@ -30,6 +29,13 @@
         {% do known.update({key: {'entities': entities, 'tables': tables} }) %}
     {% endif %}
     {% do return(known[key]) %}
+{% endmacro %}
+
+
+{# Whether a node is a table or view that rowledger did not generate. #}
+{% macro _is_users_table(node) %}
+    {% set is_generated = node.config.meta.rowledger_entity or node.name.startswith('rowledger_') %}
+    {% do return(node.resource_type in ('model', 'seed', 'snapshot') and not is_generated and node.config.materialized != 'ephemeral') %}
 {% endmacro %}
 
 

@@ -23,7 +23,11 @@
 {% endmacro %}
 
 
+{# With no contract the record tables have no model. A gate then keeps its progress in the target's own schema. #}
 {% macro _node(name) %}
+    {% if name in rowledger._record_tables() and not rowledger._find_node(name) and not rowledger._entities() %}
+        {% do return({'name': name, 'unique_id': name, 'database': target.database, 'schema': target.schema, 'alias': name}) %}
+    {% endif %}
     {% do return(rowledger._find_node(name) or exceptions.raise_compiler_error('There is no model ' ~ name ~ '. Run: rowledger sync')) %}
 {% endmacro %}
 

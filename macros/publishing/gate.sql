@@ -11,10 +11,8 @@
     {% if not execute %}{% do return('') %}{% endif %}
 
     {% if rowledger._writing() %}
-        {% if rowledger._find_node('rowledger_progress') %}
-            {% set sources = rowledger._lineage_above(rowledger._nodes()[model.unique_id]) %}
-            {% call rowledger._in_utc() %}{% do rowledger._stop_on_hold(this.identifier, rowledger._lineage_holds(this.identifier, sources)) %}{% endcall %}
-        {% endif %}
+        {% set sources = rowledger._lineage_above(rowledger._nodes()[model.unique_id]) %}
+        {% call rowledger._in_utc() %}{% do rowledger._stop_on_hold(this.identifier, rowledger._lineage_holds(this.identifier, sources)) %}{% endcall %}
         {% set queries = {'grain_balance': rowledger._grain_faults(gold, detail, rowledger._as_list(grain), listed, tolerance or {})} %}
         {% do queries.update({'exactly_one_outcome': rowledger._one_outcome_faults(source, id, rowledger._as_list(outcomes))}) if outcomes %}
         {% do queries.update({'values_unchanged': rowledger._changed_values(detail, source, id, rowledger._as_list(columns))}) if columns %}

@@ -7,7 +7,7 @@
     {% if rowledger._engine().locks_out_builds %}{% do return(none) %}{% endif %}
     {% set minutes = var('rowledger_lease_minutes', 120) %}
     {% set lapse = rowledger._utc(rowledger._now(), later=(minutes | float * -60000000) | int) %}
-    {% do rowledger._append_progress('lease', 0, {}) %}
+    {% do rowledger._append_progress({'lease': {'step': 0, 'state': {} } }) %}
     {% set claims %}
 select run_id, max(written_at) < {{ rowledger._instant_literal(lapse) }} as lapsed
 from {{ rowledger._relation('rowledger_progress') }}
@@ -40,7 +40,7 @@ having bool_or(subject = 'lease' and step = 0)
 
 
 {% macro _release_lease(run_id) %}
-    {% do rowledger._append_progress('lease', 1, {'ends': run_id}) if not rowledger._engine().locks_out_builds %}
+    {% do rowledger._append_progress({'lease': {'step': 1, 'state': {'ends': run_id} } }) if not rowledger._engine().locks_out_builds %}
 {% endmacro %}
 
 

@@ -77,9 +77,18 @@
     {% set latest = latest or rowledger._latest(subject) %}
     {% if state == latest.state %}{% do return(latest) %}{% endif %}
     {% set latest = {'step': latest.step + 1, 'state': state} %}
-    {% do rowledger._append_progress(subject, latest.step, state) %}
-    {% do rowledger._node_cache('progress').get('latest', {}).update({subject: latest}) %}
+    {% do rowledger._append_progress({subject: latest}) %}
     {% do return(latest) %}
+{% endmacro %}
+
+
+{# Records the states of many subjects in one statement. #}
+{% macro _save_states(states) %}
+    {% set changed = {} %}
+    {% for subject, state in states.items() if state != rowledger._latest(subject).state %}
+        {% do changed.update({subject: {'step': rowledger._latest(subject).step + 1, 'state': state} }) %}
+    {% endfor %}
+    {% do rowledger._append_progress(changed) if changed %}
 {% endmacro %}
 
 
@@ -94,8 +103,12 @@
 {% endmacro %}
 
 
-{% macro _append_progress(subject, step, state) %}
-    {% do rowledger._append_rows(rowledger._relation('rowledger_progress'), rowledger._progress_columns(), [{
-        'subject': subject, 'step': step, 'state': tojson(state), 'run_id': invocation_id, 'written_at': rowledger._build_time(), 'format': rowledger._format(),
-    }]) %}
+{# `steps` gives each subject's new {step, state}. #}
+{% macro _append_progress(steps) %}
+    {% set rows, build = [], {'run_id': invocation_id, 'written_at': rowledger._build_time(), 'format': rowledger._format()} %}
+    {% for subject, latest in steps.items() %}
+        {% do rows.append(dict(build, subject=subject, step=latest.step, state=tojson(latest.state))) %}
+    {% endfor %}
+    {% do rowledger._append_rows(rowledger._relation('rowledger_progress'), rowledger._progress_columns(), rows) %}
+    {% do rowledger._node_cache('progress').get('latest', {}).update(steps) %}
 {% endmacro %}

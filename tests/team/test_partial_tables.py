@@ -69,6 +69,25 @@ def test_dropping_the_incremental_model_will_do_too(project):
     assert figures(project) == [1234, 2468, 2]
 
 
+def test_a_gate_that_comes_later_is_held_too_and_needs_no_contract(new_project):
+    project = new_project()
+    project.write("seeds/erp.csv", LINES)
+    project.write("seeds/factors.csv", "factor\n2\n")
+    project.write("models/valued.sql", "{{ config(event_time='day') }} select * from {{ ref('erp') }}")
+    project.write("seeds/erp.yml", "seeds: [{name: erp, config: {event_time: day}}]")
+    for name in ("rates", "rate", "gated_rate", "kept", "summed"):
+        project.write(f"models/{name}.sql", MODELS[name])
+    project.dbt("seed")
+    project.dbt("run", "--exclude", "kept+", *SAMPLE)
+    project.dbt("run", "--select", "kept+")
+    assert project.value("select amount from summed") == 234
+
+    project.write("models/gated.sql", MODELS["gated"])
+    assert "kept (--empty or --sample left rows out" in project.build(ok=False).output
+    project.build("--full-refresh")
+    assert project.value("select amount from gated") == 1234
+
+
 def test_an_emptied_view_or_seed_holds_a_gate_with_or_without_a_silver_above_it(project):
     project.build("--empty")
     project.dbt("run", "--select", "rate+", "valued+", ok=False)
