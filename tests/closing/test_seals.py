@@ -242,3 +242,26 @@ def test_no_later_edit_or_signature_changes_a_closed_line_in_silence(project):
     project.cli("close", "loads", "P1", "--restate", "--source-complete", *INES)
     project.build()
     assert project.rows(lines) == [("P1", 1000, 900, "closed")]
+
+
+@pytest.mark.long
+def test_a_record_that_moves_between_closed_days_counts_once_in_its_month(closed):
+    project = closed.copy()
+    project.contract("loads", LOADS.replace("above: {payable: 500}", "closes: false"))
+    project.load("loads", f"{HEADER}A,2025-11-05,V1,FE,10000\n")
+    project.build()
+    said = project.cli("accept", "loads", "--reason", "key_conflict", "--dry-run").output
+    assert "touches closed days: 2025-10-02" in said
+    project.cli("repair", "loads", "ticket=B", "day=2025-10-20", *TOM)
+    project.cli("adjust", "loads", "--into", "2025-11", *INES)
+    project.build()
+    for command in (("close", "loads", "2025-10-20", "--restate"), ("reopen", "loads", "2025-10-20")):
+        assert "has adjustments of 2025-10-02 too" in project.cli(*command, *INES, ok=False).output
+    project.cli("waive", "loads", "--reason", "key_conflict", *TOM)
+    project.build()
+    project.cli("close", "loads", "2025-10-02", "2025-10-20", "--restate", *INES)
+    project.build()
+    assert project.rows(LINES) == OCTOBER
+    project.cli("pack", "loads", "2025-10", "-o", "moved.zip")
+    days = [(row["ticket"], row["business_day"]) for row in table(project.root / "moved.zip", "deliveries.csv")]
+    assert sorted(days) == [("A", "2025-10-02"), ("B", "2025-10-20"), ("C", "2025-10-02")]

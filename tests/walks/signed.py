@@ -38,9 +38,11 @@ class Signed:
             if day in books.closed and books.figures(day, signed.columns, signed.reports) != signed.figures
         }
 
-    def held_in_closed(self, books, days):
-        """Whether an adjustment of these days is booked on a closed day besides them."""
-        return any(one.day in days and one.booked_on in books.closed - set(days) for one in self.adjustments)
+    def held_by_adjustments(self, books, days):
+        """Whether an adjustment of these days is booked on a closed day besides them, or its month has others."""
+        own = [one for one in self.adjustments if one.day in days]
+        others = {one.day.replace(day=1) for one in self.adjustments if one.day not in days}
+        return any(one.booked_on in books.closed - set(days) or one.day.replace(day=1) in others for one in own)
 
     def reopen(self, days):
         self.adjustments = [one for one in self.adjustments if one.day not in days]

@@ -238,7 +238,7 @@ class User:
         if not (closed := sorted(books.closed & set(files.DAYS))):
             return False
         day = self.random.choice(closed)
-        due = not self.audit.signed.held_in_closed(books, [day]) and self._due()
+        due = not self.audit.signed.held_by_adjustments(books, [day]) and self._due()
         if done := self.audit.cli("reopen", "sales", day, day, *self._signature(), ok=due):
             assert day not in self.audit.books().closed
             self.audit.signed.reopen([day])
@@ -248,7 +248,7 @@ class User:
         books = self.audit.books()
         waiting = {row.values["sold_on"] for row in books.open_quarantine()}
         holds = books.holds(self.audit.signed) - ({"closed_days_unchanged"} if flags else set())
-        is_barred = bool(flags) and self.audit.signed.held_in_closed(books, days)
+        is_barred = bool(flags) and self.audit.signed.held_by_adjustments(books, days)
         if holds or is_barred or not (waiting | books.days_unlike_totals()).isdisjoint(days):
             due = False
         else:

@@ -94,7 +94,7 @@ def causes_in_the_days(
     elif how.restate and not closed:
         yield "None of these days is closed, so there is nothing to restate. Leave out --restate."
     if how.restate:
-        yield from adjustments_held(entity.name, read_books(entity), span)
+        yield from adjustments_held(entity, read_books(entity), span)
     yield from _late_window(entity, span.last)
     is_declared = how.source_complete or (how.restate and closed == span.days)
     if not (is_declared or behind or control_totals_of(entity, span.days)):
@@ -121,14 +121,20 @@ def waiting_for_approval(entity: EntityState, recorded: Sequence[seed.Row]) -> I
             yield f"A decision on {parent}, which it reads, waits. Run: rowledger approve {parent} --by NAME"
 
 
-def adjustments_held(entity: str, books: Books, span: Span) -> Iterator[str]:
-    """Opening or restating days cancels their adjustments, and so must not take one out of another closed period."""
-    days = {*span.days}
+def adjustments_held(entity: EntityState, books: Books, span: Span) -> Iterator[str]:
+    """Opening or restating days cancels adjustments: all of a period's, and none booked on a closed day."""
+    days, periods = {*span.days}, entity.periods_of({day for one in books.adjustments for day in one.days})
+    touched = {period for day, period in periods.items() if day in days}
+    if left := sorted(day for day, period in periods.items() if period in touched and day not in days):
+        yield (
+            f"The same period has adjustments of {day_runs(left)} too. They are cancelled together, or a record that "
+            "moved between its days would count on both. Name those days too, or the whole period."
+        )
     for one in books.adjustments:
         if (own := [day for day in one.days if day in days]) and one.booked_on in books.days.keys() - days:
             yield (
                 f"An adjustment of {day_runs(own)} is booked on {one.booked_on}, which is closed. Name both periods, "
-                f"or reopen that one first. Or book the change: rowledger adjust {entity} --into PERIOD"
+                f"or reopen that one first. Or book the change: rowledger adjust {entity.name} --into PERIOD"
             )
 
 

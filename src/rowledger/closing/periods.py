@@ -145,7 +145,7 @@ def reopen_days(session: DecisionSession, when: Sequence[str]) -> None:
         closed, disputed, books = entity.closed_days, contested(entity), read_books(entity)
     days = [day for day in span.days if day in closed or day in disputed]
     none_closed = "None of these days is closed." + (f" Closed: {day_runs(closed)}." if closed else "")
-    causes = closable.adjustments_held(entity.name, books, span) if days else [none_closed]
+    causes = closable.adjustments_held(entity, books, span) if days else [none_closed]
     refuse(list(causes), f"{session.entity} {span} cannot be reopened, and nothing was recorded:")
     closes = {day: {"of": closed_at} for day, closed_at in closed.items()}
     reopened = f"{session.entity} {span}: {counted(len(days), 'closed day')} reopened."
