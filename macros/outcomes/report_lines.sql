@@ -22,7 +22,12 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 
 
 {% macro _has_closed_lines(contract, report) %}
-    {% set gold = rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) if report.calendar.columns and rowledger._days_closed_for(contract.entity, report) %}
+    {% do return(rowledger._has_closed_days(contract, report) if report.calendar.columns else false) %}
+{% endmacro %}
+
+
+{% macro _has_closed_days(contract, report) %}
+    {% set gold = rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) if rowledger._days_closed_for(contract.entity, report) %}
     {% do return(true if gold and not report.grain | reject('in', gold) | list else false) %}
 {% endmacro %}
 
@@ -30,6 +35,7 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 {#
     What the steps below share: Gold's `types`, the seals that have the report's `closed` lines by its present grain, those
     that have a `rest` for it, and its `measures`. Each of those has its `type`, whether adjustments `moves` it, and the seals that sign it.
+    One that reads an unsigned column, and that no seal has, `is_live`: it is Gold's on every line, and its adjustments are all 0.
 #}
 {% macro _line_terms(contract, report) %}
     {% set entity, types = contract.entity, rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) %}
@@ -51,7 +57,8 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
             {% do signed_by.extend(group.ids) %}
         {% endfor %}
         {% set is_number = rowledger._is_exact_number(type) or rowledger._is_float(type) %}
-        {% do terms.measures.append(dict(measure, type=type, moves=measure.adds_up and is_number, signed_by=signed_by)) %}
+        {% set unsigned = measure.reads | select('in', contract.value_columns) | reject('in', contract.signed) | list %}
+        {% do terms.measures.append(dict(measure, type=type, moves=measure.adds_up and is_number, signed_by=signed_by, is_live=unsigned and not signed_by)) %}
     {% endfor %}
     {% do return(terms) %}
 {% endmacro %}
@@ -62,9 +69,7 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 {% set terms, gold, is_daily = rowledger._line_terms(contract, report), rowledger._relation('gold_' ~ report.name), rowledger._is_daily(contract, report) %}
 {% set grain, moving = rowledger._names(report.grain) | join(', '), terms.measures | selectattr('moves') | list %}
 {% set adjusting, closed = moving and rowledger._books(contract.entity).adjustments, terms.closed if as_signed else [] %}
-{{ rowledger._sealed_days_step(contract.entity, '', report) }}
-{{ rowledger._calendar_steps(contract, report, none) if not is_daily }}
-{{ rowledger._booking_steps(contract, report, terms) if adjusting }}
+{{ rowledger._booking_steps(contract, report) if adjusting else rowledger._line_period_steps(contract, report) }}
 {% set before_adjustments = rowledger._measures_before_adjustments(contract, report, terms) %}
 {% if before_adjustments %}
 {{ rowledger._signed_records_step(contract) }}
@@ -107,7 +112,7 @@ worked as (
         from {{ gold }}
         {% if adjusting %}
         union all
-        select {{ grain }}, _kind, _records, {{ rowledger._each('_amount_{n}', moving) | join(', ') }} from bookings
+        select {{ grain }}, _kind, _records, {{ rowledger._each('_amount_{n}', moving) | join(', ') }} from bookings where _closes
         {% endif %}
         {% if before_adjustments %}
         union all
@@ -175,7 +180,7 @@ report_lines as (
 #}
 {% macro _measures_before_adjustments(contract, report, terms) %}
     {% set found, groups = [], rowledger._adjusted_closes(contract.entity) %}
-    {% for measure in terms.measures if groups and not measure.moves %}
+    {% for measure in terms.measures if groups and not (measure.moves or measure.is_live) %}
         {% set lacking = [] %}
         {% for group in groups %}
             {% do lacking.extend((report.grain + measure.reads) | reject('in', group.table.columns)) %}
@@ -183,62 +188,4 @@ report_lines as (
         {% do found.append(measure) if not lacking %}
     {% endfor %}
     {% do return(found) %}
-{% endmacro %}
-
-
-{#
-    Ends in `bookings`: each `_amount_<n>` that an adjustment takes `out` of a line, and puts `in` the line of its day, by `_kind`.
-    It is what the changed records give, and the `rest` that its seal has: a cent of rounding, or what an edited measure moved.
-    Where a line is not of one day, this comes after `periods`. A line that comes round again, such as a weekday, takes none.
-#}
-{% macro _booking_steps(contract, report, terms) %}
-{% set moving, grain, calendar = terms.measures | selectattr('moves') | list, rowledger._names(report.grain) | join(', '), report.calendar.columns %}
-{% set amounts = rowledger._each('_amount_{n}', moving) %}
-{{ rowledger._adjusted_records_step(contract) }}
-{{ rowledger._booking_days_step(contract, report, terms.types) }}
--- What each adjustment has changed in each line.
-moves as (
-    select {{ grain }}, _seal, _booked_on, _adjusts, _is_rest, sum(_records) as _records, {{ rowledger._each('sum({0}) as {0}', amounts) | join(', ') }}
-    from (
-        select
-            {{ grain }}, _seal, _booked_on, _adjusts, false as _is_rest, _sign * count(*) as _records,
-            {% for measure in moving %}
-            case when _sign > 0 then {{ measure.sql }} else -({{ measure.sql }}) end as _amount_{{ loop.index }}{{ ',' if not loop.last }}
-            {% endfor %}
-        from adjusted_records
-        {{ 'where _day in (select _day from sealed_days)' if not report.is_signed }}
-        group by {{ grain }}, _seal, _booked_on, _adjusts, _sign
-        {% for group in terms.rest %}
-        union all
-        select
-            {% for name in report.grain %}
-            {{ rowledger._sealed_value(group.table, name, terms.types[name]) }},
-            {% endfor %}
-            _seal, _booked_on, {{ rowledger._sealed_value(group.table, '_adjusts') }}, true, 0,
-            {% for measure in moving %}
-            {{ rowledger._sealed_value(group.table, measure.name, measure.type) }}{{ ',' if not loop.last }}
-            {% endfor %}
-        from {{ rowledger._booked_rows(contract.entity, group.ids, 'rest/' ~ report.name) }}
-        {% endfor %}
-    ) as sides
-    group by {{ grain }}, _seal, _booked_on, _adjusts, _is_rest
-),
--- It is taken out of the record's own line, and put in the line of the day that it is booked on.
-bookings as (
-    {% for kind in ['out', 'in'] %}
-    {{ 'union all' if not loop.first }}
-    select
-        {% for name in report.grain %}
-        {{ rowledger._names([name], 'booking_days' if kind == 'in' and name in calendar else 'moves')[0] }},
-        {% endfor %}
-        '{{ kind }}' as _kind, moves._seal, moves._booked_on, _adjusts, _is_rest, _records,
-        {{ rowledger._each('{1}{0} as {0}', amounts, '-' if kind == 'out' else '') | join(', ') }}
-    from moves
-    inner join booking_days on moves._booked_on = booking_days._booked_on
-    {% if not rowledger._is_daily(contract, report) %}
-    inner join periods on {{ rowledger._null_safe_equal(calendar, 'moves', 'periods') }} and periods._last_day < periods._first_day + 1470
-    {% endif %}
-    {{ 'where ' ~ rowledger._each('{0} <> 0', amounts) | join(' or ') if kind == 'in' }}
-    {% endfor %}
-),
 {% endmacro %}

@@ -265,3 +265,47 @@ def test_a_record_that_moves_between_closed_days_counts_once_in_its_month(closed
     project.cli("pack", "loads", "2025-10", "-o", "moved.zip")
     days = [(row["ticket"], row["business_day"]) for row in table(project.root / "moved.zip", "deliveries.csv")]
     assert sorted(days) == [("A", "2025-10-02"), ("B", "2025-10-20"), ("C", "2025-10-02")]
+
+
+@pytest.mark.long
+@pytest.mark.both_engines
+def test_the_packs_add_up_for_lines_that_never_close_and_an_unsigned_value_takes_no_adjustment(project):
+    columns = {"id": "text", "day": "date", "vendor": "text", "kg": "integer", "paid": "integer"}
+    keys = {"key": ["id"], "business_day": "day", "on_change": "latest", "sequence_by": "arrival", "columns": columns}
+    keys |= {"derived": {"dom": "day(business_day)"}, "close": {"periods": "month", "unsigned": ["paid"]}}
+    grains = {"overall": [], "by_vendor": ["vendor"], "by_dom": ["dom"], "monthly": ["business_period"]}
+    reports = {name: {"grain": grain, "measures": {"weight": "sum(kg)"}} for name, grain in grains.items()}
+    header = "id,day,vendor,kg,paid\n"
+    project.contract("loads", keys | {"reports": reports})
+    project.load("loads", f"{header}A,2025-10-02,V1,100,\nB,2025-11-05,V2,30,\n")
+    project.build()
+    project.cli(*CLOSE)
+    project.load("loads", f"{header}A,2025-10-02,V1,500,7\n")
+    project.build()
+    project.cli("accept", "loads", "--reason", "period_closed", *TOM)
+    project.cli("adjust", "loads", "--into", "2025-11", *INES)
+    project.build()
+    assert project.rows("select dom, weight from published_by_dom order by 1") == [(2, 500), (5, 30)]
+    project.cli("close", "loads", "2025-11", "--source-complete", *INES)
+    parts = {name: [] for name in grains}
+    for month in ("2025-10", "2025-11"):
+        project.cli("pack", "loads", month, "-o", f"{month}.zip")
+        project.cli("verify", f"{month}.zip")
+        for name, own in parts.items():
+            own.append(
+                [" ".join(row.values()) for row in table(project.root / f"{month}.zip", f"published/{name}.csv")]
+            )
+        assert table(project.root / f"{month}.zip", "bridge.csv")[-1]["weight"] == parts["overall"][-1][0]
+    assert parts == {
+        "overall": [["100"], ["430"]],
+        "by_vendor": [["V1 100"], ["V1 400", "V2 30"]],
+        "by_dom": [["2 100"], ["2 400", "5 30"]],
+        "monthly": [["2025-10 100"], ["2025-11 430"]],
+    }
+
+    reports["monthly"]["measures"] |= {"paid_sum": "coalesce(sum(paid), 0)", "paid_most": "max(paid)"}
+    reports["monthly"]["measures"] |= {"paid_loads": "count(paid)"}
+    project.contract("loads", keys | {"reports": reports})
+    project.build()
+    found = project.rows("select weight, paid_sum, paid_most, paid_loads from published_monthly order by 1")
+    assert found == [(100, 7, 7, 1), (430, 0, None, 0)]

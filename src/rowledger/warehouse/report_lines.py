@@ -1,4 +1,4 @@
-"""A report's lines with their closes and adjustments, as text. macros/outcomes/report_lines.sql works them out."""
+"""A report's lines with their closes and adjustments, as text. macros/outcomes/ works them out."""
 
 from collections.abc import Mapping
 from decimal import Decimal, localcontext
@@ -28,11 +28,10 @@ def bookings(entity: EntityState, report: Report) -> list[Row]:
     if not read_books(entity).adjustments or not (moving := _moving(entity, report)):
         return []
     session = entity.session
-    amounts = ", ".join(f"_amount_{number} as {session.quote(one['name'])}" for number, one in enumerate(moving, 1))
-    select = (
-        f"select {session.names(report.grain)}, {amounts}, _kind, _seal, _booked_on, _adjusts, _is_rest from bookings"
-    )
-    return text_rows(entity, _after_steps(entity, report, select), report)
+    amounts = (f"_amount_{number} as {session.quote(one['name'])}" for number, one in enumerate(moving, 1))
+    columns = ", ".join([*map(session.quote, report.grain), *amounts])
+    select = f"select {columns}, _kind, _seal, _booked_on, _adjusts, _is_rest from bookings"
+    return text_rows(entity, _after_steps(entity, report, select, "_booking_steps"), report)
 
 
 def closed_lines(entity: EntityState, report: Report, span: Span) -> list[Row]:
@@ -46,7 +45,7 @@ def closed_lines(entity: EntityState, report: Report, span: Span) -> list[Row]:
 
 def unbooked_rest(entity: EntityState, report: Report) -> list[Row]:
     """For each closed line that Gold and the adjustments do not give as it was signed: by how much they miss it."""
-    if not (moving := _moving(entity, report)):
+    if not (report.calendar.columns and (moving := _moving(entity, report))):
         return []
     session, names = entity.session, [one["name"] for one in moving]
     selected = session.names([*report.grain, *names, "_first_day", "_last_day"])
@@ -88,13 +87,13 @@ def unsealed_changes(entity: EntityState, report: Report) -> list[str]:
 
 
 def _moving(entity: EntityState, report: Report) -> list[Json]:
-    if not entity.session.call("_has_closed_lines", entity.contract, report):
+    if not entity.session.call("_has_closed_days", entity.contract, report):
         return []
     return [one for one in entity.session.ask(Json, "_line_terms", entity.contract, report)["measures"] if one["moves"]]
 
 
-def _after_steps(entity: EntityState, report: Report, select: str) -> str:
-    steps = entity.session.sql("_line_steps", entity.contract, report).strip().removesuffix(",")
+def _after_steps(entity: EntityState, report: Report, select: str, macro: str = "_line_steps") -> str:
+    steps = entity.session.sql(macro, entity.contract, report).strip().removesuffix(",")
     return entity.session.sql("_as_subquery", f"with\n{steps}\n{select}", f"lines_of_{report.name}")
 
 
