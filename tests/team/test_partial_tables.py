@@ -73,8 +73,8 @@ def test_a_gate_that_comes_later_is_held_too_and_needs_no_contract(new_project):
     project = new_project()
     project.write("seeds/erp.csv", LINES)
     project.write("seeds/factors.csv", "factor\n2\n")
-    project.write("models/valued.sql", "{{ config(event_time='day') }} select * from {{ ref('erp') }}")
-    project.write("seeds/erp.yml", "seeds: [{name: erp, config: {event_time: day}}]")
+    project.write("models/dated.sql", "{{ config(event_time='day') }} select * from {{ ref('erp') }}")
+    project.write("models/valued.sql", "select * from {{ ref('dated') }}")
     for name in ("rates", "rate", "gated_rate", "kept", "summed"):
         project.write(f"models/{name}.sql", MODELS[name])
     project.dbt("seed")
