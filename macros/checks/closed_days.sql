@@ -79,10 +79,11 @@
 {% macro _added_measure_differences(contract, signed, stored) %}
     {% set subject, closed = rowledger._subject(stored) ~ ':added_measures', rowledger._books(contract.entity).days %}
     {% set known, first_figures, found = rowledger._latest(subject).state, {}, {} %}
-    {% for report in contract.reports.values() if report.calendar.columns and report.is_signed %}
-        {% for measure in report.measures %}
+    {% for report in contract.reports.values() if report.calendar.columns %}
+        {% set its_days = rowledger._days_closed_for(contract.entity, report) %}
+        {% for measure in report.measures if not rowledger._reads_unsigned(contract, measure) %}
             {% set name, days = report.name ~ '.' ~ measure.name ~ ' by ' ~ report.grain | sort | join(' '), [] %}
-            {% for day, figures in signed.items() if measure.name not in figures.reports.get(report.name, {}).get('totals', {}) %}
+            {% for day, figures in signed.items() if day in its_days and measure.name not in figures.reports.get(report.name, {}).get('totals', {}) %}
                 {% do days.append(day) %}
             {% endfor %}
             {% set layout = {'columns': [], 'reports': {report.name: [measure.name]} } %}

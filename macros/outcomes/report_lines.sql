@@ -35,7 +35,7 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 {#
     What the steps below share: Gold's `types`, the seals that have the report's `closed` lines by its present grain, those
     that have a `rest` for it, and its `measures`. Each of those has its `type`, whether adjustments `moves` it, and the seals that sign it.
-    One that reads an unsigned column, and that no seal has, `is_live`: it is Gold's on every line, and its adjustments are all 0.
+    A measure `is_live` if it reads an unsigned column and no close has signed it. Every line then shows Gold's value, with no adjustment.
 #}
 {% macro _line_terms(contract, report) %}
     {% set entity, types = contract.entity, rowledger._columns_of(rowledger._relation('gold_' ~ report.name)) %}
@@ -57,8 +57,8 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
             {% do signed_by.extend(group.ids) %}
         {% endfor %}
         {% set is_number = rowledger._is_exact_number(type) or rowledger._is_float(type) %}
-        {% set unsigned = measure.reads | select('in', contract.value_columns) | reject('in', contract.signed) | list %}
-        {% do terms.measures.append(dict(measure, type=type, moves=measure.adds_up and is_number, signed_by=signed_by, is_live=unsigned and not signed_by)) %}
+        {% set is_live = rowledger._reads_unsigned(contract, measure) and not signed_by %}
+        {% do terms.measures.append(dict(measure, type=type, moves=measure.adds_up and is_number, signed_by=signed_by, is_live=is_live)) %}
     {% endfor %}
     {% do return(terms) %}
 {% endmacro %}

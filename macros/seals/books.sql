@@ -92,7 +92,12 @@
 {% endmacro %}
 
 
-{# The closed days. For a report that reads an unsigned column, only those whose close signed it all the same, before that was so. #}
+{% macro _reads_unsigned(contract, measure) %}
+    {% do return(measure.reads | select('in', contract.value_columns) | reject('in', contract.signed) | list | length > 0) %}
+{% endmacro %}
+
+
+{# The closed days. A report that reads an unsigned column has only those that were closed before it did. #}
 {% macro _days_closed_for(entity, report=none) %}
     {% set days, found = rowledger._books(entity).days, {} %}
     {% if not report or report.is_signed %}{% do return(days) %}{% endif %}

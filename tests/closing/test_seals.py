@@ -309,3 +309,11 @@ def test_the_packs_add_up_for_lines_that_never_close_and_an_unsigned_value_takes
     project.build()
     found = project.rows("select weight, paid_sum, paid_most, paid_loads from published_monthly order by 1")
     assert found == [(100, 7, 7, 1), (430, 0, None, 0)]
+
+    for factor, passes in ((2, True), (3, False)):
+        reports["monthly"]["measures"]["fee"] = f"sum(kg * {factor})"
+        project.contract("loads", keys | {"reports": reports})
+        assert ("hold: closed_days_unchanged" in project.build(ok=passes).output) != passes
+        assert project.rows("select fee from published_monthly order by 1") == [(200,), (860,)]
+    refused = project.cli("adjust", "loads", "--into", "2025-12", *INES, ok=False).output
+    assert "monthly.fee came after the close" in refused

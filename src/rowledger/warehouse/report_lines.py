@@ -61,28 +61,29 @@ def unbooked_rest(entity: EntityState, report: Report) -> list[Row]:
 
 
 def unsealed_changes(entity: EntityState, report: Report) -> list[str]:
-    """The measures that came after a close, and that readers see on a closed line otherwise than they now would."""
+    """The measures that were added after a close, and whose published value on a closed line would now change."""
     session, model = entity.session, f"published_{report.name}"
     shown = session.columns(model) if session.is_built(model) else {}
     measures = [one.name for one in report.measures]
     is_same_grain = {*shown} - {*measures, "_run_id", "_period_status"} == {*report.grain}
-    if not (report.is_signed and is_same_grain and session.call("_has_closed_lines", entity.contract, report)):
+    if not (is_same_grain and session.call("_has_closed_lines", entity.contract, report)):
         return []
-    found = []
+    found, closes = [], {day.close for day in read_books(entity).days.values()}
     for one in session.ask(Json, "_line_terms", entity.contract, report)["measures"]:
-        if (name := one["name"]) in shown:
-            then, now = (f"{side}.{session.quote(name)}" for side in ("shown", "all_lines"))
-            then, now = (f"coalesce({value}, 0)" if one["moves"] else value for value in (then, now))
-            same = session.sql("_null_safe_equal", report.grain, "all_lines", "shown")
-            select = f"""
-                select 1 as one from all_lines inner join {session.table(model)} as shown on {same}
-                where _closed and _period_status = 'closed'
-                    and {session.sql("_measure_differs", then, now, one["type"], None)}
-                    and coalesce(all_lines._seal, '') not in ({session.literals(["-", *one["signed_by"]])})
-                limit 1
-            """
-            is_sealed = all(day.close in one["signed_by"] for day in read_books(entity).days.values())
-            found += [name] if not is_sealed and session.rows(_after_steps(entity, report, select)) else []
+        if (name := one["name"]) not in shown or one["is_live"] or closes <= {*one["signed_by"]}:
+            continue
+        then, now = (f"{side}.{session.quote(name)}" for side in ("shown", "all_lines"))
+        then, now = (f"coalesce({value}, 0)" if one["moves"] else value for value in (then, now))
+        same = session.sql("_null_safe_equal", report.grain, "all_lines", "shown")
+        select = f"""
+            select 1 as one from all_lines inner join {session.table(model)} as shown on {same}
+            where _closed and _period_status = 'closed'
+                and {session.sql("_measure_differs", then, now, one["type"], None)}
+                and coalesce(all_lines._seal, '') not in ({session.literals(["-", *one["signed_by"]])})
+            limit 1
+        """
+        if session.rows(_after_steps(entity, report, select)):
+            found.append(name)
     return found
 
 
