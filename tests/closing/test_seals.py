@@ -74,6 +74,15 @@ def test_a_decision_is_measured_on_all_that_it_reaches(closed):
     assert "new.csv (1 line) replaces prices.csv (1 line" in project.cli("approve", "prices", "--list").output
 
 
+def test_a_decision_is_measured_at_a_price_that_has_only_landed(closed):
+    project = closed.copy()
+    project.load("loads", f"{HEADER}D,2025-11-02,V2,CU,100\n")
+    project.build()
+    project.load("prices", "item,price\nCU,50\n")
+    said = project.cli("repair", "loads", "ticket=D", "lb=200", *TOM).output
+    assert "until Carla approves it, since it moves 5,000.00 of payable" in said
+
+
 def test_nothing_that_is_added_later_enters_the_pack_and_the_table_alone_is_enough(closed):
     project = closed.copy()
     grown = LOADS.replace("weight: sum", "tickets: count(*), weight: sum").replace("[Carla]", "[Carla, Fritz]")

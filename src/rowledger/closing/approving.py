@@ -113,7 +113,7 @@ def _why_now(session: DecisionSession, together: Together) -> list[str]:
         )
         for row in request.decisions
     ]
-    needed = needed_approval(session.warehouse, session.state, seed.read(session.project), session.recorded, decisions)
+    needed = needed_approval(session.warehouse, session.state, seed.read(session.project), decisions)
     return [needed.why] if needed and needed.why != why else []
 
 

@@ -13,7 +13,6 @@ from rowledger.warehouse.contract import Approval
 from rowledger.warehouse.dry_run import amounts_moved
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.reach import limits_reached, moved_beyond
-from rowledger.warehouse.what_if import WhatIf
 
 Moved = Mapping[str, Decimal | None]
 
@@ -26,7 +25,7 @@ class Needed:
 
 
 def needed_approval(
-    warehouse: Warehouse, entity: EntityState, rows: Sequence[Row], recorded: WhatIf, decisions: Sequence[Decision]
+    warehouse: Warehouse, entity: EntityState, rows: Sequence[Row], decisions: Sequence[Decision]
 ) -> Needed | None:
     """`entity` is the one whose contract rules them. What cannot be worked out counts as too much."""
     first, approval = decisions[0], entity.contract.approval
@@ -45,7 +44,7 @@ def needed_approval(
     moved: dict[EntityState, Moved] = {entity: {}}
     if approval and approval.amounts:
         unknown = dict.fromkeys(amount.name for amount in approval.amounts)
-        moved[entity] = unknown if is_unknown else amounts_moved(entity, recorded, decisions, approval.amounts)
+        moved[entity] = unknown if is_unknown else amounts_moved(warehouse, entity, rows, decisions, approval.amounts)
     if reached:
         # A batch that is accepted changes no record. It lets all that waits on it be published.
         releases = any(one.decision == "accept" for one in batches)

@@ -82,7 +82,7 @@ class DecisionSession(Signature):
         if decisions:
             state, rows, subject = self.warehouse.entity(entity), seed.read(self.project), decisions[0].entity
             _expect_nothing_waiting(rows, decisions, entity)
-            if needed := needed_approval(self.warehouse, state, rows, self.recorded, decisions):
+            if needed := needed_approval(self.warehouse, state, rows, decisions):
                 new = [
                     seed.as_row(one, "-", "-") for one in decisions if one.entity == entity and one.decision != "saw"
                 ]

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rowledger.decisions.seed import Decision
+from rowledger.decisions.seed import Decision, Row
+from rowledger.warehouse import Warehouse
 from rowledger.warehouse.contract import Expression
 from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.preview import next_routing
 from rowledger.warehouse.what_if import WhatIf
 
 _ROUTED = "raw_row_id _batch_id _outcome _reason _dq_failed_rules _dq_warnings _decision _decided_reason"
@@ -101,18 +103,33 @@ def _names(entity: EntityState) -> str:
 
 
 def amounts_moved(
-    entity: EntityState, recorded: WhatIf, decisions: Sequence[Decision], amounts: Sequence[Expression]
+    warehouse: Warehouse,
+    entity: EntityState,
+    recorded_rows: Sequence[Row],
+    decisions: Sequence[Decision],
+    amounts: Sequence[Expression],
 ) -> dict[str, Decimal | None]:
     """How much of each amount the decisions would move, or None where a line's amount cannot be read."""
     session, on_batches = entity.session, any(not one.raw_row_id for one in decisions)
     ids = session.literals((one.batch_id if on_batches else one.raw_row_id) or "" for one in decisions)
     named = f"{'_batch_id' if on_batches else 'raw_row_id'} in ({ids})"
-    with recorded.plus(decisions):
-        after = session.temporary("rowledger_after", _rerouted(entity, "approval") or _next_rows(entity, named))
-    with recorded:
-        before = f"({_next_rows(entity, f'raw_row_id in (select raw_row_id from {after})')})"
+    recorded = warehouse.what_if(recorded_rows, [one.name for one in (entity, *entity.ancestors)])
+    if any(one.waiting_batches or one.name in recorded.unbuilt for one in entity.ancestors):
+        before = _routed_with_parents(warehouse, entity, recorded, "rowledger_before")
+        after = _routed_with_parents(warehouse, entity, recorded.plus(decisions), "rowledger_after")
+    else:
+        with recorded.plus(decisions):
+            after = session.temporary("rowledger_after", _rerouted(entity, "approval") or _next_rows(entity, named))
+        with recorded:
+            before = f"({_next_rows(entity, f'raw_row_id in (select raw_row_id from {after})')})"
     repaired = {name for one in decisions for name in one.details or {}}
     return {one.name: _moved(entity, one, before, after, named, repaired <= set(one.reads)) for one in amounts}
+
+
+def _routed_with_parents(warehouse: Warehouse, entity: EntityState, what_if: WhatIf, name: str) -> str:
+    """A relation of all its deliveries, with what its parents have yet to build, such as a new price list."""
+    with what_if, next_routing(warehouse, [entity.name]):
+        return entity.session.temporary(name, f"select {_names(entity)} from {entity.table('stg')}")
 
 
 def _moved(
