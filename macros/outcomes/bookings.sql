@@ -8,11 +8,12 @@
 {#
     Ends in `bookings`: each `_amount_<n>` that an adjustment takes `out` of a line, and puts `in` the line of its day, by `_kind`.
     It is what the changed records give, and the `rest` that its seal has: a cent of rounding, or what an edited measure moved.
-    A line that never `_closes`, such as a weekday's or a vendor's total, gets its own amount back: that only goes from one period's part of it to another's.
+    Where a line never `_closes`, such as a vendor's total, `out` and `in` are the same line. Only the packs and the bridge use those.
 #}
-{% macro _booking_steps(contract, report) %}
-{% set terms = rowledger._line_terms(contract, report) %}
-{% set moving, grain, calendar = terms.measures | selectattr('moves') | list, (rowledger._names(report.grain) + ['_seal', '_booked_on', '_adjusts']) | join(', '), report.calendar.columns %}
+{% macro _booking_steps(contract, report, terms=none) %}
+{% set terms = terms or rowledger._line_terms(contract, report) %}
+{% set moving, calendar = terms.measures | selectattr('moves') | list, report.calendar.columns %}
+{% set move_key = (rowledger._names(report.grain) + ['_seal', '_booked_on', '_adjusts']) | join(', ') %}
 {% set amounts, by_period = rowledger._each('_amount_{n}', moving), calendar and not rowledger._is_daily(contract, report) %}
 {% set closes = 'coalesce(periods._last_day < periods._first_day + 1470, false)' if by_period else 'true' if calendar else 'false' %}
 {{ rowledger._line_period_steps(contract, report) }}
@@ -20,16 +21,16 @@
 {{ rowledger._booking_days_step(contract, report, terms.types) if calendar }}
 -- What each adjustment has changed in each line.
 moves as (
-    select {{ grain }}, _is_rest, sum(_records) as _records, {{ rowledger._each('sum({0}) as {0}', amounts) | join(', ') }}
+    select {{ move_key }}, _is_rest, sum(_records) as _records, {{ rowledger._each('sum({0}) as {0}', amounts) | join(', ') }}
     from (
         select
-            {{ grain }}, false as _is_rest, _sign * count(*) as _records,
+            {{ move_key }}, false as _is_rest, _sign * count(*) as _records,
             {% for measure in moving %}
             {{ '0' if measure.is_live else 'case when _sign > 0 then ' ~ measure.sql ~ ' else -(' ~ measure.sql ~ ') end' }} as _amount_{{ loop.index }}{{ ',' if not loop.last }}
             {% endfor %}
         from adjusted_records
         {{ 'where _day in (select _day from sealed_days)' if not report.is_signed }}
-        group by {{ grain }}, _sign
+        group by {{ move_key }}, _sign
         {% for group in terms.rest %}
         union all
         select
@@ -43,7 +44,7 @@ moves as (
         from {{ rowledger._booked_rows(contract.entity, group.ids, 'rest/' ~ report.name) }}
         {% endfor %}
     ) as sides
-    group by {{ grain }}, _is_rest
+    group by {{ move_key }}, _is_rest
 ),
 -- It is taken out of the record's own line, and put in the line of the day that it is booked on.
 bookings as (

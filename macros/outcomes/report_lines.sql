@@ -69,7 +69,7 @@ from {{ rowledger._relation('gold_' ~ report.name) }}
 {% set terms, gold, is_daily = rowledger._line_terms(contract, report), rowledger._relation('gold_' ~ report.name), rowledger._is_daily(contract, report) %}
 {% set grain, moving = rowledger._names(report.grain) | join(', '), terms.measures | selectattr('moves') | list %}
 {% set adjusting, closed = moving and rowledger._books(contract.entity).adjustments, terms.closed if as_signed else [] %}
-{{ rowledger._booking_steps(contract, report) if adjusting else rowledger._line_period_steps(contract, report) }}
+{{ rowledger._booking_steps(contract, report, terms) if adjusting else rowledger._line_period_steps(contract, report) }}
 {% set before_adjustments = rowledger._measures_before_adjustments(contract, report, terms) %}
 {% if before_adjustments %}
 {{ rowledger._signed_records_step(contract) }}
@@ -175,8 +175,8 @@ report_lines as (
 
 
 {#
-    The measures that no adjustment moves, such as an average, where some are booked. On a closed line they leave the adjusted
-    changes out, also if no seal has that line yet. One that reads a column which the closes lack can only be Gold's.
+    The measures, such as an average, whose closed lines are worked out from the records as they were signed, since no
+    adjustment moves them. There are none until an adjustment is booked. One that reads a column which a seal lacks stays Gold's.
 #}
 {% macro _measures_before_adjustments(contract, report, terms) %}
     {% set found, groups = [], rowledger._adjusted_closes(contract.entity) %}

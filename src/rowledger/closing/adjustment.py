@@ -42,10 +42,10 @@ def seal_adjustment(
     assume_seal(entity, first)
     reports = [report for report in entity.contract.reports.values() if report.calendar.columns]
     with recorded.plus([_decision(entity, first, into)] if days else []):
-        for name in (f"{one.name}.{measure}" for one in reports for measure in unsealed_changes(entity, one)):
+        if changed := [f"{one.name}.{measure}" for one in reports for measure in unsealed_changes(entity, one)]:
             raise UserError(
-                f"{name} came after the close, and the changed records do not explain what it now gives for closed "
-                "lines. Undo the cause, or restate. Nothing was recorded."
+                f"{changed[0]} came after the close, and the changed records do not explain what it now gives for "
+                "closed lines. Undo the cause, or restate. Nothing was recorded."
             )
         rest = {report.name: unbooked_rest(entity, report) for report in reports}
         moves = {one.name: [row for row in bookings(entity, one) if row["_seal"] == first.id] for one in reports}

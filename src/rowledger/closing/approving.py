@@ -39,7 +39,9 @@ def waiting(session: DecisionSession) -> list[Together]:
 
 
 def list_waiting(session: DecisionSession) -> None:
-    lines = [line for together in waiting(session) for line in _describe(session, together)]
+    lines = [
+        line for together in waiting(session) for line in _describe(session, together, _why_now(session, together))
+    ]
     say("\n".join(lines) or f"Nothing of {session.entity} waits for approval.")
 
 
@@ -56,8 +58,11 @@ def answer(session: DecisionSession, decision: str, only: Sequence[str]) -> None
     done = "Approved" if decision == "approve" else "Rejected"
     if decision == "approve":
         refuse([cause for together in allowed for cause in _changed_since(session, together)])
-        refuse([] if only else [cause for together in allowed for cause in _moves_otherwise(session, together)])
-    said = [line for together in allowed for line in _describe(session, together, whole=decision == "approve")]
+        measured = [(together, _why_now(session, together)) for together in allowed]
+        refuse([_moves_otherwise(session, together, now) for together, now in measured if now and not only])
+        said = [line for together, now in measured for line in _describe(session, together, now)]
+    else:
+        said = [line for together in allowed for line in _describe(session, together, whole=False)]
     answers = [
         seed.Decision(
             one.row["entity"], decision, details={"of": one.row["decided_at"]} | _seals(one), format=seed.NEEDS_APPROVAL
@@ -80,7 +85,9 @@ def _seals(request: Request) -> Json:
     return {"seals": ids} if ids else {}
 
 
-def _describe(session: DecisionSession, together: Together, *, whole: bool = True) -> list[str]:
+def _describe(
+    session: DecisionSession, together: Together, why_now: str | None = None, *, whole: bool = True
+) -> list[str]:
     """A request holds only the beginning of what a long restatement or adjustment says. Its seals hold all."""
     row = max((one.row for one in together), key=lambda row: "said" in details_of(row))
     when, details = row["decided_at"][:16].replace("T", " "), details_of(row)
@@ -92,19 +99,19 @@ def _describe(session: DecisionSession, together: Together, *, whole: bool = Tru
             for line in (*(one["text"] for one in list(seal.rows("said"))), f"  Its seal: {seal.id}")
         ]
     why = [f"It needs approval since {details['why']}."] if "why" in details else []
-    why += [f"By now {now}." for now in _why_now(session, together)] if whole else []
+    why += [f"By now {why_now}."] if why_now else []
     return [
         f"{_name(together[0])}  {row['decided_by']}, {when} UTC: {row['note']}",
         *(f"    {line}" for line in (*said, *why)),
     ]
 
 
-def _why_now(session: DecisionSession, together: Together) -> list[str]:
+def _why_now(session: DecisionSession, together: Together) -> str | None:
     """What a decision on lines or files moves with the present data, if that is no longer what its request says."""
     request = together[0]
     why = details_of(request.row).get("why", "")
     if "it moves " not in why or request.row["entity"] != session.entity:
-        return []
+        return None
     decisions = [
         seed.Decision(
             *(row["entity"], row["decision"], row["raw_row_id"] or None, row["batch_id"] or None),
@@ -114,16 +121,15 @@ def _why_now(session: DecisionSession, together: Together) -> list[str]:
         for row in request.decisions
     ]
     needed = needed_approval(session.warehouse, session.state, seed.read(session.project), decisions)
-    return [needed.why] if needed and needed.why != why else []
+    return needed.why if needed and needed.why != why else None
 
 
-def _moves_otherwise(session: DecisionSession, together: Together) -> Iterator[str]:
+def _moves_otherwise(session: DecisionSession, together: Together, why_now: str) -> str:
     name = _name(together[0])
-    for now in _why_now(session, together):
-        yield (
-            f"{name} was asked for since {details_of(together[0].row)['why']}. By now {now}.\n"
-            f"    To approve it all the same, name it: rowledger approve {session.entity} {name}"
-        )
+    return (
+        f"{name} was asked for since {details_of(together[0].row)['why']}. By now {why_now}.\n"
+        f"    To approve it all the same, name it: rowledger approve {session.entity} {name}"
+    )
 
 
 def _read_seals(session: DecisionSession, together: Together) -> list[Seal]:

@@ -119,7 +119,10 @@ def signed_items(seal: Seal, name: str, days: Collection[str] | None = None) -> 
 
 
 def each_record_once(items: Sequence[list[Row]], side: str) -> list[list[Row]]:
-    """Where days were closed one by one, a record may be in two items. The later counts if it has all of `side`."""
+    """Where days were closed one by one, a record may be in two items.
+
+    The later one counts. The earlier stays too if it has a record of `side` that no later item has on the same day.
+    """
     taken: set[tuple[str | None, str | None, str | None]] = set()
     kept = []
     for item in reversed(items):

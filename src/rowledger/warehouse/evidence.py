@@ -98,10 +98,8 @@ class Values:
         return self._rows("stg", f"{self._entity.is_open_sql()} and _reason = 'period_closed'")
 
     def _rows(self, layer: str, condition: str) -> list[seals.Row]:
-        names, selected = (
-            ["raw_row_id", *self.names, *self.rounded],
-            ["raw_row_id", *self.texts, *self.rounded.values()],
-        )
+        names = ["raw_row_id", *self.names, *self.rounded]
+        selected = ["raw_row_id", *self.texts, *self.rounded.values()]
         sql = f"select {', '.join(selected)} from {self._entity.table(layer)} where {condition} order by raw_row_id"
         return [dict(zip(names, row, strict=True)) for row in self._entity.session.stream(sql)]
 

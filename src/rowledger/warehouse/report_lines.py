@@ -45,7 +45,7 @@ def closed_lines(entity: EntityState, report: Report, span: Span) -> list[Row]:
 
 def unbooked_rest(entity: EntityState, report: Report) -> list[Row]:
     """For each closed line that Gold and the adjustments do not give as it was signed: by how much they miss it."""
-    if not (report.calendar.columns and (moving := _moving(entity, report))):
+    if not (moving := _moving(entity, report)):
         return []
     session, names = entity.session, [one["name"] for one in moving]
     selected = session.names([*report.grain, *names, "_first_day", "_last_day"])
