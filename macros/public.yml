@@ -34,6 +34,18 @@ macros:
       - {name: report, type: "optional[string]", description: Set by rowledger sync.}
       - *reads
 
+  - name: test_roll_forward
+    description: Gives each account and month of the model that is missing, doubled, not what the detail gives, or does not begin where the last ended.
+    arguments:
+      - *model
+      - {name: detail, type: relation, description: The movements.}
+      - {name: by, type: "list[column]", description: The columns that make an account.}
+      - {name: change, type: string, description: SQL for what a movement adds to its account.}
+      - {name: day, type: column, description: "The detail's date. Default: business_day."}
+      - *tested
+      - {name: balance, type: "optional[string]", description: Set by rowledger sync.}
+      - *reads
+
   - name: test_fan_out_balance
     description: Gives each row of the model with too few or too many children, and the children that have no parent.
     arguments:
@@ -180,6 +192,20 @@ macros:
       - *leeway
       - {name: passes, type: "list[any]", description: The passes in their order.}
   - {name: published_match, description: "The model `published_<name>` of a match, with the gates in it.", arguments: [*entity, *match, *theirs, *reads]}
+  - {name: reconciliation, description: "The view `reconciliation_<name>` of a match.", arguments: [*entity, *match, *theirs]}
+  - name: balance
+    description: "The model `balance_<name>`."
+    arguments:
+      - *entity
+      - &balance {name: name, type: string, description: The balance.}
+      - {name: amounts, type: "dict[string, string]", description: "The SQL for its change, and for a stated opening and closing."}
+      - {name: stated_in, type: string, description: The entity that states its balances.}
+      - {name: by, type: "list[column]", description: The columns that make an account.}
+      - {name: order_by, type: "list[column]", description: The order of the records within a day.}
+      - {name: tolerance, type: any, description: The greatest difference that is no break.}
+  - {name: stated_balances, description: "The model `rowledger_stated_<name>`.", arguments: [*entity, *balance, *reads]}
+  - {name: breaks, description: "The model `breaks_<name>`.", arguments: [*entity, *balance]}
+  - {name: published_balance, description: "The model `published_<name>` of a balance, with the gate in it.", arguments: [*entity, *balance, *reads]}
   - {name: rule_failures, description: The model rowledger_rule_failures., arguments: [*reads]}
   - name: record_table
     description: The model of a table that the hooks add rows to.

@@ -18,6 +18,7 @@
         {% do rowledger._columns_of(rowledger._relation('rowledger_progress')) if not rowledger._engine().locks_out_builds %}
         {% do rowledger._build_start() %}
         {% for entity in entities %}
+            {% do rowledger._expect_stated_apart(rowledger.contract(entity)) %}
             {% do rowledger._landed_files(entity) %}
         {% endfor %}
         {% do rowledger._take_lease() %}

@@ -22,6 +22,9 @@
     {% for name, definition in definitions.items() %}
         {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._up_to_date_state(entity, definition) %}
     {% endfor %}
+    {% for name, balance in contract.balances.items() %}
+        {% do behind.append('balance_' ~ name) if not rowledger._balance_is_current(balance) %}
+    {% endfor %}
     {% do return(behind) %}
 {% endmacro %}
 

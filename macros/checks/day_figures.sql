@@ -56,22 +56,3 @@
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
-
-
-{#
-    A value as text with no trailing zeros, so that 1.50 equals 1.5. A float keeps seven to ten digits, and so does a
-    quotient, which is a float on one engine and a decimal on the other. It is first made a hair larger, so that
-    0.4999999999999999 and 0.5, which differ only by the order of a sum, round alike.
-#}
-{% macro _figure_text(value, type, quotient) %}
-    {% if rowledger._is_float(type) or (quotient and rowledger._type_family(type) == 'decimal') %}
-        {% set nudged, bands = 'cast(' ~ value ~ " as double) * cast('1.00000000000037' as double)", [] %}
-        {% for below, places in [('1e4', 6), ('1e8', 2), ('1e12', -2), ('1e31', -6)] %}
-            {% set exact = 'cast(' ~ nudged ~ ' as decimal(38, ' ~ ([places + 6, 0] | max) ~ '))' %}
-            {% do bands.append('when abs(' ~ value ~ ') < ' ~ below ~ ' then cast(round(' ~ exact ~ ', ' ~ places ~ ') as decimal(38, 6))') %}
-        {% endfor %}
-        {% set value, type = 'case ' ~ bands | join(' ') ~ ' end', 'decimal(38,6)' %}
-    {% endif %}
-    {% set text = rowledger._canonical_text(value, type) %}
-    {% do return("regexp_replace(" ~ text ~ ", '[.]?0*$', '')" if rowledger._groups('decimal\\(\\d+, ?[1-9]\\d*\\)', type) else text) %}
-{% endmacro %}

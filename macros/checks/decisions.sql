@@ -37,11 +37,12 @@ where _decision = 'accept' and _outcome = 'quarantined' and _reason in ({{ rowle
 
 {#
     One row for each thing in conflict. The column that names it, such as `raw_row_id` or `day`, picks the lines of the
-    cure that are printed. A conflict on a line of a replaced file is settled by deciding on its batch.
+    cure that are printed. A conflict on a line of a replaced file is settled by deciding on its batch. Waivers of breaks
+    are left out: no figure depends on one, so the later decision stands.
 #}
 {% macro _find_decisions_conflict(contract, scope) %}
     {% set rows = [] %}
-    {% for subject in rowledger._subjects(contract) %}
+    {% for subject in rowledger._subjects(contract) if not subject.startswith('balance:') %}
         {% set match = contract.matches.get(subject.partition(':')[2]) %}
         {% for _, on_topic in rowledger._conflicts(subject) | groupby('topic', case_sensitive=true) %}
             {% set sides = on_topic | selectattr('aspect', 'eq', on_topic[0].aspect) | list %}

@@ -1,7 +1,15 @@
 {# The accepted records on which a measure overflows or divides by zero, and the lines of Gold that hold infinity or NaN. #}
 {% macro _find_measures_worked_out(contract, scope) %}
-    {% if not contract.reports %}{% do return(none) %}{% endif %}
+    {% if not (contract.reports or contract.balances) %}{% do return(none) %}{% endif %}
     {% set selects = [] %}
+    {% for balance in contract.balances.values() %}
+        {% for key, fails in balance.fails.items() %}
+            {% do selects.append(
+                "select raw_row_id, '" ~ balance.name ~ '.' ~ key ~ " cannot be worked out' as problem from "
+                ~ rowledger._relation('silver_' ~ (contract.entity if key == 'change' else balance.stated_in)) ~ ' where ' ~ fails
+            ) %}
+        {% endfor %}
+    {% endfor %}
     {% for report in contract.reports.values() %}
         {% for measure in report.measures if measure.fails %}
             {% do selects.append(
@@ -23,16 +31,28 @@
 
 {#
     The values that a report reads and accepted records lack, as {reads, records, example, message}: one that a measure
-    needs, a column of the grain, or a column that their file did not have. A lookup with `required: false` may be empty.
+    needs, a column of the grain, or a column that their file did not have. A lookup with `required: false` may be empty,
+    and so may the amounts of a line that only states a balance.
 #}
 {% macro _find_reports_have_values(contract, scope) %}
-    {% if not contract.reports %}{% do return(none) %}{% endif %}
+    {% if not (contract.reports or contract.balances) %}{% do return(none) %}{% endif %}
     {% set lacks, read = {}, [] %}
+    {% set unless_stating = ' and (' ~ contract.balance_line.states ~ ') is not true' if contract.balance_line and contract.balances else '' %}
+    {% for name, balance in contract.balances.items() %}
+        {% set change = balance.amounts.change %}
+        {% do lacks.update({name ~ '.change': (
+            '(' ~ balance.lacks ~ ') and (' ~ change.sql ~ ') is null' ~ unless_stating,
+            'no value for the change of ' ~ name ~ ', which is ' ~ change.written ~ '. Where an empty column means 0, write coalesce(COLUMN, 0)',
+        )}) if balance.lacks %}
+        {% for column in balance.by if column not in contract.optional %}
+            {% do lacks.update({column: (adapter.quote(column) ~ ' is null', 'no ' ~ column ~ ', which names an account of ' ~ name)}) %}
+        {% endfor %}
+    {% endfor %}
     {% for report in contract.reports.values() %}
         {% do read.extend(report.reads) %}
         {% for measure in report.measures if measure.lacks %}
             {% set label = report.name ~ '.' ~ measure.name %}
-            {% do lacks.update({label: (measure.lacks, 'no value for ' ~ label ~ ', which is ' ~ measure.written)}) %}
+            {% do lacks.update({label: ('(' ~ measure.lacks ~ ')' ~ unless_stating, 'no value for ' ~ label ~ ', which is ' ~ measure.written)}) %}
         {% endfor %}
         {% for name in report.grain if name not in contract.optional %}
             {% do lacks.update({name: (adapter.quote(name) ~ ' is null', 'no ' ~ name ~ ', which is in the grain of ' ~ report.name)}) %}

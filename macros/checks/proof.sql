@@ -79,9 +79,3 @@ having sum(staged) <> sum(recorded)
         {% do exceptions.raise_compiler_error(reader ~ ' reads silver_' ~ parent ~ ', which was changed outside dbt. Run: dbt build --full-refresh') %}
     {% endif %}
 {% endmacro %}
-
-
-{# Whether Silver has all that its staging table has, and that one was made by the present contract. #}
-{% macro _silver_is_current(entity) %}
-    {% do return(rowledger._is_routed(entity) and rowledger._silver_state(entity) == rowledger._up_to_date_state(entity, none)) %}
-{% endmacro %}

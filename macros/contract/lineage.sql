@@ -86,7 +86,7 @@
     {% set found = [entity] %}
     {% for place in range(rowledger._nodes() | length + 1) %}
         {% if place == found | length %}{% do return(found[1:]) %}{% endif %}
-        {% set parents = rowledger.contract(found[place]).silver_parents + rowledger._sources(found[place]).entities %}
+        {% set parents = rowledger.contract(found[place]).parents + rowledger._sources(found[place]).entities %}
         {% do found.extend(parents | unique | reject('in', found) | list) %}
     {% endfor %}
 {% endmacro %}

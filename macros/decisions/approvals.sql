@@ -35,9 +35,9 @@
 {% endmacro %}
 
 
-{# The values of the column `entity` that belong to a contract: `tickets`, and `match:<name>` for each of its matches. #}
+{# The values of the column `entity` that belong to a contract: `tickets`, `match:<name>` and `balance:<name>`. #}
 {% macro _subjects(contract) %}
-    {% do return([contract.entity] + contract.matches.values() | map(attribute='subject') | list) %}
+    {% do return([contract.entity] + (contract.matches.values() | list + contract.balances.values() | list) | map(attribute='subject') | list) %}
 {% endmacro %}
 
 

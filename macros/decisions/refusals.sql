@@ -24,6 +24,33 @@
 {% endmacro %}
 
 
+{# Stops at a row on a match or a balance that was typed by hand and cannot be read. #}
+{% macro _refuse_bad_item_decisions(subject) %}
+    {% set sql %}
+with
+{{ rowledger._decisions_step(subject) }}
+judged as (
+    select
+        coalesce(decision, '(no decision)') as decision,
+        coalesce(decided_at, '(no time)') as decided_at,
+        case
+            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true)
+                then 'its format is not one that this version of rowledger reads'
+            when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note')
+                then 'the decision must be pair, unpair, waive or undo'
+            when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
+            when decided_by is null or note is null then 'decided_by must say who decided, and the note why'
+            when coalesce({{ rowledger._dialect('join_words', rowledger._dialect('json_elements', 'details', 'records')) }}, '') = ''
+                then 'details must list its records, as the commands write them'
+        end as problem
+    from decisions
+)
+select * from judged where problem is not null order by decided_at limit 20
+    {% endset %}
+    {% do rowledger._refuse_decisions(subject, rowledger._rows(sql)) %}
+{% endmacro %}
+
+
 {# Stops if the decisions file is not loaded. `work` is the message's verb: routed or matched. #}
 {% macro _expect_loaded_decisions(work) %}
     {% for file in rowledger._unloaded_decisions() %}
@@ -51,7 +78,7 @@
         {% set near = rowledger._each("levenshtein(lower({1}), '{0}') <= 2", known, rowledger.literal(name)) if name else ['true'] %}
         {% if rowledger._rows(
             'select count(*) = 0 and (' ~ near | join(' or ') ~ ') as misspelt from ' ~ runs ~ ' where entity = ' ~ rowledger.literal(name)
-        )[0].misspelt and name.replace('match:', 'match_') not in rowledger._progress() %}
+        )[0].misspelt and name.replace(':', '_') not in rowledger._progress() %}
             {% do exceptions.raise_compiler_error(rowledger._printable(
                 rowledger._decisions_node().original_file_path ~ ": a decision names the entity '" ~ name ~ "', which has no contract. "
                 ~ rowledger._nearest(name, known) ~ ' Mend or remove its rows.'
@@ -72,7 +99,7 @@
 
 
 {% macro _known_subjects() %}
-    {% do return(rowledger._entities() + rowledger._nodes_by_match().values() | map(attribute='subject') | list) %}
+    {% do return(rowledger._map(rowledger._subjects, rowledger._map(rowledger.contract, rowledger._entities())) | sum(start=[])) %}
 {% endmacro %}
 
 

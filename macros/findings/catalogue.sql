@@ -14,7 +14,7 @@
               load      the loader, which writes it into the batch's notes. A `_find_<name>` may judge those further
               command   `_find_<name>` in warehouse/findings.py, where SQL cannot tell
               status    status/staleness.py
-    each      report or match, if there is one for each, named as in grain_balance:daily
+    each      report, balance or match, if there is one for each, named as in grain_balance:daily
     tested    it has a dbt test of its own
     stage     when a hold can first be worked out. Left out: once the tables of the outcomes and the ledger are built
               input     with Silver, and such a hold makes dbt build skip all that reads it
@@ -50,6 +50,7 @@ placeholders:
   PARENT: parent
   DAY: day
   MATCH: match
+  BALANCE: balance
   SIDE: side
   RECORD: record
   TABLE: table
@@ -112,18 +113,26 @@ findings:
     stage: gold
     means: A line of Gold is missing, extra, split or unequal.
     cure: *rebuild
+  roll_forward:
+    level: hold
+    about: tables
+    tested: true
+    each: balance
+    stage: gold
+    means: A period of a balance is missing or doubled, does not begin where the last ended, or is not what the records give.
+    cure: *rebuild
   published_changed:
     level: hold
     about: tables
     by: command
-    means: A published report was changed outside dbt.
+    means: A published report or balance was changed outside dbt.
     cure: ["To publish it again: dbt build"]
 
   measures_worked_out:
     level: hold
     about: figures
     stage: gold
-    means: A measure overflows or divides by zero on an accepted record, or Gold holds infinity or NaN.
+    means: A measure or an amount of a balance overflows or divides by zero on an accepted record, or Gold holds infinity or NaN.
     cure: ["Add a rule that quarantines these records, or repair or withdraw them."]
   decisions_apply:
     level: hold
@@ -146,6 +155,13 @@ findings:
     stage: gold
     means: The closed lines as signed, and the open ones with their adjustments, do not add up to Gold.
     cure: *closed
+  closed_balances_unchanged:
+    level: hold
+    about: figures
+    each: balance
+    stage: gold
+    means: A balance of a closed period is no longer the one that was signed.
+    cure: *closed
   seals_whole:
     level: hold
     about: figures
@@ -157,7 +173,7 @@ findings:
   parents_pass:
     level: hold
     about: figures
-    means: It is made from the Silver of an entity that is held, by a lookup or through any chain of models.
+    means: It is made from the Silver of an entity that is held, by a lookup, for its stated balances or through any chain of models.
     cure: ["Cure that one. To see why it is held: rowledger status PARENT"]
 
   decisions_lost:
@@ -361,7 +377,7 @@ findings:
   reports_have_values:
     level: review
     about: values
-    means: Accepted records have no value for a measure or for a column of the grain.
+    means: Accepted records have no value for a measure, a change, or a column of a grain or an account.
     cure:
       - "Repair them, or make the column required."
       - "If it may be empty, add `allow: [reports_have_values]` to the contract."
@@ -373,7 +389,7 @@ findings:
   sources_held:
     level: review
     about: values
-    means: It is made from another entity by your own models, and goes without that one's lines in open quarantine.
+    means: It reads another entity through your own models or for its stated balances, and goes without that one's lines in open quarantine.
     cure: ["Repair, accept or waive those lines. To see them: rowledger quarantine PARENT"]
   look_alikes:
     level: review
@@ -395,6 +411,16 @@ findings:
     cure:
       - "Load what is missing, withdraw what the source does not count, or mend the totals."
       - "A waived line with no business day counts in no period until its day is repaired."
+  balance_breaks:
+    level: review
+    about: completeness
+    each: balance
+    answers: complete
+    previewed: true
+    means: A stated balance is not the one before it plus the changes since.
+    cure:
+      - "Load what is missing, or repair or withdraw what is wrong. To list all breaks: rowledger breaks BALANCE"
+      - "If the difference is real: rowledger waive SIDE ID --balance BALANCE --note WHY"
   totals_unusable:
     level: review
     about: completeness

@@ -25,7 +25,7 @@
         {% set has_stage = not scope.stages or entry.get('stage') in scope.stages %}
         {% set is_skipped = name in scope.get('skip', []) or ('preview' in scope and not entry.previewed) %}
         {% if has_level and has_stage and not is_skipped %}
-            {% do names.extend(rowledger._each('{1}:{0}', rowledger.contract(entity).reports, name) if entry.each else [name]) %}
+            {% do names.extend(rowledger._each('{1}:{0}', rowledger.contract(entity)[entry.each ~ 's'], name) if entry.each else [name]) %}
         {% endif %}
     {% endfor %}
     {% do return(names) %}
@@ -37,12 +37,18 @@
     {% set behind = none if 'preview' in scope else rowledger._finding(entity, 'up_to_date') %}
     {% if behind and behind.failing_rows %}
         {# dbt skips Gold after a hold on the inputs. That hold is then the cause to report, not that Gold is behind. #}
-        {% set golds = rowledger._each('gold_{0}', rowledger.contract(entity).reports) %}
-        {% set only_gold = not behind.first_rows | rejectattr('behind', 'in', golds) | list %}
+        {% set only_gold = not behind.first_rows | rejectattr('behind', 'in', rowledger._summaries(entity)) | list %}
         {% if not (only_gold and rowledger._holds_at(entity, ['input'], scope)) %}{% do return([behind]) %}{% endif %}
         {% do return(rowledger._holds_at(entity, ['input', 'silver', none], scope)) %}
     {% endif %}
     {% do return(rowledger._holds_at(entity, none, scope)) %}
+{% endmacro %}
+
+
+{# Gold, and the tables of the balances. #}
+{% macro _summaries(entity) %}
+    {% set contract = rowledger.contract(entity) %}
+    {% do return(rowledger._each('gold_{0}', contract.reports) + rowledger._each('balance_{0}', contract.balances)) %}
 {% endmacro %}
 
 

@@ -192,33 +192,6 @@ order by instant, 4
 {% endmacro %}
 
 
-{# Stops at a row that was typed by hand and cannot be read. #}
-{% macro _refuse_bad_match_decisions(match) %}
-    {% set sql %}
-with
-{{ rowledger._decisions_step(match.subject) }}
-judged as (
-    select
-        coalesce(decision, '(no decision)') as decision,
-        coalesce(decided_at, '(no time)') as decided_at,
-        case
-            when coalesce(try_cast(format_version as int) > {{ rowledger._decision_format() }}, true)
-                then 'its format is not one that this version of rowledger reads'
-            when coalesce(decision, '') not in ('pair', 'unpair', 'waive', 'undo', 'keep', 'carry', 'note')
-                then 'the decision must be pair, unpair, waive or undo'
-            when instant is null then 'decided_at must be an instant, such as 2025-10-28T06:00:00Z'
-            when decided_by is null or note is null then 'decided_by must say who decided, and the note why'
-            when coalesce({{ rowledger._dialect('join_words', rowledger._dialect('json_elements', 'details', 'records')) }}, '') = ''
-                then 'details must list its records, as the commands write them'
-        end as problem
-    from decisions
-)
-select * from judged where problem is not null order by decided_at limit 20
-    {% endset %}
-    {% do rowledger._refuse_decisions(match.subject, rowledger._rows(sql)) %}
-{% endmacro %}
-
-
 {% macro _find_match_decisions(contract, scope) %}
     {% do return(rowledger._lapsed_decisions(rowledger._match_terms(contract.entity, scope.part), rowledger._relation('match_' ~ scope.part), scope)) %}
 {% endmacro %}

@@ -36,7 +36,7 @@
     {% for entity in match.entity.values() %}
         {% do rowledger._expect_sound_silver(entity, 'The match ' ~ match.name) %}
     {% endfor %}
-    {% do rowledger._refuse_bad_match_decisions(match) if rowledger._match_rows_digest(match) %}
+    {% do rowledger._refuse_bad_item_decisions(match.subject) if rowledger._match_rows_digest(match) %}
 {% endmacro %}
 
 

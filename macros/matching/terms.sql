@@ -9,11 +9,9 @@
     {% set match = dict(contract.matches[name], file=contract.file, columns={}, types={}) %}
     {% set scales, passes, named = [0], [], {} %}
     {% for side, its in match.entity.items() %}
-        {% set silver = rowledger._relation('silver_' ~ its) %}
-        {# Compiling needs no table, and one that an earlier contract made may lack a column. #}
-        {% set readable = not silver.schema or (rowledger._exists(silver) and rowledger._silver_is_current(its)) %}
-        {% do match.types.update({side: rowledger._columns_of(silver) if readable else {} }) %}
-        {% do scales.append(rowledger._amount_scale(match, side, silver)) if readable %}
+        {% set readable, amount = rowledger._is_readable_silver(its), {'written': match.amount[side], 'sql': match.amount_sql[side]} %}
+        {% do match.types.update({side: rowledger._columns_of(rowledger._relation('silver_' ~ its)) if readable else {} }) %}
+        {% do scales.append(rowledger._amount_scale(contract, 'matches.' ~ name ~ '.amount.' ~ side, amount, its)) if readable %}
     {% endfor %}
     {% for written in match.passes %}
         {% set pass = dict({'group': none, 'must_agree': false, 'window': none}, number=loop.index, by_names=[], **written) %}
@@ -32,18 +30,6 @@
 
 {% macro _refuse_match(match, key, problem) %}
     {% do rowledger._refuse(match, 'matches.' ~ match.name ~ '.' ~ key, problem) %}
-{% endmacro %}
-
-
-{# With 28 digits and at most 12 places, neither engine rounds a sum, a difference or a share of an amount. #}
-{% macro _amount_scale(match, side, silver) %}
-    {% set type = rowledger._describe('select ' ~ match.amount_sql[side] ~ ' as amount from ' ~ silver).amount %}
-    {% set decimal = rowledger._groups('decimal\\(\\d+, ?(\\d+)\\)', type) %}
-    {% if not (decimal[1] | int <= 12 if decimal else rowledger._is_exact_number(type)) %}
-        {% do rowledger._refuse_match(match, 'amount.' ~ side, 'this gives ' ~ type ~ ', and an amount is an integer or a decimal with at most 12 places. '
-            ~ 'Write, for example: cast(round(' ~ match.amount[side] ~ ', 2) as decimal(18,2))') %}
-    {% endif %}
-    {% do return(decimal[1] | int if decimal else 0) %}
 {% endmacro %}
 
 

@@ -21,3 +21,31 @@ where _outcome <> 'accepted' and _rerouted and _revision > {{ follow.since }}
     {% endset %}
     {% do return(rowledger._planned_outcome(sql, follow, contract.silver_columns, rowledger._varied_deliveries(entity) if follow.write == 'replace' else [])) %}
 {% endmacro %}
+
+
+{# Whether Silver has all that its staging table has, and that one was made by the present contract. #}
+{% macro _silver_is_current(entity) %}
+    {% do return(rowledger._is_routed(entity) and rowledger._silver_state(entity) == rowledger._up_to_date_state(entity, none)) %}
+{% endmacro %}
+
+
+{# Compiling needs no table, and one that an earlier contract made may lack a column. #}
+{% macro _is_readable_silver(entity) %}
+    {% set silver = rowledger._relation('silver_' ~ entity) %}
+    {% do return(not silver.schema or (rowledger._exists(silver) and rowledger._silver_is_current(entity))) %}
+{% endmacro %}
+
+
+{#
+    The decimal places of an `amount` over an entity's Silver, which stands under a `key` of a `contract`. With 28 digits and at
+    most 12 places, neither engine rounds a sum, a difference or a share of an amount.
+#}
+{% macro _amount_scale(contract, key, amount, entity) %}
+    {% set type = rowledger._describe('select ' ~ amount.sql ~ ' as amount from ' ~ rowledger._relation('silver_' ~ entity)).amount %}
+    {% set decimal = rowledger._groups('decimal\\(\\d+, ?(\\d+)\\)', type) %}
+    {% if not (decimal[1] | int <= 12 if decimal else rowledger._is_exact_number(type)) %}
+        {% do rowledger._refuse(contract, key, 'this gives ' ~ type ~ ', and an amount is an integer or a decimal with at most 12 places. '
+            ~ 'Write, for example: cast(round(' ~ amount.written ~ ', 2) as decimal(18,2))') %}
+    {% endif %}
+    {% do return(decimal[1] | int if decimal else 0) %}
+{% endmacro %}

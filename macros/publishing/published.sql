@@ -12,15 +12,30 @@
 {% endmacro %}
 
 
-{# Identifies what would be published now. For a report that is the state of its Gold and the closes; for a match, its inputs. #}
+{# published_<name> of a balance, behind the same gate. #}
+{% macro published_balance(entity, name, reads=[]) %}
+    {% if not execute %}{% do return(rowledger._declare(entity, ['balance_' ~ name])) %}{% endif %}
+    {% do rowledger._work_in_utc() %}
+    {% do rowledger._stop_entity(entity, rowledger._holds(entity)) if rowledger._writing() %}
+    {% set sql = rowledger._balance_lines(rowledger._balance_terms(entity, name), invocation_id) %}
+    {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
+{% endmacro %}
+
+
+{% macro _published_names(contract) %}
+    {% do return(contract.reports | list + contract.balances | list) %}
+{% endmacro %}
+
+
+{# Identifies what would be published now. For a report or a balance that is the state of its table and the closes; for a match, its inputs. #}
 {% macro _publishable(entity, name) %}
     {% if name in rowledger._nodes_by_match() %}{% do return(rowledger._state(rowledger._relation('match_' ~ name)).get('of')) %}{% endif %}
-    {% set gold = rowledger._state(rowledger._relation('gold_' ~ name)) %}
+    {% set gold = rowledger._state(rowledger._relation(('balance_' if name in rowledger.contract(entity).balances else 'gold_') ~ name)) %}
     {% do return(rowledger._digest_of([gold, rowledger._books_digest(entity)])) %}
 {% endmacro %}
 
 
-{# Whether readers see a report or a match as it was last built. #}
+{# Whether readers see a report, a balance or a match as it was last built. #}
 {% macro _is_published(entity, name) %}
     {% set published_from = rowledger._state(rowledger._relation('published_' ~ name)).get('of') %}
     {% do return(published_from is not none and published_from == rowledger._publishable(entity, name)) %}

@@ -85,7 +85,7 @@
 #}
 {% macro _stopped(entity, ended) %}
     {% set stopped, published = {'before_gate': [], 'after_gate': []}, [] %}
-    {% for report in rowledger.contract(entity).reports %}
+    {% for report in rowledger._published_names(rowledger.contract(entity)) %}
         {% do published.append(report) if rowledger._state(rowledger._relation('published_' ~ report)).get('run_id') == invocation_id %}
     {% endfor %}
     {% for member in [entity] + rowledger._ancestors(entity) %}
@@ -119,7 +119,7 @@
 {% macro _find_nothing_waiting(contract, scope) %}
     {% if not scope.stopped %}{% do return(none) %}{% endif %}
     {% set phrases = rowledger._left_out(contract.entity) %}
-    {% for report in contract.reports %}
+    {% for report in rowledger._published_names(contract) %}
         {% set node = rowledger._node('published_' ~ report) %}
         {% set coming = scope.early and (node.unique_id in selected_resources or not selected_resources) %}
         {% do phrases.append(node.name) if not coming and not rowledger._is_published(contract.entity, report) %}

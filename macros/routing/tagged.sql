@@ -116,9 +116,17 @@ tagged as (
 {% endmacro %}
 
 
-{# The reason for a line that the loader marked, or NULL once it is accepted. A possible total is quarantined, never excluded. #}
+{#
+    The reason for a line that the loader marked, or NULL once it is accepted. A possible total is quarantined, never excluded.
+    A dated line that only states a balance is no total.
+#}
 {% macro _marked_reason(run) %}
-    {% set reason = "replace(_line_kind, 'possible_total', 'total_line')" %}
+    {% set reason, line = "replace(_line_kind, 'possible_total', 'total_line')", run.contract.balance_line %}
+    {% if line %}
+        {% set labels = rowledger._each('{0} is not true', rowledger._map(rowledger._matches, rowledger._names(line.texts), line.total)) %}
+        {% set is_record = ([reason ~ " = 'total_line'", 'business_day is not null', '(' ~ line.states ~ ')'] + labels) | join(' and ') %}
+        {% set reason = 'case when _line_kind is null or (' ~ is_record ~ ') then null else ' ~ reason ~ ' end' %}
+    {% endif %}
     {% do return('case when not ' ~ rowledger._overruled("' || " ~ reason ~ " || '") ~ ' then ' ~ reason ~ ' end' if run.decided.deliveries else reason) %}
 {% endmacro %}
 

@@ -96,3 +96,17 @@
     {% endfor %}
     {% do return(line.text) %}
 {% endmacro %}
+
+
+{# "3 lines", or "1 line". #}
+{% macro _counted(count, noun, plural=none) %}
+    {% do return(count | int ~ ' ' ~ (noun if count | int == 1 else plural or noun ~ 's')) %}
+{% endmacro %}
+
+
+{# An amount from the engine, with its thousands grouped and no zeros past the second decimal place. #}
+{% macro _amount_text(amount) %}
+    {% set whole, point, places = (amount | string).partition('.') %}
+    {% set places = '' if not places.strip('0') else places[:2] ~ places[2:].rstrip('0') %}
+    {% do return(modules.re.sub('(?<=\\d)(?=(\\d{3})+$)', ',', whole) ~ (point ~ places if places else '')) %}
+{% endmacro %}

@@ -6,6 +6,8 @@
     ref('published_spend_by_vendor'),
     ref('published_daily_receipts'),
     ref('published_received_weights'),
+    ref('reconciliation_received_weights'),
+    ref('published_stockpile'),
     ref('rowledger_checked_accruals'),
     ref('rowledger_checked_customers'),
     ref('rowledger_checked_erp_receipts'),
@@ -17,5 +19,7 @@
     ref('rowledger_checked_purchases'),
     ref('rowledger_checked_receipts'),
     ref('rowledger_checked_scale_tickets'),
+    ref('rowledger_checked_stock_counts'),
+    ref('rowledger_checked_stock_moves'),
     ref('rowledger_checked_vendors'),
 ]) }}

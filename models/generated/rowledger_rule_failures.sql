@@ -12,5 +12,7 @@
     ref('stg_purchases'),
     ref('stg_receipts'),
     ref('stg_scale_tickets'),
+    ref('stg_stock_counts'),
+    ref('stg_stock_moves'),
     ref('stg_vendors'),
 ]) }}

@@ -26,7 +26,7 @@ class Entry:
     means: str
     cure: list[str]
     by: Literal["build", "load", "command", "status"] = "build"
-    each: Literal["report", "match"] | None = None
+    each: Literal["report", "match", "balance"] | None = None
     answers: Literal["balance", "complete"] | None = None
     stage: Literal["input", "silver", "gold"] | None = None
     tested: bool = False

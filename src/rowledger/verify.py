@@ -1,4 +1,4 @@
-"""Check a pack of rowledger's, with nothing but Python: `python verify.py PACK.zip [DIGEST]`.
+"""Check packs of rowledger's, with nothing but Python: `python verify.py PACK.zip... [DIGEST...]`.
 
 This file stands alone so that an auditor can read it whole. It shares no code with the SQL that made the figures.
 """
@@ -14,10 +14,10 @@ import sys
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, datetime
 from decimal import Decimal, localcontext
-from itertools import islice
+from itertools import islice, pairwise, zip_longest
 from typing import Any
 
 FORMAT = 2
@@ -27,6 +27,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, csv.Error, EOFError, OSError, Runtime
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, StopIteration)
 _SIGNED_LATER = ("decisions.csv", "approvals.csv", "restatements.csv")
 _NOT_PACKED = ("day_", "closed_lines/", "further/", "left_out", "said")
+_MOVES, _TOTALS = ("increase", "decrease", "difference"), ("own", "theirs", "within_tolerance")
 
 Row = dict[str, Any]
 Term = Callable[[Row], Decimal | None]
@@ -45,6 +46,8 @@ class Pack:
         self._decided: set[tuple[str, str]] = set()
         self._closes: list[Row] = []
         self._requests: dict[str, Row] = {}
+        self.periods: dict[str, dict[str, tuple[Row, Row]]] = defaultdict(dict)
+        """For each balance and match, by a period's first day: what it begins with, and what it ends with."""
         files = archive.infolist()
         size, packed = sum(file.file_size for file in files), sum(file.compress_size for file in files)
         if len(files) > MOST_FILES or size > min(MOST_BYTES, LONGEST_LINE + MOST_SQUEEZE * packed):
@@ -149,9 +152,9 @@ class Pack:
             ("columns", "columns"),
             ("reports", "reports"),
             ("bridge", "bridge_measures"),
-            ("matches", "matches"),
+            *((key, key) for key in ("matches", "balances", "reconciliations")),
         ):
-            if self.manifest[key] != head[its]:
+            if self.manifest.get(key, {}) != head.get(its, {}):
                 self.faults.append(f"the manifest's {key} are not those of the seal")
         parts = {"contract.yml" if part == "contract" else f"{part}.csv": one for part, one in head["tables"].items()}
         for name in (name for name in self.manifest["files"] if name != "close.xlsx" and not name.startswith("seals/")):
@@ -357,6 +360,100 @@ class Pack:
             found = sums.matched[name].get((row["raw_row_id"], row["business_day"]), "no accepted delivery")
             self.expect(what, _number(row["amount"]), found)
 
+    def check_reconciliations(self, sums: "Sums") -> None:
+        """At both ends of a period, the items and the tolerated differences are the gap between the two totals."""
+        for name, statements in self.manifest.get("reconciliations", {}).items():
+            stages = defaultdict[tuple[str, str], Row](dict)
+            for row in self.rows(f"reconciliation/{name}.csv"):
+                item = f"the item {row['side']} {row['raw_row_id']} of {_plain(row['amount'])}"
+                amount = Decimal(row["amount"] or 0)
+                stages[row["business_period"], row["stage"]][item] = amount if row["side"] == "own" else -amount
+            for period, signed in statements.items():
+                what, brought, carried = (
+                    f"{name}, {period}",
+                    *(stages[period, f"{way} forward"] for way in ("brought", "carried")),
+                )
+                self.expect(f"{what}: the new items", {*stages[period, "new"]}, carried.keys() - brought.keys())
+                self.expect(f"{what}: the cleared items", {*stages[period, "cleared"]}, brought.keys() - carried.keys())
+                ends = []
+                for totals, items in ((signed["brought_forward"], brought), (signed, carried)):
+                    own, theirs, tolerated = amounts = [Decimal(totals[key]) for key in _TOTALS]
+                    self.expect(f"{what}: the gap", own - theirs, tolerated + sum(items.values()))
+                    ends.append(items | {f"the total of {key}": one for key, one in zip(_TOTALS, amounts, strict=True)})
+                self.periods[f"the match {name}"][signed["first_day"]] = ends[0], ends[1]
+                if len(self.manifest["seals"]) == 1 and signed["first_day"] in self.manifest["days"]:
+                    self._check_carried(name, signed, carried)
+                self.checked.append(f"the reconciliation of {what}")
+
+    def _check_carried(self, name: str, signed: Row, carried: Row) -> None:
+        """Of this side's records of the period, just those are carried that are open or have a later counterpart."""
+        side, rows = self.manifest["matches"][name]["side"], list(self.rows(f"matches/{name}.csv"))
+        days = {day for day in self.manifest["days"] if signed["first_day"] <= day <= signed["last_day"]}
+        later = {row["item"] for row in rows if (row["business_day"] or "") > signed["last_day"]}
+        own = [row for row in rows if row["side"] == side and row["business_day"] in days]
+        for row in own:
+            item = f"the item {side} {row['raw_row_id']} of {_plain(row['amount'])}"
+            is_due = row["item"] in later or row["status"] not in ("agreed", "within_tolerance")
+            self.expect(f"{name}: whether {item} is carried forward", item in carried, is_due)
+        if len(days) > _days_between(signed["first_day"], signed["last_day"]):
+            found = sum(Decimal(row["amount"] or 0) for row in own)
+            self.expect(f"{name}: this side's sum for {signed['period']}", Decimal(signed["of_period"][side]), found)
+
+    def check_balances(self, sums: "Sums") -> None:
+        """Each line is what its movements give, with what adjustments have booked in it."""
+        for name, terms in self.manifest.get("balances", {}).items():
+            lines, ends = {}, {period: (Row(), Row()) for period in terms["periods"]}
+            for row in self.rows(f"balances/{name}.csv"):
+                account, line = _account(row, terms, sums), {key: Decimal(row[key]) for key in ("opening", *_MOVES)}
+                what, (openings, closings) = (
+                    f"{name}: {account} in {row['business_period']}",
+                    ends[row["business_period"]],
+                )
+                self.expect(f"{what}: its lines", 1, 1 + (account in openings))
+                openings[account], closings[account] = line["opening"], Decimal(row["closing"])
+                moved = line["increase"] - line["decrease"] + line["difference"]
+                self.expect(f"{what}: closing", closings[account], line["opening"] + moved)
+                left = {key: line[key] - Decimal(row[f"_booked_{key}"]) for key in _MOVES}
+                lines[account, row["business_period"]] = left | {"balance": Decimal(row["_own_opening"])}
+            self._walk(name, terms, lines, sums)
+            for (account, period), left in lines.items():
+                self.faults += [
+                    f"{name}: {account} in {period}: {key} is {left[key]} more than its movements give"
+                    for key in _MOVES
+                    if left[key]
+                ]
+            self.periods[f"the balance {name}"] |= {terms["periods"][period][0]: ends[period] for period in ends}
+            self.checked += [f"the {len(lines):,} lines of the balance {name}, from its movements"] * bool(ends)
+
+    def _walk(self, name: str, terms: Row, lines: dict[tuple[str, str], Row], sums: "Sums") -> None:
+        """Take each movement off its line. It must be an accepted delivery's, and each break must be listed."""
+        breaks = {(row["raw_row_id"], Decimal(row["difference"])) for row in self.rows(f"breaks/{name}.csv")}
+        days, accepted = {*self.manifest["days"]}, sums.matched[f"balance {name}"]
+        if not (is_worked_out := f"balance {name}" in sums.workable):
+            self.not_checked.append(f"the changes of the balance {name}, which are {terms['change']}")
+        # Seals of other days may have been signed before an adjustment that this one has.
+        is_one_seal = len(self.manifest["seals"]) == 1
+        for row in self.rows(f"movements/{name}.csv"):
+            line, change, row_id = (
+                lines[_account(row, terms, sums), row["business_period"]],
+                Decimal(row["_change"]),
+                row["raw_row_id"],
+            )
+            for stated, step in ((row["opening"], Decimal(0)), (row["closing"], change)):
+                line["balance"] += step
+                if stated is not None and (difference := Decimal(stated) - line["balance"]):
+                    line["balance"], line["difference"] = Decimal(stated), line["difference"] - difference
+                    is_break = abs(difference) > Decimal(terms["tolerance"]) and row["business_day"] in days
+                    if is_one_seal and is_break and (row_id, difference) not in breaks:
+                        self.faults.append(f"{name}: the break of {difference} at {row_id} is not listed")
+            line["increase" if change > 0 else "decrease"] -= abs(change)
+            if is_one_seal and row["_entity"] == self.manifest["entity"] and row["business_day"] in days:
+                found = accepted.pop((row_id, row["business_day"]), "no accepted delivery") or 0
+                self.expect(f"{name}: the change of {row_id}", change, found if is_worked_out or found else change)
+        for row_id, day in accepted if is_one_seal else ():
+            if any(first <= day <= last for first, last in terms["periods"].values()):
+                self.faults.append(f"{name}: the accepted delivery {row_id} is not among its movements")
+
 
 class Sums:
     """Every count and sum that the deliveries give."""
@@ -376,8 +473,13 @@ class Sums:
         self.totals: dict[tuple[Any, Any], dict[tuple[str, str], Decimal]] = defaultdict(dict)
         self.booked: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
         self._matches, self._of_counterparts = manifest["matches"], dict[str, Term | None]()
+        self.workable = set[str]()
         own = {name: its["amount"][its["side"]] for name, its in self._matches.items() if "amount" in its}
         self._amounts = {name: term for name, sql in own.items() if (term := _measure(f"sum({sql})", self.types))}
+        for name, its in manifest.get("balances", {}).items():
+            term = _measure(f"sum({its['change']})", self.types)
+            self._amounts[f"balance {name}"] = term or (lambda row: None)
+            self.workable |= {f"balance {name}"} if term else set()
         self.matched: dict[str, dict[tuple[str, str], Decimal | None]] = {name: {} for name in self._amounts}
 
     def counterpart_term(self, name: str, row: Row) -> Term | None:
@@ -434,10 +536,19 @@ class Sums:
 
 def _line(row: Row, grain: list[str], types: dict[str, str]) -> tuple[str | None, ...]:
     """1.50 is 1.5."""
-    return tuple(
-        text.rstrip("0").rstrip(".") if (text := row[name]) and "." in text and types[name] != "text" else text
-        for name in grain
-    )
+    return tuple(row[name] if types[name] == "text" else _plain(row[name]) for name in grain)
+
+
+def _plain(number: str | None) -> str | None:
+    return number.rstrip("0").rstrip(".") if number and "." in number else number
+
+
+def _account(row: Row, terms: Row, sums: Sums) -> str:
+    return f"the account {list(_line(row, terms['by'], sums.types))}"
+
+
+def _days_between(first: str, last: str) -> int:
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days
 
 
 def _number(text: str | None) -> Decimal | None:
@@ -445,12 +556,12 @@ def _number(text: str | None) -> Decimal | None:
 
 
 def _measure(sql: str, types: dict[str, str]) -> Term | None:
-    """What one delivery adds to count(*), count(column), or the sum of columns and numbers joined by + - and *."""
+    """What a delivery adds to count(*), count(column), or a sum of columns and numbers joined by + - * and coalesce."""
     plain = re.sub(r'["`]', "", sql).strip().lower()
     if counted := re.fullmatch(r"count ?\( ?(\*|1|\w+) ?\)", plain):
         column = counted[1] if counted[1] in types else "raw_row_id"
         return lambda row: Decimal(row[column] is not None)
-    if not (summed := re.fullmatch(r"sum ?\(([\w .()*+-]{1,500})\)", plain)):
+    if not (summed := re.fullmatch(r"sum ?\(([\w .,()*+-]{1,500})\)", plain)):
         return None
 
     def term(node: ast.expr) -> Term:
@@ -465,6 +576,9 @@ def _measure(sql: str, types: dict[str, str]) -> Term | None:
         if isinstance(node, ast.BinOp):
             join, left, right = _ARITHMETIC[type(node.op)], term(node.left), term(node.right)
             return lambda row: None if (one := left(row)) is None or (other := right(row)) is None else join(one, other)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "coalesce":
+            choices = list(map(term, node.args))
+            return lambda row: next((found for one in choices if (found := one(row)) is not None), None)
         raise LookupError
 
     try:
@@ -487,6 +601,8 @@ def verify(path: str, digest: str | None = None) -> Pack:
             for check in (pack.add_adjustments, pack.check_reports, pack.check_bridge, pack.check_matches):
                 check(sums)
             if pack.is_sealed:
+                pack.check_reconciliations(sums)
+                pack.check_balances(sums)
                 pack.check_approvals()
                 pack.check_seals(signed)
     except (*_DAMAGE, *_MISSHAPEN) as error:
@@ -497,15 +613,53 @@ def verify(path: str, digest: str | None = None) -> Pack:
     return pack
 
 
-def report(path: str, digest: str | None = None) -> tuple[bool, list[str]]:
-    """Return whether the pack holds, and what there is to say."""
-    try:
-        pack = verify(path, digest)
-    except Refused as refusal:
-        return False, [f"REFUSED: {path}: {refusal}. Ask for the pack again."]
-    if faults := list(dict.fromkeys(pack.faults)):
-        more = [f"  and {len(faults) - 30:,} more"] * (len(faults) > 30)
-        return False, [f"FAILED: {path} does not hold.", *(f"  {fault}" for fault in faults[:30]), *more]
+def broken_links(earlier: Pack, later: Pack) -> Iterator[str]:
+    """How a pack fails to begin where the one before it ended. An account may be new, and none may go."""
+    (then, last), (now, first) = (
+        (one.manifest["entity"], one.manifest["days"][end]) for one, end in ((earlier, -1), (later, 0))
+    )
+    if then != now or _days_between(last, first) != 1:
+        yield f"{then} ends on {last}, and {now} begins on {first}. A pack is missing, or they are not in order"
+        return
+    for name, periods in earlier.periods.items():
+        if periods and first in later.periods[name]:
+            ended, begins = periods[max(periods)][1], later.periods[name][first][0]
+            for key in sorted(ended.keys() if name.startswith("the balance") else ended.keys() | begins.keys()):
+                if ended.get(key) != begins.get(key):
+                    was, became = (one.get(key, "nothing") for one in (ended, begins))
+                    yield f"{name}: {key} ends with {was}, and begins with {became}"
+        elif periods:
+            later.not_checked.append(f"whether {name} begins as it ended in the pack before")
+
+
+def report(*paths: str, digests: Sequence[str] = ()) -> tuple[bool, list[str]]:
+    """Return whether the packs hold and follow each other, and what there is to say."""
+    if len(digests) not in (0, len(paths)) or not paths:
+        return False, ["REFUSED: name the packs, and give either no digest or one for each, in the same order."]
+    packs = []
+    for path, digest in zip_longest(paths, digests):
+        try:
+            packs.append(verify(path, digest))
+        except Refused as refusal:
+            return False, [f"REFUSED: {path}: {refusal}. Ask for the pack again."]
+    faults = {f"{path} does not hold.": pack.faults for path, pack in zip(paths, packs, strict=True) if pack.faults}
+    for (before, earlier), (path, later) in pairwise(zip(paths, packs, strict=True)) if not faults else ():
+        if links := list(broken_links(earlier, later)):
+            faults[f"{path} does not begin where {before} ended."] = links
+    if faults:
+        return False, [line for what, found in faults.items() for line in _failed(what, list(dict.fromkeys(found)))]
+    lines = [line for pack in packs for line in _held(pack)]
+    lines += [f"OK: each of these {len(packs)} packs begins where the one before ended."] * (len(packs) > 1)
+    caution = "Compare that with the digest that the signer gave you. Only it shows a pack that was rewritten whole."
+    return True, lines + [caution] * (not digests)
+
+
+def _failed(what: str, faults: list[str]) -> list[str]:
+    more = [f"  and {len(faults) - 30:,} more"] * (len(faults) > 30)
+    return [f"FAILED: {what}", *(f"  {fault}" for fault in faults[:30]), *more]
+
+
+def _held(pack: Pack) -> list[str]:
     lines = [f"OK: {pack.manifest['entity']} {pack.manifest['period']} holds."]
     for one in pack.manifest["signatures"]:
         approved = f", approved by {one['approved_by']}" if one["approved_by"] else ""
@@ -515,12 +669,11 @@ def report(path: str, digest: str | None = None) -> tuple[bool, list[str]]:
     lines += [f"  not worked out: {what}" for what in dict.fromkeys(pack.not_checked)]
     unsigned = "the values that are not signed" if pack.is_sealed else "contract.yml"
     lines.append(f"  taken as they stand: close.xlsx, {unsigned}, the source's total, and the values of repairs")
-    lines.append(f"Digest: {pack.digest}")
-    caution = "Compare that with the digest that the signer gave you. Only it shows a pack that was rewritten whole."
-    return True, lines + [caution] * (digest is None)
+    return [*lines, f"Digest: {pack.digest}"]
 
 
 if __name__ == "__main__":
-    holds, said = report(*sys.argv[1:3])
+    given = [word for word in sys.argv[1:] if re.fullmatch(r"(sha256:)?[0-9a-f]+", word.strip().lower())]
+    holds, said = report(*(word for word in sys.argv[1:] if word not in given), digests=given)
     print("\n".join(line if line.isprintable() else ascii(line) for line in said))
     sys.exit(not holds)

@@ -54,7 +54,9 @@ class Project:
 
     def with_only(self, kept):
         """Leave the project one of its examples alone, which dbt parses sooner."""
-        for folder, name in itertools.product(("models", "seeds"), {"receipts", "shop", "buying", "weighing"} - {kept}):
+        for folder, name in itertools.product(
+            ("models", "seeds"), {"receipts", "shop", "buying", "weighing", "stock"} - {kept}
+        ):
             shutil.rmtree(self.root / folder / name)
         self.sync()
         return self

@@ -29,13 +29,14 @@ COMMANDS = {
     "match": ("match", "List the open items of a match."),
     "pair": ("match", "Pair records of a match by hand."),
     "unpair": ("match", "Take a pair apart."),
+    "breaks": ("breaks", "List the breaks of a balance."),
     "close": ("close", "Make a period final."),
     "adjust": ("close", "Book the changes to closed periods in an open one."),
     "reopen": ("close", "Open closed business days again."),
     "approve": ("close", "Approve what someone else has decided."),
     "export": ("export", "Write published figures as a workbook or CSV."),
     "pack": ("pack", "Write the evidence of a close."),
-    "verify": ("verify", "Check a pack, with no project or warehouse."),
+    "verify": ("verify", "Check packs, with no project or warehouse."),
     "report": ("report", "Write the data quality dashboard."),
 }
 

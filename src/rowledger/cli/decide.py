@@ -6,8 +6,9 @@ import click
 
 from rowledger.cli.file_options import encoding_name
 from rowledger.cli.options import signature_options
-from rowledger.contracts.contract import find_contract, match_sides
+from rowledger.contracts.contract import balance_owner, find_contract, match_sides
 from rowledger.deciding.batches import decide_batches
+from rowledger.deciding.breaks import decide_on_breaks
 from rowledger.deciding.deliveries import decide
 from rowledger.deciding.judging import Wanted
 from rowledger.deciding.matches import decide_on_match
@@ -29,11 +30,15 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
         encoding: str | None = None,
         batches: tuple[str, ...] = (),
         match: str | None = None,
+        balance: str | None = None,
     ) -> None:
         session = click.get_current_context().with_resource(DecisionSession.open(entity, signature))
+        if (match or balance) and (not words or reason or file or batches or (match and balance)):
+            raise click.UsageError("With --match or --balance, name the records by their ids or keys alone.")
+        if balance:
+            decide_on_breaks(session, balance_owner(session.project, balance), balance, decision, words)
+            return
         if match:
-            if not words or reason or file or batches:
-                raise click.UsageError("With --match, name the records by their ids or keys alone.")
             if entity not in (sides := match_sides(session.project, match)):
                 raise UserError(f"{match} matches {' with '.join(sides)}, not {entity}.")
             decide_on_match(session, match, decision, words)
@@ -82,6 +87,8 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
     if decision in ("waive", "undo"):
         about = "Accept their open items of this match." if decision == "waive" else "Those in this match."
         decorators.append(click.option("--match", metavar="NAME", help=about))
+        about = "Accept their breaks of this balance." if decision == "waive" else "Those in this balance."
+        decorators.append(click.option("--balance", metavar="NAME", help=about))
     command = signature_options(run)
     for decorator in reversed(decorators):
         command = decorator(command)

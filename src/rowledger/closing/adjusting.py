@@ -38,7 +38,9 @@ class _Changed:
 
     @property
     def needs_booking(self) -> bool:
-        return bool(self.days) or any(name.startswith("published_balance") for name in self.preview.held_by)
+        return bool(self.days) or any(
+            name.startswith(("published_balance", "closed_balances_unchanged")) for name in self.preview.held_by
+        )
 
 
 def adjust_days(session: DecisionSession, into: str) -> None:

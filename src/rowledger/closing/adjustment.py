@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from rowledger import Json
 from rowledger.closing import changes
+from rowledger.closing.balances import MovedBalance
 from rowledger.closing.changes import Change
 from rowledger.closing.matches import Moved, SealedMatch, moved_records, signed_items
 from rowledger.closing.storing import Sealed, stamp
@@ -16,6 +17,7 @@ from rowledger.output.wording import counted, listed
 from rowledger.seals.format import Row, Table, Written, write_seal
 from rowledger.seals.lines import Layout, difference
 from rowledger.seals.records import Versions, signed_records, versions
+from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.contract import Report
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import Values, report_terms
@@ -52,11 +54,31 @@ def seal_adjustment(
     for row in (row for rows in rest.values() for row in rows):
         within = [day for day in days if (row["_first_day"] or "") <= day <= (row["_last_day"] or "")]
         row["_day"] = max(within, default=row["_last_day"])
-    if further := {row["_day"] or "" for rows in rest.values() for row in rows} - {*days}:
+    balances = [MovedBalance(one, days) for one in balances_of(entity)]
+    if further := {row["_day"] or "" for rows in (*rest.values(), *(one.rows for one in balances)) for row in rows} - {
+        *days
+    }:
         draft = _Draft(entity, sorted({*days, *further}), into, head)
-    said = draft.say(reports, moves, rest, preview)
-    written = write_seal(folder, draft.head, draft.tables(reports, rest, said))
+    if not draft.head["days"]:
+        raise UserError(f"What has changed of {entity.name} cannot be booked. Restate it. Nothing was recorded.")
+    said = draft.say(reports, moves, rest, preview) + [f"  {line}" for one in balances for line in one.said()]
+    written = write_seal(
+        folder, draft.head, chain(draft.tables(reports, rest, said), map(MovedBalance.table, balances))
+    )
+    if any(one.rows for one in balances):
+        _expect_balances_as_signed(entity, written, recorded.plus([_decision(entity, written, into)]))
     return Sealed(entity, written, _decision(entity, written, into), said)
+
+
+def _expect_balances_as_signed(entity: EntityState, written: Written, booked: WhatIf) -> None:
+    assume_seal(entity, written)
+    with booked:
+        for balance in balances_of(entity):
+            if periods := sorted({row["business_period"] or "" for row in balance.changed_lines()}):
+                raise UserError(
+                    f"{balance.name} would still not be as it was signed for {listed(periods)}. Book the change in a "
+                    "period after the last closed one, or restate. Nothing was recorded."
+                )
 
 
 def _decision(entity: EntityState, written: Written, into: date) -> Decision:

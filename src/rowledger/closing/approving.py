@@ -28,12 +28,12 @@ Together = list[Request]
 
 
 def waiting(session: DecisionSession) -> list[Together]:
-    """The unanswered requests on the entity and the matches in its contract, the oldest first."""
-    rows, matches = seed.read(session.project), find_contract(session.project, session.entity).spec.matches
+    """The unanswered requests on the entity and on the matches and balances in its contract, the oldest first."""
+    rows, spec = seed.read(session.project), find_contract(session.project, session.entity).spec
     subjects = dict.fromkeys(row["entity"].strip() for row in rows if row["decision"].strip() == "request")
     found = [request for subject in subjects for request in unanswered(standing.all_of(rows, subject))]
     found.sort(key=lambda request: standing.decided_at(request.row))
-    own = {session.entity, *(f"match:{name}" for name in matches)}
+    own = {session.entity, *(f"match:{name}" for name in spec.matches), *(f"balance:{name}" for name in spec.balances)}
     commands = (list(together) for _, together in groupby(found, lambda request: request.row["decided_at"]))
     return [together for together in commands if any(request.row["entity"] in own for request in together)]
 

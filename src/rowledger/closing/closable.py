@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 import pytz
 
+from rowledger.closing.balances import stated_complete
 from rowledger.decisions import seed, standing
 from rowledger.findings import open_ones
 from rowledger.status.signatures import day_runs
@@ -17,7 +18,7 @@ from rowledger.warehouse.matches import matches_of
 from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, open_quarantine
 from rowledger.warehouse.seals import Books, read_books
 
-_CHANGES = ("closed_days_unchanged", "published_balance", "closed_pairs_unchanged")
+_CHANGES = ("closed_days_unchanged", "published_balance", "closed_pairs_unchanged", "closed_balances_unchanged")
 """The holds that an adjustment or a restatement ends."""
 _RESTATED = (*_CHANGES, "seals_whole")
 
@@ -97,9 +98,11 @@ def causes_in_the_days(
         yield from adjustments_held(entity, read_books(entity), span)
     yield from _late_window(entity, span.last)
     is_declared = how.source_complete or (how.restate and closed == span.days)
-    if not (is_declared or behind or control_totals_of(entity, span.days)):
+    if not (is_declared or behind or control_totals_of(entity, span.days) or stated_complete(entity, span)):
+        is_stated = any(one.is_stated for one in entity.contract.balances.values())
+        stated = ", and not every account begins and ends with a stated balance and has no break" * is_stated
         yield (
-            "There are no control totals to show that everything has arrived. "
+            f"There are no control totals to show that everything has arrived{stated}. "
             "If you know that it has, add --source-complete."
         )
     yield from waiting_for_approval(entity, recorded)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from rowledger import Json
+from rowledger.closing.balances import BREAK
 from rowledger.closing.contents import Contents
 from rowledger.closing.summary_sheet import add_summary
 from rowledger.matching.render import adds_to_gap
@@ -14,6 +15,7 @@ from rowledger.output.wording import decimal, local
 from rowledger.seals.format import Row
 from rowledger.seals.lines import Layout, comparable, difference
 from rowledger.status.signatures import details_in
+from rowledger.warehouse.balances import FIGURES
 from rowledger.warehouse.matches import OPEN
 from rowledger.warehouse.sql_type import DATE, SqlType
 
@@ -24,7 +26,9 @@ _SIGNED = ["By", "When", "Approved by", "Why"]
 def write_close_workbook(contents: Contents) -> bytes:
     sheets = [_bridge(contents.bridge), *(_report(contents, name) for name in contents.reports)]
     sheets += [_adjustments(contents), _restatements(contents), _left_out(contents), _decisions(contents)]
-    sheets += [*(_open_items(contents, name) for name in contents.matches), *_files(contents)]
+    sheets += [sheet for name in contents.balances for sheet in _balance(contents, name)]
+    sheets += [_open_items(contents, name) for name in contents.matches]
+    sheets += [*(_rolled_forward(contents, name) for name in contents.reconciliations), *_files(contents)]
     with new_workbook(file := io.BytesIO()) as workbook:
         add_summary(workbook, contents)
         for sheet in (sheet for sheet in sheets if sheet.rows):
@@ -193,3 +197,34 @@ def _open_items(contents: Contents, name: str) -> Sheet:
         ["Item", "Status", "Settled as", "Source", "Record", "Day", "Amount", "Adds to the gap"],
         rows,
     )
+
+
+def _rolled_forward(contents: Contents, name: str) -> Sheet:
+    rows: Iterator[list[Value]] = (
+        [
+            *(one[key] for key in ("business_period", "stage", "entity", "record")),
+            DATE.cell(one["business_day"]),
+            *(decimal(one["age_days"]), (one["status"] or "").replace("_", " "), one["settled"]),
+            *(decimal(one["amount"]), adds_to_gap(one["side"] or "", one["amount"])),
+        ]
+        for one in contents.reconciling(name)
+    )
+    headers = ["Period", "Stage", "Source", "Record", "Day", "Days old", "Status", "Settled as", "Amount"]
+    return _cut(f"Rolled forward {name}", [*headers, "Adds to the gap"], rows)
+
+
+def _balance(contents: Contents, name: str) -> list[Sheet]:
+    by, amounts = contents.balances[name]["by"], BREAK[2:]
+    lines = (
+        [*map(row.get, [*by, "business_period"]), *(decimal(row[key]) for key in FIGURES)]
+        for row in contents.balance_rows("balances", name)
+    )
+    breaks = (
+        [
+            *(*map(row.get, by), DATE.cell(row["_since"]), DATE.cell(row["business_day"]), row["raw_row_id"]),
+            *(*(decimal(row[key]) for key in amounts), row["_settled"], row["_decided_by"], row["_note"]),
+        ]
+        for row in contents.rows(f"breaks/{name}")
+    )
+    headers = [*by, "Since", "Day", "Line", *map(str.title, amounts), "Settled as", "By", "Why"]
+    return [_cut(name, [*by, "Period", *map(str.title, FIGURES)], lines), _cut(f"Breaks {name}", headers, breaks)]

@@ -1,13 +1,13 @@
 """What a pack holds: one seal as it is or, for days that were not signed together, parts of several."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from rowledger import Json
 from rowledger.closing import bridging, restating
 from rowledger.closing.matches import each_record_once, signed_items
-from rowledger.seals.format import Row
+from rowledger.seals.format import Row, Seal
 from rowledger.seals.lines import Layout, Piece, is_whole, shared_reports, signed_lines
 from rowledger.status.signatures import details_in, signatures
 from rowledger.warehouse.periods import Span
@@ -142,6 +142,58 @@ class Contents:
                 found[name] = terms if is_alike else {key: terms[key] for key in ("side", "entity")}
         return found
 
+    @cached_property
+    def balances(self) -> dict[str, Json]:
+        """The terms of each, with the periods that were signed by its latest accounts."""
+        latest = {name: terms for seal, _ in self.pieces for name, terms in seal.head.get("balances", {}).items()}
+        return {
+            name: terms
+            | {"periods": {period: its["periods"][period] for period, (_, its) in self._signed(name).items()}}
+            for name, terms in latest.items()
+        }
+
+    def _signed(self, balance: str) -> dict[str, tuple[Seal, Json]]:
+        signed = [
+            (seal, days, its) for seal, days in self.pieces if (its := seal.head.get("balances", {}).get(balance))
+        ]
+        return {
+            period: (seal, terms)
+            for seal, days, terms in signed
+            for period, (_, last) in terms["periods"].items()
+            if terms["by"] == signed[-1][2]["by"] and _completes(seal, days, last)
+        }
+
+    def balance_rows(self, folder: str, name: str) -> Iterator[Row]:
+        """Of `balances` or `movements`."""
+        return self._of_periods(f"{folder}/{name}", {period: seal for period, (seal, _) in self._signed(name).items()})
+
+    def _reconciled(self, name: str) -> dict[str, Seal]:
+        return {
+            period: seal
+            for seal, days in self.pieces
+            for period, statement in seal.head.get("reconciliations", {}).get(name, {}).items()
+            if _completes(seal, days, statement["last_day"])
+        }
+
+    @cached_property
+    def reconciliations(self) -> dict[str, Json]:
+        """For each match, the statement of each period."""
+        return {
+            name: {
+                period: seal.head["reconciliations"][name][period] for period, seal in self._reconciled(name).items()
+            }
+            for name in self.matches
+            if any(name in seal.head.get("reconciliations", {}) for seal, _ in self.pieces)
+        }
+
+    def reconciling(self, name: str) -> Iterator[Row]:
+        return self._of_periods(f"reconciliation/{name}", self._reconciled(name))
+
+    def _of_periods(self, part: str, seals: Mapping[str, Seal]) -> Iterator[Row]:
+        for seal, _ in self.pieces:
+            if own := {period for period, its in seals.items() if its.id == seal.id}:
+                yield from (row for row in seal.rows(part) if row["business_period"] in own)
+
     def matched(self, name: str) -> Iterable[Row]:
         if self.is_one_seal:
             rows: Iterable[Row] = self.last.rows(f"matches/{name}")
@@ -150,6 +202,11 @@ class Contents:
             items = each_record_once(signed, self.matches[name]["side"])
             rows = (row for item in items for row in item)
         return (row | {"entity": self.matches[name]["entity"][row["side"]]} for row in rows)
+
+
+def _completes(seal: Seal, days: Sequence[str], last_day: str) -> bool:
+    """A period's rows stand under the seal's last day in it. Of two seals that have them, the later counts."""
+    return min(last_day, max(seal.head["days"])) in days
 
 
 def _once(rows: Iterable[Json], identity: str) -> list[Json]:

@@ -85,9 +85,9 @@ class SealedMatch:
         pairs = [item for item in self.items if item[0].match_id]
         kept = sum(any(one.side == self.side and one.business_day in days for one in item) for item in pairs)
         carried = [item for item in self.items if is_open(item, "waived")]
+        still_open = f", and {counted(len(carried), 'open item is', 'open items are')} carried forward" * bool(carried)
         return [
-            f"{self.match.name}: {counted(kept, 'pair is', 'pairs are')} kept, and "
-            f"{counted(len(carried), 'open item is', 'open items are')} carried forward.",
+            f"{self.match.name}: {counted(kept, 'pair is', 'pairs are')} kept{still_open}.",
             *(f"  {line}" for line in cut(list(map(describe_item, carried)), 20)),
         ]
 

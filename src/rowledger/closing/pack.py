@@ -7,7 +7,7 @@ import json
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import IO, Any
 
@@ -114,7 +114,12 @@ class _Writer:
         self._table("restatements", restating.COLUMNS, contents.restatements)
         for name in contents.matches:
             self._table(f"matches/{name}", _MATCHED.split(), contents.matched(name))
+        for name in contents.reconciliations:
+            self._table(part := f"reconciliation/{name}", contents.columns(part), contents.reconciling(name))
+        for name, folder in product(contents.balances, ("balances", "movements")):
+            self._table(part := f"{folder}/{name}", contents.columns(part), contents.balance_rows(folder, name))
         further = ["control_totals", *contents.parts("lookups"), *contents.parts("counterparts"), "adjustments"]
+        further += contents.parts("breaks")
         for part in (*further, *(f"booked/{name}" for name, lines in contents.booked.items() if lines)):
             self._table(part, contents.columns(part), contents.rows(part))
         self._bytes("contract.yml", "".join(row["text"] or "" for row in contents.last.rows("contract")).encode())
@@ -137,6 +142,8 @@ class _Writer:
             "reports": {name: terms | {"is_adjusted": name in adjusted} for name, terms in contents.reports.items()},
             "bridge": contents.bridge_measures,
             "matches": contents.matches,
+            "reconciliations": contents.reconciliations,
+            "balances": contents.balances,
             "files": {name: self._digest(name) for name in self._archive.namelist()},
         }
         self._bytes("manifest.json", json.dumps(manifest, indent=1).encode() + b"\n")

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from rowledger import Json
 from rowledger.closing import closable
+from rowledger.closing.balances import stated_complete
 from rowledger.closing.closable import Closing
 from rowledger.closing.matches import SealedMatch
 from rowledger.closing.reviewing import TOTALS, review
-from rowledger.closing.sealing import ToSeal, seal_days
+from rowledger.closing.sealing import Rolling, ToSeal, seal_days
 from rowledger.closing.storing import Sealed, as_decisions, land, scratch_folder, stamp
 from rowledger.contracts.contract import find_contract
 from rowledger.deciding.limits import closes_need
@@ -25,10 +26,12 @@ from rowledger.output.wording import counted, listed
 from rowledger.status.completeness import compared
 from rowledger.status.signatures import day_runs
 from rowledger.status.spans import find_span, periods_of, read_days
+from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.decisions import contested
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.matches import Matched, changed_pair_days, matches_of
 from rowledger.warehouse.periods import Span, closed_day_changes, control_totals_of, day_figures
+from rowledger.warehouse.reconciliation import Reconciliation
 from rowledger.warehouse.seals import read_books
 
 
@@ -85,13 +88,15 @@ def plan_close(
             plan.causes += closable.holds_against_closing(one, behind[one], restate=how.restate)
             plan.causes += closable.unbuilt_inputs(one, rows)
     parts = [(one, part) for one in entities for part in _parts(one, spans[one])]
-    with warehouse.what_if(rows, matches):
+    read = dict.fromkeys(other for one in entities for other in closable.entities_read(one))
+    items_of = [*matches, *(balance.subject for one in read for balance in one.contract.balances.values())]
+    with warehouse.what_if(rows, items_of):
         for one, part in parts:
             reviewed = review(one, part.days, how.acknowledge)
             acknowledged[one, part] = reviewed.acknowledged
             plan.causes += reviewed.causes
-    subjects = [*(read.name for one in entities for read in closable.entities_read(one)), *matches]
-    with warehouse.what_if(rows, dict.fromkeys(subjects)) as recorded:
+    with warehouse.what_if(rows, [*(one.name for one in read), *items_of]) as recorded:
+        reconciled = {}
         sealed_matches: dict[EntityState, list[SealedMatch]] = {one: [] for one in entities}
         for one in entities:
             plan.causes += closable.causes_in_the_days(one, spans[one], how, behind[one], rows)
@@ -99,7 +104,8 @@ def plan_close(
             if not all(side.silver_is_current for side in match.sides.values()):
                 plan.causes.append(f"The match {match.name} is not up to date. Run: dbt build")
                 continue
-            items = Matched(match).items_of(span)
+            items = (matched := Matched(match)).items_of(span)
+            reconciled[match.name] = Reconciliation(match, matched.table)
             for one in (one for one in entities if one.name in match.terms.entity.values()):
                 sealed_matches[one].append(own := SealedMatch(match, match.side_of(one.name), items))
                 plan.causes += [] if how.carry_forward else own.causes()
@@ -121,7 +127,8 @@ def plan_close(
             head = {"kind": "close", "asked": asdict(how)} | signer | basis
             own_matches = [match.of(part) for match in sealed_matches[one]]
             path = find_contract(session.project, one.name).path
-            wanted = ToSeal(one, part, path, figures, own_matches, seen[one.name] if seen else None, head)
+            rolling = Rolling([reconciled[match.match.name] for match in own_matches], span)
+            wanted = ToSeal(one, part, path, figures, own_matches, seen[one.name] if seen else None, head, rolling)
             written, said = seal_days(folder, wanted, closed)
             details = stamp(one) | {
                 "through": str(part.last),
@@ -174,6 +181,8 @@ def _basis(entity: EntityState, span: Span, acknowledged: list[Json]) -> Json:
     unmet = any(one["name"] in TOTALS and one["entity"] == entity.name for one in acknowledged)
     totals = "" if unmet else compared(control_totals_of(entity, span.days))
     basis: Json = {"complete_by": "control_totals", "compared": totals} if totals else {"complete_by": "declaration"}
+    if not (unmet or totals) and (stated := stated_complete(entity, span)):
+        basis = {"complete_by": "stated_balances", "compared": listed(stated, 20)}
     return basis | ({"acknowledged": acknowledged} if acknowledged else {})
 
 
@@ -188,6 +197,8 @@ def _changed_besides(session: DecisionSession, span: Span, how: Closing) -> dict
     with session.warehouse.what_if(None):
         for one in map(session.warehouse.entity, how.entities):
             found.setdefault(one.name, set()).update(change.business_day for change in closed_day_changes(one))
+            readable = (balance for balance in balances_of(one) if balance.is_readable)
+            found[one.name].update(row["_last_day"] or "" for balance in readable for row in balance.changed_lines())
             for name, days in (
                 pair for match in matches_of(one) if match.is_current for pair in changed_pair_days(match).items()
             ):

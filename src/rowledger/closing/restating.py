@@ -42,6 +42,11 @@ class Restatement:
             (seals[name], [day for day, its in self.follows.items() if its == name]) for name in ids if name in seals
         ]
 
+    @property
+    def seals(self) -> list[Seal]:
+        """Those that it follows, in the order of their signing."""
+        return [seal for seal, _ in self._pieces]
+
     def earlier_rows(self) -> Iterator[Json]:
         """What earlier restatements of these days have changed, each with its signer."""
         seen = set()

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from rowledger import Json
 from rowledger.closing import bridging, changes, decided, restating
+from rowledger.closing.balances import SealedBalance
 from rowledger.closing.matches import SealedMatch
+from rowledger.closing.reconciling import SealedReconciliation
 from rowledger.closing.restating import Restatement
 from rowledger.closing.reviewing import TOTALS
 from rowledger.output.wording import counted, place
@@ -16,11 +18,13 @@ from rowledger.seals.format import Row, Table, Written, write_seal
 from rowledger.seals.lines import Layout
 from rowledger.status import bridge
 from rowledger.status.signatures import as_acknowledged, day_runs
+from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.batches import replacements
 from rowledger.warehouse.bridge import Bridges, Sums
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import ClosedDays, counterparts, decisions_on, measure_terms, report_terms
 from rowledger.warehouse.periods import Span, closed_periods, control_totals_of
+from rowledger.warehouse.reconciliation import Reconciliation
 from rowledger.warehouse.report_lines import bookings, closed_lines, own_lines
 from rowledger.warehouse.seals import read_books, whole_seals
 from rowledger.warehouse.what_if import WhatIf
@@ -28,6 +32,15 @@ from rowledger.warehouse.what_if import WhatIf
 BATCHES = ["batch_id", "source_file", "checksum", "arrived_at", "deliveries", "of_other_days", "replaced_by"]
 LEFT_OUT = ["raw_row_id", "source", "status", "wrong", "values", "raw_text"]
 MOST_LEFT_OUT = 20_000
+
+
+@dataclass(frozen=True)
+class Rolling:
+    """What a close needs for the balances and reconciliations of the periods that it completes."""
+
+    matches: Sequence[Reconciliation]
+    signing: Span
+    """All the days of the command."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,7 @@ class ToSeal:
     seen_batches: Collection[str] | None
     head: Json = field(default_factory=dict)
     """Its `kind`, and for a close the signer, what was asked, and how the days are known to be complete."""
+    rolling: Rolling | None = None
 
 
 def seal_days(folder: Path, wanted: ToSeal, closed: WhatIf) -> tuple[Written, list[str]]:
@@ -58,18 +72,25 @@ class _Draft:
         self._columns = [
             name for name in contract.value_columns if any(name in one["columns"] for one in wanted.figures.values())
         ]
+        self._balances = [SealedBalance(one, span) for one in balances_of(entity) if wanted.rolling]
         self._read_reports(closed)
+        self._reconciliations = [
+            SealedReconciliation(entity, one, self._periods, span, rolling.signing)
+            for rolling in filter(None, [wanted.rolling])
+            for one in rolling.matches
+        ]
         self._read_bridge()
         is_close = wanted.head["kind"] == "close"
         self._restatement = Restatement(entity, span, self._signed if is_close else [])
         day_lines = {name: [*lines, *self._booked[name]] for name, lines in self._day_lines.items()}
         self._changes = self._restatement.changes(wanted.figures, self._reports, self._lines, day_lines, wanted.matches)
+        self._changes += [change for one in self._balances for change in one.changes(self._restatement.seals)]
         self.said = self._say() if is_close else []
         self.head = wanted.head | {
             "entity": entity.name,
             "period": str(span),
             "days": wanted.figures,
-            "periods": self._periods,
+            "periods": {str(one): one.ends for one in self._periods if contract.calendar},
             "follows": self._restatement.follows,
             **{key: getattr(contract, key) for key in ("time_zone", "key", "full_extract")},
             "columns": self._days.values.kinds,
@@ -79,6 +100,8 @@ class _Draft:
             "bridge_measures": self._measures,
             "bridge": self._bridge,
             "matches": {one.match.name: one.terms for one in wanted.matches},
+            "balances": {one.name: one.terms for one in self._balances},
+            "reconciliations": {one.name: one.statements for one in self._reconciliations},
         }
 
     def _read_reports(self, closed: WhatIf) -> None:
@@ -95,6 +118,8 @@ class _Draft:
         self._day_lines = {name: own_lines(entity, report, span, by_day=True) for name, report in reports.items()}
         with closed:
             self._periods = closed_periods(entity, span)
+            for balance in self._balances:
+                balance.read_lines(self._periods)
             self._adjustments = [one for one in read_books(entity).adjustments if one.booked_on in days]
             self._closed = {name: closed_lines(entity, report, span) for name, report in reports.items()}
             moves = {name: bookings(entity, report) if self._adjustments else [] for name, report in reports.items()}
@@ -127,7 +152,11 @@ class _Draft:
         wanted, head, days = self._wanted, self._wanted.head, {*self._span.days}
         done = "restated" if head["asked"]["restate"] else "closed"
         records = counted(sum(one["records"] for one in wanted.figures.values()), "record")
-        lines = [f"Complete by control totals in {head['compared']}."] if "compared" in head else []
+        lines = (
+            [f"Complete by {head['complete_by'].replace('_', ' ')} in {head['compared']}."]
+            if "compared" in head
+            else []
+        )
         lines += [*map(as_acknowledged, head.get("acknowledged", [])), *changes.as_lines(self._changes)]
         lines += self._restatement.of_unsealed_days(wanted.figures)
         lines += [
@@ -139,6 +168,8 @@ class _Draft:
             f"It holds what {one.decided_by} booked for {day_runs(one.days)}: {one.note}" for one in self._adjustments
         ]
         lines += [*bridge.as_lines(self._bridge), *(line for one in wanted.matches for line in one.said(days))]
+        lines += [line for one in self._reconciliations for line in one.said()]
+        lines += [line for one in self._balances for line in one.said()]
         heading = f"{self._entity.name} {self._span} is {done}: {counted(len(days), 'day')}, {records}."
         return [heading, *(f"  {line}" for line in lines)]
 
@@ -164,6 +195,8 @@ class _Draft:
             if not one.is_earlier:
                 ids = one.counterparts_outside(self._span)
                 yield f"counterparts/{one.match.name}", counterparts(one.match, one.side, self._span, ids)
+        yield from (one.table() for one in self._reconciliations)
+        yield from (table for one in self._balances for table in one.tables())
         for name, lookup in entity.contract.lookups.items():
             yield f"lookups/{name}", days.looked_up(lookup, adjusted_ids)
         yield "control_totals", days.control_totals(control_totals_of(entity, self._span.days))

@@ -1,6 +1,6 @@
 """The first sheet of close.xlsx: one printed page, to be signed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,8 +12,10 @@ from rowledger.matching.render import adds_to_gap
 from rowledger.output.sheets import Value, write_value
 from rowledger.output.terminal import printable
 from rowledger.output.wording import clipped, counted, decimal, listed, local, number
-from rowledger.seals.lines import Layout, difference
+from rowledger.seals.lines import Layout, difference, total
+from rowledger.status import reconciliation
 from rowledger.status.signatures import as_acknowledged, details_in
+from rowledger.warehouse.balances import FIGURES, MOVES
 from rowledger.warehouse.matches import OPEN
 
 _LABEL, _AMOUNT, _AMOUNTS = 36, 17, 4
@@ -90,16 +92,19 @@ def _lines(contents: Contents) -> Iterator[_Line]:
     notes = [*contents.bridge["notes"], *["The sheet Bridge has further measures."] * (len(measures) > 2 * _AMOUNTS)]
     yield from (_Line("fact", "Note", [note]) for note in [*notes[:_MOST], *_not_adjusted(contents)])
     yield from _restated(contents)
+    for name in contents.balances:
+        yield from _balance(contents, name)
     for name in contents.matches:
-        yield from _match(contents, name)
+        yield from (_reconciliation if contents.reconciliations.get(name) else _match)(contents, name)
     yield from _signed(contents)
 
 
 def _completeness(contents: Contents) -> str:
     closes = {row["business_day"]: details_in(row) for row in contents.decisions if row["decision"] == "close"}.values()
     compared = "; ".join(sorted({one.get("compared", "") for one in closes} - {""}))
-    totals = f"control totals in {compared}" if compared else "control totals"
-    return totals if {one.get("complete_by") for one in closes} == {"control_totals"} else "the signer's declaration"
+    if not (ways := {one.get("complete_by", "declaration") for one in closes}) or "declaration" in ways:
+        return "the signer's declaration"
+    return listed(sorted(way.replace("_", " ") for way in ways)) + f" in {compared}" * bool(compared)
 
 
 def _not_adjusted(contents: Contents) -> Iterator[str]:
@@ -123,7 +128,29 @@ def _restated(contents: Contents) -> Iterator[_Line]:
             )
 
 
+def _balance(contents: Contents, name: str) -> Iterator[_Line]:
+    """All accounts together, in the last period."""
+    if periods := contents.balances[name]["periods"]:
+        period = max(periods, key=periods.get)
+        lines = [row for row in contents.balance_rows("balances", name) if row["business_period"] == period]
+        yield _Line("heading", f"{name}, {period}: {counted(len(lines), 'account')}", ["amount"])
+        for figure in FIGURES:
+            style = "step" if figure in MOVES else "total"
+            yield _Line(style, figure.title(), [decimal(total(row[figure] for row in lines) or 0)])
+    if breaks := Counter(row["_settled"] for row in contents.rows(f"breaks/{name}")):
+        yield _Line("fact", f"Breaks of {name}", [listed([f"{count:,} {how}" for how, count in breaks.items()])])
+
+
+def _reconciliation(contents: Contents, name: str) -> Iterator[_Line]:
+    """At the end of the last period."""
+    statement = max(contents.reconciliations[name].values(), key=lambda one: one["last_day"])
+    yield _Line("heading", f"{name} at the end of {statement['period']}", ["records", "amount"])
+    for step in reconciliation.steps(statement, contents.matches[name]["entity"]):
+        yield _Line("total" if step.is_total else "step", step.label, [step.records, step.amount])
+
+
 def _match(contents: Contents, name: str) -> Iterator[_Line]:
+    """Of days that complete no period."""
     items: dict[str, set[str | None]] = {}
     gaps: dict[str, Decimal] = defaultdict(Decimal)
     for row in contents.matched(name):

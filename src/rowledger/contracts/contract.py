@@ -61,3 +61,11 @@ def match_sides(project: Project, name: str) -> tuple[str, str]:
     if name not in found:
         raise UserError(f"No contract has a match '{name}'. {nearest(name, found)}")
     return found[name]
+
+
+def balance_owner(project: Project, name: str) -> str:
+    """The entity whose contract has the balance."""
+    found = {balance: one.entity for one in find_contracts(project).values() for balance in one.spec.balances}
+    if name not in found:
+        raise UserError(f"No contract has a balance '{name}'. {nearest(name, found)}")
+    return found[name]

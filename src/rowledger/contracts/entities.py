@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from rowledger.contracts.amounts import Amounts
+from rowledger.contracts.amounts import Amounts, Side
+from rowledger.contracts.balances import balance_line, compile_balance
 from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.contracts.contract import read_spec
 from rowledger.contracts.files import NAME, WrittenContract
-from rowledger.contracts.matches import Side, compile_match
+from rowledger.contracts.matches import compile_match
 from rowledger.contracts.mistakes import Mistake, one_of, under
 from rowledger.contracts.placeholders import PLACEHOLDER, call, jinja, placeholder
 from rowledger.contracts.reasons import BUILT_IN_REASONS, EXTRACT_REASONS, SHARED_REASONS
@@ -60,6 +61,8 @@ class Entity:
         """The keys as they are written, with a placeholder for each variable."""
         self.has_history_view, self.has_adjustments_table = self.spec.has_history, bool(self.spec.business_day)
         """Sync turns each off where the project has a model of that name already."""
+        self.reconciled = list(self.spec.matches)
+        """The matches that get a view reconciliation_<name>, by the same rule."""
         self._project = project
         self._check_references()
         self.lookups = {name: self._lookup(name, parents) for name in self.spec.lookups}
@@ -89,11 +92,18 @@ class Entity:
         self.row_expressions = self._row_expressions()
         self.limits = self._limits()
         self.matches: dict[str, dict[str, Any]] = {}
-        self.read_by_matches: dict[str, list[str]] = {}
+        self.balances: dict[str, dict[str, Any]] = {}
+        self.stated_balances: list[dict[str, Any]] = []
+        """Those, of any entity, that its records state."""
+        self.read_by_others: dict[str, list[str]] = {}
         self.signing = Signing([], [])
         self.needed_by_others: list[str] = []
         self.structural: list[Rule] = []
         self.reasons: list[str] = []
+
+    @property
+    def _side(self) -> Side:
+        return Side(self.name, self.spec, self.amounts)
 
     def compile_matches(self, entities: Mapping[str, "Entity"]) -> None:
         """Call this once every entity is compiled, since the other side of a match may look this entity up."""
@@ -103,17 +113,34 @@ class Entity:
             with under("matches", name, "with"):
                 other = entities[one_of(match.other, entities, "entity")]
             with under("matches", name):
-                sides = (Side(entity.name, entity.spec, entity.amounts) for entity in (self, other))
-                self.matches[name] = compile_match(name, match, *sides)
+                self.matches[name] = compile_match(name, match, self._side, other._side)
             for entity, read in zip((self, other), self.matches[name]["reads"].values(), strict=True):
-                entity.read_by_matches[name] = read
+                entity.read_by_others[f"the match {name}"] = read
+
+    def compile_balances(self, entities: Mapping[str, "Entity"]) -> None:
+        for name, balance in self.spec.balances.items():
+            if not NAME.fullmatch(name):
+                raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "balances", key=name)
+            if name in (*self.spec.reports, *self.matches):
+                raise Mistake(f"a report or a match is called {name} too. Rename one.", "balances", key=name)
+            with under("balances", name, "stated", "in"):
+                stating = entities[one_of((balance.stated and balance.stated.entity) or self.name, entities, "entity")]
+            with under("balances", name):
+                self.balances[name] = compile_balance(name, balance, self._side, stating._side)
+            stating.stated_balances += [self.balances[name]] * bool(balance.stated)
+            for entity, read in self.balances[name]["reads"].items():
+                entities[entity].read_by_others[f"the balance {name}"] = read
+
+    @property
+    def balance_line(self) -> dict[str, Any] | None:
+        return balance_line(self.spec, self.stated_balances)
 
     def compile_rules(self) -> None:
         """Call this last: another entity's match may add an amount to this one, and so make a lookup required."""
         self.structural = self._structural_rules()
         self.reasons = self._reasons()
         reports = {name: self.read_by(name) for name in self.spec.reports}
-        self.signing = signing(self.spec, self.sources_of, reports, self.read_by_matches)
+        self.signing = signing(self.spec, self.sources_of, reports, self.read_by_others)
 
     def read_by(self, report: str) -> list[str]:
         measures = self.measures[report].values()
@@ -143,7 +170,7 @@ class Entity:
     @property
     def added_up(self) -> set[str]:
         """The columns that an amount reads, whether it is this entity's or reaches them through a lookup."""
-        own = (column for amount in (*self.amounts.measures, *self.amounts.of_matches) for column in amount.reads)
+        own = (column for amount in (*self.amounts.measures, *self.amounts.of_records) for column in amount.reads)
         return self.sources_of([*own, *self.needed_by_others])
 
     @property
@@ -156,7 +183,7 @@ class Entity:
     def signature(self) -> str:
         """A digest of every key that an outcome may depend on, with the values of its variables."""
         needed = {name: list(self.amounts_needing(name)) for name in self.lookups}
-        text = json.dumps([self.spec.for_routing(), needed], default=str, ensure_ascii=False)
+        text = json.dumps([self.spec.for_routing(), needed, self.balance_line], default=str, ensure_ascii=False)
         digest = hashlib.md5(text.encode(errors="surrogatepass"), usedforsecurity=False).hexdigest()
         variables = [placeholder(json.loads(f'"{expression}"')) for expression in PLACEHOLDER.findall(text)]
         return placeholder(f"local_md5({jinja([digest, *variables])} | string)") if variables else digest
@@ -299,14 +326,15 @@ class Entity:
             return None if totals.measures is None else _measures(totals.measures, self.spec.value_columns, self.kinds)
 
     def _limits(self) -> Compiled:
-        """What `approval.above` names, each as an aggregate. A match has none."""
+        """What `approval.above` names, each as an aggregate. A match or a balance has none."""
         known = {name: sql for measures in self.measures.values() for name, sql in measures.items()}
         numbers = [name for name, kind in self.spec.column_types.items() if kind in NUMBERS]
         summable = [*numbers, *self.spec.derived]
         named = self.spec.approval.above if self.spec.approval else {}
         with under("approval", "above"):
+            offered = [*summable, *known, *self.spec.matches, *self.spec.balances]
             for name in named:
-                one_of(name, [*summable, *known, *self.spec.matches], "number column, measure or match")
+                one_of(name, offered, "number column, measure, match or balance")
             sums = {name: f'sum("{name}")' for name in named if name in summable}
             known |= _measures(sums, self.spec.value_columns, self.kinds)
         return {name: known[name] for name in named if name in known}
@@ -373,13 +401,13 @@ def _compile(
             given[name] = read(written.spec)
             spec[name] = read_spec(given[name])
     try:
-        order = list(TopologicalSorter({name: spec[name].silver_parents for name in spec}).static_order())
+        order = list(TopologicalSorter({name: spec[name].parents(name) for name in spec}).static_order())
     except CycleError as error:
         cycle = error.args[1][::-1]
         with found[cycle[0]].locating_mistakes():
             raise Mistake(
                 f"these read each other's Silver in a cycle: {' -> '.join(cycle)}. "
-                "Drop `accepted: true` or a lookup from one of them.",
+                "Drop `accepted: true`, a lookup or `stated.in` from one of them.",
                 key="lookups",
             ) from error
     entities: dict[str, Entity] = {}
@@ -389,6 +417,7 @@ def _compile(
     for entity in entities.values():
         with entity.written.locating_mistakes():
             entity.compile_matches(entities)
+            entity.compile_balances(entities)
     for entity in reversed(entities.values()):
         entity.mark_needed_in_parents(entities)
     for entity in entities.values():
@@ -399,7 +428,7 @@ def _compile(
 
 def silver_ancestors(entity: Entity, entities: Mapping[str, Entity]) -> list[Entity]:
     """The entities whose Silver this one reads, directly or through others."""
-    found = {parent: entities[parent] for parent in entity.spec.silver_parents}
+    found = {parent: entities[parent] for parent in entity.spec.parents(entity.name)}
     for parent in list(found.values()):
         found |= {ancestor.name: ancestor for ancestor in silver_ancestors(parent, entities)}
     return [found[name] for name in sorted(found)]

@@ -1,12 +1,15 @@
 """The kinds of value that a contract's keys take. Each checks what is written, and describes it to the schema."""
 
 import re
+from decimal import Decimal
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from rowledger.contracts.mistakes import Mistake, flag, mapping, named, one_of, text, texts
 from rowledger.contracts.placeholders import call, has_placeholder
+
+_MOST_PLACES = 8
 
 
 class Section(BaseModel):
@@ -60,6 +63,12 @@ def _share(value: Any) -> Any:
     return share
 
 
+def few_places(value: Any) -> Any:
+    if isinstance(value, float) and Decimal(str(value)) != round(Decimal(str(value)), _MOST_PLACES):
+        raise Mistake(f"a tolerance has at most {_MOST_PLACES} decimal places.")
+    return value
+
+
 def _sql(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool | int | float) else text(value)
 
@@ -83,6 +92,7 @@ Flag = Annotated[bool, BeforeValidator(flag)]
 Sql = Annotated[str, PlainValidator(_sql, json_schema_input_type=str | bool | float)]
 # A number that a variable gives is a placeholder, and so a text.
 Amount = Annotated[float | str, PlainValidator(number, json_schema_input_type=Annotated[float, Field(ge=0)])]
+ExactAmount = Annotated[Amount, AfterValidator(few_places)]
 Days = Annotated[
     int | str,
     PlainValidator(lambda value: number(value, whole=True), json_schema_input_type=Annotated[int, Field(ge=0)]),

@@ -1,12 +1,22 @@
 """The keys of one match, and all that can be checked with no other contract."""
 
 import re
-from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
-from rowledger.contracts.fields import Amount, Flag, Section, Share, Sql, Text, choice, shorthand, without_empty
+from rowledger.contracts.fields import (
+    ExactAmount,
+    Flag,
+    Section,
+    Share,
+    Sql,
+    Text,
+    choice,
+    few_places,
+    shorthand,
+    without_empty,
+)
 from rowledger.contracts.mistakes import Mistake, named, texts
 from rowledger.contracts.placeholders import has_placeholder
 
@@ -14,7 +24,6 @@ MANUAL_PASS = "manual"
 """The pass of a pair that a person made."""
 _SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 _DURATION = rf"(\d{{1,6}}) ?({'|'.join(_SECONDS)})s?"
-_MOST_PLACES = 8
 
 
 def seconds(duration: str) -> int:
@@ -28,12 +37,6 @@ def _duration(value: Any) -> str:
     if not has_placeholder(value) and not re.fullmatch(_DURATION, str(value)):
         raise Mistake(f"write a whole number and its unit, such as 2 days, 3 hours or 90 minutes, not '{value}'.")
     return str(value)
-
-
-def _exact(value: Any) -> Any:
-    if isinstance(value, float) and Decimal(str(value)) != round(Decimal(str(value)), _MOST_PLACES):
-        raise Mistake(f"a tolerance has at most {_MOST_PLACES} decimal places.")
-    return value
 
 
 def _column_pairs(value: Any) -> Any:
@@ -64,8 +67,8 @@ class Amounts(_MatchSection):
 
 
 class Leeway(Section):
-    amount: Annotated[Amount, AfterValidator(_exact), Field(description="The difference that is allowed.")] = 0
-    share: Annotated[Share, AfterValidator(_exact), Field(description="Or this share of the larger amount.")] = 0
+    amount: Annotated[ExactAmount, Field(description="The difference that is allowed.")] = 0
+    share: Annotated[Share, AfterValidator(few_places), Field(description="Or this share of the larger amount.")] = 0
 
     _without_empty = model_validator(mode="before")(without_empty)
 

@@ -1,32 +1,15 @@
 """A match, checked against the contracts of both sides, as the plain data that the macros read."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from rowledger.contracts.amounts import Amounts
-from rowledger.contracts.column_types import NUMBERS, TIMES
+from rowledger.contracts.amounts import Side
+from rowledger.contracts.column_types import TIMES
 from rowledger.contracts.match_keys import Match, Pass, seconds
-from rowledger.contracts.mistakes import Mistake, one_of, under
-from rowledger.contracts.spec import ContractSpec
+from rowledger.contracts.mistakes import Mistake, under
 from rowledger.contracts.sql import expressions
 
 Data = dict[str, Any]
 _DAY = 86_400
-
-
-@dataclass(frozen=True)
-class Side:
-    entity: str
-    spec: ContractSpec
-    amounts: Amounts
-
-    @property
-    def types(self) -> dict[str, str | None]:
-        """The type of each Silver column, or None for a derived one, whose type only the build knows."""
-        return dict.fromkeys(self.spec.value_columns) | self.spec.column_types
-
-    def type_of(self, column: str) -> str | None:
-        return self.types[one_of(column, self.types, f"column of {self.entity}")]
 
 
 def compile_match(name: str, match: Match, own: Side, theirs: Side) -> Data:
@@ -61,25 +44,15 @@ def _window(one: Pass) -> Data:
 
 def _amount(sql: str, side: Side, key: str) -> expressions.Expression:
     with under("amount", key):
-        amount = expressions.row_expression(sql, side.types, {}, side.amounts.kinds)
-        if amount.mentions(["/"]) and "float" in amount.kind.values():
-            raise Mistake(f"a quotient is no exact amount. Round it: cast(round({amount.written}, 2) as decimal(18,2))")
-        if (kind := side.types.get(amount.written.lower())) not in (None, *NUMBERS):
-            raise Mistake(f"{amount.written} is {kind}. Name an integer or decimal column.")
-    side.amounts.of_matches.append(amount)
+        amount = side.exact_amount(sql)
+    side.amounts.of_records.append(amount)
     return amount
 
 
 def _check_pass(one: Pass, own: Side, theirs: Side) -> None:
     with under("by"):
         for ours, its in one.by.items():
-            kinds = {own.type_of(ours), theirs.type_of(its)}
-            if len(kinds) > 1 and None not in kinds and not kinds <= {*NUMBERS}:
-                raise Mistake(
-                    f"{ours} is {own.type_of(ours)} and {theirs.entity}.{its} is {theirs.type_of(its)}. "
-                    "Give both one type, or match a derived column.",
-                    key=ours,
-                )
+            own.expect_comparable(ours, theirs, its)
     if not (window := one.window):
         return
     kinds = set()

@@ -208,7 +208,7 @@ class Approval(Section):
     above: Annotated[
         dict[str, Amount],
         BeforeValidator(mapping),
-        Field(description="A number column, a measure or a match, and how much of it one command may move alone."),
+        Field(description="A number column, measure, match or balance, and how much one command may move alone."),
     ] = {}
 
     @classmethod
@@ -236,7 +236,7 @@ class Close(Section):
         Field(description="true, or the last day on which deliveries were expected. Later periods are not overdue."),
     ] = False
     signs: Annotated[
-        ColumnNames, Field(description="Columns that a close signs though no report or match reads them, or all.")
+        ColumnNames, Field(description="Columns that a close signs though no figure reads them, or all.")
     ] = []
     unsigned: Annotated[
         ColumnNames, Field(description="Columns that may change after a close. A report that reads one never closes.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import pytz
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
+from rowledger.contracts.balance_keys import Balance
 from rowledger.contracts.column_types import TIMES
 from rowledger.contracts.columns import Column, Reference, TypeName
 from rowledger.contracts.fields import (
@@ -146,6 +147,9 @@ class ContractSpec(RowExpressions):
     matches: Annotated[
         dict[str, Match], *NAMED, NO_OUTCOME, Field(description="Comparisons with another entity, record by record.")
     ] = {}
+    balances: Annotated[
+        dict[str, Balance], *NAMED, NO_OUTCOME, Field(description="Accounts that the records add to and take from.")
+    ] = {}
     close: Annotated[Close, NO_OUTCOME, Field(default_factory=Close)]
     approval: Annotated[Approval | None, NO_OUTCOME, Field(description="What needs a second person.")] = None
     control_totals: Annotated[
@@ -175,7 +179,8 @@ class ContractSpec(RowExpressions):
 
     @property
     def key_and_grain_columns(self) -> list[str]:
-        return [*self.key, *(name for report in self.reports.values() for name in report.grain)]
+        grains = [*(report.grain for report in self.reports.values()), *(one.by for one in self.balances.values())]
+        return [*self.key, *(name for grain in grains for name in grain)]
 
     @property
     def allowed_findings(self) -> list[str]:
@@ -329,6 +334,11 @@ class ContractSpec(RowExpressions):
     def silver_parents(self) -> list[str]:
         accepted = {reference.entity for reference in self.references.values() if reference.accepted}
         return sorted(accepted | {lookup.to for lookup in self.lookups.values()})
+
+    def parents(self, entity: str) -> list[str]:
+        """Those whose HOLD holds this `entity`: the Silver parents, and the others that state its balances."""
+        stating = {one.stated.entity for one in self.balances.values() if one.stated and one.stated.entity}
+        return sorted({*self.silver_parents} | (stating - {entity}))
 
     @property
     def period_column(self) -> list[str]:

@@ -86,6 +86,21 @@ def measure_by_day(rows: Sequence[Json], measure: str) -> Json:
     }
 
 
+def balance_by_day(days: Sequence[Json]) -> Json:
+    """A break is marked at the balance of its day's end."""
+    breaks = [row["breaks"] and f"{counted(row['breaks'], 'break')} of {number(row['difference'])}" for row in days]
+    return {
+        "kind": "balance",
+        "labels": [row["business_day"] for row in days],
+        "values": [float(row["balance"]) for row in days],
+        "tips": [
+            label(row["business_day"], number(row["balance"]), *filter(None, [words]))
+            for row, words in zip(days, breaks, strict=True)
+        ],
+        "breaks": [place for place, words in enumerate(breaks) if words],
+    }
+
+
 def _open(row: Json) -> Json:
     return {"open": row["quarantined"] - row["waived"] - row["replaced"], "waived": row["waived"]}
 

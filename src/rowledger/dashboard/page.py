@@ -20,10 +20,13 @@ from rowledger.output.files import write_whole
 from rowledger.output.terminal import printable
 from rowledger.project import Project
 from rowledger.quarantine.queue import advised_lines
-from rowledger.status import bridge, held_back, periods
+from rowledger.status import bridge, held_back, periods, reconciliation
 from rowledger.status.answers import status_of
 from rowledger.status.render import verdict_words
+from rowledger.status.render_balances import remark
 from rowledger.warehouse import open_warehouse
+from rowledger.warehouse.balance_figures import read_series
+from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.dashboard import read_lists
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.status import StatusFacts, read_facts
@@ -62,7 +65,7 @@ def write_dashboard(project: Project, path: Path, *, target: str | None = None) 
 
 def _with_advice(entity: EntityState, rows: int) -> Json:
     """An entity's lists. Its queue gets the values that were judged, with their repairs, and what is wrong."""
-    found = read_lists(entity, rows)
+    found = read_lists(entity, rows) | {"series": {one.name: read_series(one) for one in balances_of(entity)}}
     queue = found.get("queue", []) if entity.is_routed else []
     lines = advised_lines(entity, [row["raw_row_id"] for row in queue])
     for row in (row for row in queue if row["raw_row_id"] in lines):
@@ -134,8 +137,13 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     words = (wording.number, wording.percent, wording.counted, wording.listed, wording.local, wording.instant)
-    for function in (*words, wording.place, held_back.amount, periods.span, verdict_words):
+    for function in (*words, wording.place, wording.shown, remark, held_back.amount, periods.span, verdict_words):
         environment.filters[function.__name__] = function
     environment.filters["with_command"] = _with_command
-    environment.globals |= {"charts": charts, "lists": lists, "bridge_rows": bridge.as_rows}
+    environment.globals |= {
+        "charts": charts,
+        "lists": lists,
+        "bridge_rows": bridge.as_rows,
+        "steps": reconciliation.steps,
+    }
     return environment

@@ -24,7 +24,7 @@ def summary(status: Json) -> Json:
         {"balance": _balance(built), "complete": _complete(built), "held_back": _held_back(built)} if built else {}
     )
     if built and (agree := agreement(status["matches"])):
-        tone = {"yes": "good", "no": "mind", "unknown": "unknown"}[agree["answer"]]
+        tone = {"yes": "good", "no": "mind"}.get(agree["answer"], "unknown")
         answers["agree"] = _card(tone, agree["headline"], *(match["summary"] for match in agree["matches"][:3]))
     return {"cure": ""} | _verdict(status, answers) | {"answers": answers}
 
@@ -91,10 +91,13 @@ def _complete(entities: list[Json]) -> Json:
         complete = entities[0]["complete"]
         return _card("good" if complete["answer"] == "yes" else "unknown", complete["headline"], complete["summary"])
     matched, unknown = _answering(entities, "complete", "yes"), _answering(entities, "complete", "unknown", "no_gaps")
+    explained = _answering(entities, "complete", "explained")
+    known = "Explained" if explained else "Yes"
     return _card(
-        "unknown" if unknown else "good",
-        "Yes" if not unknown else "Partly known" if matched else "Not known",
-        f"The source's control totals match for {_names(matched)}." if matched else "",
+        "unknown" if unknown or explained else "good",
+        known if not unknown else "Partly known" if matched or explained else "Not known",
+        f"The source's control totals or stated balances match for {_names(matched)}." if matched else "",
+        f"Each break is explained for {_names(explained)}." if explained else "",
         f"A record that never arrived would not show for {_names(unknown)}." if unknown else "",
     )
 

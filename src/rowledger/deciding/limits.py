@@ -35,7 +35,7 @@ def needed_approval(
         ruling = [entity] * bool(approval and (approval.closes or approval.above)) + list(limits_reached(entity))
         return _of_all(dict.fromkeys(ruling, "what it lets go may have needed approval"))
     if first.entity != entity.name:
-        return _of_all(dict(_too_much(entity, {first.entity.removeprefix("match:"): _of_a_match(decisions)})))
+        return _of_all(dict(_too_much(entity, {first.entity.partition(":")[2]: _of_items(decisions)})))
     batches, reached = [one for one in decisions if not one.raw_row_id], limits_reached(entity)
     is_unknown = any(
         one.decision == "accept" or entity.contract.full_extract or one.batch_id in entity.waiting_batches
@@ -81,7 +81,7 @@ def _too_much(entity: EntityState, moved: Moved, *, named: bool = False) -> Iter
     yield from [(entity, words[0])] if words else []
 
 
-def _of_a_match(decisions: Sequence[Decision]) -> Decimal | None:
+def _of_items(decisions: Sequence[Decision]) -> Decimal | None:
     """A waiver moves the difference that it accepts, and the others the greater side of each item."""
     items: dict[tuple[str, int], dict[str, Decimal]] = defaultdict(lambda: {"own": Decimal(0), "theirs": Decimal(0)})
     for decision in decisions:

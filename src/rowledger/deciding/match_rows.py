@@ -1,4 +1,4 @@
-"""Decisions on a match as rows of the decisions file. macros/matching/decisions.sql reads them."""
+"""Decisions on a match or a balance as rows of the decisions file. macros/matching/decisions.sql has their form."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,12 @@ from rowledger.warehouse.matches import Record
 
 
 def match_rows(subject: str, decision: str, items: Mapping[int, Sequence[Record]]) -> Iterator[Decision]:
-    """One row for all the items, or as many as their length takes."""
     entries = [_entry(decision, number, record) for number, records in items.items() for record in records]
+    return item_rows(subject, decision, entries)
+
+
+def item_rows(subject: str, decision: str, entries: Sequence[Json]) -> Iterator[Decision]:
+    """One row for all the entries, or as many as their length takes."""
     chunks: list[list[Json]] = []
     room = 0
     for entry in entries:

@@ -7,6 +7,7 @@ from rowledger.explain.matches import show_matched
 from rowledger.output.screen import BAD, GOOD, MIND, QUIET, Cell, Screen, text
 from rowledger.output.wording import listed, local, number, pairs, place, shown
 from rowledger.status.render import show_stale
+from rowledger.status.render_balances import remark
 
 _STYLES = {"accepted": GOOD, "quarantined": MIND, "excluded": "bold"}
 _RELATIONS = {"exact_replay": "It repeats", "key_conflict": "It conflicts with", "superseded": "It yields to"}
@@ -33,6 +34,7 @@ def show_story(screen: Screen, story: Json) -> None:
             _parents,
             _lookups,
             _feeds,
+            _balances,
             _adjustments,
             show_matched,
         ):
@@ -178,6 +180,21 @@ def _feeds(screen: Screen, story: Json, delivery: Json) -> None:
         screen.heading(f"It feeds gold_{line['report']} ({status})")
         row = [*map(shown, line["grain"].values()), *map(number, line["measures"].values())]
         screen.table([*line["grain"], *line["measures"]], [row], right=list(line["measures"]))
+
+
+def _balances(screen: Screen, story: Json, delivery: Json) -> None:
+    for one in delivery["balances"]:
+        account = f"the balance {one['balance']} {pairs(one['account'])}".strip()
+        verb = "changes" if delivery["outcome"] == "accepted" else "would change"
+        screen.heading(f"It {verb} {account} by {number(one['change'])}" if one["change"] else f"It is of {account}")
+        if line := one["line"]:
+            screen.table(
+                list(line), [[line["business_period"], *map(number, list(line.values())[1:])]], right=list(line)[1:]
+            )
+        for found in one["breaks"]:
+            screen.line(text("Break: ", MIND), found["message"], indent=4)
+            if found["settled"]:
+                screen.line(f"It is {remark(found)}", indent=6)
 
 
 def _adjustments(screen: Screen, story: Json, delivery: Json) -> None:

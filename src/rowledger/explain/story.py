@@ -29,7 +29,7 @@ def read_story(project: Project, entity: str, words: Sequence[str], *, target: s
             raise UserError(f"The contract of {entity} has no models yet. Run: rowledger sync, then dbt build")
         if not (state.has("stg") and state.has("bronze")):
             raise UserError(f"{entity} is not built yet. Run: dbt build")
-        stale, found = staleness(entity, read_freshness(state), seed.recorded(project)), read_story_facts(state, asked)
+        stale, found = staleness(read_freshness(state), seed.recorded(project)), read_story_facts(state, asked)
         held = [row["raw_row_id"] for row in found.deliveries if row.get("_status")] if state.is_routed else []
         wrong = {row_id: line.advice.wrong for row_id, line in advised_lines(state, held).items()}
     return story_of(contract, asked, found, list(map(as_cause, stale)), wrong)
@@ -118,6 +118,7 @@ def _story(contract: Contract, row: Json, found: StoryFacts) -> Json:
         "removed_by": _extract(found.ended_by[own]) if own in found.ended_by else None,
         "lookups": [_in_force(taken) for taken in found.looked_up if taken["_asked_by"] == own],
         "matched": [as_json(one) for one in found.matched if one.record["raw_row_id"] == own],
+        "balances": [asdict(one) for one in found.balances if one.raw_row_id == own],
     }
 
 

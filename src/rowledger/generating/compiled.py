@@ -43,6 +43,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "lookups": {name: _lookup(entity, name) for name in entity.lookups},
         "bronze_parents": spec.bronze_parents,
         "silver_parents": spec.silver_parents,
+        "parents": spec.parents(entity.name),
         "derived": [_entry(name, sql) | {"divides": name in dividing} for name, sql in entity.derived.items()],
         **{key: _rules(entity, key) for key in RULE_SECTIONS},
         "delete_when": entity.delete_when.sql if entity.delete_when else None,
@@ -64,6 +65,8 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "approval": spec.approval and spec.approval.model_dump(warnings=False) | {"amounts": _amounts(entity)},
         "reports": {name: _report(entity, name, dividing) for name in spec.reports},
         "matches": entity.matches,
+        "balances": entity.balances,
+        "balance_line": entity.balance_line,
         "source": spec.source and {"relation": spec.source.relation, "expressions": entity.row_expressions},
         "control_totals": totals
         and {

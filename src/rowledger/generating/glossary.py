@@ -42,6 +42,51 @@ MATCH_SUMMARY = {name: MATCH[name] for name in ("business_day", "_side", "_statu
     "records_without_amount": "How many of them have none.",
     "_run_id": "The build that wrote this row.",
 }
+RECONCILIATION_ROWS = "One row is a record of match_{} that was not settled at the end of a period."
+RECONCILIATION = {
+    "business_period": "The period at whose end it stood open.",
+    **{name: MATCH[name] for name in ("_side", "raw_row_id", "business_day", "_amount")},
+    "_age_days": "The days from its business day to the period's last day.",
+    "_status": "in_transit if a record of its pair has a later period, else its status in the match.",
+    "_settled": MATCH["_settled"],
+}
+
+BALANCE_ROWS = {
+    "rowledger_stated_{}": "One row is a stated balance of {}: an account's first or last, or one that differs.",
+    "balance_{}": "One row is an account of {} in a period, as it is known now.",
+    "breaks_{}": "One row is a stated balance of {} that the changes miss by more than the tolerance.",
+    "published_{}": "balance_{} as of the last PASS, with closed periods as signed, and with its adjustments.",
+}
+BALANCE = {
+    "business_period": "The period.",
+    "opening": "The closing of the period before, or what the account starts with.",
+    "increase": "The sum of the changes above 0.",
+    "decrease": "The sum of the changes below 0, without its sign.",
+    "difference": "By how much stated balances differed from what the changes gave, within the tolerance too.",
+    "closing": "opening + increase - decrease + difference.",
+}
+_STATED = {
+    "business_day": "The day of the stated balance.",
+    "raw_row_id": "The delivery that states it.",
+    "expected": "The stated balance before it, plus the changes since.",
+    "stated": "The balance that it states.",
+    "difference": "stated less expected.",
+    "_kind": "opening or closing.",
+    "_since": "The day of the stated balance before it.",
+}
+STATED = _STATED | {
+    "_start": "On an account's first row: its balance before any change.",
+    "_is_last": "Whether it is the last that its account states.",
+    "_total": "The sum of the account's changes up to it.",
+    "_opens_day": "Whether it is the balance at the start of its day.",
+    "_ends_day": "Whether it is the balance at the end of its day.",
+    "_first_day": "The first day on which a missing line could lie.",
+}
+BREAKS = _STATED | {
+    "_settled": "waived, or acknowledged by the close of its day. NULL while it is open.",
+    "_decided_by": "Who waived it.",
+    "_decided_note": "Why.",
+}
 
 COLUMNS = {
     "raw_row_id": "The id of the delivery.",

@@ -21,7 +21,7 @@ _RECORD_TABLES = (
     "rowledger_seals",
 )
 LANDING = "rowledger_landing"
-_DIGESTED_PREFIXES = ("stg_", "gold_", "match_")
+_DIGESTED_PREFIXES = ("stg_", "gold_", "match_", "balance_")
 _WIDTH = 120
 
 
@@ -36,6 +36,7 @@ def verdict_inputs(entity: Entity) -> list[str]:
     last += [f"history_{name}"] * entity.has_history_view
     last += [f"adjustments_{name}"] * entity.has_adjustments_table
     last += [f"gold_{report}" for report in entity.spec.reports]
+    last += [f"{layer}_{balance}" for balance in entity.balances for layer in ("balance", "breaks")]
     return [*refs(last), *([totals.relation] if totals else [])]
 
 
@@ -61,7 +62,7 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         entity.written.description or f"One row is a delivery of {name}, with its outcome.",
         staging_model(entity, _reads([*refs(parents), *filter(None, [spec.close.calendar])])),
     )
-    before = [f"rowledger_checked_{parent}" for parent in spec.silver_parents]
+    before = [f"rowledger_checked_{parent}" for parent in spec.parents(name)]
     # The record tables come first: on Delta, a comment that dbt puts on one fails the writes beside it.
     models[f"rowledger_checked_{name}"] = (
         f"All that the verdict of {name} is about comes before this. It holds no data.",
@@ -79,6 +80,8 @@ def entity_models(entity: Entity, entities: Mapping[str, Entity], root: Path) ->
         )
     for match in entity.matches:
         models |= _match_models(entity, match)
+    for balance in entity.balances:
+        models |= _balance_models(entity, balance)
     texts = {model: _model(about, body, entity.written.path.name) for model, (about, body) in models.items()}
     compiled = compiled_contract(entity, entities, root)
 
@@ -106,7 +109,8 @@ def _match_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:
     terms += ["passes=[", *(f"    {jinja(one)}," for one in match["passes"]), "],"]
     arguments = "".join(f"    {line}\n" for line in terms)
     names = f"'{own}', '{name}', theirs='{theirs}'"
-    return {
+    view = (glossary.RECONCILIATION_ROWS.format(name), f"{{{{ rowledger.reconciliation({names}) }}}}")
+    return ({f"reconciliation_{name}": view} if name in entity.reconciled else {}) | {
         f"match_{name}": (
             glossary.MATCH_ROWS.format(own, theirs),
             "-- The passes run in order, each on what is still unpaired. Two are paired if each is the other's only"
@@ -120,10 +124,26 @@ def _match_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:
     }
 
 
+def _balance_models(entity: Entity, name: str) -> dict[str, tuple[str, str]]:
+    balance = entity.balances[name]
+    terms = {key: balance[key] for key in ("by", "order_by", "stated_in", "tolerance")}
+    terms["amounts"] = {key: amount["written"] for key, amount in balance["amounts"].items()}
+    silvers = refs(dict.fromkeys(f"silver_{balance[key]}" for key in ("entity", "stated_in")))
+    calls = {
+        "rowledger_stated_{}": _call("stated_balances", entity.name, name, reads=silvers),
+        "balance_{}": macro_call("balance", f"'{entity.name}', '{name}'", **terms),
+        "breaks_{}": _call("breaks", entity.name, name),
+        "published_{}": _call("published_balance", entity.name, name, reads=refs([f"rowledger_checked_{entity.name}"])),
+    }
+    return {model.format(name): (glossary.BALANCE_ROWS[model].format(name), call) for model, call in calls.items()}
+
+
 def shared_models(entities: Mapping[str, Entity]) -> dict[str, str]:
     last = [
         *refs(f"published_{report}" for entity in entities.values() for report in entity.spec.reports),
         *refs(f"published_{match}" for entity in entities.values() for match in entity.matches),
+        *refs(f"reconciliation_{match}" for entity in entities.values() for match in entity.reconciled),
+        *refs(f"published_{balance}" for entity in entities.values() for balance in entity.balances),
         *refs(f"rowledger_checked_{name}" for name in entities),
     ]
     calls = {

@@ -81,6 +81,15 @@ def entity_properties(entity: Entity, entities: Mapping[str, Entity], by_hand: C
         summed = f"One row is a business day, a side and a status of match_{match_name}, as of the last PASS."
         models.append(_relation(f"match_{match_name}", row, glossary.MATCH, owner, tests))
         models.append(_relation(f"published_{match_name}", summed, glossary.MATCH_SUMMARY, owner, tests))
+    for match_name in entity.reconciled:
+        row = glossary.RECONCILIATION_ROWS.format(match_name)
+        models.append(_relation(f"reconciliation_{match_name}", row, glossary.RECONCILIATION, owner, tests))
+    for balance_name, balance in entity.balances.items():
+        account = {column: values[column] for column in balance["by"]}
+        of_each = (glossary.STATED, glossary.BALANCE, glossary.BREAKS, glossary.BALANCE | _docs(glossary.PUBLISHED))
+        for (pattern, row), its in zip(glossary.BALANCE_ROWS.items(), of_each, strict=True):
+            described = f"{row.format(balance_name)} {balance['description'] or ''}"
+            models.append(_relation(pattern.format(balance_name), described, account | its, owner, tests))
     models, snapshots = ([one for one in some if one["name"] not in by_hand] for some in (models, snapshots))
     return {"models": models} | ({"snapshots": snapshots, "exposures": exposures} if exposures else {})
 
@@ -168,6 +177,8 @@ def _tests(entity: Entity, entities: Mapping[str, Entity], by_hand: Collection[s
         tests[f"gold_{report}"] = [test("grain_balance", report, report=report, detail=f"ref('silver_{name}')")]
     for match in entity.matches:
         tests[f"match_{match}"] = [test("match_balance", match, match=match)]
+    for balance in entity.balances:
+        tests[f"balance_{balance}"] = [test("roll_forward", balance, balance=balance)]
     for model in [model for model in tests if model in by_hand]:
         host = next((half for half in _halves(name) if half not in by_hand), None)
         if not host:

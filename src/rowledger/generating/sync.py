@@ -83,6 +83,7 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
     for entity in entities.values():
         entity.has_history_view &= f"history_{entity.name}" not in taken
         entity.has_adjustments_table &= f"adjustments_{entity.name}" not in taken
+        entity.reconciled = [name for name in entity.reconciled if f"reconciliation_{name}" not in taken]
     files = {seed.seed_path(project).with_suffix(".yml"): _yaml(properties.decisions_properties(project))}
     if not any(re.search(rb"macro\s+load_csv_rows\b", path.read_bytes()) for path in macros):
         files[project.folders("macro")[0] / FOLDER / "rowledger_load_csv_rows.sql"] = models.seed_loader()
@@ -94,7 +95,7 @@ def _wanted_files(project: Project, variables: Variables, user_files: set[Path])
             if name in claimed:
                 raise UserError(
                     f"{claimed[name]} and {entity.written.path} both give a model {name}. "
-                    "Rename one of the reports, matches or entities."
+                    "Rename one of the reports, matches, balances or entities."
                 )
             claimed[name] = entity.written.path
             files[folder / f"{name}.sql"] = text

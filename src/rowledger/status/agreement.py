@@ -6,9 +6,12 @@ from decimal import Decimal, localcontext
 from rowledger import Json
 from rowledger.decisions.seed import Row
 from rowledger.findings import open_ones
-from rowledger.output.wording import counted, number
+from rowledger.output.wording import counted, listed, number
 from rowledger.status.staleness import decisions_waiting
 from rowledger.warehouse.match_figures import MatchFacts
+
+_HEADLINES = {"no": "No", "unknown": "Not known", "explained": "Explained", "yes": "Yes"}
+"""The worst first."""
 
 
 def match_answer(facts: MatchFacts, decisions: Sequence[Row] | None) -> Json:
@@ -23,17 +26,19 @@ def match_answer(facts: MatchFacts, decisions: Sequence[Row] | None) -> Json:
     found |= {"current": facts.is_current and not waiting, "published": facts.is_published}
     found["warnings"] = [row["message"] for one in findings if one.level != "hold" for row in one.first_rows]
     found |= _figures(facts.statuses, facts.ages)
-    answer = "unknown" if found["failed_checks"] else "no" if found["open"]["items"] else "yes"
+    found["waived"]["by"], found["reconciliations"] = facts.waived_by, facts.reconciliations
+    settled = "explained" if found["waived"]["items"] else "yes"
+    answer = "unknown" if found["failed_checks"] else "no" if found["open"]["items"] else settled
     return found | {"answer": answer, "summary": _summary(found)}
 
 
 def agreement(matches: list[Json]) -> Json | None:
     if not matches:
         return None
-    answer = min((match["answer"] for match in matches), key=["no", "unknown", "yes"].index)
+    answer = min((match["answer"] for match in matches), key=list(_HEADLINES).index)
     return {
         "answer": answer,
-        "headline": {"yes": "Yes", "no": "No", "unknown": "Not known"}[answer],
+        "headline": _HEADLINES[answer],
         "summary": " ".join(match["summary"] for match in matches),
         "matches": matches,
     }
@@ -75,8 +80,9 @@ def _summary(found: Json) -> str:
         words += f", the oldest from {still_open['oldest']}." if still_open["oldest"] else "."
     else:
         words += " No item is open."
-    if found["waived"]["items"]:
-        words += f" Waived: {counted(found['waived']['items'], 'item')}, {number(found['waived']['difference'])}."
+    if (waived := found["waived"])["items"]:
+        by = f" by {listed(waived['by'])}" * bool(waived["by"])
+        words += f" Waived{by}: {counted(waived['items'], 'item')}, {number(waived['difference'])}."
     if lacking := sum(row["records_without_amount"] for row in found["statuses"]):
         words += f" {counted(lacking, 'record has', 'records have')} no amount."
     if not found["current"]:

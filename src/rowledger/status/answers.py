@@ -12,6 +12,7 @@ from rowledger.output.wording import counted, instant, listed
 from rowledger.project import Project
 from rowledger.status import bridge
 from rowledger.status.agreement import agreement, match_answer
+from rowledger.status.balances import balance_answer
 from rowledger.status.completeness import completeness
 from rowledger.status.held_back import held_back, not_known, with_missing_values
 from rowledger.status.periods import periods
@@ -39,11 +40,11 @@ def status_of(
     decisions: Sequence[seed.Row] | None,
     failure: str | None = None,
 ) -> Json:
-    stale = {entity: staleness(entity, its.freshness, decisions) for entity, its in found.items()}
+    stale = {entity: staleness(its.freshness, decisions) for entity, its in found.items()}
     answers = {one.name: match_answer(one, decisions) for its in found.values() for one in its.matches}
     entities, matches = [], list(answers.values())
     for entity, contract in contracts.items():
-        causes = list(stale[entity]) if entity in found else staleness(entity, None, decisions)
+        causes = list(stale[entity]) if entity in found else staleness(None, decisions)
         if not causes and (waiting := [parent for parent in found[entity].freshness.parents if stale.get(parent)]):
             causes.append(Finding.saying("parents_stale", f"It reads {listed(waiting)}, where a build is due."))
         entities.append(_entity(contract, found.get(entity), causes, answers, failure))
@@ -68,7 +69,8 @@ def _entity(
     checks = list(found.findings.values())
     failed = open_ones(checks)
     holds = [one for one in failed if one.level == "hold"]
-    complete = completeness(found)
+    balances = list(map(balance_answer, found.balances))
+    complete = completeness(found, balances)
     of_matches = [one for match in found.matches for one in match.findings]
     lacking = [row for one in failed if one.name == "reports_have_values" for row in one.first_rows]
     deadlines = [row | {"due_at": instant(row["due_at"])} for row in found.deadlines]
@@ -84,6 +86,7 @@ def _entity(
             _held_back(found, sum(row["deliveries"] for row in deadlines), failure), lacking
         ),
         "agree": agreement([answers[match.name] for match in found.matches]),
+        "balances": balances,
         "bridges": list(map(bridge.as_json, found.bridges)),
         "signatures": signatures(as_signed(standing.all_of(found.closes, contract.entity), found.heads)),
         "adjustments": [asdict(one) | {"days": day_runs(one.days)} for one in found.adjustments],

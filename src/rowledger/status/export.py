@@ -25,7 +25,9 @@ def export_report(
 ) -> None:
     sheets.expect_sheet_file(path)
     contracts = find_contracts(project).values()
-    owners = {report: one.entity for one in contracts for report in [*one.spec.reports, *one.spec.matches]}
+    owners = {
+        report: one.entity for one in contracts for report in [*one.spec.reports, *one.spec.matches, *one.spec.balances]
+    }
     if name not in owners:
         raise UserError(f"No contract has a report '{name}'. {nearest(name, owners)}")
     with open_warehouse(project, target) as warehouse:
@@ -34,7 +36,7 @@ def export_report(
         span = find_span(entity, [period]) if period else None
         lines, adjusted = published_lines(entity, name, span), adjusted_records(entity, span)
         fresh = read_freshness(entity)
-        warnings = [f"{one.message} {one.cure}" for one in staleness(entity.name, fresh, seed.recorded(project))]
+        warnings = [f"{one.message} {one.cure}" for one in staleness(fresh, seed.recorded(project))]
         if fresh.run and fresh.run.verdict == "HOLD":
             warnings.insert(0, f"The verdict of {entity.name} is HOLD. These are the last figures that passed.")
         warnings = warnings or _findings(warehouse, entity, name)
@@ -67,7 +69,7 @@ def _adjustment_notes(adjusted: Lines) -> list[str]:
 
 def _findings(warehouse: Warehouse, entity: EntityState, name: str) -> list[str]:
     """The warnings for an export. feed_overdue is left out: a late feed casts no doubt on these figures."""
-    if name in entity.contract.reports:
+    if name in (*entity.contract.reports, *entity.contract.balances):
         causes, findings = [*filter(None, [unpublished(entity, name)])], read_findings(entity, ["review"])
     elif (match := warehouse.match(name)).is_current and entity.is_published(name):
         causes, findings = [], match.findings(levels=["review"])

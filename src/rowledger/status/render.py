@@ -3,9 +3,11 @@
 from rowledger import Json
 from rowledger.output.screen import BAD, GOOD, MIND, QUIET, Screen, text
 from rowledger.output.wording import counted, listed, local, number, percent
+from rowledger.status import reconciliation
 from rowledger.status.bridge import as_rows
 from rowledger.status.held_back import amount
 from rowledger.status.periods import span
+from rowledger.status.render_balances import show_balance
 from rowledger.status.signatures import as_acknowledged
 
 QUESTIONS = {"balance": "Does it balance?", "complete": "Is it complete?", "held_back": "What is held back?"}
@@ -22,7 +24,12 @@ def show_status(screen: Screen, status: Json, period: str | None = None) -> None
             screen.line()
         _verdict(screen, entity)
         if entity["verdict"]:
-            for section in (_balance, _complete, _held_back, _agree, _deadlines, _past_keeping, _periods):
+            for section in (_balance, _complete, _held_back):
+                section(screen, entity)
+            _agree(screen, entity, period)
+            for balance in entity["balances"]:
+                show_balance(screen, balance, period)
+            for section in (_deadlines, _past_keeping, _periods):
                 section(screen, entity)
             _bridges(screen, entity, period)
             _signatures(screen, entity)
@@ -95,7 +102,10 @@ def _balance(screen: Screen, entity: Json) -> None:
 def _complete(screen: Screen, entity: Json) -> None:
     _answer(screen, entity, "complete")
     if entity["complete"]["answer"] == "unknown" and not entity["complete"]["checked_by"]:
-        screen.line(text("To know, add control_totals or close.expect_every to the contract.", QUIET), indent=4)
+        screen.line(
+            text("To know, add control_totals, a stated balance or close.expect_every to the contract.", QUIET),
+            indent=4,
+        )
 
 
 def _held_back(screen: Screen, entity: Json) -> None:
@@ -116,7 +126,7 @@ def _held_back(screen: Screen, entity: Json) -> None:
         screen.table(["report", "measure", *numbers], rows, right=numbers)
 
 
-def _agree(screen: Screen, entity: Json) -> None:
+def _agree(screen: Screen, entity: Json, period: str | None) -> None:
     if not entity["agree"]:
         return
     _answer(screen, entity, "agree")
@@ -133,6 +143,11 @@ def _agree(screen: Screen, entity: Json) -> None:
             screen.line()
             screen.table(["age", *numbers], rows, right=numbers)
             screen.line(text(f"To list them: rowledger match {match['name']}", QUIET), indent=4)
+        statements = match["reconciliations"]
+        for one in [one for one in statements if one["period"] == period] if period else statements[-2:]:
+            headers = [f"{match['name']} at the end of {one['period']}", "records", "amount"]
+            screen.line()
+            screen.table(headers, reconciliation.as_rows(one, match), right=headers[1:])
 
 
 def _deadlines(screen: Screen, entity: Json) -> None:

@@ -1,6 +1,5 @@
 """Business days as a user names them: by a period, or by the first and the last."""
 
-import calendar
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from itertools import groupby
 
 from rowledger.errors import UserError, nearest
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.periods import Span, calendar_periods
+from rowledger.warehouse.periods import Span, calendar_periods, month_named
 
 _MOST_DAYS = 3_660
 _DAY = r"\d{4}-\d\d?-\d\d?"
@@ -45,7 +44,7 @@ def find_span(entity: EntityState, words: Sequence[str]) -> Span:
         )
     if not (days := read_days(words)) and len(words) > 1:
         return _from_first_to_last(entity, [find_span(entity, [word]) for word in words])
-    known = calendar_periods(entity) if contract.calendar else _month(str(days.first)[:7] if days else words[0])
+    known = calendar_periods(entity) if contract.calendar else month_named(str(days.first)[:7] if days else words[0])
     if days:
         return next((one for one in known.values() if (one.first, one.last) == (days.first, days.last)), days)
     if words[0] in known:
@@ -72,10 +71,3 @@ def periods_of(entity: EntityState, span: Span) -> list[Span]:
     """The span cut where a period ends. A part that is a whole period has its name."""
     runs = groupby(span.days, entity.periods_of(span.days).get)
     return [find_span(entity, [days[0], days[-1]]) for days in (list(run) for _, run in runs)]
-
-
-def _month(month: str) -> dict[str, Span]:
-    if not re.fullmatch(r"[1-9]\d{3}-(0[1-9]|1[0-2])", month):
-        return {}
-    first = date.fromisoformat(f"{month}-01")
-    return {month: Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]), month)}

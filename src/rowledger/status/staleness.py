@@ -11,7 +11,7 @@ from rowledger.output.wording import counted, listed
 from rowledger.warehouse.freshness import Freshness
 
 
-def staleness(entity: str, found: Freshness | None, decisions: Sequence[Row] | None) -> list[Finding]:
+def staleness(found: Freshness | None, decisions: Sequence[Row] | None) -> list[Finding]:
     """List what a build has yet to take in. `found` is None if the entity has no models."""
     if found is None:
         return [Finding.saying("not_synced")]
@@ -24,8 +24,9 @@ def staleness(entity: str, found: Freshness | None, decisions: Sequence[Row] | N
     if found.uncopied:
         rows = counted(found.uncopied, "row of its source is", "rows of its source are")
         causes.append(Finding.saying("source_ahead", f"{rows} not built."))
-    if decisions is not None and (waiting := decisions_waiting(entity, decisions, found.decisions)):
-        causes.append(Finding.saying("decisions_recorded", waiting))
+    for subject, built in found.decisions.items():
+        if decisions is not None and (waiting := decisions_waiting(subject, decisions, built)):
+            causes.append(Finding.saying("decisions_recorded", waiting))
     if found.contract_changed:
         causes.append(Finding.saying("contract_changed"))
     elif found.behind:

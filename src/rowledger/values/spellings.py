@@ -16,6 +16,11 @@ TRIMMED = " \t\r\n\u00a0\u202f"
 OTHER_SPACES = r"\xa0\x{2009}\x{202f}"
 """The no-break and thin spaces that count as a space within a value, as the inside of a character class."""
 
+TOTAL_WORDS = (
+    "((grand|sub|page|report|overall|net|sous)[ -]?)?totals?|total g[eé]n[eé]ral|sum|(gesamt|zwischen|end)?summe"
+    "|(ins)?gesamt(betrag)?|(gesamt)?ergebnis|(sub)?totaal|totale?s?|totalt|somme|summ?a|soma|i alt|yhteensä|razem"
+    "|celkem|összesen|toplam|итого|всего|合計|合计|小計|小计|总计|総計|Σ"
+)
 CURRENCIES = "$£€¥₹₩₽₺₪₫₴₦₱฿₡₲₵₸₼₾￥￡＄"
 MINUS = "−"
 APOSTROPHE, CURLY_APOSTROPHE = "'", "’"

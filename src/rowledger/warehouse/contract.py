@@ -104,6 +104,22 @@ class Approval(FromMacro):
     amounts: list[Expression]
 
 
+class Balance(FromMacro):
+    name: str
+    subject: str
+    """What stands under `entity` in its decisions."""
+    description: Text | None
+    stated_in: str
+    by: list[str]
+    tolerance: Text
+    amounts: dict[str, dict[str, Text]]
+    """Its `change`, and any stated `opening` and `closing`, each as `written` and as `sql`."""
+
+    @property
+    def is_stated(self) -> bool:
+        return len(self.amounts) > 1
+
+
 class Close(FromMacro):
     expect_every: str | None
     late_days: int
@@ -135,7 +151,10 @@ class CompiledContract(FromMacro):
     lookups: dict[str, Lookup]
     bronze_parents: list[str]
     silver_parents: list[str]
+    parents: list[str]
+    """Those whose HOLD holds it: the Silver parents, and the others that state its balances."""
     reports: dict[str, Report]
+    balances: dict[str, Balance]
     approval: Approval | None
     close: Close
 

@@ -48,10 +48,6 @@ def all_built_rows(entity: EntityState) -> list[seed.Row]:
     return built_rows(entity.session, entity.name, anywhere=True)
 
 
-def built_decisions(entity: EntityState) -> list[Key]:
-    return built_keys(entity.session, entity.name)
-
-
 def contested(entity: EntityState, match_subject: str | None = None) -> set[str]:
     """The lines, batches and days on which decisions contradict each other, so that one may be made again."""
     if not (match_subject or (entity.has_models and entity.has("stg"))):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rowledger.warehouse.balances import MOVES, BalanceState
 from rowledger.warehouse.contract import Expression, Report
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.matches import SIGNED
@@ -52,6 +53,7 @@ class Stored:
                     f"{lines} {gold.name} except {lines} {shown.name} limit 1"
                 ):
                     alike.add(name)
+        published |= {name: Table.find(session, f"published_{name}") for name in entity.contract.balances}
         staging, silver = (Table.find(session, f"{layer}_{entity.name}") for layer in ("stg", "silver"))
         deliveries = session.rows(f"select count(*) as n from {staging.name}")[0]["n"] if staging else 0
         return cls(staging, silver, published, deliveries, alike)
@@ -155,6 +157,18 @@ def match_moves(session: Session, name: str, stored: Table | None) -> MatchChang
 def report_changes(entity: EntityState, report: Report, stored: Stored, lines: Table) -> ReportChanges:
     whole = [_whole(entity, report.name, measure, stored) for measure in report.measures]
     return line_changes(entity.session, report.name, report.grain, stored.published[report.name], lines, whole)
+
+
+def balance_changes(balance: BalanceState, published: Table | None, lines: Table) -> ReportChanges:
+    """As a whole it has what all periods add up to, and its breaks."""
+    session, name = balance.entity.session, balance.name
+    tables = (published.name if published else None, lines.name)
+    whole = [_figures(one, *(_value(session, f"sum({one})", table) for table in tables)) for one in MOVES]
+    breaks = Table.find(session, f"breaks_{name}")
+    now = f"(with {balance.sql('_break_steps')} select * from breaks) as found"
+    counts = (_value(session, "count(*) - count(_settled)", table) for table in (breaks.name if breaks else None, now))
+    whole += [_figures("open breaks", *counts)] * balance.spec.is_stated
+    return line_changes(session, name, [*balance.spec.by, "business_period"], published, lines, whole)
 
 
 def _whole(entity: EntityState, report: str, measure: Expression, stored: Stored) -> Figures:

@@ -7,6 +7,7 @@ from typing import TypedDict, Unpack
 from rowledger import Json
 from rowledger.findings import Finding, Level, catalogue, entry
 from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.warehouse.balances import BalanceState
 from rowledger.warehouse.entity import EntityState
 
 
@@ -61,7 +62,7 @@ def recorded_findings(entity: EntityState, run_id: str) -> list[Finding]:
 
 
 def unpublished(entity: EntityState, report: str) -> str | None:
-    """Say why readers do not see a report's Gold, if they do not."""
+    """Say why readers do not see a report or a balance as it was last built, if they do not."""
     if not entity.is_published(report):
         return f"The last build did not publish {report}. Run: dbt build"
     changed = _changed_by_hand(entity, report)
@@ -69,23 +70,30 @@ def unpublished(entity: EntityState, report: str) -> str | None:
 
 
 def _changed_by_hand(entity: EntityState, report: str) -> str | None:
-    session = entity.session
-    names = session.names(session.columns(f"gold_{report}"))
-    due = session.sql("_report_lines", entity.contract, entity.contract.reports[report])
-    due = session.temporary(f"rowledger_due_{report}", session.sql("_as_subquery", due, f"due_{report}"))
+    session, contract = entity.session, entity.contract
+    if report in contract.balances:
+        names, due = session.names(session.columns(f"balance_{report}")), BalanceState(entity, report).published_sql()
+    else:
+        names = session.names(session.columns(f"gold_{report}"))
+        due = session.sql(
+            "_as_subquery", session.sql("_report_lines", contract, contract.reports[report]), f"due_{report}"
+        )
+    due = session.temporary(f"rowledger_due_{report}", due)
     lines = [f"select {names} from {table}" for table in (due, session.table(f"published_{report}"))]
     differ = any(session.rows(f"{one} except all {other} limit 1") for one, other in (lines, lines[::-1]))
     return f"published_{report} was changed outside dbt." if differ else None
 
 
 def _find_published_changed(entity: EntityState, _: Scope) -> list[str | None]:
-    return [_changed_by_hand(entity, report) for report in entity.contract.reports if entity.is_published(report)]
+    names = [*entity.contract.reports, *entity.contract.balances]
+    return [_changed_by_hand(entity, name) for name in names if entity.is_published(name)]
 
 
 def _find_look_alikes(entity: EntityState, scope: Scope) -> list[str | None]:
     """If the scope has days, North and NORTH are given only if a record of those days has one of the two."""
     session, contract, messages = entity.session, entity.contract, []
-    named = [*contract.key, *(name for report in contract.reports.values() for name in report.grain)]
+    grains = [*(report.grain for report in contract.reports.values()), *(one.by for one in contract.balances.values())]
+    named = [*contract.key, *(name for grain in grains for name in grain)]
     texts = [name for name, column in contract.column.items() if column.reader == "text"]
     for column, most in watched_columns(texts, named).items():
         rows = session.rows(f"""

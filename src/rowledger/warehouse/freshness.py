@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rowledger import Json
 from rowledger.decisions.standing import Key
-from rowledger.warehouse.decisions import built_decisions
+from rowledger.warehouse.decisions import built_keys
 from rowledger.warehouse.entity import EntityState, Run
 
 
@@ -20,15 +20,16 @@ class Freshness:
     """Whether a build has written its tables since, and reached no verdict."""
     landed: list[str]
     uncopied: int
-    decisions: list[Key]
-    """The decisions that the warehouse has."""
+    decisions: dict[str, list[Key]]
+    """The decisions that the warehouse has, on the entity and on each of its balances."""
     parents: list[str]
 
 
 def read_freshness(entity: EntityState) -> Freshness:
     contract, run = entity.contract, entity.last_run
     # After a hold on its inputs dbt skips Gold, and building again is no cure.
-    skipped = [f"gold_{report}" for report in contract.reports] if run and run.verdict == "HOLD" else []
+    skipped = entity.session.ask(list[str], "_summaries", entity.name) if run and run.verdict == "HOLD" else []
+    subjects = [entity.name, *(one.subject for one in contract.balances.values())]
     return Freshness(
         run=run,
         time_zone=contract.time_zone,
@@ -44,7 +45,7 @@ def read_freshness(entity: EntityState) -> Freshness:
         written_since=bool(run and _written_since(entity, run.finished_at)),
         landed=entity.waiting_batches,
         uncopied=entity.waiting_rows if run else 0,
-        decisions=built_decisions(entity),
+        decisions={subject: built_keys(entity.session, subject) for subject in subjects},
         parents=[parent.name for parent in entity.upstream if parent != entity],
     )
 

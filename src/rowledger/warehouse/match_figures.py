@@ -8,8 +8,7 @@ from rowledger.findings import Finding
 from rowledger.warehouse.contract import MatchTerms
 from rowledger.warehouse.decisions import built_keys
 from rowledger.warehouse.matches import ITEM, OPEN, SIGNED, STATUSES, MatchState
-
-_AGES = {"up to 7 days": 7, "8 to 30 days": 30, "31 to 90 days": 90}
+from rowledger.warehouse.reconciliation import Reconciliation, age_sql
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class MatchFacts:
     """The counts and amounts of each status that it has."""
     ages: list[Json] = field(default_factory=list)
     """The open items by `age`. The waived ones have the age `waived`."""
+    waived_by: list[str] = field(default_factory=list)
+    reconciliations: list[Json] = field(default_factory=list)
 
 
 def read_match_facts(match: MatchState) -> MatchFacts:
@@ -40,10 +41,10 @@ def read_match_facts(match: MatchState) -> MatchFacts:
             coalesce(sum({SIGNED}), 0) as difference
         from {table} where _status in ({session.literals(STATUSES)}) group by _status
     """)
-    younger = " ".join(f"when day >= date '{owner.today}' - {days} then '{label}'" for label, days in _AGES.items())
+    today, day = (session.sql("_dialect", "days_since_1970", one) for one in (f"date '{owner.today}'", "day"))
     ages = session.rows(f"""
         select
-            case when waived then 'waived' when day is null then 'no day' {younger} else 'over 90 days' end as age,
+            case when waived then 'waived' else {age_sql(f"{today} - {day}")} end as age,
             count(*) as items, count(case when carried then 1 end) as carried,
             coalesce(sum(difference), 0) as difference, cast(min(day) as string) as oldest
         from (
@@ -64,4 +65,22 @@ def read_match_facts(match: MatchState) -> MatchFacts:
         findings=match.findings() if match.is_current else [],
         statuses=sorted(statuses, key=lambda row: STATUSES.index(row["status"])),
         ages=ages,
+        waived_by=_waived_by(match) if any(row["age"] == "waived" for row in ages) and match.is_current else [],
+        reconciliations=Reconciliation(match, table).statements(),
     )
+
+
+def _waived_by(match: MatchState) -> list[str]:
+    session = match.session
+    steps = session.sql("_records_step", match.terms, held=False) + session.sql("_match_decision_steps", match.terms)
+    sql = f"""
+with
+{steps.strip().removesuffix(",")}
+select distinct decided_by
+from excuses
+inner join {session.table(f"match_{match.name}")} as matched
+    on named_side = _side and excuses.raw_row_id = matched.raw_row_id
+where decision = 'waive' and _turn = 1 and _settled = 'waived'
+order by 1
+    """
+    return [row["decided_by"] for row in session.rows(session.sql("_as_subquery", sql, f"match_{match.name}_waived"))]

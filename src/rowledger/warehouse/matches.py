@@ -128,7 +128,7 @@ class Matched:
             self._session.call("_expect_matchable", match.terms)
             matched = f"({self._session.sql('_matching_to_read', match.terms)})"
         sql = f"select *, {ITEM} as _item from {matched} as matched"
-        self._table = self._session.temporary(f"rowledger_matched_{match.name}", sql)
+        self.table = self._session.temporary(f"rowledger_matched_{match.name}", sql)
 
     def items_with_ids(self, ids: Sequence[str]) -> Items:
         return self._items(f"raw_row_id in ({self._session.literals(ids)})")
@@ -150,8 +150,8 @@ class Matched:
                 _side as side, {self._entity_sql()} as entity, raw_row_id, cast(business_day as string) as business_day,
                 cast(_amount as string) as amount, _status as status, _pass as passed, _match_id as match_id,
                 cast(_difference as string) as difference, _decision as decision, _settled as settled, _item as item
-            from {self._table}
-            where _item in (select _item from {self._table} where {condition})
+            from {self.table}
+            where _item in (select _item from {self.table} where {condition})
             order by business_day nulls last, _side, raw_row_id
         """
         found: dict[str, list[Record]] = {}
@@ -163,7 +163,7 @@ class Matched:
         return "case when _side = 'own' then '{own}' else '{theirs}' end".format(**self.match.terms.entity)
 
     def has_lapsed_decisions(self) -> bool:
-        return bool(self._session.call("_lapsed_decisions", self.match.terms, self._table))
+        return bool(self._session.call("_lapsed_decisions", self.match.terms, self.table))
 
     def open_items(self, *, status: str | None, waived: bool, limit: int | None) -> OpenItems:
         """The oldest first."""
@@ -187,13 +187,13 @@ class Matched:
                 select
                     _item, count(*) over () as _all,
                     row_number() over (order by min(business_day) nulls last, _item) as _number
-                from {self._table} where {chosen} group by _item
+                from {self.table} where {chosen} group by _item
             )
             select
                 _all, _number as item, _status as status, _side as side, {self._entity_sql()} as entity,
                 matched.raw_row_id, cast(matched.business_day as string) as business_day,
                 _amount as amount, _difference as difference, _pass as pass, _settled as settled, {", ".join(values)}
-            from {self._table} as matched
+            from {self.table} as matched
             inner join chosen on matched._item = chosen._item
             {" ".join(joins)}
             {f"where _number <= {limit}" if limit else ""}

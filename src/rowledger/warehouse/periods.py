@@ -1,6 +1,8 @@
 """Business days: what they hold, what a close would record of them, and how closed ones have changed."""
 
-from collections.abc import Sequence
+import calendar
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -67,11 +69,24 @@ def calendar_periods(entity: EntityState) -> dict[str, Span]:
     }
 
 
-def closed_periods(entity: EntityState, span: Span) -> dict[str, tuple[str, str]]:
-    """The ends of a fiscal calendar's periods that have a day of the span, and are closed on all their days."""
-    periods, closed = calendar_periods(entity) if entity.contract.calendar else {}, entity.closed_days.keys()
-    near = {name: one for name, one in periods.items() if one.first <= span.last and span.first <= one.last}
-    return {name: one.ends for name, one in near.items() if closed >= {*one.days}}
+def month_named(month: str) -> dict[str, Span]:
+    if not re.fullmatch(r"[1-9]\d{3}-(0[1-9]|1[0-2])", month):
+        return {}
+    first = date.fromisoformat(f"{month}-01")
+    return {month: Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]), month)}
+
+
+def periods_with(entity: EntityState, days: Collection[str]) -> list[Span]:
+    """The whole periods that have one of these days, in order."""
+    names = dict.fromkeys(entity.periods_of(sorted(days)).values())
+    known = calendar_periods(entity) if entity.contract.calendar else {}
+    return [span for name in names if (span := (known or month_named(name)).get(name))]
+
+
+def closed_periods(entity: EntityState, span: Span) -> list[Span]:
+    """The periods that have a day of the span, and are closed on all their days."""
+    closed = entity.closed_days.keys()
+    return [one for one in periods_with(entity, span.days) if closed >= {*one.days}]
 
 
 def open_quarantine(entity: EntityState, span: Span) -> list[OpenLine]:

@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 from rowledger import Json
 from rowledger.findings import Finding, open_ones
 from rowledger.warehouse import Warehouse, diff
+from rowledger.warehouse.balances import BalanceState, balances_of
 from rowledger.warehouse.diff import Stored, Table
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.findings import read_findings
@@ -81,7 +82,7 @@ class _Build:
         while wanted:
             entity = warehouse.entity(wanted.pop())
             self._lineage[entity.name] = self._session.ask(Json, "_sources", entity.name)
-            parents[entity.name] = [*entity.contract.silver_parents, *self._lineage[entity.name]["entities"]]
+            parents[entity.name] = [*entity.contract.parents, *self._lineage[entity.name]["entities"]]
             wanted += [parent for parent in parents[entity.name] if parent not in parents]
         self._routed = list(map(warehouse.entity, TopologicalSorter(parents).static_order()))
         self._stale = {name for name, its in self._lineage.items() if self._session.call("_stale_tables", its)}
@@ -141,6 +142,9 @@ class _Build:
             self._route(entity)
         for report in contract.reports.values():
             self._stand_in(f"gold_{report.name}", session.sql("_report_sql", report, entity.table("silver")))
+        for balance in balances_of(entity):
+            self._stand_in(f"rowledger_stated_{balance.name}", self._query(balance, "_stated_sql"))
+            self._stand_in(f"balance_{balance.name}", self._query(balance, "_balance_sql"))
         self._stored_staging[name] = real_staging or session.relation(f"stg_{name}")
         findings = open_ones(read_findings(entity, ["hold", "review"], preview=self._stored_staging))
         held_by = [one.name for one in findings if one.level == "hold"]
@@ -152,6 +156,10 @@ class _Build:
                 entity, report, stored, self._lines(one, session.sql("_report_lines", contract, report, as_signed))
             )
             for one, report in contract.reports.items()
+        ]
+        reports += [
+            diff.balance_changes(one, stored.published[one.name], self._lines(one.name, one.sql("_balance_lines")))
+            for one in balances_of(entity)
         ]
         nodes = [read["node"] for read in (contract.source, contract.calendar) if read]
         return EntityPreview(
@@ -168,6 +176,9 @@ class _Build:
             not_previewed=self._not_previewed(entity),
             left_out=[file for node in nodes for file in session.ask(list[str], "_unloaded_seeds", node)],
         )
+
+    def _query(self, balance: BalanceState, macro: str) -> str:
+        return self._session.sql("_as_subquery", balance.sql(macro), f"preview{macro}_{balance.name}")
 
     def _not_previewed(self, entity: EntityState) -> list[str]:
         """The entities whose changes reach this one through the user's models, which a preview does not run."""

@@ -1,4 +1,4 @@
-"""The lines that readers see of a report or a match."""
+"""The lines that readers see of a report, a balance or a match."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ def published_lines(entity: EntityState, name: str, span: Span | None) -> Lines:
     session, contract = entity.session, entity.contract
     types = {column: kind for column, kind in session.columns(f"published_{name}").items() if column != "_run_id"}
     grain = contract.reports[name].grain if name in contract.reports else list(types)[:3]
-    order = ", ".join(f"{session.quote(column)} nulls last" for column in grain if column in types) or "1"
+    grain = contract.balances[name].by if name in contract.balances else grain
+    keys = [f"{session.quote(column)} nulls last" for column in grain if column in types]
+    keys += [session.sql("_number_of_period", contract, "business_period")] if name in contract.balances else []
+    order = ", ".join(keys) or "1"
     days = [day for day in ("business_day", contract.business_day) if day in types and types[day].family == "date"]
     if not span:
         chosen = "true"

@@ -9,6 +9,8 @@ from rowledger.decisions.seed import Row, details_of
 from rowledger.errors import UserError
 from rowledger.findings import Finding
 from rowledger.warehouse import Warehouse
+from rowledger.warehouse.balance_figures import BalanceFacts, read_balance_facts
+from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.bridge import Bridge, Bridges
 from rowledger.warehouse.contract import ControlTotals
 from rowledger.warehouse.decisions import built_rows
@@ -46,6 +48,7 @@ class StatusFacts:
     """The open deliveries that have no business day."""
     files_with_totals: int = 0
     matches: list[MatchFacts] = field(default_factory=list)
+    balances: list[BalanceFacts] = field(default_factory=list)
     bridges: list[Bridge] = field(default_factory=list)
     closes: list[Row] = field(default_factory=list)
     """The closes and reopenings, with the requests for them."""
@@ -84,6 +87,7 @@ def _read(entity: EntityState) -> StatusFacts:
     if not fresh.run:
         return facts
     findings = recorded_findings(entity, fresh.run.run_id)
+    facts.balances = list(map(read_balance_facts, balances_of(entity)))
     if fresh.run.verdict == "PASS" and not fresh.behind:
         # The gate's questions are asked again, so that a change by hand does not hide behind the last PASS.
         lagging = any(parent.tables_behind for parent in entity.ancestors)

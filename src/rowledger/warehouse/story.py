@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rowledger import Json
+from rowledger.warehouse.balance_figures import BalancePlace, read_balance_places
 from rowledger.warehouse.contract import Reference, Report
 from rowledger.warehouse.decisions import has_decisions
 from rowledger.warehouse.entity import EntityState
@@ -46,6 +47,7 @@ class StoryFacts:
     """For each delivery that was removed, the extract that lacked it."""
     looked_up: list[Json] = field(default_factory=list)
     matched: list[MatchPlace] = field(default_factory=list)
+    balances: list[BalancePlace] = field(default_factory=list)
     adjusted: list[Json] = field(default_factory=list)
     """The rows of adjustments_<entity> for these deliveries and for the other versions of their keys."""
     is_published: dict[str, bool] = field(default_factory=dict)
@@ -74,6 +76,7 @@ def read_story_facts(entity: EntityState, asked: str | Mapping[str, str]) -> Sto
         facts.unknown_parents = _unknown_parents(entity, facts.deliveries)
         facts.ended_by = _removing_extracts(entity, ids) if contract.full_extract else {}
         facts.looked_up, facts.matched = _rows_in_force(entity, ids), read_places(entity, ids)
+        facts.balances = read_balance_places(entity, [row["raw_row_id"] for row in facts.deliveries])
         facts.adjusted, facts.is_published = (
             _adjusted(entity, ids),
             {name: entity.is_published(name) for name in facts.lines},

@@ -4,7 +4,7 @@
     'entity': 'accruals',
     'file': 'models/buying/accruals.yml',
     'version': '0.3.0',
-    'signature': 'f8da729908523d85e1b6b4595b9cdd07',
+    'signature': 'db0150b458ace00500c7168102a11e71',
     'column': {
         'kind': {'name': 'kind', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "load or invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kind'], 'former_names': [], 'readings': []},
         'document_id': {'name': 'document_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note or of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['documentid'], 'former_names': [], 'readings': []},
@@ -28,6 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -87,6 +88,8 @@
         'not_invoiced': {'name': 'not_invoiced', 'grain': ['business_day'], 'measures': [{'name': 'amount', 'written': 'sum(amount)', 'sql': 'sum(amount)', 'partial': false, 'fails': '', 'blank': "amount is null", 'reads': ['amount'], 'divides': false, 'lacks': "amount is null", 'adds_up': true}], 'reads': ['amount'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "What each day adds to the goods that are received and not invoiced.", 'owner': none},
     },
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('goods_and_invoices')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -98,5 +101,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': '7e2f8928de565fb8c1fff4122c469898', 'gold_not_invoiced': '7a81bb47e2fb8923fecacf387ee54319'},
+    'model_digests': {'stg_accruals': 'afb77903636c0f7f6eef6f2759fc78c7', 'gold_not_invoiced': 'e3f994631c80eda27dfc5464c91364fa'},
 }) }}

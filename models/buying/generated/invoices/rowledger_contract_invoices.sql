@@ -4,7 +4,7 @@
     'entity': 'invoices',
     'file': 'models/buying/invoices.yml',
     'version': '0.3.0',
-    'signature': '1583a8200652b61ee6d379223c668827',
+    'signature': '12e11228173d7735b9dffc26d6506c7e',
     'column': {
         'invoice_id': {'name': 'invoice_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoiceid'], 'former_names': [], 'readings': []},
         'note_id': {'name': 'note_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The delivery note that it is for.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
@@ -28,6 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -83,6 +84,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('invoice_lines')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -92,5 +95,5 @@
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
     'spelt': {},
-    'model_digests': {'stg_invoices': '941754a3f1ba148658626be632858b6f'},
+    'model_digests': {'stg_invoices': 'cc21a324be0e5fbb0fe17597ef915480'},
 }) }}

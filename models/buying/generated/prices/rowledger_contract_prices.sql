@@ -4,7 +4,7 @@
     'entity': 'prices',
     'file': 'models/buying/prices.yml',
     'version': '0.3.0',
-    'signature': '2a0def6ea580cafac68a42cd18540ad6',
+    'signature': 'b668b1c55e5086406a4c5702f416ae02',
     'column': {
         'material': {'name': 'material', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What is bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
         'valid_from': {'name': 'valid_from', 'type': 'date', 'reader': 'date', 'precision': none, 'scale': none, 'sql_type': 'date', 'required': true, 'description': "The first day of this price.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['validfrom'], 'former_names': [], 'readings': []},
@@ -27,6 +27,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -78,6 +79,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('price_list')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -86,5 +89,5 @@
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
     'spelt': {},
-    'model_digests': {'stg_prices': 'ad16b56709d754da97053a467fbe14fa'},
+    'model_digests': {'stg_prices': '259a0f40491535ed31b10e4493529997'},
 }) }}

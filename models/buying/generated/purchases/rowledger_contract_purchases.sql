@@ -4,7 +4,7 @@
     'entity': 'purchases',
     'file': 'models/buying/purchases.yml',
     'version': '0.3.0',
-    'signature': '91d85e4b1a091255a8f9df55290cf357',
+    'signature': 'f35e9ade92fd53ccf03d6b61004a2410',
     'column': {
         'note_id': {'name': 'note_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
         'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Who sold it.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'vendors.vendor_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
@@ -31,6 +31,7 @@
     },
     'bronze_parents': ['vendors'],
     'silver_parents': ['prices'],
+    'parents': ['prices'],
     'derived': [
         {'name': 'cost', 'written': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))", 'sql': (rowledger._per_engine("try(case when ((((try(kg * 0.001 * _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and (round(try(kg * 0.001 * _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2)) end)", "case when ((((try_multiply(try_multiply(kg, 0.001), _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2))) is null and (round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2)) end")), 'partial': false, 'divides': false},
     ],
@@ -100,6 +101,8 @@
         'spend_by_vendor': {'name': 'spend_by_vendor', 'grain': ['vendor_id'], 'measures': [{'name': 'loads', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'cost', 'written': 'sum(cost)', 'sql': 'sum(cost)', 'partial': false, 'fails': '', 'blank': "cost is null", 'reads': ['cost'], 'divides': false, 'lacks': "cost is null", 'adds_up': true}], 'reads': ['vendor_id', 'material', 'kg'], 'is_signed': true, 'calendar': {'columns': [], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('purchase_notes')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -112,5 +115,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': 'ace3a01edae9bc474e0eb4de8cfe414d', 'gold_spend_by_vendor': '92f6c726926b517d25103c434a434476'},
+    'model_digests': {'stg_purchases': '1e9e8e31f978deaff064e5ad4d266d7f', 'gold_spend_by_vendor': '054616d5e32385887195f7a6a1bb1f9e'},
 }) }}

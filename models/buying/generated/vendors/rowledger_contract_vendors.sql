@@ -4,7 +4,7 @@
     'entity': 'vendors',
     'file': 'models/buying/vendors.yml',
     'version': '0.3.0',
-    'signature': '407d1730887c700782099981082d2cc2',
+    'signature': 'bd2bebbee91fae1299a3bbb4a550c52a',
     'column': {
         'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The vendor's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
         'name': {'name': 'name', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "Its name on invoices.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['name'], 'former_names': [], 'readings': []},
@@ -26,6 +26,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -71,6 +72,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('vendor_list')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -80,5 +83,5 @@
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
     'spelt': {},
-    'model_digests': {'stg_vendors': '1d5d02e6956a9a75cd72ac1f70e9b45d'},
+    'model_digests': {'stg_vendors': '0fcf908b60571f38fea817ef0c1321c6'},
 }) }}

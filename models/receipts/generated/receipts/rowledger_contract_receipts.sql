@@ -4,7 +4,7 @@
     'entity': 'receipts',
     'file': 'models/receipts/receipts.yml',
     'version': '0.3.0',
-    'signature': '240cd4b369d39c1a5cb05d769ae0743d',
+    'signature': '68df7af9e36f0751d8d87f855ab9533a',
     'column': {
         'plant_id': {'name': 'plant_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['plantid'], 'former_names': [], 'readings': []},
         'receipt_id': {'name': 'receipt_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': ["Ticket No"], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['receiptid', 'ticketno'], 'former_names': ['ticket_no'], 'readings': []},
@@ -28,6 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [
@@ -89,6 +90,8 @@
         'daily_receipts': {'name': 'daily_receipts', 'grain': ['plant_id', 'business_day'], 'measures': [{'name': 'receipt_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'accepted_weight_kg', 'written': 'sum(net_weight_kg)', 'sql': 'sum(net_weight_kg)', 'partial': false, 'fails': '', 'blank': "net_weight_kg is null", 'reads': ['net_weight_kg'], 'divides': false, 'lacks': "net_weight_kg is null", 'adds_up': true}], 'reads': ['plant_id', 'net_weight_kg'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('receipt_deliveries')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -102,5 +105,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': '2f000ce66af61dc906e75a5df82305b9', 'gold_daily_receipts': 'eb37520a256a58e1c72c451d89cdde82'},
+    'model_digests': {'stg_receipts': 'a038360c3d7c6cec9315b2c988f5451f', 'gold_daily_receipts': '1ac9ddf9352b471a9b4216bc50fa16d5'},
 }) }}

@@ -4,7 +4,7 @@
     'entity': 'customers',
     'file': 'models/shop/customers.yml',
     'version': '0.3.0',
-    'signature': 'b4610bc605ba4b24995808e9c78ccf90',
+    'signature': '4d0e4baf1df1f26cbb13a28d67b0c07c',
     'column': {
         'customer_id': {'name': 'customer_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The customer's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['customerid'], 'former_names': [], 'readings': []},
         'email': {'name': 'email', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Where receipts are sent.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['email'], 'former_names': [], 'readings': []},
@@ -27,6 +27,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -75,6 +76,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('shop_customers')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -85,5 +88,5 @@
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_customers': '94036f1e1d65029acf65b234644038c2'},
+    'model_digests': {'stg_customers': '3a3774104d84a7022ae06a9bc41e7f9e'},
 }) }}

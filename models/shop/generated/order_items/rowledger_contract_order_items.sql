@@ -4,7 +4,7 @@
     'entity': 'order_items',
     'file': 'models/shop/order_items.yml',
     'version': '0.3.0',
-    'signature': '55aa5fd9877c89101a738901ac2e913b',
+    'signature': 'f2edee1ca974f9cc2dde60643bb6a74f',
     'column': {
         'order_item_id': {'name': 'order_item_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The line's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderitemid'], 'former_names': [], 'readings': []},
         'order_id': {'name': 'order_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The order that it is part of.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'orders.order_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['orderid'], 'former_names': [], 'readings': []},
@@ -32,6 +32,7 @@
     'lookups': {},
     'bronze_parents': ['orders', 'products'],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [
@@ -98,6 +99,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('shop_order_items')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -108,5 +111,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
     'spelt': {},
-    'model_digests': {'stg_order_items': '7a9c1ef25d9ee72e752b3fdb08bcee02'},
+    'model_digests': {'stg_order_items': '4a82e324d6ffd2846c2c934f69e817c8'},
 }) }}

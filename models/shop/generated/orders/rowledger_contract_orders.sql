@@ -4,7 +4,7 @@
     'entity': 'orders',
     'file': 'models/shop/orders.yml',
     'version': '0.3.0',
-    'signature': '37ffc57044a6a41e27d935b672836ba8',
+    'signature': '528babe26e161faad30ae1314b52fe8e',
     'column': {
         'order_id': {'name': 'order_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The order's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderid'], 'former_names': [], 'readings': []},
         'customer_id': {'name': 'customer_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "Who placed it.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': {'to': 'customers.customer_id', 'accepted': false}, 'rounding': none, 'formats': [], 'spellings': ['customerid'], 'former_names': [], 'readings': []},
@@ -43,6 +43,7 @@
     },
     'bronze_parents': ['customers'],
     'silver_parents': ['customers', 'order_items'],
+    'parents': ['customers', 'order_items'],
     'derived': [{'name': 'tier', 'written': 'customer.tier', 'sql': '_customer__tier', 'partial': false, 'divides': false}],
     'exclude': [],
     'rules': [],
@@ -133,6 +134,8 @@
         'daily_sales': {'name': 'daily_sales', 'grain': ['business_day', 'tier'], 'measures': [{'name': 'order_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'gross_sales', 'written': 'sum(order_total)', 'sql': 'sum(order_total)', 'partial': false, 'fails': '', 'blank': "order_total is null", 'reads': ['order_total'], 'divides': false, 'lacks': "order_total is null", 'adds_up': true}], 'reads': ['customer_id', 'order_total'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'owner': none},
     },
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('shop_orders')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -147,5 +150,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '055ec20cf910156580e091a369e85317', 'gold_daily_sales': '04a4e0dd015961038de8a2fc76d207a3'},
+    'model_digests': {'stg_orders': '98d5428a83f7dcd6912800e04f4ffe10', 'gold_daily_sales': '984639837e85b87fe022066f6dea4aad'},
 }) }}

@@ -4,7 +4,7 @@
     'entity': 'products',
     'file': 'models/shop/products.yml',
     'version': '0.3.0',
-    'signature': 'dca5b0a687edc7b62f8097051b669fc1',
+    'signature': '21e4637485cd181e2598b46e7f076f7d',
     'column': {
         'product_id': {'name': 'product_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The product's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
         'list_price': {'name': 'list_price', 'type': 'decimal', 'reader': 'number', 'precision': 9, 'scale': 2, 'sql_type': 'decimal(9,2)', 'required': true, 'description': "The price of one in the catalogue.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['listprice'], 'former_names': [], 'readings': []},
@@ -26,6 +26,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -71,6 +72,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('shop_products')", 'expressions': {} },
     'control_totals': none,
     'written': {
@@ -80,5 +83,5 @@
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_products': '67779f1e1d3231a78832cfba989ddebe'},
+    'model_digests': {'stg_products': 'b7094f76a25d36ab7a0c47a7015df905'},
 }) }}

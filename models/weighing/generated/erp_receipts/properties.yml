@@ -271,3 +271,14 @@ models:
   - {name: amount, description: The sum of their amounts.}
   - {name: records_without_amount, description: How many of them have none.}
   - {name: _run_id, description: The build that wrote this row.}
+- name: reconciliation_received_weights
+  description: One row is a record of match_received_weights that was not settled at the end of a period.
+  columns:
+  - {name: business_period, description: The period at whose end it stood open.}
+  - {name: _side, description: 'own for the entity whose contract has the match, and theirs for the other.'}
+  - {name: raw_row_id, description: The record's delivery.}
+  - {name: business_day, description: 'The day that the record counts on, if its entity has one.'}
+  - {name: _amount, description: 'Its amount, as an exact decimal.'}
+  - {name: _age_days, description: The days from its business day to the period's last day.}
+  - {name: _status, description: 'in_transit if a record of its pair has a later period, else its status in the match.'}
+  - {name: _settled, description: 'Of an open item: waived, or carried forward by a close.'}

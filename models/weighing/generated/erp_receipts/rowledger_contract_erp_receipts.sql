@@ -4,7 +4,7 @@
     'entity': 'erp_receipts',
     'file': 'models/weighing/erp_receipts.yml',
     'version': '0.3.0',
-    'signature': '1bff7163512b080a4d7b6dbc49f755b7',
+    'signature': '0daa19094b0e7149ce4f861a9986d04a',
     'column': {
         'entry_number': {'name': 'entry_number', 'type': 'integer', 'reader': 'number', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': "The number of the item ledger entry.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['entrynumber'], 'former_names': [], 'readings': []},
         'entry_type': {'name': 'entry_type', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Purchase for a receipt.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['entrytype'], 'former_names': [], 'readings': []},
@@ -64,6 +64,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [
         {'name': 'ticket_no', 'written': "case when description like 'Ticket %' then substr(description, 8) end", 'sql': (rowledger._per_engine("try(case when description like 'Ticket %' then substr(description, 8) end)", "case when description like 'Ticket %' then substr(description, 8) end")), 'partial': true, 'divides': false},
     ],
@@ -136,6 +137,8 @@
     'matches': {
         'received_weights': {'name': 'received_weights', 'subject': 'match:received_weights', 'description': none, 'entity': {'own': 'erp_receipts', 'theirs': 'scale_tickets'}, 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'amount_sql': {'own': 'quantity', 'theirs': (rowledger._per_engine("try(gross_kg - tare_kg)", "try_subtract(gross_kg, tare_kg)"))}, 'reads': {'own': ['ticket_no', 'source_number', 'item_number', 'posting_date', 'quantity'], 'theirs': ['ticket_no', 'vendor_id', 'material', 'weighed_at', 'gross_kg', 'tare_kg']}, 'tolerance': {'amount': 20, 'share': 0}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days", 'after': "0 days"}, 'must_agree': true}]},
     },
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('item_ledger_entries')", 'expressions': {'raw_row_id': "concat('E', entrynumber)"} },
     'control_totals': none,
     'written': {
@@ -148,5 +151,5 @@
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
     'spelt': {},
-    'model_digests': {'stg_erp_receipts': 'eb438188bd5cc4b20aeaa5c673a82a52', 'match_received_weights': '7392bec4eafd2fe9d3270562bce0c57e'},
+    'model_digests': {'stg_erp_receipts': 'c1dceccb1dd1b7a84d6d26df5ebffbca', 'match_received_weights': '3e4754cbedc507c4322dc5fd78350001'},
 }) }}

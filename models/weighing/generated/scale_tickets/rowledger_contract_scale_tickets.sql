@@ -4,7 +4,7 @@
     'entity': 'scale_tickets',
     'file': 'models/weighing/scale_tickets.yml',
     'version': '0.3.0',
-    'signature': '62644ebde96cbf0baf86ca15f0c21198',
+    'signature': '63e77dccf5f64bbd0f6e518f6b5030a6',
     'column': {
         'ticket_no': {'name': 'ticket_no', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number on the ticket.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['ticketno'], 'former_names': [], 'readings': []},
         'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "Who brought the load.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
@@ -30,6 +30,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
+    'parents': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -91,6 +92,8 @@
     'approval': none,
     'reports': {},
     'matches': {},
+    'balances': {},
+    'balance_line': none,
     'source': {'relation': "ref('scale_export')", 'expressions': {'raw_row_id': 'ticket_no'} },
     'control_totals': none,
     'written': {
@@ -102,5 +105,5 @@
         'quarantine': {'owner': 'scale-house'},
     },
     'spelt': {},
-    'model_digests': {'stg_scale_tickets': 'a34b53007fc5ab5333f0d544dd80a842'},
+    'model_digests': {'stg_scale_tickets': '08f12ab45006524e8aa993f5fe807f23'},
 }) }}

@@ -112,11 +112,39 @@ function barChart(figure) {
   ];
 }
 
+function balanceChart(figure) {
+  const points = (places) => ({
+    type: "scatter",
+    x: places.map((place) => figure.labels[place]),
+    y: places.map((place) => figure.values[place]),
+    hovertext: places.map((place) => figure.tips[place]),
+    hoverinfo: "text",
+    cliponaxis: false,
+  });
+  const line = { color: colour("closed"), width: 2, shape: "hv" };
+  const traces = [
+    { ...points([...figure.labels.keys()]), name: "balance", mode: figure.labels.length > 40 ? "lines" : "lines+markers", line, marker: { size: 4 } },
+    { ...points(figure.breaks), name: "break", mode: "markers", marker: { color: colour("bad"), size: 10, symbol: "diamond" } },
+  ];
+  const axis = { fixedrange: true, automargin: true, zeroline: false, ticklabelstandoff: 4, nticks: 5, tickangle: 0 };
+  return [
+    traces,
+    {
+      xaxis: { ...axis, type: figure.labels.length > 4 ? "date" : "category", showgrid: false },
+      yaxis: { ...axis, gridcolor: colour("rule") },
+      hovermode: "closest",
+      showlegend: figure.breaks.length > 0,
+      legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" },
+      margin: { t: 8, r: 12, b: 8, l: 8 },
+    },
+  ];
+}
+
 async function drawChart(element) {
   if (!figures.has(element)) figures.set(element, JSON.parse(element.querySelector("script").textContent));
   const figure = figures.get(element);
   const { clientWidth: width, clientHeight: height } = element;
-  const [traces, layout] = (figure.kind === "flow" ? flowChart : barChart)(figure, width, height);
+  const [traces, layout] = ({ flow: flowChart, balance: balanceChart }[figure.kind] ?? barChart)(figure, width, height);
   const font = { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("quiet") };
   const hoverlabel = { bgcolor: colour("card"), bordercolor: colour("quiet"), align: "left", font: { ...font, color: colour("ink") } };
   await Plotly.newPlot(

@@ -14,13 +14,8 @@ from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import is_amount
 from rowledger.readers.reading import first_bytes, source_columns, stored_text
 from rowledger.values.headers import names_no_sum
-from rowledger.values.spellings import CURRENCIES
+from rowledger.values.spellings import CURRENCIES, TOTAL_WORDS
 
-_TOTAL = (
-    "((grand|sub|page|report|overall|net|sous)[ -]?)?totals?|total g[eé]n[eé]ral|sum|(gesamt|zwischen|end)?summe"
-    "|(ins)?gesamt(betrag)?|(gesamt)?ergebnis|(sub)?totaal|totale?s?|totalt|somme|summ?a|soma|i alt|yhteensä|razem"
-    "|celkem|összesen|toplam|итого|всего|合計|合计|小計|小计|总计|総計|Σ"
-)
 _BALANCE = (
     "(opening|closing|beginning|ending|starting) balance|(balance )?(brought|carried) forward|balance [bc]/[fd]"
     "|(anfangs|end)saldo|übertrag"
@@ -30,9 +25,9 @@ _UNIT = (
     "|kg|g|t|mt|tons?|tonnes?|lbs?|l|m|m2|m3|km|kwh|mwh|h|hrs?|pcs?|ea|stk?"
 )
 _COUNT = "[0-9,.]+ (records?|items?|rows?|lines?|entries|transactions?)"
-_LABEL = rf"[^\w]*((.*[ (])?({_TOTAL}|{_BALANCE})([ :(-].*)?|{_COUNT})[^\w]*|[* ]*\*[* ]*"
+_LABEL = rf"[^\w]*((.*[ (])?({TOTAL_WORDS}|{_BALANCE})([ :(-].*)?|{_COUNT})[^\w]*|[* ]*\*[* ]*"
 _IS_LABEL = re.compile(_LABEL, re.IGNORECASE)
-_IS_BARE_LABEL = re.compile(rf"\W*({_TOTAL})\W*(({_UNIT})\W*)?", re.IGNORECASE)
+_IS_BARE_LABEL = re.compile(rf"\W*({TOTAL_WORDS})\W*(({_UNIT})\W*)?", re.IGNORECASE)
 _IS_BALANCE = re.compile(rf".*({_BALANCE})([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)", re.IGNORECASE)
 """It matches `Opening balance at 1 March`, but not the account `Opening Balance Equity`."""
 _IS_UNIT = re.compile(_UNIT, re.IGNORECASE)

@@ -1,0 +1,209 @@
+"""A balance: its breaks, its lines, and the days that its stated balances enclose. macros/balances/ works them out."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rowledger import Json
+from rowledger.errors import UserError
+from rowledger.seals.format import Row
+from rowledger.warehouse.contract import Balance
+from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.periods import Span
+from rowledger.warehouse.report_lines import text_rows
+
+FIGURES = ("opening", "increase", "decrease", "difference", "closing")
+MOVES = FIGURES[1:4]
+
+
+@dataclass(frozen=True)
+class Break:
+    """The macro `_listed_breaks` explains the fields."""
+
+    id: str
+    account: dict[str, str | None]
+    business_day: str
+    since: str | None
+    raw_row_id: str
+    kind: str
+    source_file: str | None
+    line: int | None
+    expected: str
+    stated: str
+    difference: str
+    held: int
+    explained_by: str | None
+    settled: str | None
+    decided_by: str | None
+    note: str | None
+    message: str
+    all_breaks: int
+
+
+@dataclass(frozen=True)
+class BalanceState:
+    entity: EntityState
+    name: str
+
+    @property
+    def spec(self) -> Balance:
+        return self.entity.contract.balances[self.name]
+
+    @property
+    def stating(self) -> EntityState:
+        return self.entity.other(self.spec.stated_in)
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether its tables have the records that both Silvers have."""
+        return bool(self.entity.session.call("_balance_is_readable", self.spec) and self.terms["is_built"])
+
+    def expect_readable(self) -> None:
+        if self.name not in self.entity.contract.balances or not self.is_readable:
+            raise UserError(f"The balance {self.name} is not up to date. Run: dbt build")
+
+    @property
+    def terms(self) -> Json:
+        return self.entity.session.ask(Json, "_balance_terms", self.entity.name, self.name)
+
+    def sql(self, macro: str, *arguments: object) -> str:
+        return self.entity.session.sql(macro, self.terms, *arguments)
+
+    def breaks(self, *, settled: bool = True, limit: int | None = None) -> list[Break]:
+        return self._breaks("true" if settled else "_settled is null", limit)
+
+    def breaks_at(self, ids: Collection[str]) -> list[Break]:
+        """Those that these records state."""
+        return self._breaks(f"raw_row_id in ({self.entity.session.literals(['', *ids])})")
+
+    def breaks_of(self, span: Span) -> list[Break]:
+        """Those that a close of these days answers for."""
+        return self._breaks(self.sql("_bears_on", span.ends))
+
+    def breaks_after(self, line: str) -> list[Break]:
+        """The first that a line of the entity may have a part in: of its account, and since its day."""
+        session = self.entity.session
+        same = (f"coalesce(_line.{name} = breaks.{name}, _line.{name} is null)" for name in self._by)
+        days = "coalesce(_line.business_day between coalesce(_first_day, _line.business_day) and breaks.business_day"
+        own = f"select * from {self.entity.table('stg')} where raw_row_id = {session.literal(line)}"
+        condition = " and ".join([*same, f"{days}, true)"])
+        return self._breaks(f"_break in (select _break from breaks inner join ({own}) as _line on {condition})", 3)
+
+    def _breaks(self, condition: str, limit: int | None = None) -> list[Break]:
+        return self.entity.session.ask(list[Break], "_listed_breaks", self.terms, condition, limit)
+
+    @property
+    def _by(self) -> list[str]:
+        return list(map(self.entity.session.quote, self.spec.by))
+
+    def changed_lines(self) -> list[Row]:
+        """By how much each signed line would now be published otherwise."""
+        sql = self.entity.session.call("_changed_balances", self.terms)
+        return text_rows(self.entity, str(sql)) if sql else []
+
+    def lines(self, periods: Sequence[Span]) -> list[Row]:
+        """As they would be published. Each also has its account's `_start`, and what the period's own records give."""
+        session, by = self.entity.session, self.spec.by
+        own, number = session.table(f"balance_{self.name}"), self._number_of("business_period")
+        account = "".join(f"{name}, " for name in self._by)
+        starts = f"select {account}min_by(opening, {number}) as _start from {own}{self._grouped()}"
+        booked = ", ".join(f"shown.{name} - coalesce(own.{name}, 0) as _booked_{name}" for name in MOVES)
+        sql = f"""
+            select
+                {session.names([*by, "business_period", *FIGURES], "shown")}, coalesce(_start, 0) as _start,
+                coalesce(own.opening, 0) as _own_opening, {booked}
+            from ({self.published_sql()}) as shown
+            left join {own} as own on {session.sql("_null_safe_equal", [*by, "business_period"], "shown", "own")}
+            left join ({starts}) as starts on {session.sql("_null_safe_equal", by, "shown", "starts")}
+            where shown.business_period in ({session.literals(map(str, periods))})
+        """
+        return text_rows(self.entity, sql)
+
+    def published_sql(self) -> str:
+        return self.entity.session.sql("_as_subquery", self.sql("_balance_lines"), f"balance_{self.name}_lines")
+
+    def _number_of(self, period: str) -> str:
+        return self.entity.session.sql("_number_of_period", self.entity.contract, period)
+
+    def _grouped(self) -> str:
+        return f" group by {', '.join(self._by)}" if self._by else ""
+
+    def points(self, period: Span) -> Iterator[Sequence[Any]]:
+        """The period's records and stated balances, in order: account, day, id, change, opening and closing."""
+        session, terms = self.entity.session, self.terms
+        types = session.columns(f"balance_{self.name}")
+        named = zip(terms["account"], self.spec.by, strict=True)
+        texts = [session.as_text(own, types[name]) for own, name in named]
+        texts += ["cast(business_day as string)", "raw_row_id"]
+        texts += [session.as_text(name, terms["type"]) for name in ("_change", "_opening", "_closing")]
+        order = [*(f"{name} nulls first" for name in terms["account"]), *session.ask(list[str], "_point_order", terms)]
+        number = session.sql("_period_number", self.entity.contract, "business_day")
+        sql = f"""
+with
+{self.sql("_point_steps").strip().removesuffix(",")}
+select {", ".join(f"{text} as _text_{place}" for place, text in enumerate(texts))}, _slot
+from points
+where {number} = {self._number_of(session.literal(str(period)))}
+order by {", ".join(order)}
+        """
+        for *row, slot in session.stream(sql):
+            yield [*row, self.entity.name if slot == 1 else self.spec.stated_in]
+
+    def encloses(self, span: Span) -> bool:
+        """Whether each account has a stated balance at or before the start, and one at or after the end.
+
+        One that starts or ends with a stated 0 needs none beyond that.
+        """
+        begins, ends = f"known_from <= date '{span.first}'", f"known_to >= date '{span.last}'"
+        (found,) = self.entity.session.rows(f"""
+            select
+                bool_and(coalesce(({begins} or starts_empty) and ({ends} or ends_empty), false))
+                and bool_or({begins} and {ends}) as is_enclosed
+            from ({self.coverage_sql()}) as accounts where first_day <= date '{span.last}'
+        """)
+        return bool(found["is_enclosed"])
+
+    def coverage_sql(self) -> str:
+        """A row for each account. Its days `known_from` to `known_to` lie between two stated balances."""
+        session, account = self.entity.session, "".join(f"{name}, " for name in self._by)
+        stated = session.table(f"rowledger_stated_{self.name}")
+        changes = f"select {account}business_day, {self.sql('_balance_amount', 'change')} as _change"
+        first, last = "case when _start is not null then", "case when _is_last then"
+        return f"""
+            select
+                least(first_move, first_stated) as first_day,
+                known_from, known_to, last_stated,
+                coalesce(first_move >= first_stated, first_move is null) as starts_stated,
+                first_balance = 0 and coalesce(first_move >= first_stated, true) as starts_empty,
+                coalesce(last_move <= last_stated and moved = moved_by_then and points > 1, last_move is null)
+                    as ends_stated,
+                last_balance = 0 and coalesce(last_move <= last_stated and moved = moved_by_then, true) as ends_empty
+            from (
+                select
+                    min(_move) as first_move, max(_move) as last_move, sum(_change) as moved, count(stated) as points,
+                    max({first} business_day end) as first_stated, max({first} stated end) as first_balance,
+                    max({first} business_day + case when _opens_day then 0 else 1 end end) as known_from,
+                    max({last} business_day end) as last_stated, max({last} stated end) as last_balance,
+                    max({last} business_day - case when _ends_day then 0 else 1 end end) as known_to,
+                    max({last} _total end) as moved_by_then
+                from (
+                    select
+                        {account}null as _move, null as _change, business_day, stated, _start, _is_last, _opens_day,
+                        _ends_day, _total
+                    from {stated}
+                    union all
+                    select {account}business_day, _change, null, null, null, null, null, null, null
+                    from ({changes} from {self.entity.table("silver")}) as records where _change <> 0
+                ) as parts{self._grouped()}
+            ) as ends
+        """
+
+
+def balances_of(entity: EntityState) -> list[BalanceState]:
+    return [BalanceState(entity, name) for name in entity.contract.balances]
+
+
+def balances_stated_by(entity: EntityState) -> list[BalanceState]:
+    """Those of other entities."""
+    others = (entity.other(name) for name in entity.session.entities() if name != entity.name)
+    return [one for other in others for one in balances_of(other) if one.spec.stated_in == entity.name]
