@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
-OF_MACROS := $(addprefix tests/,routing typing changes matching proof findings decisions team closing cases) \
+OF_MACROS := $(addprefix tests/,routing typing changes matching balances proof findings decisions team closing cases) \
 	$(addprefix tests/core/test_,example.py generic_checks.py bronze.py large_tables.py adopting.py real_files.py guessed_seeds.py)
 export PATH := $(BIN):$(PATH)
 export DO_NOT_TRACK := 1

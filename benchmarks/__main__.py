@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import changes, closing, evidence, large, matching, small, spellings, wide
+from benchmarks import balances, changes, closing, evidence, large, matching, small, spellings, wide
 
 _PARTS: dict[str, Callable[[Path, int], object]] = {
     "help": lambda scratch, rows: small.help_text(scratch),
@@ -20,6 +20,7 @@ _PARTS: dict[str, Callable[[Path, int], object]] = {
     "wide": lambda scratch, rows: wide.with_a_decision(scratch),
     "large": large.against_baseline,
     "matching": lambda scratch, rows: matching.by_key(scratch, rows // 10),
+    "balances": balances.against_a_running_sum,
     "evidence": lambda scratch, rows: evidence.preview_and_pack(scratch, rows // 10),
     "closing": lambda scratch, rows: closing.closed_months(scratch),
     "lookup": changes.as_of_lookup,

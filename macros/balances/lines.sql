@@ -7,7 +7,6 @@
 
 {% macro _balance_sql(balance) %}
 {% set number, named = rowledger._period_number(balance.contract, 'business_day'), rowledger._account(balance, '{1} as {0}') %}
-{% do rowledger._expect_few_lines(balance) if balance.is_built %}
 with
 -- What each record and each stated balance does to its account. What an account starts with has no period yet.
 flows as (
@@ -35,24 +34,34 @@ from rolled
 {% macro _rolling_steps(balance, last_day=none) %}
 {% set account, type, amounts = rowledger._account(balance), balance.type, ['_start', '_increase', '_decrease', '_difference'] %}
 {% set so_far = 'over (' ~ rowledger._by_account(balance) ~ ' order by _number rows unbounded preceding)' %}
+{% set too_many = balance.contract.file ~ ': balances.' ~ balance.name ~ ': it would have over 50 million lines, one for each account and period. '
+    ~ 'Take a column out of `by` or, if the day is a slip, repair the record of ' %}
 summed as {{ rowledger._dialect('materialized') }}(
     select {{ account }}_number, {{ rowledger._each('cast(sum({0}) as {1}) as {0}', amounts, type) | join(', ') }}
     from flows
     group by {{ account }}_number
 ),
 {{ rowledger._periods_step(balance.contract, 'summed', last_day) }}
+-- Each account's first period and the last of all. A day such as 9999-12-31 would give each a line for every month until then.
+accounts as (
+    select
+        *,
+        case
+            when sum(_last - _first + 1) over () <= 50000000 then _last - _first
+            else {{ rowledger._dialect('raise', rowledger.literal(too_many) ~ ' || _last_period') }}
+        end as _further
+    from (
+        select {{ account }}min(_number) as _first, sum(case when _number is null then _start end) as _start
+        from summed
+        {{ 'group by ' ~ balance.account | join(', ') if balance.account }}
+    ) as firsts
+    cross join (select max(_number) as _last, max_by(_period, _number) as _last_period from periods) as last_period
+    where _first is not null
+),
 -- Each account's periods, those with no record too.
 spine as (
     select {{ account }}_first + _step as _number, case when _step = 0 then _start end as _first_start
-    from (
-        select *, {{ rowledger._dialect('unnest', rowledger._dialect('zero_to', '_last - _first')) }} as _step
-        from (
-            select {{ account }}min(_number) as _first, sum(case when _number is null then _start end) as _start
-            from summed
-            {{ 'group by ' ~ balance.account | join(', ') if balance.account }}
-        ) as accounts
-        cross join (select max(_number) as _last from periods) as last_period
-    ) as steps
+    from (select *, {{ rowledger._dialect('unnest', rowledger._dialect('zero_to', '_further')) }} as _step from accounts) as steps
 ),
 filled as (
     select
@@ -74,28 +83,4 @@ rolled as (
         rowledger._account(balance, '{0} as {1}') ~ '_period as business_period, '
         ~ rowledger._each('cast(_{0} as {1}) as {0}', rowledger._balance_figures(), balance.type) | join(', ')
     ) %}
-{% endmacro %}
-
-
-{# A day such as 9999-12-31 would give every account a line for each month until then. #}
-{% macro _expect_few_lines(balance) %}
-    {% set selects, named = [], rowledger._account(balance, '{1} as {0}') %}
-    {% for table in ['silver_' ~ balance.entity, 'rowledger_stated_' ~ balance.name] %}
-        {% do selects.append('select ' ~ named ~ 'business_day from ' ~ rowledger._relation(table)) %}
-    {% endfor %}
-    {% set sql %}
-select
-    cast(min(_first) as string) as first_day, cast(max(_last) as string) as last_day,
-    sum({{ rowledger._period_number(balance.contract, '_last') }} - {{ rowledger._period_number(balance.contract, '_first') }} + 1) as line_count
-from (
-    select min(business_day) as _first, max(max(business_day)) over () as _last
-    from ({{ selects | join(' union all ') }}) as records
-    {{ 'group by ' ~ balance.account | join(', ') if balance.account }}
-) as accounts
-    {% endset %}
-    {% set found = rowledger._rows(sql)[0] %}
-    {% do rowledger._refuse(balance.contract, 'balances.' ~ balance.name,
-        'its records go from ' ~ found.first_day ~ ' to ' ~ found.last_day ~ ', which gives over 50 million lines, one for each account and period. '
-        ~ 'If a day is a slip, repair that record. Otherwise take a column out of `by`.'
-    ) if (found.line_count or 0) | int > 50000000 %}
 {% endmacro %}

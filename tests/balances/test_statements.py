@@ -87,7 +87,9 @@ def test_real_statements_give_their_answers(built, entity, figures, found):
 
 def test_a_late_line_that_changes_every_running_balance(built):
     project = built[0]
-    assert breaks(project, "doubled") == [("2025-10-02", 750, 950), ("2025-10-02", 940, 750)] + [
+    assert breaks(project, "doubled") == [
+        ("2025-10-02", 750, 950),
+        ("2025-10-02", 940, 750),
         ("2025-10-03", 650, 850),
         ("2025-10-03", 750, 650),
     ]

@@ -202,6 +202,8 @@ MATCHED = KEYED | {
     }
 }
 OTHER_SIDE = (keys("_p", **KEYED), load(f"P,ash,{DAY},10\nQ,oak,{DAY},10\n", suffix="_p"))
+BALANCED = DATED | {"balances": {"ENTITY": {"change": "amount"}}}
+STATED = DATED | {"balances": {"ENTITY": {"change": "amount", "stated": {"closing": "amount"}}}}
 TOTALS = "day,row_count\n"
 FAILING = "select 1 as one from {{ ref('%s') }}"
 
@@ -216,6 +218,7 @@ GROUPS = {
         "outcomes_follow_rules": changed_table("update quarantine_ENTITY set _reason = 'other'"),
         "ledger_agrees": changed_table("delete from ledger_ENTITY"),
         "grain_balance": changed_table("update gold_ENTITY set total = 1", **report()),
+        "roll_forward": Case(BALANCED, (load(A),), (sql("update balance_ENTITY set closing = 1"),)),
         "batches_lost": Case(
             {},
             (load(A), load(B), keep_file()),
@@ -238,6 +241,12 @@ GROUPS = {
                 keys(**report("sum(round(amount, 0))", ["business_period"])),
             ),
         ),
+        "closed_balances_unchanged": Case(
+            BALANCED,
+            (load(A),),
+            (cli("close", "ENTITY", "2025-10", "--source-complete"), keys(balances={"ENTITY": {"change": "-amount"}})),
+        ),
+        "balance_breaks": Case(STATED, (load(A + B),), by_hand={0: decide("withdraw", 3)}),
         "seals_whole": Case(
             DATED, (load(A),), (close(), keep_file(".seals"), lose_file(0, ".seals")), by_hand={0: restore_seals}
         ),
