@@ -49,14 +49,19 @@ waivers as (
 {% endif %}
 {% if sealed %}
 {{ rowledger._sealed_days_step(balance.entity) }}
-acknowledged as (
-    {% for group in sealed %}
-    {{ 'union' if not loop.first }}
-    select distinct {{ rowledger._sealed_value(group.table, '_break') }} as _acknowledged
-    from {{ rowledger._seal_rows(balance.entity, group.ids, ['breaks/' ~ balance.name]) }} as sealed
-    inner join sealed_days using (_day)
-    where _seal = _close and {{ rowledger._sealed_value(group.table, '_settled') }} = 'acknowledged' and {{ rowledger._sealed_value(group.table, 'business_day') }} <= _day
-    {% endfor %}
+-- Those that a close has listed on or after their own day.
+sealed_breaks as (
+    select _sealed, bool_or(_how = 'acknowledged') as _is_acknowledged
+    from (
+        {% for group in sealed %}
+        {{ 'union all' if not loop.first }}
+        select {{ rowledger._sealed_value(group.table, '_break') }} as _sealed, {{ rowledger._sealed_value(group.table, '_settled') }} as _how
+        from {{ rowledger._seal_rows(balance.entity, group.ids, ['breaks/' ~ balance.name]) }} as sealed
+        inner join sealed_days using (_day)
+        where _seal = _close and {{ rowledger._sealed_value(group.table, 'business_day') }} <= _day
+        {% endfor %}
+    ) as listed
+    group by _sealed
 ),
 {% endif %}
 breaks as (
@@ -64,23 +69,24 @@ breaks as (
         named_breaks.*,
         case
             {{ "when _waived is not null then 'waived'" if is_decided else 'when false then cast(null as string)' }}
-            {{ "when _acknowledged is not null then 'acknowledged'" if sealed }}
+            {{ "when _is_acknowledged then 'acknowledged'" if sealed }}
         end as _settled,
+        {{ '_sealed is not null' if sealed else 'false' }} as _is_sealed,
         {{ '_decided_by, _decided_note' if is_decided else 'cast(null as string) as _decided_by, cast(null as string) as _decided_note' }}
     from named_breaks
     {{ 'left join waivers on _break = _waived' if is_decided }}
-    {{ 'left join acknowledged on _break = _acknowledged' if sealed }}
+    {{ 'left join sealed_breaks on _break = _sealed' if sealed }}
 )
 {% endmacro %}
 
 
 {#
     Over `breaks`: those that a close of these `days` answers for. What is missing may lie on any day since the stated balance
-    before, so a later break can be among them. So is one that an adjustment has made on a closed day.
+    before, so a later break can be among them. So is one on a closed day that no close has answered for, as after an adjustment.
 #}
 {% macro _bears_on(balance, days) %}
     {% set earlier = rowledger._books(balance.entity).days | select('lt', days[0]) | list %}
-    {% set on_closed_day = ' or (_settled is null and cast(business_day as string) in (' ~ rowledger.literals(earlier) ~ '))' if earlier else '' %}
+    {% set on_closed_day = ' or ((_settled is null or not _is_sealed) and cast(business_day as string) in (' ~ rowledger.literals(earlier) ~ '))' if earlier else '' %}
     {% do return("((business_day >= date '" ~ days[0] ~ "' and coalesce(_first_day <= date '" ~ days[1] ~ "', true))" ~ on_closed_day ~ ')') %}
 {% endmacro %}
 

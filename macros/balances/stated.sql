@@ -16,6 +16,10 @@
         {% do exceptions.raise_compiler_error('The balance ' ~ name ~ ' reads tables that are not up to date. Run: dbt build') %}
     {% endif %}
     {% set is_due = writing and (flags.FULL_REFRESH or not rowledger._balance_is_current(balance, [prefix])) %}
+    {# A reader of Silver may have asked for the entity's holds before the entity that states its balances was built. #}
+    {% for finding in rowledger._each('{0}:{1}', ['roll_forward', 'closed_balances_unchanged'], name) + ['parents_pass', 'measures_worked_out'] if is_due %}
+        {% do rowledger._check_cache(entity).findings.pop(finding, none) %}
+    {% endfor %}
     {% do return(rowledger._planned(
         query(balance), write='replace' if is_due else 'none', rereads=true, after=rowledger._balance_state(balance) if is_due else none,
     )) %}
@@ -29,6 +33,7 @@
 {% macro _stated_sql(balance) %}
 {% set account, type, kinds = rowledger._account(balance), balance.type, ['opening', 'closing'] | select('in', balance.amounts) | list %}
 {% set is_own, signed = balance.stated_in == balance.entity, rowledger._signed_groups(balance) %}
+{% set in_order = rowledger._by_account(balance) ~ ' order by ' ~ rowledger._point_order(balance) | join(', ') %}
 with
 {{ rowledger._point_steps(balance) }}
 {{ rowledger._signed_start_steps(balance) if signed }}
@@ -36,13 +41,13 @@ with
 running as (
     select
         {{ account }}business_day, raw_row_id, _change, _opening, _closing,
-        cast(sum(_change) over (in_order rows unbounded preceding) as {{ type }}) as _after,
+        cast(sum(_change) over ({{ in_order }} rows unbounded preceding) as {{ type }}) as _after,
         row_number() over in_order as _number,
         lag(business_day) over in_order as _day_before,
         lead(business_day) over in_order as _day_after
     from points
     {{ 'where false' if not kinds }}
-    window in_order as ({{ rowledger._by_account(balance) }} order by {{ rowledger._point_order(balance) | join(', ') }})
+    window in_order as ({{ in_order }})
 ),
 -- One row for each stated balance.
 stated_points as (

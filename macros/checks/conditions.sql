@@ -23,7 +23,8 @@
         {% do behind.append(name) if rowledger._state(rowledger._relation(name)) != rowledger._up_to_date_state(entity, definition) %}
     {% endfor %}
     {% for name, balance in contract.balances.items() %}
-        {% do behind.append('balance_' ~ name) if not rowledger._balance_is_current(balance) %}
+        {% set waits = balance.stated_in != entity and rowledger._tables_behind(balance.stated_in, up_to_silver=true) %}
+        {% do behind.append('balance_' ~ name) if waits or not rowledger._balance_is_current(balance) %}
     {% endfor %}
     {% do return(behind) %}
 {% endmacro %}

@@ -7,12 +7,12 @@
         {% do return(rowledger._holds(entity, scope)) %}
     {% endif %}
     {% set contract = rowledger.contract(entity) %}
-    {% set parents = rowledger._held_parents([], contract.parents + rowledger._sources(entity).entities, scope) %}
+    {% set parents = rowledger._held_parents([], contract.silver_parents + rowledger._sources(entity).entities, scope) %}
     {% do return(rowledger._holds_at(entity, ['input', 'silver'], scope) + ([rowledger._as_finding(entity, 'parents_pass', parents)] if parents else [])) %}
 {% endmacro %}
 
 
-{# A row for each of these entities that is held. The `sources` are read through the user's models. #}
+{# A row for each of these entities that is held. The `sources` may not be wholly built yet, as when they are read through the user's models. #}
 {% macro _held_parents(parents, sources, scope={}) %}
     {% set rows, scope = [], dict(scope, skip=[]) %}
     {% for parent in (parents + sources) | unique %}
@@ -30,15 +30,15 @@
 
 
 {% macro _find_parents_pass(contract, scope) %}
-    {% set sources = rowledger._sources(contract.entity).entities %}
-    {% do return(rowledger._held_parents(contract.parents, sources, scope) if contract.parents or sources else none) %}
+    {% set sources = rowledger._sources(contract.entity).entities + contract.stating %}
+    {% do return(rowledger._held_parents(contract.silver_parents, sources, scope) if contract.silver_parents or sources else none) %}
 {% endmacro %}
 
 
 {# For a close, a line counts if it is of those days, of an earlier one, or of none. #}
 {% macro _find_sources_held(contract, scope) %}
-    {% set rows, stating = [], contract.balances.values() | map(attribute='stated_in') | reject('eq', contract.entity) | list %}
-    {% for parent in (rowledger._sources(contract.entity).entities + stating) | unique if 'preview' in scope or rowledger._is_routed(parent) %}
+    {% set rows = [] %}
+    {% for parent in (rowledger._sources(contract.entity).entities + contract.stating) | unique if 'preview' in scope or rowledger._is_routed(parent) %}
         {% set its = rowledger.contract(parent) %}
         {% set found = rowledger._rows(
             'select count(*) as lines, min(raw_row_id) as example from ' ~ rowledger._relation('stg_' ~ parent) ~ ' where ' ~ rowledger._has_status(its, 'open')

@@ -81,12 +81,13 @@
 {% endmacro %}
 
 
-{# Every entity whose Silver this one is made from, by its contract or through the user's models. #}
+{# Every entity whose Silver this one or its balances are made from, by its contract or through the user's models. #}
 {% macro _ancestors(entity) %}
     {% set found = [entity] %}
     {% for place in range(rowledger._nodes() | length + 1) %}
         {% if place == found | length %}{% do return(found[1:]) %}{% endif %}
-        {% set parents = rowledger.contract(found[place]).parents + rowledger._sources(found[place]).entities %}
+        {% set contract = rowledger.contract(found[place]) %}
+        {% set parents = contract.silver_parents + contract.stating + rowledger._sources(contract.entity).entities %}
         {% do found.extend(parents | unique | reject('in', found) | list) %}
     {% endfor %}
 {% endmacro %}

@@ -12,12 +12,15 @@
 {% endmacro %}
 
 
-{# published_<name> of a balance, behind the same gate. #}
+{# published_<name> of a balance, behind the same gate and that of the entity which states it. #}
 {% macro published_balance(entity, name, reads=[]) %}
     {% if not execute %}{% do return(rowledger._declare(entity, ['balance_' ~ name])) %}{% endif %}
     {% do rowledger._work_in_utc() %}
-    {% do rowledger._stop_entity(entity, rowledger._holds(entity)) if rowledger._writing() %}
-    {% set sql = rowledger._balance_lines(rowledger._balance_terms(entity, name), invocation_id) %}
+    {% set balance = rowledger._balance_terms(entity, name) %}
+    {% for read in [entity, balance.stated_in] | unique if rowledger._writing() %}
+        {% do rowledger._stop_entity(read, rowledger._holds(read)) %}
+    {% endfor %}
+    {% set sql = rowledger._balance_lines(balance, invocation_id) %}
     {% do return(rowledger._planned(sql, write='replace', after={'run_id': invocation_id, 'of': rowledger._publishable(entity, name)}, before=false)) %}
 {% endmacro %}
 

@@ -39,8 +39,8 @@ def status(project, entity):
     return json.loads(project.cli("status", entity, "--json").stdout)["entities"][0]
 
 
-def pack(project, entity, period):
-    project.cli("pack", entity, period, "-o", path := project.root / f"{entity}_{period}.zip")
+def pack(project, entity, period, name="pack"):
+    project.cli("pack", entity, period, "-o", path := project.root / f"{name}_{entity}_{period}.zip")
     return str(path)
 
 
@@ -77,6 +77,7 @@ def story(new_project):
     seen.preview = json.loads(project.cli("preview", "moves", "--json", ok=None).stdout)
     seen.adjusted = project.cli("adjust", "moves", "--into", "2025-11", *INES).output
     project.build()
+    seen.uncounted = project.cli("close", "moves", "2025-11", *INES, ok=False).output
     project.cli("close", "moves", "2025-11", *DECLARED)
     seen.packs = {
         (entity, month): pack(project, entity, f"2025-{month}")
@@ -88,6 +89,7 @@ def story(new_project):
 
 def test_a_break_stops_a_close_until_it_is_waived_and_the_counts_then_show_it_complete(story):
     assert "balance_breaks:stock" in story.refused
+    assert "stock CU has no stated balance for the start of 2025-11-01" in story.uncounted
     assert story.waived == [(100, "waived", "Tom")]
     assert "Complete by stated balances in stock." in story.october
     assert [row["_decided_by"] for row in table(story.packs["moves", 10], "breaks/stock.csv")] == ["Tom"]
@@ -167,19 +169,18 @@ def test_verify_works_the_figures_out_again(story, tmp_path, entity, file, old, 
 @pytest.mark.long
 def test_a_restated_month_holds_the_next_and_its_pack_no_longer_leads_to_that_ones(story):
     project = story.project.copy()
-    project.cli("close", "counts", "2025-09", *DECLARED)
     project.cli("reopen", "moves", "2025-10", "2025-11", *INES)
     project.build()
     project.cli("close", "moves", "2025-10", *DECLARED)
-    holds, lines = verify.report(pack(project, "moves", "2025-10"), pack(project, "books", "2025-11"))
+    holds, lines = verify.report(pack(project, "moves", "2025-10", "again"), story.packs["moves", 11])
     assert not holds
+    assert "  the balance stock: the account ['CU'] ends with 30, and begins with 0" in lines
     project.cli("close", "moves", "2025-11", *DECLARED)
     project.cli("withdraw", "moves", "entry=M5", *TOM)
     assert "closed_balances_unchanged" in project.build(ok=False).output
     assert "stays HOLD" in project.cli("close", "moves", "2025-10", "--restate", *INES).output
     assert "2025-11: this would change its opening by -30" in project.build(ok=False).output
-    holds, lines = verify.report(story.packs["moves", 10], pack(project, "moves", "2025-11"))
-    assert holds, lines
+    assert not verify.report(pack(project, "moves", "2025-10"), pack(project, "moves", "2025-11"))[0]
     assert "cannot" in project.cli("adjust", "moves", "--into", "2025-10", *INES, ok=False).output
     project.cli("close", "moves", "2025-11", "--restate", *INES)
     project.build()
@@ -208,3 +209,32 @@ def test_a_first_count_after_a_close_is_a_break_and_a_changed_count_is_held(stor
     ]
     assert project.column("select _settled from breaks_stock") == ["acknowledged"]
     assert status(project, "moves")["complete"]["answer"] == "no"
+
+
+@pytest.mark.long
+def test_a_hold_on_the_counts_publishes_no_balance_under_any_command(story):
+    project = story.project.copy()
+    project.contract("counts", COUNTS.replace("{key", "{quarantine: {hold_above: 0}, key"))
+    before = project.rows(LINES.format("published_stock"))
+    counts(project, "FE,2025-12-31,900", "CU,2025-12-31,x")
+    for command in ("run", "build"):
+        project.dbt(command, ok=False)
+        assert project.rows(LINES.format("published_stock")) == before
+    assert status(project, "moves")["verdict"] == "HOLD"
+
+
+@pytest.mark.long
+def test_a_break_that_an_adjustment_makes_in_a_closed_month_is_signed_with_the_next(story):
+    project = story.project.copy()
+    project.cli("repair", "moves", "entry=M3", "day=2025-12-01", *TOM)
+    project.cli("adjust", "moves", "--into", "2025-12", *INES)
+    project.build()
+    assert "balance_breaks" in project.cli("close", "moves", "2025-12", *DECLARED, ok=False).output
+    project.cli("waive", "counts", "pile=FE", "day=2025-11-30", "--balance", "stock", *TOM)
+    project.cli("close", "moves", "2025-12", *DECLARED)
+    december = pack(project, "moves", "2025-12")
+    listed = [
+        (row["business_day"], row["difference"], row["_decided_by"]) for row in table(december, "breaks/stock.csv")
+    ]
+    assert listed == [("2025-11-30", "-103", "Tom")]
+    assert verify.report(story.packs["moves", 11], december)[0]

@@ -19,11 +19,14 @@ BREAK = ["business_day", "raw_row_id", "expected", "stated", "difference"]
 _OF_A_BREAK = {"_since": "since", "_decided_by": "decided_by", "_note": "note", "_break": "id"}
 
 
-def stated_complete(entity: EntityState, span: Span) -> list[str]:
-    """The balances whose stated ones enclose these days, with no break that nobody has explained."""
-    stated = (one for one in balances_of(entity) if one.spec.is_stated and one.is_readable)
-    enclosing = (one for one in stated if one.encloses(span))
-    return [one.name for one in enclosing if all(found.settled == "waived" for found in one.breaks_of(span))]
+def doubts_of_balances(entity: EntityState, span: Span) -> dict[str, str | None]:
+    """For each stated balance, why it does not show these days to be complete, or None if it does."""
+
+    def doubt(balance: BalanceState) -> str | None:
+        is_broken = any(found.settled != "waived" for found in balance.breaks_of(span))
+        return f"{balance.name} has a break that is not waived" if is_broken else balance.not_enclosed(span)
+
+    return {one.name: doubt(one) for one in balances_of(entity) if one.spec.is_stated and one.is_readable}
 
 
 class SealedBalance:

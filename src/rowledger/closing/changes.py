@@ -38,7 +38,8 @@ def record_changes(records: Iterable[Versions], key: Sequence[str]) -> Iterator[
     for one in (one for one in records if one.changed):
         before, after = one.before or {}, one.after or {}
         how = "" if before and after else " (added)" if after else " (removed)"
-        for name in [name for name in one.changed if name not in key and not (how and name == "business_day")] or key:
+        shown = (name for name in one.changed if before.get(name) != after.get(name) and name not in key)
+        for name in [name for name in shown if not (how and name == "business_day")] or key:
             yield Change(
                 "record", one.latest["business_day"], one.name(key) + how, name, before.get(name), after.get(name)
             )

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import pytz
 
-from rowledger.closing.balances import stated_complete
+from rowledger.closing.balances import doubts_of_balances
 from rowledger.decisions import seed, standing
 from rowledger.findings import open_ones
 from rowledger.status.signatures import day_runs
@@ -98,11 +98,11 @@ def causes_in_the_days(
         yield from adjustments_held(entity, read_books(entity), span)
     yield from _late_window(entity, span.last)
     is_declared = how.source_complete or (how.restate and closed == span.days)
-    if not (is_declared or behind or control_totals_of(entity, span.days) or stated_complete(entity, span)):
-        is_stated = any(one.is_stated for one in entity.contract.balances.values())
-        stated = ", and not every account begins and ends with a stated balance and has no break" * is_stated
+    is_shown = is_declared or behind or control_totals_of(entity, span.days)
+    if not is_shown and all(doubts := list(doubts_of_balances(entity, span).values())):
+        besides = "".join(f", and {one}" for one in doubts)
         yield (
-            f"There are no control totals to show that everything has arrived{stated}. "
+            f"There are no control totals to show that everything has arrived{besides}. "
             "If you know that it has, add --source-complete."
         )
     yield from waiting_for_approval(entity, recorded)

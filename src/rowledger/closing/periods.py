@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rowledger import Json
 from rowledger.closing import closable
-from rowledger.closing.balances import stated_complete
+from rowledger.closing.balances import doubts_of_balances
 from rowledger.closing.closable import Closing
 from rowledger.closing.matches import SealedMatch
 from rowledger.closing.reviewing import TOTALS, review
@@ -181,7 +181,8 @@ def _basis(entity: EntityState, span: Span, acknowledged: list[Json]) -> Json:
     unmet = any(one["name"] in TOTALS and one["entity"] == entity.name for one in acknowledged)
     totals = "" if unmet else compared(control_totals_of(entity, span.days))
     basis: Json = {"complete_by": "control_totals", "compared": totals} if totals else {"complete_by": "declaration"}
-    if not (unmet or totals) and (stated := stated_complete(entity, span)):
+    doubts = {} if unmet or totals else doubts_of_balances(entity, span)
+    if stated := [name for name, doubt in doubts.items() if not doubt]:
         basis = {"complete_by": "stated_balances", "compared": listed(stated, 20)}
     return basis | ({"acknowledged": acknowledged} if acknowledged else {})
 

@@ -335,10 +335,13 @@ class ContractSpec(RowExpressions):
         accepted = {reference.entity for reference in self.references.values() if reference.accepted}
         return sorted(accepted | {lookup.to for lookup in self.lookups.values()})
 
+    def stating(self, entity: str) -> list[str]:
+        """The other entities that state this one's balances."""
+        return sorted({one.stated.entity or entity for one in self.balances.values() if one.stated} - {entity})
+
     def parents(self, entity: str) -> list[str]:
-        """Those whose HOLD holds this `entity`: the Silver parents, and the others that state its balances."""
-        stating = {one.stated.entity for one in self.balances.values() if one.stated and one.stated.entity}
-        return sorted({*self.silver_parents} | (stating - {entity}))
+        """Those whose HOLD holds this one."""
+        return sorted({*self.silver_parents, *self.stating(entity)})
 
     @property
     def period_column(self) -> list[str]:

@@ -43,7 +43,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "lookups": {name: _lookup(entity, name) for name in entity.lookups},
         "bronze_parents": spec.bronze_parents,
         "silver_parents": spec.silver_parents,
-        "parents": spec.parents(entity.name),
+        "stating": spec.stating(entity.name),
         "derived": [_entry(name, sql) | {"divides": name in dividing} for name, sql in entity.derived.items()],
         **{key: _rules(entity, key) for key in RULE_SECTIONS},
         "delete_when": entity.delete_when.sql if entity.delete_when else None,

@@ -33,7 +33,7 @@ def _answer(facts: BalanceFacts, found: Json) -> tuple[str | None, str, str]:
     name, coverage = facts.spec.name, facts.coverage
     if not facts.is_built:
         return None, "Not known", f"{name} is not up to date. Run: dbt build"
-    if not (facts.spec.is_stated and coverage["accounts"]):
+    if not (facts.spec.is_stated and coverage):
         return None, "Not known", f"{name} has no stated balance to be held against."
     how = {"open": ["open break"], "acknowledged": ["acknowledged break"]}
     how["waived"] = [f"{noun} explained by {listed(found['waived']['by'])}" for noun in ("break", "breaks")]
@@ -44,10 +44,12 @@ def _answer(facts: BalanceFacts, found: Json) -> tuple[str | None, str, str]:
     ]
     words = f"{name} has {'; '.join(breaks) or 'no break'}."
     if outside := coverage["not_enclosed"]:
-        words += f" {outside:,} of its {counted(coverage['accounts'], 'account')} changed outside the stated balances."
+        which = listed([coverage["example"], *[counted(outside - 1, "other account")] * (outside > 1)])
+        words += f" For {which}, the stated balances do not reach from the first change to the end."
     if found["open"]["breaks"] or found["acknowledged"]["breaks"]:
         return "no", "No", words
     if outside:
         return "unknown", f"Up to {day}" if (day := coverage["enclosed_through"]) else "Not known", words
-    words += " Every change lies between two stated balances."
+    through = coverage["enclosed_through"]
+    words += " Every change lies between two stated balances" + (f", which reach to {through}." if through else ".")
     return ("explained", "Explained", words) if breaks else ("yes", "Yes", words)

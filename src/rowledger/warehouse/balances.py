@@ -106,7 +106,8 @@ class BalanceState:
         session, by = self.entity.session, self.spec.by
         own, number = session.table(f"balance_{self.name}"), self._number_of("business_period")
         account = "".join(f"{name}, " for name in self._by)
-        starts = f"select {account}min_by(opening, {number}) as _start from {own}{self._grouped()}"
+        starts = f"select {account}min_by(opening, {number}) as _start from {own}"
+        starts += f" group by {', '.join(self._by)}" * bool(by)
         booked = ", ".join(f"shown.{name} - coalesce(own.{name}, 0) as _booked_{name}" for name in MOVES)
         sql = f"""
             select
@@ -124,9 +125,6 @@ class BalanceState:
 
     def _number_of(self, period: str) -> str:
         return self.entity.session.sql("_number_of_period", self.entity.contract, period)
-
-    def _grouped(self) -> str:
-        return f" group by {', '.join(self._by)}" if self._by else ""
 
     def points(self, period: Span) -> Iterator[Sequence[Any]]:
         """The period's records and stated balances, in order: account, day, id, change, opening and closing."""
@@ -149,29 +147,42 @@ order by {", ".join(order)}
         for *row, slot in session.stream(sql):
             yield [*row, self.entity.name if slot == 1 else self.spec.stated_in]
 
-    def encloses(self, span: Span) -> bool:
-        """Whether each account has a stated balance at or before the start, and one at or after the end.
+    def not_enclosed(self, span: Span) -> str | None:
+        """Name an account that has no stated balance at or before the start, or none at or after the end.
 
-        One that starts or ends with a stated 0 needs none beyond that.
+        One that starts or ends with a stated 0 needs none beyond that, if some other has both.
         """
-        begins, ends = f"known_from <= date '{span.first}'", f"known_to >= date '{span.last}'"
-        (found,) = self.entity.session.rows(f"""
-            select
-                bool_and(coalesce(({begins} or starts_empty) and ({ends} or ends_empty), false))
-                and bool_or({begins} and {ends}) as is_enclosed
-            from ({self.coverage_sql()}) as accounts where first_day <= date '{span.last}'
+        begins = f"coalesce(known_from <= date '{span.first}', false)"
+        ends = f"coalesce(known_to >= date '{span.last}', false)"
+        rows = self.entity.session.rows(f"""
+            select * from (
+                select
+                    *, {begins} as _begins, bool_or({begins} and {ends}) over () as _any_has_both,
+                    coalesce(({begins} or starts_empty) and ({ends} or ends_empty), false) as _is_enclosed
+                from ({self.coverage_sql()}) as accounts where first_day <= date '{span.last}'
+            ) as judged
+            order by _is_enclosed, {", ".join([*self.terms["account"], "first_day"])} limit 1
         """)
-        return bool(found["is_enclosed"])
+        if not rows:
+            return f"{self.name} has no account yet"
+        if rows[0]["_is_enclosed"] and rows[0]["_any_has_both"]:
+            return None
+        end = f"end of {span.last} or later" if rows[0]["_begins"] else f"start of {span.first} or earlier"
+        return f"{self.account_text(rows[0])} has no stated balance for the {end}"
+
+    def account_text(self, row: Json) -> str:
+        """Of a row that has the account as the macros' steps name it."""
+        return self.sql("_account_text", [row[name] for name in self.terms["account"]])
 
     def coverage_sql(self) -> str:
         """A row for each account. Its days `known_from` to `known_to` lie between two stated balances."""
-        session, account = self.entity.session, "".join(f"{name}, " for name in self._by)
-        stated = session.table(f"rowledger_stated_{self.name}")
-        changes = f"select {account}business_day, {self.sql('_balance_amount', 'change')} as _change"
+        session, account, named = self.entity.session, self.sql("_account"), self.sql("_account", "{1} as {0}")
+        stated, grouped = session.table(f"rowledger_stated_{self.name}"), account and f"group by {account.rstrip(', ')}"
+        changes = f"select {named}business_day, {self.sql('_balance_amount', 'change')} as _change"
         first, last = "case when _start is not null then", "case when _is_last then"
         return f"""
             select
-                least(first_move, first_stated) as first_day,
+                {account}least(first_move, first_stated) as first_day,
                 known_from, known_to, last_stated,
                 coalesce(first_move >= first_stated, first_move is null) as starts_stated,
                 first_balance = 0 and coalesce(first_move >= first_stated, true) as starts_empty,
@@ -180,7 +191,8 @@ order by {", ".join(order)}
                 last_balance = 0 and coalesce(last_move <= last_stated and moved = moved_by_then, true) as ends_empty
             from (
                 select
-                    min(_move) as first_move, max(_move) as last_move, sum(_change) as moved, count(stated) as points,
+                    {account}min(_move) as first_move, max(_move) as last_move,
+                    sum(_change) as moved, count(stated) as points,
                     max({first} business_day end) as first_stated, max({first} stated end) as first_balance,
                     max({first} business_day + case when _opens_day then 0 else 1 end end) as known_from,
                     max({last} business_day end) as last_stated, max({last} stated end) as last_balance,
@@ -188,13 +200,13 @@ order by {", ".join(order)}
                     max({last} _total end) as moved_by_then
                 from (
                     select
-                        {account}null as _move, null as _change, business_day, stated, _start, _is_last, _opens_day,
+                        {named}null as _move, null as _change, business_day, stated, _start, _is_last, _opens_day,
                         _ends_day, _total
                     from {stated}
                     union all
                     select {account}business_day, _change, null, null, null, null, null, null, null
                     from ({changes} from {self.entity.table("silver")}) as records where _change <> 0
-                ) as parts{self._grouped()}
+                ) as parts {grouped}
             ) as ends
         """
 

@@ -151,8 +151,8 @@ class CompiledContract(FromMacro):
     lookups: dict[str, Lookup]
     bronze_parents: list[str]
     silver_parents: list[str]
-    parents: list[str]
-    """Those whose HOLD holds it: the Silver parents, and the others that state its balances."""
+    stating: list[str]
+    """The other entities that state its balances."""
     reports: dict[str, Report]
     balances: dict[str, Balance]
     approval: Approval | None

@@ -82,7 +82,8 @@ class _Build:
         while wanted:
             entity = warehouse.entity(wanted.pop())
             self._lineage[entity.name] = self._session.ask(Json, "_sources", entity.name)
-            parents[entity.name] = [*entity.contract.parents, *self._lineage[entity.name]["entities"]]
+            read = [*entity.contract.silver_parents, *entity.contract.stating]
+            parents[entity.name] = [*read, *self._lineage[entity.name]["entities"]]
             wanted += [parent for parent in parents[entity.name] if parent not in parents]
         self._routed = list(map(warehouse.entity, TopologicalSorter(parents).static_order()))
         self._stale = {name for name, its in self._lineage.items() if self._session.call("_stale_tables", its)}

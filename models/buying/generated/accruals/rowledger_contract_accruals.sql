@@ -28,7 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -101,5 +101,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': 'afb77903636c0f7f6eef6f2759fc78c7', 'gold_not_invoiced': 'e3f994631c80eda27dfc5464c91364fa'},
+    'model_digests': {'stg_accruals': 'f5b6bdea6b747f17a0f0f3eeec72dd16', 'gold_not_invoiced': '9106e83813d682f0cd179095bb7a776c'},
 }) }}

@@ -28,7 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -95,5 +95,5 @@
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
     'spelt': {},
-    'model_digests': {'stg_invoices': 'cc21a324be0e5fbb0fe17597ef915480'},
+    'model_digests': {'stg_invoices': '0baab319be82cbb3ad0649ea51dbce57'},
 }) }}

@@ -27,7 +27,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -89,5 +89,5 @@
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
     'spelt': {},
-    'model_digests': {'stg_prices': '259a0f40491535ed31b10e4493529997'},
+    'model_digests': {'stg_prices': 'a90e61d6c9a37e93d5e022dceebee9a5'},
 }) }}

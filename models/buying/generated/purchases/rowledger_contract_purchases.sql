@@ -31,7 +31,7 @@
     },
     'bronze_parents': ['vendors'],
     'silver_parents': ['prices'],
-    'parents': ['prices'],
+    'stating': [],
     'derived': [
         {'name': 'cost', 'written': "cast(round(kg * 0.001 * price.per_tonne, 2) as decimal(12,2))", 'sql': (rowledger._per_engine("try(case when ((((try(kg * 0.001 * _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2))) is null and (round(try(kg * 0.001 * _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try(kg * 0.001 * _price__per_tonne), 2) as decimal(12,2)) end)", "case when ((((try_multiply(try_multiply(kg, 0.001), _price__per_tonne)) is null and kg is not null and _price__per_tonne is not null) or ((try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2))) is null and (round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2)) is not null))) is not true then try_cast(round(try_multiply(try_multiply(kg, 0.001), _price__per_tonne), 2) as decimal(12,2)) end")), 'partial': false, 'divides': false},
     ],
@@ -115,5 +115,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': '1e9e8e31f978deaff064e5ad4d266d7f', 'gold_spend_by_vendor': '054616d5e32385887195f7a6a1bb1f9e'},
+    'model_digests': {'stg_purchases': '7b6b97b59ba5b56a9676e8da75a2ce33', 'gold_spend_by_vendor': '1157e3ba56ef1ec2431d8f962bba5a9b'},
 }) }}

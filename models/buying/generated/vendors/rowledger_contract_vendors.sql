@@ -26,7 +26,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -83,5 +83,5 @@
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
     'spelt': {},
-    'model_digests': {'stg_vendors': '0fcf908b60571f38fea817ef0c1321c6'},
+    'model_digests': {'stg_vendors': 'b02c8edd52d5e2242770a237257b9cf0'},
 }) }}

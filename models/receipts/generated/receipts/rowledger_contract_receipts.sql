@@ -28,7 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [
@@ -105,5 +105,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': 'a038360c3d7c6cec9315b2c988f5451f', 'gold_daily_receipts': '1ac9ddf9352b471a9b4216bc50fa16d5'},
+    'model_digests': {'stg_receipts': '1ff9c7bc3cfa3276b963c694affd03b9', 'gold_daily_receipts': 'c1750a0b386fd21e504620ed570a6b9d'},
 }) }}

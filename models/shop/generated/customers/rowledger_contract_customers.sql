@@ -27,7 +27,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -88,5 +88,5 @@
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_customers': '3a3774104d84a7022ae06a9bc41e7f9e'},
+    'model_digests': {'stg_customers': '9fbff982db0fd468bb7683e26bb36468'},
 }) }}

@@ -32,7 +32,7 @@
     'lookups': {},
     'bronze_parents': ['orders', 'products'],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [
@@ -111,5 +111,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
     'spelt': {},
-    'model_digests': {'stg_order_items': '4a82e324d6ffd2846c2c934f69e817c8'},
+    'model_digests': {'stg_order_items': '1078f3ac6c0911f8347e82b605f3d350'},
 }) }}

@@ -43,7 +43,7 @@
     },
     'bronze_parents': ['customers'],
     'silver_parents': ['customers', 'order_items'],
-    'parents': ['customers', 'order_items'],
+    'stating': [],
     'derived': [{'name': 'tier', 'written': 'customer.tier', 'sql': '_customer__tier', 'partial': false, 'divides': false}],
     'exclude': [],
     'rules': [],
@@ -150,5 +150,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '98d5428a83f7dcd6912800e04f4ffe10', 'gold_daily_sales': '984639837e85b87fe022066f6dea4aad'},
+    'model_digests': {'stg_orders': '9f4123d84034686c3118055e9943e96a', 'gold_daily_sales': '9c233fd6d0011fcc762d945985c8df8f'},
 }) }}

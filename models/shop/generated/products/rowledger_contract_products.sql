@@ -26,7 +26,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -83,5 +83,5 @@
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_products': 'b7094f76a25d36ab7a0c47a7015df905'},
+    'model_digests': {'stg_products': 'c04d371f8c78b0cc51819c6e0b03dd61'},
 }) }}

@@ -28,7 +28,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -97,5 +97,5 @@
         'columns': {'sheet': {'type': 'text', 'description': "The number of the count sheet."}, 'material': {'type': 'text', 'description': "Which pile."}, 'counted_on': {'type': 'date', 'description': "The day at whose end it was measured."}, 'counted_kg': {'type': 'integer', 'required': true, 'description': "What lay there."} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_counts': '779ddbc8cd035eff51b35e295bbb428d'},
+    'model_digests': {'stg_stock_counts': '43a7504bc9b8c2649df8d9619b4f6f65'},
 }) }}

@@ -29,7 +29,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': ['stock_counts'],
+    'stating': ['stock_counts'],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -105,5 +105,5 @@
         'balances': {'stockpile': {'description': "What lies in the yard, in kg.", 'by': ['material'], 'change': "coalesce(received_kg, 0) - coalesce(used_kg, 0)", 'stated': {'in': 'stock_counts', 'closing': 'counted_kg'}, 'tolerance': 50} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_moves': 'b46ae20f99a1a139249241aa24777777', 'balance_stockpile': '90a087046d463f30a47ded4fef2a61b9'},
+    'model_digests': {'stg_stock_moves': '4225c06f83e9a3e231eac0ba8601c3b8', 'balance_stockpile': '09b997c770fbc086cb5c9b76a78257f6'},
 }) }}

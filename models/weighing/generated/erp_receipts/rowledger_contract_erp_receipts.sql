@@ -64,7 +64,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [
         {'name': 'ticket_no', 'written': "case when description like 'Ticket %' then substr(description, 8) end", 'sql': (rowledger._per_engine("try(case when description like 'Ticket %' then substr(description, 8) end)", "case when description like 'Ticket %' then substr(description, 8) end")), 'partial': true, 'divides': false},
     ],
@@ -151,5 +151,5 @@
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
     'spelt': {},
-    'model_digests': {'stg_erp_receipts': 'c1dceccb1dd1b7a84d6d26df5ebffbca', 'match_received_weights': '3e4754cbedc507c4322dc5fd78350001'},
+    'model_digests': {'stg_erp_receipts': '4ab0d3663b07c88331e6f1e41136bc81', 'match_received_weights': 'f7e537e11807fc99f516561ecce5fe7d'},
 }) }}

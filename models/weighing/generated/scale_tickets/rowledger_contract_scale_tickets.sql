@@ -30,7 +30,7 @@
     'lookups': {},
     'bronze_parents': [],
     'silver_parents': [],
-    'parents': [],
+    'stating': [],
     'derived': [],
     'exclude': [],
     'rules': [],
@@ -105,5 +105,5 @@
         'quarantine': {'owner': 'scale-house'},
     },
     'spelt': {},
-    'model_digests': {'stg_scale_tickets': '08f12ab45006524e8aa993f5fe807f23'},
+    'model_digests': {'stg_scale_tickets': '2027cdc764a349c53770b02852ec9429'},
 }) }}
