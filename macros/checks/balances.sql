@@ -195,3 +195,47 @@ due as (
     {% endfor %}
     {% do return({'failing_rows': found[0].all_breaks | int if found else 0, 'first_rows': rows}) %}
 {% endmacro %}
+
+
+{#
+    As when an adjustment has skipped an open period, or when a period has changed after a later one was signed. A close asks
+    of the periods that have its days, and cancels the adjustments of all the days that it is signing.
+#}
+{% macro _find_booked_later(contract, scope) %}
+    {% set written, later, rows = contract.balances[scope.part], [], [] %}
+    {% set first, last = scope.days or ['', ''] %}
+    {% set signing = scope.signing or [first, last] %}
+    {% for made in rowledger._books(contract.entity).adjustments if made.booked_on > last %}
+        {% do later.append(made) if made.days[0] < signing[0] or made.days[-1] > signing[1] %}
+    {% endfor %}
+    {% if not (later and rowledger._booked_groups(written) and rowledger._balance_is_readable(written)) %}{% do return(none) %}{% endif %}
+    {% set balance = rowledger._balance_terms(contract.entity, scope.part) %}
+    {% set sql %}
+with
+{{ rowledger._booked_line_steps(balance) | trim }},
+-- An account keeps its closing after the last period that has a record.
+own_closings as (
+    select {{ rowledger._account(balance) }}_number, _closing, lead(_number) over ({{ rowledger._by_account(balance) }} order by _number) is null as _is_last
+    from own_lines
+)
+select
+    periods._period as business_period, {{ rowledger._account(balance, 'booked_lines.{0} as {1}') }}booked_lines._closing as closing,
+    coalesce(own_closings._closing, 0) as expected
+from booked_lines
+inner join periods on booked_lines._number = periods._number
+left join own_closings on {{ rowledger._null_safe_equal(balance.account, 'booked_lines', 'own_closings') }}
+    and (booked_lines._number = own_closings._number or (_is_last and booked_lines._number > own_closings._number))
+where
+    booked_lines._closing <> coalesce(own_closings._closing, 0)
+    and {{ "_last_day >= date '" ~ first ~ "' and periods._number <= " ~ rowledger._period_number(contract, "date '" ~ last ~ "'") if scope.days else 'not _is_signed' }}
+    {% endset %}
+    {% set found = rowledger._query_result(rowledger._as_subquery(sql, 'balance_' ~ balance.name ~ '_later')) %}
+    {% for row in found.first_rows %}
+        {% do rows.append({'message':
+            rowledger._account_text(balance, rowledger._map(row.get, balance.by)) ~ ' ends ' ~ row.business_period ~ ' with '
+            ~ rowledger._amount_text(row.expected) ~ ' by its records, and is published with ' ~ rowledger._amount_text(row.closing)
+            ~ '. An adjustment books the rest in a later period.'
+        }) %}
+    {% endfor %}
+    {% do return(dict(found, first_rows=rows)) %}
+{% endmacro %}

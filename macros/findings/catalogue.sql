@@ -421,6 +421,13 @@ findings:
     cure:
       - "Load what is missing, or repair or withdraw what is wrong. To list all breaks: rowledger breaks BALANCE"
       - "If the difference is real: rowledger waive SIDE ID --balance BALANCE --note WHY"
+  booked_later:
+    level: review
+    about: completeness
+    each: balance
+    previewed: true
+    means: An open period of a balance is published with another closing than its records give, since an adjustment books the rest after it.
+    cure: ["To have it in its own period, sign the adjusted days anew: rowledger close ENTITY FROM TO --restate --note WHY"]
   totals_unusable:
     level: review
     about: completeness

@@ -4,6 +4,7 @@
         skip       names to leave out
         stages     only those that can be asked at one of these stages
         days       (first, last): only what bears on these business days, as `close` asks
+        signing    (first, last): all the days of that close, which asks period by period
         preview    by entity, the stored staging table for which another stands in. Only previewed kinds are asked
         quick      take fingerprints that agree for proof, as a build does
 #}

@@ -48,6 +48,8 @@ class Pack:
         self._requests: dict[str, Row] = {}
         self.periods: dict[str, dict[str, tuple[Row, Row]]] = defaultdict(dict)
         """For each balance and match, by a period's first day: what it begins with, and what it ends with."""
+        self.starting = set[tuple[str, str, str]]()
+        """Each balance, first day and account that may begin there: it opens with 0, or with what it starts with."""
         files = archive.infolist()
         size, packed = sum(file.file_size for file in files), sum(file.compress_size for file in files)
         if len(files) > MOST_FILES or size > min(MOST_BYTES, LONGEST_LINE + MOST_SQUEEZE * packed):
@@ -411,6 +413,8 @@ class Pack:
                 )
                 self.expect(f"{what}: its lines", 1, 1 + (account in openings))
                 openings[account], closings[account] = line["opening"], Decimal(row["closing"])
+                if line["opening"] in (0, Decimal(row["_start"])):
+                    self.starting.add((f"the balance {name}", terms["periods"][row["business_period"]][0], account))
                 moved = line["increase"] - line["decrease"] + line["difference"]
                 self.expect(f"{what}: closing", closings[account], line["opening"] + moved)
                 left = {key: line[key] - Decimal(row[f"_booked_{key}"]) for key in _MOVES}
@@ -614,7 +618,7 @@ def verify(path: str, digest: str | None = None) -> Pack:
 
 
 def broken_links(earlier: Pack, later: Pack) -> Iterator[str]:
-    """How a pack fails to begin where the one before it ended. An account may be new, and none may go."""
+    """How a pack fails to begin where the one before it ended."""
     (then, last), (now, first) = (
         (one.manifest["entity"], one.manifest["days"][end]) for one, end in ((earlier, -1), (later, 0))
     )
@@ -624,7 +628,7 @@ def broken_links(earlier: Pack, later: Pack) -> Iterator[str]:
     for name, periods in earlier.periods.items():
         if periods and first in later.periods[name]:
             ended, begins = periods[max(periods)][1], later.periods[name][first][0]
-            for key in sorted(ended.keys() if name.startswith("the balance") else ended.keys() | begins.keys()):
+            for key in sorted({*ended, *(key for key in begins if (name, first, key) not in later.starting)}):
                 if ended.get(key) != begins.get(key):
                     was, became = (one.get(key, "nothing") for one in (ended, begins))
                     yield f"{name}: {key} ends with {was}, and begins with {became}"

@@ -36,7 +36,7 @@ def counts(project, *lines):
 
 
 def status(project, entity):
-    return json.loads(project.cli("status", entity, "--json").stdout)["entities"][0]
+    return json.loads(project.cli("status", entity, "--json", ok=None).stdout)["entities"][0]
 
 
 def pack(project, entity, period, name="pack"):
@@ -238,3 +238,43 @@ def test_a_break_that_an_adjustment_makes_in_a_closed_month_is_signed_with_the_n
     ]
     assert listed == [("2025-11-30", "-103", "Tom")]
     assert verify.report(story.packs["moves", 11], december)[0]
+
+
+@pytest.mark.long
+def test_a_month_that_no_longer_leads_to_a_signed_opening_stops_its_close_until_that_is_restated(story):
+    project = story.project.copy()
+    project.cli("close", "moves", "2026-01", *DECLARED)
+    moves(project, "M6,FE,2025-12-05,250")
+    assert (
+        "2026-01, where its records give opening +250"
+        in project.cli("adjust", "moves", "--into", "2026-02", *INES).output
+    )
+    project.build()
+    refused = project.cli("close", "moves", "2025-12", *DECLARED, ok=False).output
+    assert "stock FE ends 2025-12 with 1,547 by its records, and is published with 1,297" in refused
+    project.cli("close", "moves", "2025-12", "2026-01", "--restate", *DECLARED)
+    project.build()
+    assert project.rows(LINES.format("published_stock"))[-2:] == [
+        ("FE", "2025-12", 1297, 250, 0, 0, 1547),
+        ("FE", "2026-01", 1547, 0, 0, 0, 1547),
+    ]
+
+
+@pytest.mark.long
+def test_a_month_that_an_adjustment_skips_is_not_complete_and_a_booked_open_item_stops_its_month(story):
+    project = story.project.copy()
+    project.contract("moves", MOVES + "    approval: {approvers: [Carla], closes: false, above: {stock: 50}}")
+    moves(project, "M6,CU,2025-11-30,40")
+    counts(project, "CU,2025-12-31,70", "FE,2025-12-31,1297")
+    project.load("books", "ref,day,amount\nC6,2025-11-20,5000\n")
+    project.build()
+    for entity in ("moves", "books"):
+        project.cli("accept", entity, "--reason", "period_closed", *TOM)
+        project.cli("adjust", entity, "--into", "2026-01", *INES)
+    project.build()
+    refused = project.cli("close", "moves", "2025-12", *DECLARED, ok=False).output
+    assert "booked_later:stock: stock CU ends 2025-12 with 70 by its records, and is published with 30" in refused
+    assert "1 open item" in project.cli("close", "books", "2026-01", *DECLARED, ok=False).output
+    for counted, waits in ((100, False), (200, True)):
+        said = project.cli("repair", "counts", "pile=CU", "day=2025-12-31", f"counted={counted}", "--dry-run").output
+        assert ("Once it is approved" in said) == waits

@@ -246,6 +246,15 @@ GROUPS = {
             (load(A),),
             (cli("close", "ENTITY", "2025-10", "--source-complete"), keys(balances={"ENTITY": {"change": "-amount"}})),
         ),
+        "booked_later": Case(
+            BALANCED,
+            (load(A + B),),
+            (
+                cli("close", "ENTITY", "2025-10", "--source-complete"),
+                decide("withdraw", 2),
+                cli("adjust", "ENTITY", "--into", "2025-12"),
+            ),
+        ),
         "balance_breaks": Case(STATED, (load(A + B),), by_hand={0: decide("withdraw", 3)}),
         "seals_whole": Case(
             DATED, (load(A),), (close(), keep_file(".seals"), lose_file(0, ".seals")), by_hand={0: restore_seals}

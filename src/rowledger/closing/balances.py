@@ -23,8 +23,11 @@ def doubts_of_balances(entity: EntityState, span: Span) -> dict[str, str | None]
     """For each stated balance, why it does not show these days to be complete, or None if it does."""
 
     def doubt(balance: BalanceState) -> str | None:
-        is_broken = any(found.settled != "waived" for found in balance.breaks_of(span))
-        return f"{balance.name} has a break that is not waived" if is_broken else balance.not_enclosed(span)
+        if any(found.settled != "waived" for found in balance.breaks_of(span)):
+            return f"{balance.name} has a break that is not waived"
+        if balance.is_booked_later(span):
+            return f"{balance.name} does not end with its stated balances"
+        return balance.not_enclosed(span)
 
     return {one.name: doubt(one) for one in balances_of(entity) if one.spec.is_stated and one.is_readable}
 
@@ -118,6 +121,9 @@ class MovedBalance:
             amounts = [changes.signed(name, amount) for name, amount in booked.items() if _is_some(amount)]
             account = " ".join([self.name, *(row[name] or "(empty)" for name in self._by)])
             lines += [f"{account}, for {row['business_period']}: {', '.join(amounts)}"] * bool(amounts)
+            if _is_some(row["_start"]):
+                moved = changes.signed("opening", row["_start"])
+                lines.append(f"{account} stays as signed for {row['business_period']}, where its records give {moved}")
         return cut(lines, 50)
 
 

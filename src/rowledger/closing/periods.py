@@ -11,7 +11,7 @@ from rowledger import Json
 from rowledger.closing import closable
 from rowledger.closing.balances import doubts_of_balances
 from rowledger.closing.closable import Closing
-from rowledger.closing.matches import SealedMatch
+from rowledger.closing.matches import SealedMatch, booked_items
 from rowledger.closing.reviewing import TOTALS, review
 from rowledger.closing.sealing import Rolling, ToSeal, seal_days
 from rowledger.closing.storing import Sealed, as_decisions, land, scratch_folder, stamp
@@ -92,7 +92,7 @@ def plan_close(
     items_of = [*matches, *(balance.subject for one in read for balance in one.contract.balances.values())]
     with warehouse.what_if(rows, items_of):
         for one, part in parts:
-            reviewed = review(one, part.days, how.acknowledge)
+            reviewed = review(one, part.days, span, how.acknowledge)
             acknowledged[one, part] = reviewed.acknowledged
             plan.causes += reviewed.causes
     with warehouse.what_if(rows, [*(one.name for one in read), *items_of]) as recorded:
@@ -108,7 +108,7 @@ def plan_close(
             reconciled[match.name] = Reconciliation(match, matched.table)
             for one in (one for one in entities if one.name in match.terms.entity.values()):
                 sealed_matches[one].append(own := SealedMatch(match, match.side_of(one.name), items))
-                plan.causes += [] if how.carry_forward else own.causes()
+                plan.causes += [] if how.carry_forward else own.causes(booked_items(one, matched, span))
         if plan.causes:
             return Plan(list(dict.fromkeys(plan.causes)))
 
@@ -116,14 +116,14 @@ def plan_close(
         closed = recorded.plus(
             [Decision(one.name, "close", business_day=span.first, details=through) for one in entities]
         )
-        needed = closes_need(entities)
+        needed, doubts = closes_need(entities), {one: doubts_of_balances(one, span) for one in entities}
         signer = {
             "by": seed.signer(session.by),
             "note": seed.as_text(session.note),
             "approvers": needed and needed.approvers,
         }
         for one, part in parts:
-            basis, figures = _basis(one, part, acknowledged[one, part]), day_figures(one, part.days)
+            basis, figures = _basis(one, part, acknowledged[one, part], doubts[one]), day_figures(one, part.days)
             head = {"kind": "close", "asked": asdict(how)} | signer | basis
             own_matches = [match.of(part) for match in sealed_matches[one]]
             path = find_contract(session.project, one.name).path
@@ -176,13 +176,12 @@ def _parts(entity: EntityState, span: Span) -> list[Span]:
     return parts if all(part.period for part in parts) else [span]
 
 
-def _basis(entity: EntityState, span: Span, acknowledged: list[Json]) -> Json:
+def _basis(entity: EntityState, span: Span, acknowledged: list[Json], doubts: Mapping[str, str | None]) -> Json:
     """How the days are known to be complete. Totals that do not match show nothing, and the signer answers for them."""
     unmet = any(one["name"] in TOTALS and one["entity"] == entity.name for one in acknowledged)
     totals = "" if unmet else compared(control_totals_of(entity, span.days))
     basis: Json = {"complete_by": "control_totals", "compared": totals} if totals else {"complete_by": "declaration"}
-    doubts = {} if unmet or totals else doubts_of_balances(entity, span)
-    if stated := [name for name, doubt in doubts.items() if not doubt]:
+    if not (unmet or totals) and (stated := [name for name, doubt in doubts.items() if not doubt]):
         basis = {"complete_by": "stated_balances", "compared": listed(stated, 20)}
     return basis | ({"acknowledged": acknowledged} if acknowledged else {})
 

@@ -10,7 +10,7 @@ from rowledger.output.wording import clipped
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.findings import read_findings, row_digests
 from rowledger.warehouse.matches import matches_of
-from rowledger.warehouse.periods import control_totals_of
+from rowledger.warehouse.periods import Span, control_totals_of
 
 TOTALS = ("source_balance", "totals_unusable")
 _LONGEST_MESSAGE = 1_000
@@ -23,7 +23,7 @@ class Reviewed:
     """As the close records them."""
 
 
-def review(entity: EntityState, days: list[str], given: Sequence[str]) -> Reviewed:
+def review(entity: EntityState, days: list[str], signing: Span, given: Sequence[str]) -> Reviewed:
     """The signer acknowledges those that are `given`, as NAME or NAME=REASON. Only what is open is recorded."""
     names = {name.strip(): reason.strip() for name, _, reason in (one.partition("=") for one in given)}
     known = [name for name, one in catalogue().items() if one.acknowledge and one.level == "review"]
@@ -31,7 +31,7 @@ def review(entity: EntityState, days: list[str], given: Sequence[str]) -> Review
     found = Reviewed(
         [f"--acknowledge {name}: that is no finding to review. {nearest(name, known)}" for name in unknown]
     )
-    for owner, finding in _to_review(entity, days):
+    for owner, finding in _to_review(entity, days, signing):
         if {finding.name, finding.entry.name} & set(names):
             message = clipped(" ".join(finding.message.splitlines()), _LONGEST_MESSAGE)
             rows = row_digests(entity, finding)
@@ -48,12 +48,12 @@ def review(entity: EntityState, days: list[str], given: Sequence[str]) -> Review
     return found
 
 
-def _to_review(entity: EntityState, days: list[str]) -> Iterator[tuple[str, Finding]]:
+def _to_review(entity: EntityState, days: list[str], signing: Span) -> Iterator[tuple[str, Finding]]:
     """The open reviews of these days, each with its entity. A parent with no business day gives all of its own."""
     for member in (member for member in dict.fromkeys([entity, *entity.upstream]) if member.silver_is_current):
         if member.contract.business_day:
             skip = () if control_totals_of(member, days) else TOTALS
-            findings = read_findings(member, ["review"], days=(days[0], days[-1]), skip=skip)
+            findings = read_findings(member, ["review"], days=(days[0], days[-1]), signing=signing.ends, skip=skip)
         else:
             findings = read_findings(member, ["review"])
         yield from (

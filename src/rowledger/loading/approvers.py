@@ -1,6 +1,7 @@
 """Who must approve that a file is replaced."""
 
 from rowledger.contracts.contract import find_contracts
+from rowledger.contracts.spec import ContractSpec
 from rowledger.project import Project
 from rowledger.warehouse import open_warehouse
 
@@ -19,7 +20,7 @@ def approvers_of_a_replacement(project: Project, entity: str, target: str | None
             name: spec.approval.approvers
             for name, spec in specs.items()
             for limit in (spec.approval.above if spec.approval else ())
-            if spec.approval and (name in reached or (limit in spec.matches and spec.matches[limit].other in reached))
+            if spec.approval and reached & {name, _other_side(spec, limit)}
         }
 
     copied = {name for name, spec in specs.items() if spec.source}
@@ -29,3 +30,9 @@ def approvers_of_a_replacement(project: Project, entity: str, target: str | None
             for name in copied & {*warehouse.entities()}:
                 parents[name] |= {one.name for one in warehouse.entity(name).ancestors}
     return limited(with_children({entity}))
+
+
+def _other_side(spec: ContractSpec, limit: str) -> str | None:
+    if limit in spec.balances and (stated := spec.balances[limit].stated):
+        return stated.entity
+    return spec.matches[limit].other if limit in spec.matches else None

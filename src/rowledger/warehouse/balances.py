@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from rowledger import Json
 from rowledger.errors import UserError
@@ -100,6 +100,11 @@ class BalanceState:
         """By how much each signed line would now be published otherwise."""
         sql = self.entity.session.call("_changed_balances", self.terms)
         return text_rows(self.entity, str(sql)) if sql else []
+
+    def is_booked_later(self, span: Span) -> bool:
+        """Whether a period of these days is published with another closing than its records give."""
+        found = self.entity.session.call("_finding", self.entity.name, f"booked_later:{self.name}", {"days": span.ends})
+        return bool(found and cast(Json, found)["failing_rows"])
 
     def lines(self, periods: Sequence[Span]) -> list[Row]:
         """As they would be published. Each also has its account's `_start`, and what the period's own records give."""

@@ -16,6 +16,7 @@ class Scope(TypedDict, total=False):
 
     skip: Sequence[str]
     days: tuple[str, str]
+    signing: tuple[str, str]
     preview: Mapping[str, object]
     quick: bool
 

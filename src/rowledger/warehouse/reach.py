@@ -1,4 +1,4 @@
-"""What some decisions would move beyond their own entity: in those that read it, and in matches."""
+"""What some decisions would move beyond their own entity: in those that read it, and in matches and balances."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from decimal import Decimal
 from rowledger import Json
 from rowledger.decisions.seed import Decision
 from rowledger.warehouse import Warehouse
+from rowledger.warehouse.contract import Balance
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.matches import matches_of
 from rowledger.warehouse.preview import next_routing
@@ -38,8 +39,26 @@ def limits_reached(entity: EntityState) -> dict[EntityState, list[Limit]]:
             sides = [(side, its) for side, its in match.sides.items() if its == entity or _reads(its, entity)]
             amounts = tuple((its.name, f"sum({match.terms.amount_sql[side]})") for side, its in sides)
             limits += [Limit(other.name, match.name, amounts)] * bool(amounts)
+        for balance in (one for one in other.contract.balances.values() if one.name in approval.above):
+            sums = _sums_of(other.name, balance)
+            amounts = tuple(
+                (name, sql) for name, sql in sums if name == entity.name or _reads(other.other(name), entity)
+            )
+            limits += [Limit(other.name, balance.name, amounts)] * bool(amounts)
         found |= {other: limits} if limits else {}
     return found
+
+
+def _sums_of(owner: str, balance: Balance) -> list[tuple[str, str]]:
+    """A record counts by its change or, if it has none, by the balance that it states."""
+    change, *stated = (
+        balance.amounts[key]["sql"] for key in ("change", "opening", "closing") if key in balance.amounts
+    )
+    only = f"coalesce({change}, 0) = 0" if balance.stated_in == owner else "true"
+    return [
+        (owner, f"sum({change})"),
+        *((balance.stated_in, f"sum(case when {only} then {sql} end)") for sql in stated),
+    ]
 
 
 def _reads(child: EntityState, parent: EntityState) -> bool:
