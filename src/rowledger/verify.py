@@ -46,8 +46,8 @@ class Pack:
         self._decided: set[tuple[str, str]] = set()
         self._closes: list[Row] = []
         self._requests: dict[str, Row] = {}
-        self.periods: dict[str, dict[str, tuple[Row, Row]]] = defaultdict(dict)
-        """For each balance and match, by a period's first day: what it begins with, and what it ends with."""
+        self.begins, self.ends = dict[tuple[str, str], Row](), dict[tuple[str, str], Row]()
+        """For each balance or match, what it begins a period's first day with, and ends its last day with."""
         self.starting = set[tuple[str, str, str]]()
         """Each balance, first day and account that may begin there: it opens with 0, or with what it starts with."""
         files = archive.infolist()
@@ -371,18 +371,18 @@ class Pack:
                 amount = Decimal(row["amount"] or 0)
                 stages[row["business_period"], row["stage"]][item] = amount if row["side"] == "own" else -amount
             for period, signed in statements.items():
-                what, brought, carried = (
-                    f"{name}, {period}",
-                    *(stages[period, f"{way} forward"] for way in ("brought", "carried")),
-                )
+                what = f"{name}, {period}"
+                brought, carried = stages[period, "brought forward"], stages[period, "carried forward"]
                 self.expect(f"{what}: the new items", {*stages[period, "new"]}, carried.keys() - brought.keys())
                 self.expect(f"{what}: the cleared items", {*stages[period, "cleared"]}, brought.keys() - carried.keys())
-                ends = []
-                for totals, items in ((signed["brought_forward"], brought), (signed, carried)):
+                for kept, day, totals, items in (
+                    (self.begins, signed["first_day"], signed["brought_forward"], brought),
+                    (self.ends, signed["last_day"], signed, carried),
+                ):
                     own, theirs, tolerated = amounts = [Decimal(totals[key]) for key in _TOTALS]
                     self.expect(f"{what}: the gap", own - theirs, tolerated + sum(items.values()))
-                    ends.append(items | {f"the total of {key}": one for key, one in zip(_TOTALS, amounts, strict=True)})
-                self.periods[f"the match {name}"][signed["first_day"]] = ends[0], ends[1]
+                    named = {f"the total of {key}": one for key, one in zip(_TOTALS, amounts, strict=True)}
+                    kept[f"the match {name}", day] = items | named
                 if len(self.manifest["seals"]) == 1 and signed["first_day"] in self.manifest["days"]:
                     self._check_carried(name, signed, carried)
                 self.checked.append(f"the reconciliation of {what}")
@@ -404,21 +404,23 @@ class Pack:
     def check_balances(self, sums: "Sums") -> None:
         """Each line is what its movements give, with what adjustments have booked in it."""
         for name, terms in self.manifest.get("balances", {}).items():
-            lines, ends = {}, {period: (Row(), Row()) for period in terms["periods"]}
+            lines, subject = dict[tuple[str, str], Row](), f"the balance {name}"
+            for first, last in terms["periods"].values():
+                self.begins[subject, first], self.ends[subject, last] = {}, {}
             for row in self.rows(f"balances/{name}.csv"):
-                account, line = _account(row, terms, sums), {key: Decimal(row[key]) for key in ("opening", *_MOVES)}
-                what, (openings, closings) = (
-                    f"{name}: {account} in {row['business_period']}",
-                    ends[row["business_period"]],
+                account, period = _account(row, terms, sums), row["business_period"]
+                line = {key: Decimal(row[key]) for key in ("opening", *_MOVES, "closing", "_start")}
+                what, (first, last) = f"{name}: {account} in {period}", terms["periods"][period]
+                self.faults += [f"{what} stands twice"] * ((account, period) in lines)
+                self.begins[subject, first][account], self.ends[subject, last][account] = (
+                    line["opening"],
+                    line["closing"],
                 )
-                self.expect(f"{what}: its lines", 1, 1 + (account in openings))
-                openings[account], closings[account] = line["opening"], Decimal(row["closing"])
-                if line["opening"] in (0, Decimal(row["_start"])):
-                    self.starting.add((f"the balance {name}", terms["periods"][row["business_period"]][0], account))
+                self.starting.update([(subject, first, account)] * (line["opening"] in (0, line["_start"])))
                 moved = line["increase"] - line["decrease"] + line["difference"]
-                self.expect(f"{what}: closing", closings[account], line["opening"] + moved)
+                self.expect(f"{what}: closing", line["closing"], line["opening"] + moved)
                 left = {key: line[key] - Decimal(row[f"_booked_{key}"]) for key in _MOVES}
-                lines[account, row["business_period"]] = left | {"balance": Decimal(row["_own_opening"])}
+                lines[account, period] = left | {"balance": Decimal(row["_own_opening"])}
             self._walk(name, terms, lines, sums)
             for (account, period), left in lines.items():
                 self.faults += [
@@ -426,8 +428,7 @@ class Pack:
                     for key in _MOVES
                     if left[key]
                 ]
-            self.periods[f"the balance {name}"] |= {terms["periods"][period][0]: ends[period] for period in ends}
-            self.checked += [f"the {len(lines):,} lines of the balance {name}, from its movements"] * bool(ends)
+            self.checked += [f"the {len(lines):,} lines of the balance {name}, from its movements"] * bool(lines)
 
     def _walk(self, name: str, terms: Row, lines: dict[tuple[str, str], Row], sums: "Sums") -> None:
         """Take each movement off its line. It must be an accepted delivery's, and each break must be listed."""
@@ -438,11 +439,8 @@ class Pack:
         # Seals of other days may have been signed before an adjustment that this one has.
         is_one_seal = len(self.manifest["seals"]) == 1
         for row in self.rows(f"movements/{name}.csv"):
-            line, change, row_id = (
-                lines[_account(row, terms, sums), row["business_period"]],
-                Decimal(row["_change"]),
-                row["raw_row_id"],
-            )
+            line = lines[_account(row, terms, sums), row["business_period"]]
+            change, row_id = Decimal(row["_change"]), row["raw_row_id"]
             for stated, step in ((row["opening"], Decimal(0)), (row["closing"], change)):
                 line["balance"] += step
                 if stated is not None and (difference := Decimal(stated) - line["balance"]):
@@ -619,21 +617,20 @@ def verify(path: str, digest: str | None = None) -> Pack:
 
 def broken_links(earlier: Pack, later: Pack) -> Iterator[str]:
     """How a pack fails to begin where the one before it ended."""
-    (then, last), (now, first) = (
-        (one.manifest["entity"], one.manifest["days"][end]) for one, end in ((earlier, -1), (later, 0))
-    )
+    then, last = earlier.manifest["entity"], earlier.manifest["days"][-1]
+    now, first = later.manifest["entity"], later.manifest["days"][0]
     if then != now or _days_between(last, first) != 1:
         yield f"{then} ends on {last}, and {now} begins on {first}. A pack is missing, or they are not in order"
         return
-    for name, periods in earlier.periods.items():
-        if periods and first in later.periods[name]:
-            ended, begins = periods[max(periods)][1], later.periods[name][first][0]
-            for key in sorted({*ended, *(key for key in begins if (name, first, key) not in later.starting)}):
-                if ended.get(key) != begins.get(key):
-                    was, became = (one.get(key, "nothing") for one in (ended, begins))
-                    yield f"{name}: {key} ends with {was}, and begins with {became}"
-        elif periods:
+    for name in sorted({name for name, _ in (*earlier.ends, *later.begins)}):
+        ended, begins = earlier.ends.get((name, last)), later.begins.get((name, first))
+        if ended is None or begins is None:
             later.not_checked.append(f"whether {name} begins as it ended in the pack before")
+            continue
+        for key in sorted({*ended, *(key for key in begins if (name, first, key) not in later.starting)}):
+            if ended.get(key) != begins.get(key):
+                was, became = ended.get(key, "nothing"), begins.get(key, "nothing")
+                yield f"{name}: {key} ends with {was}, and begins with {became}"
 
 
 def report(*paths: str, digests: Sequence[str] = ()) -> tuple[bool, list[str]]:
