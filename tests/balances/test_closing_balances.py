@@ -64,15 +64,14 @@ def story(new_project):
     seen.refused = project.cli("close", "moves", "2025-10", *INES, ok=False).output
     project.cli("waive", "counts", "pile=FE", "day=2025-10-31", "--balance", "stock", *TOM)
     seen.october = project.cli("close", "moves", "2025-10", *INES).output
-    project.cli("waive", "books", "ref=C5", "--match", "cash", *TOM)
     seen.cut_off = project.cli("close", "books", "2025-10", *DECLARED).output
-    project.cli("close", "books", "2025-11", "--carry-forward", *DECLARED)
-    project.cli("close", "books", "2025-12", *DECLARED)
+    project.cli("close", "books", "2025-11", "2025-12", "--carry-forward", *DECLARED)
     moves(project, "M4,FE,2025-10-28,100", "M5,CU,2025-10-29,30")
     project.build()
     seen.project, seen.signed = project, project.rows(LINES.format("published_stock"))
     seen.waived = project.rows("select difference, _settled, _decided_by from breaks_stock")
 
+    project.cli("waive", "books", "ref=C4", "ref=C5", "--match", "cash", *INES)
     project.cli("accept", "moves", "--reason", "period_closed", *TOM)
     seen.preview = json.loads(project.cli("preview", "moves", "--json", ok=None).stdout)
     seen.adjusted = project.cli("adjust", "moves", "--into", "2025-11", *INES).output
@@ -134,11 +133,8 @@ def test_a_pair_across_the_month_end_is_in_transit_and_an_open_item_is_in_every_
 
 
 def test_a_waived_gap_is_explained_and_not_agreed(story):
-    project = story.project.copy()
-    project.cli("waive", "books", "ref=C4", "--match", "cash", *INES)
-    project.build()
-    agree = status(project, "books")["agree"]
-    assert (agree["answer"], agree["matches"][0]["waived"]["by"]) == ("explained", ["Ines", "Tom"])
+    agree = status(story.project, "books")["agree"]
+    assert (agree["answer"], agree["matches"][0]["waived"]["by"]) == ("explained", ["Ines"])
     october = agree["matches"][0]["reconciliations"][0]
     assert (Decimal(october["own"]), Decimal(october["theirs"])) == (1000, 100)
 
@@ -261,7 +257,7 @@ def test_a_month_that_no_longer_leads_to_a_signed_opening_stops_its_close_until_
 
 
 @pytest.mark.long
-def test_a_month_that_an_adjustment_skips_is_not_complete_and_a_booked_open_item_stops_its_month(story):
+def test_a_month_that_an_adjustment_skips_is_not_complete_and_a_booked_open_item_is_listed(story):
     project = story.project.copy()
     project.contract("moves", MOVES + "    approval: {approvers: [Carla], closes: false, above: {stock: 50}}")
     moves(project, "M6,CU,2025-11-30,40")
@@ -274,7 +270,8 @@ def test_a_month_that_an_adjustment_skips_is_not_complete_and_a_booked_open_item
     project.build()
     refused = project.cli("close", "moves", "2025-12", *DECLARED, ok=False).output
     assert "booked_later:stock: stock CU ends 2025-12 with 70 by its records, and is published with 30" in refused
-    assert "1 open item" in project.cli("close", "books", "2026-01", *DECLARED, ok=False).output
+    january = project.cli("close", "books", "2026-01", *DECLARED).output
+    assert "books C6 of 2025-11-20 (5,000.00): still unmatched." in january
     for counted, waits in ((100, False), (200, True)):
         said = project.cli("repair", "counts", "pile=CU", "day=2025-12-31", f"counted={counted}", "--dry-run").output
         assert ("Once it is approved" in said) == waits

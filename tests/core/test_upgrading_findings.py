@@ -21,6 +21,7 @@ reports:
 FIGURES = "select cast(business_day as string), weight, money from published_daily order by 1"
 
 
+@pytest.mark.long
 def test_the_upgrade_changes_no_signed_figure_and_asks_nothing_about_what_a_close_saw(tmp_path):
     old = Released(tmp_path / "plant", unpacked("b9e8606", tmp_path / "release"))
     old.contract(

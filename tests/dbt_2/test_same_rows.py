@@ -28,7 +28,7 @@ def receipts(new_project):
 def test_the_examples_and_then_a_second_batch_a_decision_and_a_close(example):
     twins = twins_of(example)
     for build in twins.build():
-        assert build.output.count("  PASS\n") == 13
+        assert build.output.count("  PASS\n") == 15
     twins.assert_same()
 
     again = ("--select", "+snapshot_daily_receipts")

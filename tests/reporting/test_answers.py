@@ -113,7 +113,7 @@ def test_a_hold_is_not_always_a_failure_to_balance(failed, answer):
         ({"behind": ["gold_daily"]}, "tables_behind"),
         ({"contract_changed": True}, "contract_changed"),
         ({"written_since": True}, "no_verdict"),
-        ({"decisions": [("waive", "b1-2")]}, "decisions_recorded"),
+        ({"decisions": {"loads": [("waive", "b1-2")]}}, "decisions_recorded"),
     ],
 )
 def test_a_stale_pass_never_stands_alone(given, kind):

@@ -12,6 +12,7 @@ STREAMS = int(os.environ.get("ROWLEDGER_TEST_STREAMS", "150"))
 
 
 @pytest.mark.both_engines
+@pytest.mark.long
 def test_lists_follow_the_reference_in_and_out_of_order_with_decisions_and_closes(project):
     trial = ExtractTrial(project, count=STREAMS, seed=SEED)
     trial.land(0, hour=1)

@@ -55,16 +55,14 @@ def seal_adjustment(
         within = [day for day in days if (row["_first_day"] or "") <= day <= (row["_last_day"] or "")]
         row["_day"] = max(within, default=row["_last_day"])
     balances = [MovedBalance(one, days) for one in balances_of(entity)]
-    if further := {row["_day"] or "" for rows in (*rest.values(), *(one.rows for one in balances)) for row in rows} - {
-        *days
-    }:
+    amounts = chain(*rest.values(), *(one.rows for one in balances))
+    if further := {row["_day"] or "" for row in amounts} - {*days}:
         draft = _Draft(entity, sorted({*days, *further}), into, head)
     if not draft.head["days"]:
         raise UserError(f"What has changed of {entity.name} cannot be booked. Restate it. Nothing was recorded.")
     said = draft.say(reports, moves, rest, preview) + [f"  {line}" for one in balances for line in one.said()]
-    written = write_seal(
-        folder, draft.head, chain(draft.tables(reports, rest, said), map(MovedBalance.table, balances))
-    )
+    tables = chain(draft.tables(reports, rest, said), (one.table() for one in balances))
+    written = write_seal(folder, draft.head, tables)
     if any(one.rows for one in balances):
         _expect_balances_as_signed(entity, written, recorded.plus([_decision(entity, written, into)]))
     return Sealed(entity, written, _decision(entity, written, into), said)

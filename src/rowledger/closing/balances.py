@@ -10,6 +10,7 @@ from rowledger.output.wording import counted, cut, number
 from rowledger.seals.format import Row, Seal, Table
 from rowledger.seals.lines import Layout, total
 from rowledger.warehouse.balances import FIGURES, MOVES, BalanceState, balances_of
+from rowledger.warehouse.enclosure import not_enclosed
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.periods import Span
 
@@ -27,7 +28,7 @@ def doubts_of_balances(entity: EntityState, span: Span) -> dict[str, str | None]
             return f"{balance.name} has a break that is not waived"
         if balance.is_booked_later(span):
             return f"{balance.name} does not end with its stated balances"
-        return balance.not_enclosed(span)
+        return not_enclosed(balance, span)
 
     return {one.name: doubt(one) for one in balances_of(entity) if one.spec.is_stated and one.is_readable}
 

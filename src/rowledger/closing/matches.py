@@ -13,9 +13,8 @@ from rowledger.seals.lines import comparable
 from rowledger.seals.records import Versions
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.evidence import decisions_on
-from rowledger.warehouse.matches import OPEN, Items, Matched, MatchState, Record
+from rowledger.warehouse.matches import OPEN, Items, MatchState, Record
 from rowledger.warehouse.periods import Span
-from rowledger.warehouse.seals import read_books, whole_seals
 
 COLUMNS = [
     "is_kept",
@@ -72,10 +71,9 @@ class SealedMatch:
         others = (one for item in self.items for one in item if one.side != self.side)
         return [one.raw_row_id for one in others if one.business_day not in days]
 
-    def causes(self, booked: Items) -> list[str]:
-        """Against a close that carries nothing forward. The `booked` items count as its own."""
-        items = {item[0].item: item for item in (*self.items, *booked)}.values()
-        if not (blocking := [item for item in items if is_open(item, "waived", "carried")]):
+    def causes(self) -> list[str]:
+        """Against a close that carries nothing forward."""
+        if not (blocking := [item for item in self.items if is_open(item, "waived", "carried")]):
             return []
         lines, name = "".join(f"\n    {line}" for line in cut(list(map(describe_item, blocking)), 10)), self.match.name
         return [
@@ -92,15 +90,6 @@ class SealedMatch:
             f"{self.match.name}: {counted(kept, 'pair is', 'pairs are')} kept{still_open}.",
             *(f"  {line}" for line in cut(list(map(describe_item, carried)), 20)),
         ]
-
-
-def booked_items(entity: EntityState, matched: Matched, span: Span) -> Items:
-    """Those with a record of an earlier period that an adjustment has booked on these days."""
-    booked = [one for one in read_books(entity).adjustments if one.booked_on in span.days]
-    seals, side = whole_seals(entity, [one.seal for one in booked]), matched.match.side_of(entity.name)
-    ids = {row["raw_row_id"] or "" for one in booked for row in list(seals[one.seal].rows("changes", one.days))}
-    items = matched.items_with_ids(sorted(ids)) if ids else []
-    return [item for item in items if any(one.side == side and one.raw_row_id in ids for one in item)]
 
 
 def is_open(item: Sequence[Record], *settled: str) -> bool:

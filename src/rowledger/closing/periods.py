@@ -11,7 +11,7 @@ from rowledger import Json
 from rowledger.closing import closable
 from rowledger.closing.balances import doubts_of_balances
 from rowledger.closing.closable import Closing
-from rowledger.closing.matches import SealedMatch, booked_items
+from rowledger.closing.matches import SealedMatch
 from rowledger.closing.reviewing import TOTALS, review
 from rowledger.closing.sealing import Rolling, ToSeal, seal_days
 from rowledger.closing.storing import Sealed, as_decisions, land, scratch_folder, stamp
@@ -108,7 +108,7 @@ def plan_close(
             reconciled[match.name] = Reconciliation(match, matched.table)
             for one in (one for one in entities if one.name in match.terms.entity.values()):
                 sealed_matches[one].append(own := SealedMatch(match, match.side_of(one.name), items))
-                plan.causes += [] if how.carry_forward else own.causes(booked_items(one, matched, span))
+                plan.causes += [] if how.carry_forward else own.causes()
         if plan.causes:
             return Plan(list(dict.fromkeys(plan.causes)))
 

@@ -1,7 +1,7 @@
 """What a seal holds of a match for each period that it completes: its items, brought forward to carried forward."""
 
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
 
 from rowledger import Json
 from rowledger.output.wording import cut, number
@@ -9,9 +9,9 @@ from rowledger.seals.format import Row, Table
 from rowledger.seals.lines import comparable
 from rowledger.status import reconciliation
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.periods import Span, periods_with
+from rowledger.warehouse.periods import Span, closed_periods
 from rowledger.warehouse.reconciliation import ITEM_COLUMNS, Reconciliation
-from rowledger.warehouse.seals import find_seals, read_books
+from rowledger.warehouse.seals import find_seals, read_books, seal_faults
 
 STAGES = ("brought forward", "new", "cleared", "carried forward")
 _TOTALS = ("own", "theirs", "within_tolerance")
@@ -36,19 +36,20 @@ class SealedReconciliation:
 
     def _brought_forward(self, period: Span, signing: Span) -> tuple[Json, list[Row]]:
         """As the period before was signed, unless it was not, or is being signed now."""
-        eve, books = period.first - timedelta(1), read_books(self._entity).days
-        for before in periods_with(self._entity, [str(eve)]):
-            if all(day in books for day in before.days) and eve < signing.first:
-                last = max((books[day] for day in before.days), key=lambda day: day.closed_at).close or ""
-                for seal in find_seals(self._entity, [last]).values():
-                    if signed := seal.head.get("reconciliations", {}).get(self.name, {}).get(str(before)):
-                        rows = list(seal.rows(f"reconciliation/{self.name}"))
-                        ended = [
-                            one for one in rows if (one["business_period"], one["stage"]) == (str(before), STAGES[3])
-                        ]
-                        return {name: signed[name] for name in _TOTALS}, ended
-        (statement,) = self._source.statements([Span(eve, eve)])
-        return {name: statement[name] for name in _TOTALS}, self._source.items(Span(eve, eve))
+        eve = period.first - timedelta(1)
+        signed = self._signed_through(eve) if eve < signing.first else None
+        statement, items = signed or (self._source.statements([Span(eve, eve)])[0], self._source.items(Span(eve, eve)))
+        return {name: statement[name] for name in _TOTALS}, items
+
+    def _signed_through(self, day: date) -> tuple[Json, list[Row]] | None:
+        """What the close that completed this day's period has carried forward, if its seal is whole."""
+        books = read_books(self._entity).days
+        for period in closed_periods(self._entity, Span(day, day)):
+            last = max((books[one] for one in period.days), key=lambda one: one.closed_at).close or ""
+            seal = find_seals(self._entity, [last])[last] if last and not seal_faults(self._entity, [last]) else None
+            if seal and (statement := seal.head.get("reconciliations", {}).get(self.name, {}).get(str(period))):
+                return statement, _carried(seal.rows(f"reconciliation/{self.name}"), str(period))
+        return None
 
     def table(self) -> tuple[str, Table]:
         rows = (row | {"entity": self._sides[row["side"] or ""]} for row in self._rows)
@@ -62,15 +63,18 @@ class SealedReconciliation:
                 f"  {label}{f' ({records})' * bool(records)}: {amount}"
                 for label, records, amount in reconciliation.as_rows(statement, self._sides)
             )
-            carried = (row for row in self._rows if (row["business_period"], row["stage"]) == (period, STAGES[3]))
             unlisted = [
                 f"{self._sides[row['side'] or '']} {row['record']} of {row['business_day']} ({number(row['amount'])}): "
                 + ("in transit." if row["status"] == "in_transit" else f"still {row['status']}.")
-                for row in carried
+                for row in _carried(self._rows, period)
                 if not row["settled"]
                 if row["status"] == "in_transit" or (row["business_day"] or "9") < statement["first_day"]
             ]
             yield from (f"  {line}" for line in cut(unlisted, 20))
+
+
+def _carried(rows: Iterable[Row], period: str) -> list[Row]:
+    return [row for row in rows if (row["business_period"], row["stage"]) == (period, STAGES[-1])]
 
 
 def _not_in(items: Sequence[Row], others: Sequence[Row]) -> list[Row]:

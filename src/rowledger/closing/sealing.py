@@ -152,11 +152,8 @@ class _Draft:
         wanted, head, days = self._wanted, self._wanted.head, {*self._span.days}
         done = "restated" if head["asked"]["restate"] else "closed"
         records = counted(sum(one["records"] for one in wanted.figures.values()), "record")
-        lines = (
-            [f"Complete by {head['complete_by'].replace('_', ' ')} in {head['compared']}."]
-            if "compared" in head
-            else []
-        )
+        shown_by = head["complete_by"].replace("_", " ")
+        lines = [f"Complete by {shown_by} in {head['compared']}."] if "compared" in head else []
         lines += [*map(as_acknowledged, head.get("acknowledged", [])), *changes.as_lines(self._changes)]
         lines += self._restatement.of_unsealed_days(wanted.figures)
         lines += [

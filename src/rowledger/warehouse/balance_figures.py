@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from rowledger import Json
 from rowledger.warehouse.balances import FIGURES, BalanceState, Break, balances_of, balances_stated_by
 from rowledger.warehouse.contract import Balance
+from rowledger.warehouse.enclosure import coverage
 from rowledger.warehouse.entity import EntityState
 
 _MOST_ACCOUNTS, _MOST_BREAKS, _MOST_CHARTS, _MOST_DAYS = 50, 200, 4, 800
@@ -66,30 +67,7 @@ def read_balance_facts(balance: BalanceState) -> BalanceFacts:
     if any(row["settled"] for row in settled):
         breaks += [one for one in balance.breaks(limit=_MOST_BREAKS) if one.settled]
     published = entity.is_published(balance.name)
-    return BalanceFacts(balance.spec, True, published, periods, accounts, _coverage(balance), settled, breaks)
-
-
-def _coverage(balance: BalanceState) -> Json:
-    """How many `accounts` are `not_enclosed` by stated balances into the last period, and the first as an `example`."""
-    session = balance.entity.session
-    period = session.sql("_period_number", balance.entity.contract, "last_stated")
-    rows = session.rows(f"""
-        with judged as (
-            select
-                *,
-                coalesce(starts_stated and ends_stated and (ends_empty or {period} = max({period}) over ()), false)
-                    as _is_enclosed
-            from ({balance.coverage_sql()}) as accounts where first_day is not null
-        )
-        select
-            {balance.sql("_account")}count(*) over () as accounts,
-            count(case when not _is_enclosed then 1 end) over () as not_enclosed,
-            case
-                when bool_and(starts_stated) over () then min(case when not ends_empty then last_stated end) over ()
-            end as enclosed_through
-        from judged order by _is_enclosed, {balance.sql("_account")}first_day limit 1
-    """)
-    return rows[0] | {"example": balance.account_text(rows[0])} if rows else {}
+    return BalanceFacts(balance.spec, True, published, periods, accounts, coverage(balance), settled, breaks)
 
 
 def read_series(balance: BalanceState) -> list[Json]:

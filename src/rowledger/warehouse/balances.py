@@ -1,4 +1,4 @@
-"""A balance: its breaks, its lines, and the days that its stated balances enclose. macros/balances/ works them out."""
+"""A balance: its breaks, its lines and its records in order. macros/balances/ works them out."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -152,68 +152,9 @@ order by {", ".join(order)}
         for *row, slot in session.stream(sql):
             yield [*row, self.entity.name if slot == 1 else self.spec.stated_in]
 
-    def not_enclosed(self, span: Span) -> str | None:
-        """Name an account that has no stated balance at or before the start, or none at or after the end.
-
-        One that starts or ends with a stated 0 needs none beyond that, if some other has both.
-        """
-        begins = f"coalesce(known_from <= date '{span.first}', false)"
-        ends = f"coalesce(known_to >= date '{span.last}', false)"
-        rows = self.entity.session.rows(f"""
-            select * from (
-                select
-                    *, {begins} as _begins, bool_or({begins} and {ends}) over () as _any_has_both,
-                    coalesce(({begins} or starts_empty) and ({ends} or ends_empty), false) as _is_enclosed
-                from ({self.coverage_sql()}) as accounts where first_day <= date '{span.last}'
-            ) as judged
-            order by _is_enclosed, {", ".join([*self.terms["account"], "first_day"])} limit 1
-        """)
-        if not rows:
-            return f"{self.name} has no account yet"
-        if rows[0]["_is_enclosed"] and rows[0]["_any_has_both"]:
-            return None
-        end = f"end of {span.last} or later" if rows[0]["_begins"] else f"start of {span.first} or earlier"
-        return f"{self.account_text(rows[0])} has no stated balance for the {end}"
-
     def account_text(self, row: Json) -> str:
         """Of a row that has the account as the macros' steps name it."""
         return self.sql("_account_text", [row[name] for name in self.terms["account"]])
-
-    def coverage_sql(self) -> str:
-        """A row for each account. Its days `known_from` to `known_to` lie between two stated balances."""
-        session, account, named = self.entity.session, self.sql("_account"), self.sql("_account", "{1} as {0}")
-        stated, grouped = session.table(f"rowledger_stated_{self.name}"), account and f"group by {account.rstrip(', ')}"
-        changes = f"select {named}business_day, {self.sql('_balance_amount', 'change')} as _change"
-        first, last = "case when _start is not null then", "case when _is_last then"
-        return f"""
-            select
-                {account}least(first_move, first_stated) as first_day,
-                known_from, known_to, last_stated,
-                coalesce(first_move >= first_stated, first_move is null) as starts_stated,
-                first_balance = 0 and coalesce(first_move >= first_stated, true) as starts_empty,
-                coalesce(last_move <= last_stated and moved = moved_by_then and points > 1, last_move is null)
-                    as ends_stated,
-                last_balance = 0 and coalesce(last_move <= last_stated and moved = moved_by_then, true) as ends_empty
-            from (
-                select
-                    {account}min(_move) as first_move, max(_move) as last_move,
-                    sum(_change) as moved, count(stated) as points,
-                    max({first} business_day end) as first_stated, max({first} stated end) as first_balance,
-                    max({first} business_day + case when _opens_day then 0 else 1 end end) as known_from,
-                    max({last} business_day end) as last_stated, max({last} stated end) as last_balance,
-                    max({last} business_day - case when _ends_day then 0 else 1 end end) as known_to,
-                    max({last} _total end) as moved_by_then
-                from (
-                    select
-                        {named}null as _move, null as _change, business_day, stated, _start, _is_last, _opens_day,
-                        _ends_day, _total
-                    from {stated}
-                    union all
-                    select {account}business_day, _change, null, null, null, null, null, null, null
-                    from ({changes} from {self.entity.table("silver")}) as records where _change <> 0
-                ) as parts {grouped}
-            ) as ends
-        """
 
 
 def balances_of(entity: EntityState) -> list[BalanceState]:
