@@ -14,7 +14,7 @@ import sys
 import zipfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal, localcontext
 from itertools import islice, pairwise, zip_longest
@@ -138,8 +138,10 @@ class Pack:
         close = next(row for row in self._closes if json.loads(row["details"]).get("seal") == name)
         self.expect("the signer of a seal", (close["decided_by"], close["note"]), (head["by"], head["note"]))
         signature = next(one for one in self.manifest["signatures"] if one["decided_at"] == close["decided_at"])
-        acknowledged = ([one["message"] for one in its.get("acknowledged", [])] for its in (signature, head))
-        self.expect("what was acknowledged", *acknowledged)
+        # One signature stands for all the periods that its command closed, and each has a seal.
+        together = (json.loads(row["details"]) for row in self._closes if row["decided_at"] == close["decided_at"])
+        self.expect("what was acknowledged", _acknowledged([signature]), _acknowledged(together))
+        self.expect("what a seal acknowledges", _acknowledged([json.loads(close["details"])]), _acknowledged([head]))
         if head["approvers"]:
             request = self._requests.get(close["decided_at"], {})
             if name not in (request.get("seals") or "").split():
@@ -534,6 +536,10 @@ class Sums:
             value = value.rstrip("0").rstrip(".") if value and "." in value and self.types[name] == "number" else value
             text += "-" if value is None else f"{len(value)}:{value}"
         return int(hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:15], 16)
+
+
+def _acknowledged(signed: Iterable[Row]) -> list[str]:
+    return sorted({one["message"] for its in signed for one in its.get("acknowledged", [])})
 
 
 def _line(row: Row, grain: list[str], types: dict[str, str]) -> tuple[str | None, ...]:

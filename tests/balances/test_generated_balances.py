@@ -108,7 +108,7 @@ def test_roll_forward_names_each_fault_and_holds_the_entity(built):
         "delete from balance_counted where site = 4 and item = 'a' and business_period = 'P5'",
     )
     assert "HOLD" in project.build(ok=False).output
-    project.dbt("compile", "--select", "test_name:roll_forward")
+    project.dbt("test", "--select", "test_name:roll_forward", ok=False)
     results = project.test_results()
 
     def faults(name):

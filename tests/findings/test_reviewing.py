@@ -90,3 +90,16 @@ def test_a_close_waits_for_each_finding_of_its_days_and_of_its_parent(project):
     assert project.value("select sum(money) from published_daily") == 2220
     assert project.rows("select ticket, _reason from quarantine_loads") == [("D", "held_price")]
     assert levels(project)[0]["lookups_held"] == "review"
+
+
+def test_one_pack_of_periods_that_one_command_closed_has_what_was_acknowledged_in_each(project):
+    project.contract("prices", PRICES)
+    project.contract("loads", LOADS.replace("approval: {approvers: [Carla]}\n", ""))
+    project.load("prices", "item,starts,price\nash,2025-01-01,2\n")
+    project.load("loads", TICKETS)
+    project.load("loads", "Month,Count,lb\n2025-02,1,10\n2025-03,2,6100\n", "--totals")
+    project.build()
+    names = ("--acknowledge", "source_balance", "--acknowledge", "look_alikes")
+    project.cli("close", "loads", "2025-02", "2025-03", *names, *SIGNED)
+    project.cli("pack", "loads", "2025-02", "2025-03", "-o", "both.zip")
+    assert sorted(re.findall(r"acknowledged (\w+):", project.cli("verify", "both.zip").output)) == sorted(names[1::2])

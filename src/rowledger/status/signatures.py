@@ -49,10 +49,7 @@ def signatures(signed: Sequence[Json]) -> list[Json]:
             last[day] = now
         first, details = own[0], details_in(own[0])
         restates = changes or details.get("signed_as") == "restatement"
-        acknowledged = [
-            {key: one[key] for key in ("name", "entity", "message", "reason") if key in one}
-            for one in details.get("acknowledged", [])
-        ]
+        acknowledged = _acknowledged(own)
         found.append(
             {
                 "kind": "reopened" if first["decision"] == "reopen" else "restated" if restates else "closed",
@@ -63,6 +60,16 @@ def signatures(signed: Sequence[Json]) -> list[Json]:
             | ({"acknowledged": acknowledged} if acknowledged else {})
         )
     return found
+
+
+def _acknowledged(closes: Sequence[Json]) -> list[Json]:
+    """Each finding once, of all the periods that one command closed."""
+    found = (
+        tuple((key, one[key]) for key in ("name", "entity", "message", "reason") if key in one)
+        for row in closes
+        for one in details_in(row).get("acknowledged", [])
+    )
+    return list(map(dict, dict.fromkeys(found)))
 
 
 def details_in(signed: Json) -> Json:
