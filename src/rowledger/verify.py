@@ -364,7 +364,7 @@ class Pack:
             found = sums.matched[name].get((row["raw_row_id"], row["business_day"]), "no accepted delivery")
             self.expect(what, _number(row["amount"]), found)
 
-    def check_reconciliations(self, sums: "Sums") -> None:
+    def check_reconciliations(self) -> None:
         """At both ends of a period, the items and the tolerated differences are the gap between the two totals."""
         for name, statements in self.manifest.get("reconciliations", {}).items():
             stages = defaultdict[tuple[str, str], Row](dict)
@@ -609,7 +609,7 @@ def verify(path: str, digest: str | None = None) -> Pack:
             for check in (pack.add_adjustments, pack.check_reports, pack.check_bridge, pack.check_matches):
                 check(sums)
             if pack.is_sealed:
-                pack.check_reconciliations(sums)
+                pack.check_reconciliations()
                 pack.check_balances(sums)
                 pack.check_approvals()
                 pack.check_seals(signed)

@@ -1,7 +1,6 @@
 """What a seal holds of a balance. macros/balances/signed.sql reads its lines, and breaks.sql its breaks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from rowledger import Json
 from rowledger.closing import changes
@@ -67,7 +66,7 @@ class SealedBalance:
         breaks = [
             one.account
             | {name: getattr(one, name) for name in BREAK}
-            | {column: asdict(one)[name] for column, name in _OF_A_BREAK.items()}
+            | {column: getattr(one, name) for column, name in _OF_A_BREAK.items()}
             | {"_settled": "waived" if one.settled == "waived" else "acknowledged"}
             | {"_day": min(max(one.business_day, first), last)}
             for one in self._breaks
