@@ -12,8 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: build build-dbt-2 test lint lint-python lint-sql test-long test-cures test-dbt-2 test-dbt-1.11 test-databricks test-databricks-short breaks bench
 
 build: .venv/.base  ## Build the examples and their dashboard
-	$(BIN)/dbt build
-	$(BIN)/rowledger report -o report.html
+	$(BIN)/rowledger run
 
 build-dbt-2: .venv/.base  ## Build a copy of the examples on an early dbt 2, with no network (Linux)
 	$(BIN)/python scripts/build_on_dbt_2.py

@@ -80,3 +80,22 @@
     {% set since = rowledger._since(contract, stored, wanted) if stored.get('signature') == wanted.signature else none %}
     {% do return(rowledger._routing_to_read(contract, since, name)) %}
 {% endmacro %}
+
+
+{# What `rowledger alert` has sent. It is no model: only that command and `rowledger run` make it, and no build reads it. #}
+{% macro _alerts_table() %}
+    {% do return(rowledger._relation('rowledger_runs').incorporate(path={'identifier': 'rowledger_alerts'})) %}
+{% endmacro %}
+
+
+{% macro _save_alerts(columns, rows) %}
+    {% set table, names = rowledger._alerts_table(), rowledger._names(columns) | join(', ') %}
+    {% do rowledger._ensure_table(table, dict.fromkeys(columns, 'string')) %}
+    {% for sql in rowledger._queries_for(rows, columns) %}
+        {% do adapter.execute('insert into ' ~ table ~ ' (' ~ names ~ ') select ' ~ names ~ ' from (' ~ sql ~ ') as given') %}
+    {% endfor %}
+    {% for saved_at, own in rows | groupby('saved_at') %}
+        {% set subjects = rowledger.literals(own | map(attribute='subject') | unique(case_sensitive=true) | list) %}
+        {% do adapter.execute('delete from ' ~ table ~ ' where subject in (' ~ subjects ~ ") and saved_at < '" ~ saved_at ~ "'") %}
+    {% endfor %}
+{% endmacro %}

@@ -34,7 +34,7 @@ group by business_day
 {# The periods of `expect_every` with no delivery: those between the first and the last day, or within the scope's days. #}
 {% macro _find_expected_periods(contract, scope) %}
     {% set every, days, present, bounds = contract.close.expect_every, scope.days, {}, [] %}
-    {% if not every %}{% do return(none) %}{% endif %}
+    {% if not (every and contract.business_day) %}{% do return(none) %}{% endif %}
     {% for period in rowledger._business_days(contract.entity) if period.deliveries %}
         {% set first, last = rowledger._period_numbers(period.day, every) %}
         {% do present.update({first: present.get(first, 0) + period.deliveries}) if first == last %}
@@ -67,7 +67,7 @@ group by business_day
     {% set every, ended = contract.close.expect_every, contract.close.ended %}
     {% if not every or scope.days %}{% do return(none) %}{% endif %}
     {% set today = rowledger._day_in_zone(rowledger._cutoff() or rowledger._now(), contract.time_zone) %}
-    {% set days = rowledger._business_days(contract.entity) | selectattr('deliveries') | map(attribute='day') | select('le', today) | list %}
+    {% set days = rowledger._days_that_came(contract) | select('le', today) | sort %}
     {% if ended is true or not days %}{% do return([]) %}{% endif %}
     {% set next = rowledger._period_numbers(days[-1], every)[1] + 1 %}
     {% set first_not_due = rowledger._day_text([rowledger._day_number(today) - contract.close.late_days, 1] | max) %}
@@ -77,6 +77,28 @@ group by business_day
     {% set name = rowledger._period_name(next, every) %}
     {% set message = 'Nothing has come since ' ~ days[-1] ~ '. One is expected every ' ~ every ~ ', so ' ~ name ~ ' is overdue.' %}
     {% do return([{'period': name, 'since': days[-1], 'message': message}]) %}
+{% endmacro %}
+
+
+{#
+    The business days that have a delivery or, where there are none such, the days on which anything came. That may also be
+    a file that is empty or not yet built, or one that was skipped since it had not changed: see loading/resent.py.
+#}
+{% macro _days_that_came(contract) %}
+    {% set entity = contract.entity %}
+    {% if contract.business_day or not rowledger._exists(rowledger._relation('stg_' ~ entity)) %}
+        {% do return(rowledger._business_days(entity) | selectattr('deliveries') | map(attribute='day') | list) %}
+    {% endif %}
+    {% set day = rowledger._business_day({'name': '_arrived_at', 'type': 'timestamp'}, contract.time_zone, none) %}
+    {% set days = rowledger._rows(
+        'select distinct cast(' ~ day ~ ' as string) as day from ' ~ rowledger._relation('stg_' ~ entity) ~ " where _decision is distinct from 'withdraw'"
+    ) | map(attribute='day') | list %}
+    {% set marks = rowledger._all_landed_files(entity ~ '.resent') %}
+    {% set files = rowledger._landed_files(entity) | rejectattr('batch_id', 'in', dict.fromkeys(rowledger._batch_ids(entity))) | list %}
+    {% for file in files + marks | selectattr('target', 'in', rowledger._own_marks(marks)) | list if file.batch_id %}
+        {% do days.append(rowledger._day_in_zone(rowledger._landed_at(file.batch_id), contract.time_zone)) %}
+    {% endfor %}
+    {% do return(days) %}
 {% endmacro %}
 
 

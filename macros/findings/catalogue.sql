@@ -448,7 +448,7 @@ findings:
     level: review
     about: completeness
     answers: complete
-    means: The period after the last delivery is over, and so are its `late_days`.
+    means: The period after the last business day is over, and so are its `late_days`. With no business day, the last arrival counts.
     cure: ["Load what is due. If nothing more will come, set `close.ended` in the contract."]
 
   replacement_missing:

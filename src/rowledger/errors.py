@@ -10,6 +10,16 @@ class UserError(Exception):
     """A mistake that the user can cure. The message names the file, the line and the cure."""
 
 
+class RefusedFile(UserError):
+    """The fault lies in a file that was given, and not in the project or the machine."""
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
+    return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+
+
 def nearest(word: str, choices: Iterable[str], *, listing: bool = True) -> str:
     """Return a sentence that offers the closest of `choices`, or, if none is close and with `listing`, lists them."""
     known = sorted(set(choices))

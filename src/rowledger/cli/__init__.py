@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rowledger import __version__
-from rowledger.errors import UserError
+from rowledger.errors import UserError, cause_of
 from rowledger.output.terminal import printable
 
 # name: (module under rowledger.cli, summary)
@@ -15,6 +15,8 @@ COMMANDS = {
     "new": ("new", "Draft a contract from files."),
     "sync": ("sync", "Write the dbt files that the contracts need."),
     "load": ("load", "Land files, each as one batch."),
+    "run": ("run", "Load an inbox, build, write the dashboard and send the alerts."),
+    "alert": ("alert", "Tell each owner what has changed."),
     "status": ("status", "Does it balance, is it complete, what is held back?"),
     "explain": ("explain", "Tell the story of one delivery or key."),
     "preview": ("preview", "Say what the working tree would change, before it is built."),
@@ -58,13 +60,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except UserError as error:
-            raise click.ClickException(printable(error)) from error
         except BrokenPipeError:
             raise
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(printable(f"{where}{error.strerror or error}")) from error
+        except (UserError, OSError) as error:
+            raise click.ClickException(printable(cause_of(error))) from error
 
 
 @click.group(cls=Commands)

@@ -6,6 +6,8 @@ from rowledger.cli.options import OUTPUT_FILE, target_option
 from rowledger.dashboard.page import write_dashboard
 from rowledger.output.terminal import say
 from rowledger.project import Project
+from rowledger.status.answers import open_status
+from rowledger.status.render import verdict_words
 
 
 @click.command()
@@ -16,5 +18,7 @@ def report(output: Path, target: str | None) -> None:
 
     It is written whatever the verdict. It holds values of quarantined deliveries, so share it as you would the data.
     """
-    verdict = write_dashboard(Project.open(), output, target=target)
-    say(f"Wrote {output}: {verdict}.")
+    project = Project.open()
+    with open_status(project, target=target) as (status, warehouse):
+        write_dashboard(project, warehouse, status, output)
+    say(f"Wrote {output}: {verdict_words(status)}.")

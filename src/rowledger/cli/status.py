@@ -5,7 +5,7 @@ import click
 from rowledger.cli.options import json_option, target_option
 from rowledger.output.screen import Screen, print_json
 from rowledger.project import Project
-from rowledger.status.answers import read_status
+from rowledger.status.answers import open_status
 from rowledger.status.render import show_status
 
 
@@ -20,7 +20,8 @@ def status(entity: str | None, period: str | None, as_json: bool, target: str | 
     Then list its open quarantine by owner and deadline, what is past its keep-until date, and its open periods.
     Exits with 1 if an entity is on HOLD or has never been built.
     """
-    found = read_status(Project.open(), entity, target=target)
+    with open_status(Project.open(), entity, target=target) as (found, _):
+        pass
     if as_json:
         print_json(found)
     else:

@@ -228,7 +228,7 @@ class Close(Section):
     expect_every: Annotated[
         Literal["day", "weekday", "week", "month"] | None,
         choice("value", "day", "weekday", "week", "month"),
-        Field(description="A period with no delivery is a gap."),
+        Field(description="A period with no delivery is a gap. With no business_day, how often a file is to come."),
     ] = None
     ended: Annotated[
         str | bool,

@@ -238,7 +238,8 @@ class ContractSpec(RowExpressions):
                     )
         if self.day_starts_at and kind != "timestamp":
             raise Mistake("this needs business_day to name a timestamp column.", "day_starts_at")
-        if self.close.model_fields_set and name is None:
+        of_arrivals = {"expect_every", "late_days", "ended"} if self.close.expect_every else set()
+        if self.close.model_fields_set - of_arrivals and name is None:
             raise Mistake("periods are made of business days. Add business_day.", "close")
 
     def _check_identity(self) -> None:

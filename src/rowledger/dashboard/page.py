@@ -9,11 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rowledger import Json, __version__
-from rowledger.contracts.contract import find_contracts
 from rowledger.dashboard import charts, lists
 from rowledger.dashboard.assets import assets
 from rowledger.dashboard.summary import by_urgency, summary
-from rowledger.decisions import seed
 from rowledger.errors import UserError
 from rowledger.output import wording
 from rowledger.output.files import write_whole
@@ -21,15 +19,13 @@ from rowledger.output.terminal import printable
 from rowledger.project import Project
 from rowledger.quarantine.queue import advised_lines
 from rowledger.status import bridge, held_back, periods, reconciliation
-from rowledger.status.answers import status_of
 from rowledger.status.render import verdict_words
 from rowledger.status.render_balances import remark
-from rowledger.warehouse import open_warehouse
+from rowledger.warehouse import Warehouse
 from rowledger.warehouse.balance_figures import read_series
 from rowledger.warehouse.balances import balances_of
 from rowledger.warehouse.dashboard import read_lists
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.status import StatusFacts, read_facts
 
 MOST_BYTES = 4_000_000
 LONGEST_TEXT = 400
@@ -44,23 +40,14 @@ class Room:
     """How many entities have a section of their own. The overview has room for ten times as many."""
 
 
-def write_dashboard(project: Project, path: Path, *, target: str | None = None) -> str:
-    """Write the page, and return the project's verdict in words."""
+def write_dashboard(project: Project, warehouse: Warehouse | None, status: Json, path: Path) -> None:
+    """A project with no contract needs no warehouse."""
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file. Name one: rowledger report -o report.html")
-    contracts = find_contracts(project)
-    rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(contracts), 1)))
-    found: dict[str, StatusFacts] = {}
-    failure, details = None, {}
-    if contracts:
-        with open_warehouse(project, target) as warehouse:
-            found, failure = read_facts(warehouse, contracts)
-            for entity, its in found.items():
-                if its.freshness.run:
-                    details[entity] = _with_advice(warehouse.entity(entity), rows)
-    status = status_of(contracts, found, seed.recorded(project), failure)
+    rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(status["entities"]), 1)))
+    built = [one["entity"] for one in status["entities"] if one["verdict"]]
+    details = {name: _with_advice(warehouse.entity(name), rows) for name in built} if warehouse else {}
     write_whole(path.resolve(), render(project.name, status, details))
-    return verdict_words(status)
 
 
 def _with_advice(entity: EntityState, rows: int) -> Json:

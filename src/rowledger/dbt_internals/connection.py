@@ -42,25 +42,38 @@ class Connection:
 
 def _parse(root: Path, target: str | None, on_sync: Callable[[str], None] | None) -> Any:
     """Return dbt's manifest. Parsing also sets up the target's adapter."""
-    from dbt.cli.main import dbtRunner
-
-    events: list[Any] = []
-    command = ["parse", "--project-dir", str(root), *(["--target", target] if target else [])]
-    command += ["--log-level", "none", "--log-level-file", "none", "--no-write-json", "--no-send-anonymous-usage-stats"]
     before = os.environ.get(NO_SYNC)
     if not on_sync:
         os.environ[NO_SYNC] = "1"
     try:
-        # dbt shows what a macro prints whatever the log level.
-        with redirect_stdout(StringIO()):
-            result = dbtRunner(callbacks=[lambda event: events.append(event.info)]).invoke(command)
+        return invoke(["parse", "--log-level-file", "none", "--no-write-json"], root, target, on_sync)
     finally:
         if before is None:
             os.environ.pop(NO_SYNC, None)
-    for event in events:
-        if on_sync and event.msg.startswith(SYNCED):
-            on_sync(event.msg)
-    if not result.success:
-        errors = (event.msg for event in events if event.level == "error" and event.name != "MainStackTrace")
-        raise result.exception or RuntimeError("\n".join(errors))
-    return result.result
+
+
+def invoke(command: Sequence[str], root: Path, target: str | None, on_sync: Callable[[str], None] | None) -> Any:
+    """Run a dbt command in this process, with nothing printed, and return its result."""
+    from dbt.cli.main import dbtRunner
+
+    errors: list[str] = []
+    synced: list[str] = []
+
+    def listen(event: Any) -> None:
+        if event.info.msg.startswith(SYNCED):
+            synced.append(event.info.msg)
+        elif event.info.level == "error" and event.info.name != "MainStackTrace":
+            errors.append(event.info.msg)
+
+    arguments = [*command, "--project-dir", str(root), *(["--target", target] if target else [])]
+    # dbt shows what a macro prints whatever the log level.
+    with redirect_stdout(StringIO()):
+        ended = dbtRunner(callbacks=[listen]).invoke(
+            [*arguments, "--log-level", "none", "--no-send-anonymous-usage-stats"]
+        )
+    for message in synced:
+        if on_sync:
+            on_sync(message)
+    if ended.result is None:
+        raise ended.exception or RuntimeError("\n".join(errors))
+    return ended.result

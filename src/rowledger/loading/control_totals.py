@@ -16,7 +16,7 @@ from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import next_batch_id
 from rowledger.loading.file_findings import print_findings
 from rowledger.loading.landing import Landing, Origin
-from rowledger.loading.loader import Request
+from rowledger.loading.loader import Loaded, Request
 from rowledger.loading.targets import open_landing
 from rowledger.output.terminal import say
 from rowledger.output.wording import counted, listed
@@ -46,7 +46,7 @@ class _Totals(Expected):
         return Refusal(f"no header fits control totals of {self.entity}. {seen} Use these: {', '.join(self.columns)}.")
 
 
-def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
+def load_totals(project: Project, entity: str, paths: Sequence[Path], request: Request) -> list[Loaded]:
     contract = find_contract(project, entity)
     spec = contract.spec
     expected = _Totals(entity, _spec_of_totals(spec))
@@ -63,9 +63,12 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
             with progress_bar(path) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
                 staged = stage(*opened, expected, spool, progress)
                 files.append((path, staged, _notes(staged, expected, spec)))
-        for path, staged, notes in files:
+        loaded = [
             _land(contract, landing, path, staged, notes | {"replaces": replaces}, again=request.again)
+            for path, staged, notes in files
+        ]
     say("The next dbt build holds what arrived against them.")
+    return loaded
 
 
 def _replaced(landing: Landing) -> list[str]:
@@ -152,14 +155,14 @@ def _month(text: str, line: int) -> str:
     return months.pop()
 
 
-def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> None:
+def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, notes: Json, *, again: bool) -> Loaded:
     with landing.locked() as written, progress_bar(path) as progress:
         batches, now = landing.own_batches(), datetime.now(UTC)
         last = landing.described(batches[-1]) if batches else None
         may_skip = not (again or notes["replaces"])
         if may_skip and last and last.origin == Origin.of(staged) and last.notes["gives"] == notes["gives"]:
             say(f"{staged.source_file}: skipped, already landed with the same bytes as batch {last.batch_id}.")
-            return
+            return Loaded(last.batch_id, is_new=False)
         batch_id = next_batch_id(landing.batches(), staged.source_file, staged.content_id)
         landing.put(written, write_batch(staged, batch_id, now, written, progress, landed_at=now.isoformat(), **notes))
     lines = counted(staged.records, "line")
@@ -168,3 +171,4 @@ def _land(contract: Contract, landing: Landing, path: Path, staged: Staged, note
     if unused := [header for name, header in staged.reading.columns.items() if name not in notes["gives"].values()]:
         say(f"  not compared: {listed(unused, 20)}")
     print_findings(contract, staged.source_file, batch_id, staged.reading.findings)
+    return Loaded(batch_id)

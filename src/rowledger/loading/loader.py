@@ -14,21 +14,23 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from rowledger.contracts.contract import Contract, find_contract
 from rowledger.decisions import seed, standing
-from rowledger.errors import UserError
+from rowledger.errors import RefusedFile, UserError
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import landed_at, next_arrival, next_batch_id
 from rowledger.loading.file_findings import batch_findings, print_load_findings
 from rowledger.loading.landing import Origin
 from rowledger.loading.pages import join_pages
 from rowledger.loading.replacing import Replacement, effective
+from rowledger.loading.resent import mark_resent
 from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
 from rowledger.output.terminal import say
+from rowledger.output.wording import listed
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.file import read_file
 from rowledger.readers.progress import progress_bar
-from rowledger.readers.reading import Flags
+from rowledger.readers.reading import Flags, Refusal
 from rowledger.readers.staging import Staged, stage
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -44,11 +46,21 @@ class Request:
     replaces: str | None = None
     by: str | None = None
     note: str | None = None
+    unattended: bool = False
+    """Nobody has looked at the files, so one that lacks a key column is taken for a file of another kind."""
 
 
-def load_files(project: Project, entity: str, paths: Sequence[Path], request: Request) -> None:
+@dataclass(frozen=True)
+class Loaded:
+    batch_id: str
+    is_new: bool = True
+    """False if the file was skipped on account of this batch."""
+    is_withdrawn: bool = False
+
+
+def load_files(project: Project, entity: str, paths: Sequence[Path], request: Request) -> list[Loaded]:
     """Land each file as one batch, in the order given, and say what became of it."""
-    _Load(project, find_contract(project, entity), request).run(paths)
+    return _Load(project, find_contract(project, entity), request).run(paths)
 
 
 class _Load:
@@ -61,10 +73,11 @@ class _Load:
         if request.replaces is not None:
             self._replacement = Replacement(project, contract, self._landing, request.replaces, request.target)
         if contract.spec.full_extract and contract.spec.source:
-            raise UserError(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
+            raise RefusedFile(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
         self._done: list[str] = []
+        self._loaded: list[Loaded] = []
 
-    def run(self, paths: Sequence[Path]) -> None:
+    def run(self, paths: Sequence[Path]) -> list[Loaded]:
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
         names = Counter(path.name for path in paths)
         # The spool has no name, so a load that is killed leaves nothing of it.
@@ -81,9 +94,13 @@ class _Load:
             with self._landing.locked() as written:
                 for place, (path, staged) in enumerate(files):
                     if earlier := repeats.get(place) or self._earlier_batch(Origin.of(staged)):
-                        self._say_skipped(staged.source_file, earlier)
+                        self._skip(staged.source_file, earlier)
                     else:
                         self._land(path, staged, written, is_last=is_paged or path == paths[-1])
+            if not self._done and not self._arrived_at:
+                skipped = [one.batch_id for one in self._loaded if not one.is_withdrawn]
+                mark_resent(self._project, self._contract, paths, skipped, self._request.target)
+        return self._loaded
 
     def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
         """Read a file. One that is `alone` with its name can be skipped unread."""
@@ -95,9 +112,22 @@ class _Load:
                 Origin(source.name, reading.sheet, source.content_id(reading.sheet))
             )
             if not earlier:
-                return stage(source, reading, self._expected, spool, progress)
-        self._say_skipped(source.name, earlier)
+                staged = stage(source, reading, self._expected, spool, progress)
+                if self._request.unattended and (staged.deliveries or reading.columns):
+                    self._expect_key(staged)
+                return staged
+        self._skip(source.name, earlier)
         return None
+
+    def _expect_key(self, staged: Staged) -> None:
+        """Where there is no key, the required columns stand for it."""
+        spec, found = self._contract.spec, self._expected.found_in(staged.reading.columns)
+        if lacking := [name for name in spec.key or filter(spec.is_required, spec.columns) if name not in found]:
+            raise Refusal(
+                f"it lacks {listed(lacking)}, which every record of {self._contract.entity} has. Is it in the right "
+                "folder? If that column has another header there, add the header to the contract under `aliases`.",
+                staged.reading.header_line,
+            )
 
     def _land(self, path: Path, staged: Staged, written: Path, *, is_last: bool) -> None:
         batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
@@ -118,6 +148,7 @@ class _Load:
             replacement.record(written, batch_id, by=self._request.by, note=note)
         self._landing.put(written, file_name)
         self._done.append(f"{staged.source_file} landed")
+        self._loaded.append(Loaded(batch_id))
         say("\n".join(summary(staged, batch_id, self._expected)))
         if replacement:
             replacement.print_summary()
@@ -162,7 +193,8 @@ class _Load:
             return standing.withdrawals(effective(seed.read(self._project), self._contract.entity, self._landing))
         return ()
 
-    def _say_skipped(self, source_file: str, batch_id: str) -> None:
+    def _skip(self, source_file: str, batch_id: str) -> None:
+        self._loaded.append(Loaded(batch_id, is_new=False, is_withdrawn=batch_id in self._withdrawn))
         kept = " Nothing is withdrawn." if self._replacement else ""
         gone = ", which is withdrawn and does not count" if batch_id in self._withdrawn else ""
         say(
@@ -186,7 +218,8 @@ class _Load:
             else:
                 cause = f"{error.filename or self._landing.scratch}: {error.strerror or error}."
             so_far = f"Before that, {', '.join(self._done)}. Run the command again for the rest."
-            raise UserError(f"{cause} {so_far if self._done else 'Nothing has landed.'}") from error
+            kind = RefusedFile if isinstance(error, RefusedFile) else UserError
+            raise kind(f"{cause} {so_far if self._done else 'Nothing has landed.'}") from error
 
 
 def _instant(moment: datetime, contract: Contract) -> datetime:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from rowledger.errors import UserError
+from rowledger.errors import RefusedFile
 from rowledger.findings import FileFinding
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.totals import Total
@@ -45,7 +45,7 @@ def join_pages(pages: Sequence[Staged], expected: Expected) -> Staged:
     try:
         expected.refuse_double_match(reading)
     except Refusal as refusal:
-        raise UserError(f"--one-batch: {refusal}") from refusal
+        raise RefusedFile(f"--one-batch: {refusal}") from refusal
     return whole
 
 
@@ -80,7 +80,7 @@ def _refuse_other_units(pages: Sequence[Staged]) -> None:
         for name, header in page.reading.columns.items():
             file, first = seen.setdefault(name, (page.source_file, header))
             if unit_signs(first) != unit_signs(header):
-                raise UserError(
+                raise RefusedFile(
                     f"--one-batch: the header '{first}' of {file} is '{header}' in {page.source_file}, so one column "
                     "would hold two units. Export the pages alike, or load them without --one-batch."
                 )
@@ -90,7 +90,7 @@ def _refuse_repeats(pages: Sequence[Staged]) -> None:
     seen: dict[str, Staged] = {}
     for page in pages:
         if (earlier := seen.setdefault(page.content_id, page)) is not page and page.deliveries:
-            raise UserError(
+            raise RefusedFile(
                 f"--one-batch: {page.source_file} has the same bytes as {earlier.source_file}, so its records would "
                 "count twice. Leave it out, or fetch that page again."
             )

@@ -65,6 +65,12 @@ def advise(contract: CompiledContract, line: Line, related: Line | None) -> Advi
     )
 
 
+def advise_on_reason(contract: CompiledContract, reason: str) -> Advice:
+    """For any line of this reason, and so with no value of a record."""
+    blank = Line("", "", "", None, None, reason, [], None, None, None, None, None, None, None, None, {}, {}, {}, [])
+    return advise(contract, blank, None)
+
+
 def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: Line | None) -> Advice:
     for rule in (rule for rule in contract.rules + contract.business_rules if rule.name == reason):
         values = [f"{name} is {_shown(line, name)}" for name in rule.reads if name in line.typed]
@@ -107,20 +113,25 @@ def _of_a_reason(contract: CompiledContract, reason: str, line: Line, related: L
 
 def _of_a_column(contract: CompiledContract, how: str, column: Column, line: Line) -> Advice:
     name = column.name
-    value = f"{name} is {_shown(line, name)}"
+
+    def value(clause: str) -> str:
+        if name in line.values:
+            return f"{name} is {_shown(line, name)}, {clause}."
+        return f"{name} {clause.removeprefix('and ') if clause.startswith('and ') else f'has a value {clause}'}."
+
     if how == "missing":
         return Advice(f"{name} is empty.", "Give the value, or waive the line.", [name])
     if how == "shortened":
-        wrong = f"{value}, which is how a spreadsheet shortens a long number. Its other digits are lost."
+        wrong = value("which is how a spreadsheet shortens a long number") + " Its other digits are lost."
         return Advice(wrong, "Give the whole number, or export the file again with this column as text.", [name])
     if name in line.skipped_times:
-        wrong = f"{value}, a time that never was in {contract.time_zone}: the clocks skipped it when they went forward."
+        wrong = value(f"a time that never was in {contract.time_zone}: the clocks skipped it when they went forward")
         return Advice(wrong, "Give the right time. It is most often one hour later.", [name])
     if how == "ambiguous":
         plainly = (
             "with the year first, as in 2025-04-03" if column.reader != "number" else "with no thousands separator"
         )
-        return Advice(f"{value}, which can be read in two ways.", f"Write it {plainly}.", [name])
+        return Advice(value("which can be read in two ways"), f"Write it {plainly}.", [name])
     bounds = [f"{words} {bound}" for bound, words in ((column.min, "at least"), (column.max, "at most")) if bound]
     allowed = [f"one of {listed(column.values, 10)}"] if column.values else []
     allowed += [f"like {column.pattern}"] if column.pattern else []
@@ -132,7 +143,7 @@ def _of_a_column(contract: CompiledContract, how: str, column: Column, line: Lin
         "unknown": f"which {parent} does not have",
     }[how]
     others = {"invalid": "", "unknown": f", or load it into {parent}"}.get(how, ", or accept it as it is")
-    return Advice(f"{value}, {wrong}.", f"Correct it{others}. To leave the line out, waive it.", [name])
+    return Advice(value(wrong), f"Correct it{others}. To leave the line out, waive it.", [name])
 
 
 def _shown(line: Line, name: str) -> str:

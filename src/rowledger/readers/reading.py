@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.errors import UserError
+from rowledger.errors import RefusedFile, UserError
 from rowledger.findings import FileFinding
 from rowledger.readers.inference.short_rows import ShortRows
 
@@ -18,8 +18,8 @@ class Refusal(UserError):
         super().__init__(cause)
         self.line = line
 
-    def about(self, file: object) -> UserError:
-        return UserError(f"{file}{f', line {self.line}' if self.line else ''}: {self}")
+    def about(self, file: object) -> RefusedFile:
+        return RefusedFile(f"{file}{f', line {self.line}' if self.line else ''}: {self}")
 
 
 @dataclass(frozen=True)

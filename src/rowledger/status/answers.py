@@ -1,6 +1,7 @@
 """How each entity stands: what `rowledger status --json` prints, and what both its tables and the dashboard show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 
@@ -18,20 +19,25 @@ from rowledger.status.held_back import held_back, not_known, with_missing_values
 from rowledger.status.periods import periods
 from rowledger.status.signatures import as_signed, day_runs, signatures
 from rowledger.status.staleness import as_cause, staleness
-from rowledger.warehouse import open_warehouse
+from rowledger.warehouse import Warehouse, open_warehouse
 from rowledger.warehouse.entity import Run
 from rowledger.warehouse.status import StatusFacts, read_facts
 
 OUTCOMES = ("accepted", "quarantined", "excluded")
 
 
-def read_status(project: Project, entity: str | None = None, *, target: str | None = None) -> Json:
+@contextmanager
+def open_status(
+    project: Project, entity: str | None = None, *, target: str | None = None
+) -> Iterator[tuple[Json, Warehouse | None]]:
+    """The status, and the warehouse that it was read from. With no contract that is not opened."""
     contracts = {entity: find_contract(project, entity)} if entity else find_contracts(project)
     if not contracts:
-        return status_of({}, {}, seed.recorded(project))
+        yield status_of({}, {}, seed.recorded(project)), None
+        return
     with open_warehouse(project, target) as warehouse:
         found, failure = read_facts(warehouse, contracts)
-    return status_of(contracts, found, seed.recorded(project), failure)
+        yield status_of(contracts, found, seed.recorded(project), failure), warehouse
 
 
 def status_of(

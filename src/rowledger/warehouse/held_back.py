@@ -42,12 +42,51 @@ def read_held_measures(entity: EntityState) -> HeldMeasures:
     return HeldMeasures(held.get("_counted", 0), found)
 
 
+@dataclass(frozen=True)
+class HeldAmounts:
+    amounts: dict[str, Amount]
+    without_amount: int
+    """How many lines lack one of them."""
+
+
+def read_held_amounts(entity: EntityState, most: int) -> dict[tuple[str | None, str | None], HeldAmounts]:
+    """The first measures that are sums, by owner and reason. None in either place stands for all."""
+    every = (one for report in entity.contract.reports.values() for one in report.measures)
+    sums: dict[str, Expression] = {}
+    for one in every:
+        if one.adds_up and not one.counts_rows and one.sql not in (other.sql for other in sums.values()):
+            sums.setdefault(one.name, one)
+    if not (measures := list(sums.values())[:most]):
+        return {}
+    sql = f"""
+        with {_held_steps(entity)},
+        singly as (
+            select raw_row_id as _held_id, {" or ".join(f"({_is_blank(entity, one)})" for one in measures)} as _blank
+            from held group by raw_row_id
+        )
+        select
+            {"".join(f"{one.sql} as _measure_{place}, " for place, one in enumerate(measures))}
+            _held_owner, _held_reason, count(case when _blank then 1 end) as _blanks
+        from held inner join singly on raw_row_id = _held_id
+        group by cube (_held_owner, _held_reason)
+    """
+    with entity.session.surviving_failure():
+        rows = entity.session.rows(sql)
+    return {
+        (row["_held_owner"], row["_held_reason"]): HeldAmounts(
+            {one.name: row[f"_measure_{place}"] for place, one in enumerate(measures)}, row["_blanks"]
+        )
+        for row in rows
+    }
+
+
 def _held_steps(entity: EntityState) -> str:
     """Ends in `held`: the open quarantine with its typed values, less the repeats."""
     return f"""
         numbered as (
             select
                 {entity.session.names(entity.contract.silver_columns, "staged")},
+                came._owner as _held_owner, came._reason as _held_reason,
                 {entity.session.sql("_repeat_number", entity.contract)} as _repeat
             from {entity.table("quarantine")} as came
             inner join {entity.table("stg")} as staged on came.raw_row_id = staged.raw_row_id
@@ -73,15 +112,15 @@ def _totals(entity: EntityState, measures: dict[str, Expression]) -> dict[str | 
     return {row["_part"]: row for row in rows}
 
 
-def _blanks(entity: EntityState, measures: dict[str, Expression]) -> Json:
+def _is_blank(entity: EntityState, measure: Expression) -> str:
     """A delivery has no amount if it lacks a value that the measure reads, and so adds nothing to it."""
+    lacks = " or ".join(f"{entity.session.names([name])} is null" for name in measure.reads)
+    adds_nothing = f" and coalesce(({measure.sql}) = 0, true)" if measure.adds_up else ""
+    return (f"bool_or({lacks})" if lacks else "false") + adds_nothing
 
-    def is_blank(measure: Expression) -> str:
-        lacks = " or ".join(f"{entity.session.names([name])} is null" for name in measure.reads)
-        adds_nothing = f" and coalesce(({measure.sql}) = 0, true)" if measure.adds_up else ""
-        return (f"bool_or({lacks})" if lacks else "false") + adds_nothing
 
-    flags = ", ".join(f"{is_blank(measure)} as _blank_{column}" for column, measure in measures.items())
+def _blanks(entity: EntityState, measures: dict[str, Expression]) -> Json:
+    flags = ", ".join(f"{_is_blank(entity, measure)} as _blank_{column}" for column, measure in measures.items())
     counts = ", ".join(f"count(case when _blank_{column} then 1 end) as {column}" for column in measures)
     return entity.session.rows(f"""
         with {_held_steps(entity)},

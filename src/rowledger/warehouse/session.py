@@ -142,10 +142,11 @@ def _as_user_error() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise UserError(_explained(str(error))) from error
+        raise UserError(explained(str(error))) from error
 
 
-def _explained(failure: str) -> str:
+def explained(failure: str) -> str:
+    """An error of dbt's, without its headings and the macros that it went through."""
     from rowledger.lock_message import in_use
 
     heading = r"(Encountered an error.*|(Compilation|Runtime|Database) Error.*|> (in|called by) .*)"

@@ -36,6 +36,7 @@ class StatusFacts:
     freshness: Freshness
     has_control_totals: bool
     expect_every: str | None
+    """The periods among which gaps are looked for. A feed with no business day has none, and can only be late."""
     findings: dict[str, Finding] = field(default_factory=dict)
     """The last build's findings, replaced by fresh results where there are any."""
     control_totals: list[ControlTotals] = field(default_factory=list)
@@ -83,7 +84,8 @@ def read_facts(warehouse: Warehouse, names: Collection[str]) -> tuple[dict[str, 
 
 def _read(entity: EntityState) -> StatusFacts:
     session, contract, fresh = entity.session, entity.contract, read_freshness(entity)
-    facts = StatusFacts(fresh, bool(session.call("_has_control_totals", contract)), contract.close.expect_every)
+    every = contract.close.expect_every if contract.business_day else None
+    facts = StatusFacts(fresh, bool(session.call("_has_control_totals", contract)), every)
     if not fresh.run:
         return facts
     findings = recorded_findings(entity, fresh.run.run_id)

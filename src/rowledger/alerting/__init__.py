@@ -1,0 +1,1 @@
+"""`rowledger alert`: telling each owner what has changed since the last message that reached them."""

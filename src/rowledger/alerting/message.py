@@ -1,0 +1,159 @@
+"""The words of a message. It is plain text, and its title holds only counts, amounts and the project's own names."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+
+from rowledger.alerting.addresses import EVERYTHING, SETTING
+from rowledger.alerting.news import EntityNews, RunNews
+from rowledger.alerting.sending import Message
+from rowledger.findings import entry
+from rowledger.output.terminal import printable
+from rowledger.output.wording import clipped, counted, cut, listed
+from rowledger.warehouse.alerts import OpenLine
+
+_MOST_LISTED = 10
+
+
+def write_message(
+    project: str, target: str | None, owner: str, run: RunNews, entities: Sequence[EntityNews]
+) -> Message:
+    changed = [one for one in entities if one.is_news]
+    option = f" --target {shlex.quote(target)}" if target else ""
+    paragraphs = [*_of_the_run(run), *(list(_of_an_entity(one, owner, option)) for one in changed)]
+    if unchanged := [words for one in entities if not one.is_news and (words := _standing(one))]:
+        paragraphs.append(["Unchanged:", *cut([f"- {words}" for words in unchanged], _MOST_LISTED)])
+    reader = f"of all that happens in {project}" if owner == EVERYTHING else f"as the owner {owner}"
+    paragraphs.append([f"You are told {reader}, and will hear again only when something changes."])
+    body = "\n\n".join("\n".join(map(_as_text, lines)) for lines in paragraphs)
+    title = _as_text(f"[{project}{f', {target}' if target else ''}] {'. '.join(_headlines(run, changed))}")
+    if run.failures or run.held_models or any(one.hold_began for one in changed):
+        return Message(title, body, "failure")
+    needs_work = run.files or run.without_address or any(one.lines or one.late_began for one in changed)
+    return Message(title, body, "warning" if needs_work else "success")
+
+
+def _as_text(line: str) -> str:
+    """A line feed in a name cannot pose as a line of ours, and a chat does not take `@all` for a call to everyone."""
+    line = re.sub(r"[\n\u2028\u2029]", lambda found: found[0].encode("unicode_escape").decode(), printable(line))
+    return re.sub(r"(?<![A-Za-z0-9])@|@(?=everyone|here)", "@\u200b", clipped(line, 500))
+
+
+def _headlines(run: RunNews, changed: Sequence[EntityNews]) -> Iterator[str]:
+    def some(what: str, names: Sequence[str]) -> list[str]:
+        return [f"{what} {listed(names, 2)}"] if names else []
+
+    yield from ["The run failed"] * bool(run.failures) + ["The run works again"] * run.works_again
+    yield from some("HOLD on", [*(one.now.name for one in changed if one.hold_began), *run.held_models])
+    yield from some(
+        "The HOLD is over for", [*(one.now.name for one in changed if one.hold_ended), *run.released_models]
+    )
+    if of_lines := [one for one in changed if one.of_lines]:
+        summary = _counts(of_lines) if of_lines[1:] else _summary(of_lines[0])
+        yield f"Quarantine of {listed([one.now.name for one in of_lines], 2)}: {summary}"
+    if run.files:
+        yield f"{counted(len(run.files), 'file')} {'refused' if all(one.entity for one in run.files) else 'not loaded'}"
+    yield from some("Late:", [one.now.name for one in changed if one.late_began])
+    yield from some("No longer late:", [one.now.name for one in changed if one.late_ended])
+    if run.without_address:
+        yield f"{counted(len(run.without_address), 'owner')} with no address"
+
+
+def _of_the_run(run: RunNews) -> Iterator[list[str]]:
+    if run.failures:
+        next_step = "Next: read the job's output, or logs/dbt.log. Until it is mended the reports may be out of date."
+        yield ["The run failed.", *(f"- {failure}" for failure in run.failures), next_step]
+    if run.works_again:
+        yield ["The run works again."]
+    if run.held_models:
+        yield [f"HOLD on {listed(run.held_models)}. Readers keep the last figures that passed.", "Next: dbt build"]
+    if run.released_models:
+        yield [f"The HOLD on {listed(run.released_models)} is over."]
+    if refused := [f"- {file.path}, sent for {file.entity}" for file in run.files if file.entity]:
+        heading = f"{counted(len(refused), 'file was', 'files were')} refused, and not loaded:"
+        yield [heading, *cut(refused, _MOST_LISTED), "Next: read why in the .why.txt file beside it, in the inbox."]
+    if strays := [f"- {file.path}" for file in run.files if not file.entity]:
+        heading = "In the inbox, but not in the folder of an entity, and so not loaded:"
+        yield [heading, *cut(strays, _MOST_LISTED), "Next: move it to the folder that has its entity's name."]
+    if run.without_address:
+        yield [f"Nobody is told for {listed(run.without_address, _MOST_LISTED)}. Add each owner to {SETTING}."]
+
+
+def _of_an_entity(news: EntityNews, owner: str, option: str) -> Iterator[str]:
+    name = news.now.name
+    if news.hold_began:
+        yield f"{name} is on HOLD. Nothing new is published, and readers keep the last figures that passed."
+        yield from (f"- {hold}: {entry(hold).means}" for hold in news.now.holds)
+        yield f"Next: rowledger status {name}{option}"
+    elif news.hold_ended:
+        yield f"The HOLD on {name} is over."
+    elif news.state.get("holds"):
+        yield f"{name} is still on HOLD."
+    if news.late_began:
+        yield f"{name} is late. {news.now.late}"
+        yield "Next: ask the sender for what is due."
+    elif news.late_ended:
+        yield f"{name} is no longer late."
+    if news.of_lines:
+        yield from _of_the_lines(news, owner, option)
+
+
+def _of_the_lines(news: EntityNews, owner: str, option: str) -> Iterator[str]:
+    name, own = news.now.name, None if owner == EVERYTHING else owner
+    yield f"{name}: {_summary(news)}."
+    if news.held_before and news.lines:
+        yield f"At the last message: {news.held_before}."
+    if not news.lines:
+        yield "No line is open." if own is None else "None of your lines is open."
+        return
+    by_reason: dict[str, list[OpenLine]] = {}
+    for line in news.lines:
+        by_reason.setdefault(line.reason, []).append(line)
+    ranked = sorted(by_reason.items(), key=lambda item: (-_fresh(news, item[1]), -len(item[1]), item[0]))
+    yield f"{counted(len(news.lines), 'line is', 'lines are')} set aside, and in no report:"
+    for reason, lines in ranked[:_MOST_LISTED]:
+        parts = [_of_a_reason(news, lines), news.now.held.get((own, reason), "")]
+        yield f"- {reason}{f' (for {lines[0].owner})' * (own is None)}: {'; '.join(filter(None, parts))}."
+        advice = news.now.advice[reason]
+        yield "  " + " ".join(f"{advice.wrong} {advice.to_do}".split())
+    if others := ranked[_MOST_LISTED:]:
+        yield f"- {counted(len(others), 'other reason')}: {counted(sum(len(lines) for _, lines in others), 'line')}."
+    chosen = f" --owner {shlex.quote(own)}" if own else ""
+    yield f"Next: rowledger quarantine {name}{chosen}{option} -o {name}.xlsx"
+
+
+def _fresh(news: EntityNews, lines: Sequence[OpenLine]) -> int:
+    return sum(line.name in news.new or line.name in news.newly_overdue for line in lines)
+
+
+def _of_a_reason(news: EntityNews, lines: Sequence[OpenLine]) -> str:
+    new, overdue = sum(line.name in news.new for line in lines), sum(line.is_overdue for line in lines)
+    due_on = min(line.due_on for line in lines)
+    words = (
+        counted(new, "new line") if new == len(lines) else counted(len(lines), "line") + f" ({new:,} new)" * bool(new)
+    )
+    if not overdue:
+        return f"{words}, {'the first ' * any(line.due_on > due_on for line in lines)}due on {due_on}"
+    return f"{words}, {f'{overdue:,} ' * (overdue < len(lines))}overdue since {due_on}"
+
+
+def _counts(some: Sequence[EntityNews]) -> str:
+    counts = {
+        "new": sum(len(one.new) for one in some),
+        "resolved": sum(one.resolved for one in some),
+        "passed to another owner": sum(one.passed_on for one in some),
+        "overdue": sum(line.is_overdue for one in some for line in one.lines),
+    }
+    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return said or f"{sum(len(one.lines) for one in some):,} still open"
+
+
+def _summary(news: EntityNews) -> str:
+    return "; ".join(filter(None, [_counts([news]), news.state.get("held")]))
+
+
+def _standing(news: EntityNews) -> str | None:
+    parts = ["on HOLD"] * ("holds" in news.state) + ["late"] * ("late" in news.state)
+    parts += [f"{counted(len(news.state['lines']), 'line')} open"] if "lines" in news.state else []
+    parts += [f"{len(news.state['overdue']):,} overdue"] if "overdue" in news.state else []
+    return f"{news.now.name}: {', '.join(parts)}" if parts else None

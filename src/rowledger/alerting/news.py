@@ -1,0 +1,113 @@
+"""What one owner has yet to hear: the difference between how things stand and what they were last told."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from rowledger import Json
+from rowledger.alerting.addresses import EVERYTHING
+from rowledger.alerting.situation import EntitySituation, LeftFile, RunSituation
+from rowledger.warehouse.alerts import OpenLine
+
+
+@dataclass(frozen=True)
+class EntityNews:
+    now: EntitySituation
+    state: Json
+    """What the owner knows once this is delivered."""
+    lines: Sequence[OpenLine]
+    """The owner's open lines."""
+    new: Collection[str]
+    newly_overdue: Collection[str]
+    resolved: int
+    passed_on: int
+    """Lines that are still open, and have another owner now."""
+    held_before: str | None
+    """What was held back, if that has changed."""
+    hold_began: bool
+    hold_ended: bool
+    late_began: bool
+    late_ended: bool
+
+    @property
+    def of_lines(self) -> bool:
+        return bool(self.new or self.newly_overdue or self.resolved or self.passed_on or self.held_before is not None)
+
+    @property
+    def is_news(self) -> bool:
+        return self.of_lines or self.hold_began or self.hold_ended or self.late_began or self.late_ended
+
+
+@dataclass(frozen=True)
+class RunNews:
+    state: Json
+    failures: Sequence[str]
+    """All of them, if any is new."""
+    works_again: bool
+    held_models: Sequence[str]
+    released_models: Sequence[str]
+    files: Sequence[LeftFile]
+    without_address: Sequence[str]
+
+    @property
+    def is_news(self) -> bool:
+        changes = (self.held_models, self.released_models, self.files, self.without_address)
+        return bool(self.failures or self.works_again or any(changes))
+
+
+def entity_news(owner: str, now: EntitySituation, told: Json) -> EntityNews:
+    """What cannot be read at present counts as unchanged."""
+    hears_all = owner == EVERYTHING
+    lines = [line for line in now.lines or () if hears_all or line.owner == owner]
+    state = told | {"holds": now.holds if hears_all or owner in now.owners else []}
+    if now.lines is not None:
+        state |= {
+            "lines": [line.name for line in lines],
+            "overdue": [line.name for line in lines if line.is_overdue],
+            "held": now.held.get((None if hears_all else owner, None), "") if lines else "",
+            "late": bool(now.late) and (hears_all or owner == now.keeper),
+        }
+    state = {key: value for key, value in state.items() if value}
+    gone = _added(state, told, "lines")
+    passed_on = len(gone & {line.name for line in now.lines or ()}) if gone else 0
+    held, held_before = state.get("held", ""), told.get("held", "")
+    return EntityNews(
+        now,
+        state,
+        lines,
+        new=_added(told, state, "lines"),
+        newly_overdue=_added(told, state, "overdue"),
+        resolved=len(gone) - passed_on,
+        passed_on=passed_on,
+        held_before=held_before if held != held_before else None,
+        hold_began=bool(_added(told, state, "holds")),
+        hold_ended="holds" in told and "holds" not in state,
+        late_began="late" in state and "late" not in told,
+        late_ended="late" in told and "late" not in state,
+    )
+
+
+def run_news(
+    owner: str, now: RunSituation, keepers: Mapping[str, str], without_address: Collection[str], told: Json
+) -> RunNews:
+    """`keepers` has the owner of each entity's files."""
+    hears_all = owner == EVERYTHING
+    files = {key: file for key, file in now.files.items() if hears_all or keepers.get(file.entity or "") == owner}
+    state = {"files": sorted({*told.get("files", ()), *files})}
+    if hears_all:
+        state |= {"failures": now.failures, "held_models": now.held_models}
+        state["without_address"] = sorted({*told.get("without_address", ()), *without_address})
+    state = {key: value for key, value in state.items() if value}
+    new_files = _added(told, state, "files")
+    return RunNews(
+        state,
+        failures=now.failures if _added(told, state, "failures") else [],
+        works_again="failures" in told and "failures" not in state,
+        held_models=sorted(_added(told, state, "held_models")),
+        released_models=sorted(_added(state, told, "held_models")),
+        files=[file for key, file in files.items() if key in new_files],
+        without_address=sorted(_added(told, state, "without_address")),
+    )
+
+
+def _added(before: Json, after: Json, key: str) -> set[str]:
+    return set(after.get(key, ())) - set(before.get(key, ()))

@@ -1,0 +1,45 @@
+"""`rowledger run`: the nightly job."""
+
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from rowledger.cli.options import json_option
+from rowledger.output.screen import print_json
+from rowledger.output.terminal import say, say_aside
+from rowledger.running.render import run_as_json, run_lines
+from rowledger.running.run import Run
+
+
+@click.command()
+@click.option("--inbox", metavar="DIR", type=click.Path(path_type=Path, readable=False), help="Load its files first.")
+@click.option(
+    "--settle",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 3600),
+    default=2,
+    show_default=True,
+    help="How long a file must lie unchanged before it is loaded.",
+)
+@click.option("--target", "-t", metavar="NAME", help="The dbt target.")
+@json_option
+def run(inbox: Path | None, settle: float, target: str | None, as_json: bool) -> None:
+    """Load an inbox, build, write report.html, send the alerts, and print a line for each entity.
+
+    Each file of DIR/<entity>/ and DIR/<entity>.totals/ is loaded by itself, the oldest first, and moved to DIR/done/ or
+    DIR/refused/. A subfolder of pages is one batch.
+
+    Exits with 0 on PASS, 1 on HOLD, 3 on a PASS with a refused file, and 2 for anything else.
+    """
+    # A scheduler ends a job that takes too long with this signal, and that is to be told as any other failure.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.stderr.isatty():
+        say_aside("Building. dbt writes its own log to logs/dbt.log.")
+    ran = Run(inbox, target, settle).run()
+    if as_json:
+        print_json(run_as_json(ran))
+    else:
+        say("\n".join(run_lines(ran)))
+    sys.exit(ran.exit_code)

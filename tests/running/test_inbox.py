@@ -1,0 +1,236 @@
+"""The inbox, with no warehouse."""
+
+import json
+import os
+import time
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+import pytest
+from loading.offline import COLUMNS
+
+from rowledger.errors import UserError
+from rowledger.loading.landing import Folder
+from rowledger.running import intake
+from rowledger.running.archive import left_files
+from rowledger.running.inbox import find_strays
+
+INBOX = Path("inbox")
+
+
+@pytest.fixture
+def box(offline):
+    offline.contract(COLUMNS, key=["id"])
+    return offline
+
+
+def drop(box, name, content, *, age=0):
+    path = box.write(f"inbox/{name}", content)
+    os.utime(path, (time.time() - age,) * 2)
+    return path
+
+
+def csv(*ids):
+    return "id,name,kg\n" + "".join(f"{one},pin,5\n" for one in ids)
+
+
+def take(box, settle=0):
+    return {one.file: one.outcome for one in intake.take_in(box.project, INBOX, ["loads"], None, settle)}
+
+
+def landed(box):
+    return [batch["id"] for batch in box.batches()]
+
+
+def kept(folder):
+    return {path.name: path.read_text() for path in (INBOX / folder).iterdir()}
+
+
+def test_files_land_oldest_first_and_a_bad_one_blocks_no_other(box):
+    drop(box, "loads/a.csv", csv("A"), age=10)
+    drop(box, "loads/b.pdf", "%PDF-1.4", age=20)
+    drop(box, "loads/c.csv", csv("C"), age=30)
+    drop(box, "loads/invoices.csv", "invoice,name,kg\n1,pin,5\n", age=40)
+    drop(box, "loads.totals/totals.csv", "row_count\n2\n")
+    assert list(take(box).items()) == [
+        ("loads/invoices.csv", "refused"),
+        ("loads/c.csv", "loaded"),
+        ("loads/b.pdf", "refused"),
+        ("loads/a.csv", "loaded"),
+        ("loads.totals/totals.csv", "loaded"),
+    ]
+    assert landed(box) == [["C"], ["A"]]
+    assert len(list(Path("landing/loads.totals").glob("*.parquet"))) == 1
+    assert (set(kept("done")), kept("loads")) == ({"a.csv", "c.csv", "totals.csv"}, {})
+    assert set(kept("refused")) == {"b.pdf", "b.pdf.why.txt", "invoices.csv", "invoices.csv.why.txt"}
+    assert "invoices.csv, line 1: it lacks id" in kept("refused")["invoices.csv.why.txt"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "content", "outcome"),
+    [
+        ({"key": ["id"], "full_extract": True}, "name,kg\n", "refused"),
+        ({"key": ["id"]}, '[{"name": "pin", "kg": 5}]', "refused"),
+        ({"key": ["id"]}, '{"value": []}', "loaded"),
+        ({"key": ["id"]}, "id,name\nA,pin\n", "loaded"),
+        ({}, "id,name\nA,pin\n", "refused"),
+        ({}, "name,kg\npin,5\n", "loaded"),
+    ],
+)
+def test_a_file_needs_the_key_or_with_no_key_the_required_columns(box, keys, content, outcome):
+    box.contract(COLUMNS | {"kg": {"type": "integer", "required": True}}, **keys)
+    drop(box, "loads/file", content)
+    assert take(box) == {"loads/file": outcome}
+
+
+def test_lock_files_and_unfinished_downloads_stay(box):
+    names = ["~$a.xlsx", ".~lock.a.ods#", ".a.csv.Xy12", "Thumbs.db", "b.csv.part", "pages/1.csv", "pages/2.csv.tmp"]
+    paths = [drop(box, f"loads/{name}", csv("A")) for name in names]
+    (INBOX / "loads/empty").mkdir()
+    assert take(box) == {"loads/b.csv.part": "waiting", "loads/pages": "waiting"}
+    assert all(path.exists() for path in paths) and not landed(box)
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="only Linux shows open files")
+def test_a_file_that_a_stalled_writer_has_open_waits_and_one_that_is_read_does_not(box):
+    with drop(box, "loads/a.csv", csv("A"), age=60).open("a"), drop(box, "loads/b.csv", csv("B")).open():
+        assert take(box) == {"loads/a.csv": "waiting", "loads/b.csv": "loaded"}
+
+
+@pytest.mark.parametrize(("lines", "outcome"), [(2, "loaded"), (99, "waiting")])
+def test_a_growing_file_is_waited_for_a_moment(box, monkeypatch, lines, outcome):
+    path, more = drop(box, "loads/a.csv", csv("A")), iter(range(lines))
+
+    def grow(_seconds):
+        if (number := next(more, None)) is not None:
+            path.write_text(csv(*range(number + 2)))
+
+    monkeypatch.setattr(time, "sleep", grow)
+    assert take(box) == {"loads/a.csv": outcome}
+    assert landed(box) == [["0", "1", "2"]] * (outcome == "loaded")
+
+
+def test_a_file_that_is_replaced_while_it_lands_is_not_archived_unread(box, monkeypatch):
+    path, store = drop(box, "loads/a.csv", csv("A"), age=9), Folder.store
+    with monkeypatch.context() as patch:
+        patch.setattr(Folder, "store", lambda *given: (store(*given), path.write_text(csv("B"))))
+        take(box)
+    take(box)
+    assert (landed(box), kept("done")) == ([["A"], ["B"]], {"a.csv": csv("B")})
+
+
+def test_a_subfolder_is_one_batch_and_is_refused_whole(box):
+    for number in (10, 2, 1):
+        drop(box, f"loads/monday/page{number}.json", json.dumps({"value": [{"id": f"P{number}", "kg": 1}]}))
+    drop(box, "loads/monday/.DS_Store", "x")
+    drop(box, "loads/tuesday/1.csv", csv("A"))
+    drop(box, "loads/tuesday/2.csv", "name,kg\npin,5\n")
+    assert take(box) == {"loads/monday": "loaded", "loads/tuesday": "refused"}
+    assert landed(box) == [["P1", "P2", "P10"]]
+    assert set(kept("refused/tuesday")) == {"1.csv", "2.csv"}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "ü" * 125 + ".csv"])
+def test_nothing_in_the_archive_is_overwritten(box, name):
+    good, bad = [csv("A"), csv("A"), csv("B"), csv("C")], ["%PDF-1", "%PDF-2", "%PDF-3"]
+    outcomes = [(drop(box, f"loads/{name}", content), take(box))[1][f"loads/{name}"] for content in good + bad]
+    assert outcomes == ["loaded", "skipped", "loaded", "loaded", "refused", "refused", "refused"]
+    assert sorted(kept("done").values()) == good
+    refused = {one: text for one, text in kept("refused").items() if not one.endswith(".why.txt")}
+    assert sorted(refused.values()) == bad
+    assert all(one.startswith(name[:80]) and one.endswith(".csv") for one in [*refused, *kept("done")])
+    assert len(dict(left_files(INBOX, []))) == 3
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("after", [False, True])
+def test_a_kill_at_any_rename_loses_nothing_and_lands_nothing_twice(box, monkeypatch, after):
+    for last in count():
+        for folder in ("inbox", "landing"):
+            if Path(folder).exists():
+                Path(folder).rename(f"{folder}{last}")
+        for age, name in enumerate(["loads/a.csv", "loads/x/page.csv", "loads/y/page.csv"]):
+            drop(box, name, csv(name), age=9 - age)
+        drop(box, "loads/bad.csv", "%PDF-")
+        drop(box, "loads.totals/totals.csv", "row_count\n3\n")
+        renames = count()
+
+        def rename(old, new, real=os.replace, renames=renames, last=last):
+            is_last = next(renames) == last
+            if after or not is_last:
+                real(old, new)
+            if is_last:
+                raise Killed
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "rename", rename)
+            patch.setattr(os, "replace", rename)
+            try:
+                take(box)
+                break
+            except Killed:
+                pass
+        take(box)
+        assert landed(box) == [["loads/a.csv"], ["loads/x/page.csv"], ["loads/y/page.csv"]]
+        assert len(list(Path("landing/loads.totals").glob("*.parquet"))) == 1
+        assert {path.name for path in (INBOX / "done").iterdir()} == {"a.csv", "x", "y", "totals.csv"}
+        assert [file.entity for _, file in left_files(INBOX, [])] == ["loads"]
+    assert last == 10
+
+
+def test_a_fault_of_the_machine_refuses_nothing_and_keeps_the_order(box, monkeypatch):
+    drop(box, "loads/monday.csv", csv("A"), age=9)
+    drop(box, "loads/tuesday.csv", csv("B"))
+
+    def fail(*_):
+        raise UserError("Uploading failed.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Folder, "store", fail)
+        assert take(box) == {"loads/monday.csv": "failed", "loads/tuesday.csv": "waiting"}
+    take(box)
+    assert landed(box) == [["A"], ["B"]]
+
+
+def test_a_file_that_breaks_a_reader_is_refused(box, monkeypatch):
+    monkeypatch.setattr("rowledger.loading.loader.stage", lambda *_: 1 / 0)
+    drop(box, "loads/a.csv", csv("A"))
+    assert take(box) == {"loads/a.csv": "refused"}
+
+
+def test_a_refused_file_that_is_put_back_does_not_undo_a_later_one(box):
+    drop(box, "loads/monday.csv", "No,name,kg\nA,pin,5\n", age=9)
+    drop(box, "loads/tuesday.csv", csv("B"))
+    take(box)
+    box.contract(COLUMNS | {"id": {"type": "text", "aliases": ["No"]}}, key=["id"])
+    (INBOX / "refused/monday.csv").rename(INBOX / "loads/monday.csv")
+    take(box)
+    then = datetime.now(UTC)
+    drop(box, "loads/monday.csv", csv("C"))
+    take(box)
+    tuesday, monday, next_monday = (batch["_arrived_at"][0] for batch in box.batches())
+    assert monday < tuesday < then < next_monday
+    assert not dict(left_files(INBOX, []))
+
+
+def test_what_lies_in_no_folder_of_an_entity_is_found(box):
+    for name in ["a.csv", "laods/b.csv", "README.md", ".git/config", "done/c.csv", "empty/.gitkeep"]:
+        drop(box, name, csv("A"))
+    assert take(box) == {}
+    assert [one.path.name for one in find_strays(INBOX, ["loads"])] == ["a.csv", "laods"]
+
+
+def test_a_list_that_comes_again_unchanged_is_marked_unless_it_has_only_lain_there(box):
+    box.contract(COLUMNS, key=["id"], full_extract=True, close={"expect_every": "day"})
+    marks = []
+    for is_written in (True, False, True, False):
+        if is_written:
+            time.sleep(0.02)
+            box.write("list.csv", csv("A"))
+        box.run("load", "loads", "list.csv")
+        marks.append(len(list(Path("landing/loads.resent").glob("*.parquet"))))
+    assert (marks, landed(box)) == ([0, 0, 1, 1], [["A"]])

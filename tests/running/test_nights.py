@@ -1,0 +1,196 @@
+"""`rowledger run` and `rowledger alert` from end to end, with a mail server and a webhook."""
+
+import json
+import random
+import shutil
+import signal
+import time
+from datetime import UTC, datetime, timedelta
+
+import duckdb
+import pytest
+from running.channels import SECRET
+from support.writes import After
+
+TICKETS = """
+key: id
+columns:
+  id: text
+  kg: {type: integer, required: true, max: 9000}
+  grade: {type: text, values: [A, B]}
+quarantine: {owner: yard, owners: {unexpected_grade: lab}, fix_within_days: 3}
+reports:
+  weights: {grain: [grade], measures: {loads: count(*), heaviest: max(kg), net_kg: sum(kg)}}
+"""
+VENDORS = """
+key: vendor
+full_extract: true
+columns: {vendor: text, terms: integer}
+close: {expect_every: day}
+quarantine: {owner: yard, fix_within_days: 30}
+"""
+HEADER = "id,kg,grade\n"
+LIST = "vendor,terms\nACME,30\nZENITH,soon\n"
+
+
+@pytest.fixture
+def plant(project, mail, web):
+    project.write(
+        "dbt_project.yml", project.read("dbt_project.yml") + 'vars: {rowledger_alerts: {yard: YARD, "*": ALL}}\n'
+    )
+    project.env = {"YARD": mail.url("yard@example.com"), "ALL": web.url, "no_proxy": "*"}
+    project.contract("tickets", TICKETS)
+    (project.root / "inbox").mkdir()
+    return project
+
+
+def night(plant, code, *flags, **files):
+    for name, content in files.items():
+        plant.write(f"inbox/{name.replace('__', '/')}.csv", content)
+    result = plant.cli("run", "--inbox", "inbox", "--settle", "0", *flags, ok=None)
+    assert (result.code, result.stderr) == (code, ""), result
+    return result.stdout
+
+
+def ago(days):
+    return datetime.now(UTC) - timedelta(days)
+
+
+def titles(server):
+    return [title.partition("] ")[2] for title, _ in server.take()]
+
+
+@pytest.mark.both_engines
+def test_three_nights(plant, mail, web):
+    plant.contract("vendors", VENDORS)
+    plant.load("vendors", LIST, name="list.csv", arrived_at=ago(5))
+    plant.load("tickets", HEADER + "T0,9001,A\n", arrived_at=ago(4))
+    said = night(
+        plant,
+        3,
+        tickets__monday=HEADER + "T1,100,A\nT2,9500,A\nT2,9500,A\nT3,,B\nT4,70,WET\n",
+        tickets__invoices="invoice,kg,grade\nI1,5,A\n",
+        tickets__tons=HEADER + "T5,1.5,A\n",
+    )
+    assert "tickets: 7 = 1 accepted + 6 quarantined + 0 excluded  PASS" in said
+    assert "1 = 0 accepted + 1 quarantined + 0 excluded. NO LINE WAS ACCEPTED" in said
+    assert (said.count("No address for lab"), "weights" in plant.read("report.html")) == (1, True)
+    ((title, text),), ((_, everything),) = mail.take(), web.take()
+    assert title == "[plant] Quarantine of tickets and vendors: 6 new, 1 overdue. 1 file refused. Late: vendors"
+    assert "tickets: 5 new, 1 overdue; 18,501 net_kg held back, and 2 lines with no amount." in text
+    assert "- out_of_range_kg: 3 new lines, 1 overdue since" in text
+    assert "kg must be at most 9000. Correct it" in text
+    assert "tickets: 6 new, 1 overdue; 18,571 net_kg held back" in everything
+    assert "unexpected_grade" in everything and "unexpected_grade" not in text
+    assert [value for value in ("T2", "9500", "9,500", "WET", "ZENITH", "soon") if value in text + everything] == []
+
+    # On a fresh machine, the warehouse alone knows what was sent. The same list again is no news, and is not late.
+    (plant.root / "landing/alerts.default.json").unlink(missing_ok=True)
+    (plant.root / "landing/alerts.databricks.json").unlink(missing_ok=True)
+    plant.cli("repair", "tickets", "id=T3", "kg=50", "--note", "Weighed again", "--by", "Ann")
+    mail.is_down = True
+    said = night(plant, 2, vendors__list=LIST)
+    assert "vendors/list.csv: skipped" in said and "The alert to yard was not delivered" in said
+    assert "No address" not in said
+    assert titles(web) == [
+        "Quarantine of tickets: 1 resolved, 1 overdue; 18,571 net_kg held back, and 1 line with no amount. "
+        "No longer late: vendors"
+    ]
+
+    # A new list with the same fault is no news either.
+    mail.is_down = False
+    plant.contract("tickets", TICKETS.replace("fix_within_days: 3", "fix_within_days: 3, hold_above: 0.5"))
+    answer = json.loads(night(plant, 1, "--json", vendors__list=LIST + "NOVA,10\n"))
+    assert [(one["entity"], one["verdict"]) for one in answer["entities"]] == [("tickets", "HOLD"), ("vendors", "PASS")]
+    assert (answer["verdict"], answer["failures"], answer["files"][0]["outcome"]) == ("HOLD", [], "loaded")
+    assert titles(web) == ["HOLD on tickets"]
+    assert titles(mail) == [
+        "HOLD on tickets. Quarantine of tickets: 1 resolved, 1 overdue; 18,501 net_kg held back, and 1 line with no "
+        "amount. No longer late: vendors"
+    ]
+    assert plant.cli("alert").stdout == "Nothing has changed since the last messages.\n"
+    assert (mail.take(), web.take()) == ([], [])
+    stored = [path for path in plant.root.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
+    assert stored == []
+
+
+def test_a_run_that_fails_for_any_cause_says_so_once(plant, mail, web):
+    settings = plant.read("dbt_project.yml")
+    plant.write("dbt_project.yml", settings + "[")
+    assert "dbt_project.yml" in night(plant, 2, tickets__monday=HEADER + "T1,100,A\n")
+    assert titles(web) == ["The run failed"]
+    night(plant, 2)
+    assert web.take() == []
+    plant.write("dbt_project.yml", settings)
+
+    plant.contract("tickets", TICKETS + "colour: red")
+    assert "unknown key 'colour'" in night(plant, 2)
+    assert "The files for tickets could not be loaded." in web.take()[0][1]
+    plant.contract("tickets", TICKETS)
+
+    plant.write(
+        "models/own.sql", "{{ config(materialized='table') }} select cast(id as int) from {{ ref('silver_tickets') }}"
+    )
+    said = night(plant, 2)
+    assert "tickets: 1 = 1 accepted + 0 quarantined + 0 excluded  PASS" in said and "T1" in said
+    ((_, text),) = web.take()
+    assert "The build failed at own." in text and "T1" not in text
+
+    (plant.root / "models/own.sql").unlink()
+    night(plant, 0)
+    assert (titles(web), mail.take()) == (["The run works again"], [])
+
+
+@pytest.mark.long
+def test_other_failures_and_holds(plant, web):
+    assert "There is no folder nowhere" in plant.cli("run", "--inbox", "nowhere", ok=False).stdout
+    assert "Did you mean 'tickets'?" in night(plant, 3, tikets__a=HEADER, tickets__a=HEADER + "T1,100,A\n")
+    shutil.rmtree(plant.root / "inbox/tikets")
+    assert titles(web) == ["The run failed", "The run works again. 1 file not loaded"]
+
+    with duckdb.connect(plant.root / "warehouse.duckdb"):
+        assert "open in another program" in night(plant, 2)
+        night(plant, 2)
+    assert "no target 'prod'" in night(plant, 2, "--target", "prod").replace("named ", "").replace("not have a", "no")
+    assert titles(web) == ["The run failed"] * 2
+
+    stopped = plant.start(
+        "rowledger", "run", moment=After("bronze_tickets|rowledger_checks"), signal_number=signal.SIGTERM
+    )
+    assert stopped.wait().code == 2
+    assert "It was stopped before its end." in web.take()[0][1]
+
+    plant.write("models/wrong.sql", "select 'A' as grade, 1 as net_kg")
+    gate = "gate(ref('wrong'), detail=ref('silver_tickets'), grain=['grade'], measures={'net_kg': 'sum(kg)'})"
+    plant.write("models/signed.sql", "{{ rowledger.%s }}" % gate)  # noqa: UP031
+    assert "signed: HOLD" in night(plant, 1)
+    assert titles(web) == ["The run works again. HOLD on signed"]
+
+    (plant.root / "models/signed.sql").unlink()
+    plant.write("tests/fails.sql", "select 1 from {{ ref('wrong') }}")
+    assert "The build failed at fails." in night(plant, 2)
+
+
+@pytest.mark.long
+def test_runs_that_are_killed_or_overlap_count_each_file_once(plant, mail):
+    plant.contract("tickets", TICKETS.replace("key: id", "replays: batch"))
+    night(plant, 0)
+    chance = random.Random(1)
+    for number in range(12):
+        for part in range(3):
+            plant.write(f"inbox/tickets/{number}-{part}.csv", HEADER + f"T{number}-{part},100,A\n")
+        killed = plant.start("rowledger", "run", "--inbox", "inbox", "--settle", "0")
+        time.sleep(chance.choice([0.5, 1, 8]) * chance.random() + 0.3)
+        try:
+            killed.send(signal.SIGKILL)
+        except ProcessLookupError:
+            killed.wait()
+    plant.write("inbox/tickets/last.csv", HEADER + "T,9999,A\n")
+    both = [plant.start("rowledger", "run", "--inbox", "inbox") for _ in range(2)]
+    assert [one.wait().code for one in both] == [0, 0]
+    assert (
+        plant.value("select count(*) from bronze_tickets"),
+        plant.value("select net_kg from published_weights"),
+    ) == (37, 3600)
+    assert len(list((plant.root / "inbox/done").iterdir())) == 37
+    assert titles(mail) == ["Quarantine of tickets: 1 new; 9,999 net_kg held back"]
