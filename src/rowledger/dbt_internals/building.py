@@ -12,8 +12,6 @@ class Stopped:
     name: str
     kind: str
     """model, test, seed, snapshot, or operation for a hook."""
-    status: str
-    """error, or fail for a test that found rows."""
     message: str
     is_generated: bool
     """Whether it is a node of an entity or a match, or a test of one."""
@@ -31,7 +29,6 @@ def build(root: Path, target: str | None, on_sync: Callable[[str], None]) -> lis
         Stopped(
             one.node.name,
             str(one.node.resource_type),
-            str(one.status),
             one.message or "",
             not generated.isdisjoint([one.node.unique_id, getattr(one.node, "attached_node", None)]),
         )

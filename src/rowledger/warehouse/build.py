@@ -20,7 +20,7 @@ class Built:
     held_models: dict[str, str]
     """The user's own models that a `gate` or `passed` has stopped."""
     failed_checks: dict[str, str]
-    """The tests of entities and matches that found rows. A HOLD explains them."""
+    """The tests of entities and matches that did not pass. A HOLD explains them."""
     broken: dict[str, str]
 
 
@@ -30,7 +30,7 @@ def build(project: Project, target: str | None, on_sync: Callable[[str], None]) 
     except Exception as error:
         raise UserError(explained(str(error))) from error
     held = [one for one in stopped if re.search(r"(?m)(^\s*|[:\]] )HOLD: ", one.message)]
-    checks = [one for one in stopped if one not in held and one.status == "fail" and one.is_generated]
+    checks = [one for one in stopped if one not in held and one.kind == "test" and one.is_generated]
     own = [one for one in held if one.kind in ("model", "snapshot") and not one.is_generated]
     broken = [one for one in stopped if one not in held and one not in checks]
     return Built(bool(held), *({one.name: explained(one.message) for one in some} for some in (own, checks, broken)))
