@@ -1,15 +1,22 @@
 """`rowledger run` and `rowledger alert` from end to end, with a mail server and a webhook."""
 
 import json
+import os
 import random
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import duckdb
 import pytest
 from running.channels import SECRET
+from support.commands import plain_environment
+from support.pages import blocks
+from support.project import Project
 from support.writes import After
 
 TICKETS = """
@@ -194,3 +201,43 @@ def test_runs_that_are_killed_or_overlap_count_each_file_once(plant, mail):
     ) == (37, 3600)
     assert len(list((plant.root / "inbox/done").iterdir())) == 37
     assert titles(mail) == ["Quarantine of tickets: 1 new; 9,999 net_kg held back"]
+
+
+@pytest.mark.long
+def test_the_manuals_backup_restores_the_figures_the_pack_and_what_was_sent(plant, mail):
+    def shell(project, text):
+        variables = plain_environment() | plant.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        subprocess.run(["sh", "-ec", text], cwd=project.root, env=variables, check=True, capture_output=True)
+
+    back_up, restore = (text for kind, text in blocks("docs/operations.md") if "backup.tgz" in text)
+    plant.contract("tickets", TICKETS.replace("columns:", "business_day: day\ncolumns:\n  day: date"))
+    night(plant, 0, tickets__a="id,day,kg,grade\nT1,2025-10-01,100,A\nT2,2025-10-02,,A\nT3,2025-11-01,9500,A\n")
+    shell(plant, "git init -q; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm A")
+    plant.cli("repair", "tickets", "id=T2", "kg=50", "--note", "Weighed again", "--by", "Ann")
+    night(plant, 0)
+    plant.cli("close", "tickets", "2025-10", "--source-complete", "--note", "Done", "--by", "Ann")
+    night(plant, 0)
+    plant.cli("pack", "tickets", "2025-10", "-o", "pack.zip")
+    shell(plant, f"{back_up}\ngit clone -q . ../clone")
+    assert len(mail.take()) == 2
+
+    clone = Project(plant.root.parent / "clone")
+    shell(clone, restore)
+    clone.cli("pack", "tickets", "2025-10", "-o", "pack.zip")
+    assert (clone.root / "pack.zip").read_bytes() == (plant.root / "pack.zip").read_bytes()
+    assert (clone.value("select net_kg from published_weights"), mail.take()) == (150, [])
+
+    # With no warehouse, the landing folder alone knows what was sent.
+    (clone.root / "warehouse.duckdb").unlink()
+    shell(clone, "rowledger run")
+    assert (clone.value("select net_kg from published_weights"), mail.take()) == (150, [])
+
+
+@pytest.mark.long
+def test_with_load_only_the_next_alert_tells_of_the_refused_file(plant, mail):
+    night(plant, 3, "--load-only", tickets__a=HEADER + "T1,9500,A\n", tickets__b="%PDF-")
+    assert (mail.take(), (plant.root / "warehouse.duckdb").exists()) == ([], False)
+    plant.build()
+    assert "1 file refused" in plant.cli("alert", "--dry-run").stdout
+    plant.cli("alert")
+    assert titles(mail) == ["Quarantine of tickets: 1 new; 9,500 net_kg held back. 1 file refused"]

@@ -23,9 +23,10 @@ from rowledger.running.run import Run
     show_default=True,
     help="How long a file must lie unchanged before it is loaded.",
 )
+@click.option("--load-only", is_flag=True, help="Stop after the inbox, for a scheduler that runs dbt itself.")
 @click.option("--target", "-t", metavar="NAME", help="The dbt target.")
 @json_option
-def run(inbox: Path | None, settle: float, target: str | None, as_json: bool) -> None:
+def run(inbox: Path | None, settle: float, load_only: bool, target: str | None, as_json: bool) -> None:
     """Load an inbox, build, write report.html, send the alerts, and print a line for each entity.
 
     Each file of DIR/<entity>/ and DIR/<entity>.totals/ is loaded by itself, the oldest first, and moved to DIR/done/ or
@@ -33,13 +34,15 @@ def run(inbox: Path | None, settle: float, target: str | None, as_json: bool) ->
 
     Exits with 0 on PASS, 1 on HOLD, 3 on a PASS with a refused file, and 2 for anything else.
     """
+    if load_only and not inbox:
+        raise click.UsageError("--load-only needs --inbox DIR.")
     # A scheduler ends a job that takes too long with this signal, and that is to be told as any other failure.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and not load_only:
         say_aside("Building. dbt writes its own log to logs/dbt.log.")
-    ran = Run(inbox, target, settle).run()
+    ran = Run(inbox, target, settle, load_only=load_only).run()
     if as_json:
         print_json(run_as_json(ran))
     else:
-        say("\n".join(run_lines(ran)))
+        say("\n".join(run_lines(ran)) or "The inbox is empty.")
     sys.exit(ran.exit_code)

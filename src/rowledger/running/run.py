@@ -69,8 +69,8 @@ class Ran:
 
 
 class Run:
-    def __init__(self, inbox: Path | None, target: str | None, settle: float) -> None:
-        self._inbox, self._target, self._settle = inbox, target, settle
+    def __init__(self, inbox: Path | None, target: str | None, settle: float, *, load_only: bool) -> None:
+        self._inbox, self._target, self._settle, self._load_only = inbox, target, settle, load_only
         self._ran = Ran()
         self._project = Project(Path(), {"name": Path.cwd().name})
         self._addresses: Addresses | None = None
@@ -85,19 +85,20 @@ class Run:
                     self._addresses = find_addresses(self._project)
                     stack.enter_context(one_at_a_time(self._project))
                     Project.open()
-                if not self._ran.failures:
-                    self._work(stack)
+                has_started = not self._ran.failures
+                if has_started and self._inbox:
+                    with self._ran.trying("The inbox could not be read."):
+                        self._take_in(self._inbox)
+                if has_started and not self._load_only:
+                    self._build(stack)
             except KeyboardInterrupt:
                 self._ran.failures.append(Failure("It was stopped before its end.", "The next run goes on from there."))
             with self._ran.trying("The alerts could not be sent."):
                 self._alert()
         return self._ran
 
-    def _work(self, stack: ExitStack) -> None:
+    def _build(self, stack: ExitStack) -> None:
         ran = self._ran
-        if self._inbox:
-            with ran.trying("The inbox could not be read."):
-                self._take_in(self._inbox)
         with ran.trying("dbt could not start the build."):
             ran.built = build(self._project, self._target, ran.notes.append)
         # What has stopped the build will most often stop this too, and is then said once.
@@ -155,4 +156,6 @@ class Run:
             [one.summary for one in ran.failures], list(ran.built.held_models) if ran.built else [], ran.left
         )
         memory = self._memory or Memory(self._project, self._target, None)
+        if self._load_only and not ran.failures:
+            addresses = Addresses()  # What it found is remembered, and goes out in one message with the build's news.
         ran.alerted = send_alerts(self._project, self._target, addresses, memory, self._entities, now)
