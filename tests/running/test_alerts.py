@@ -101,6 +101,17 @@ def test_of_two_urls_only_the_one_that_failed_gets_it_again(tell, web, mail, mon
     assert (tell(lines("a")), len(mail.take())) == ([], 1)
 
 
+def test_who_hears_everything_hears_once_that_an_owner_was_not_reached(offline, web, mail, monkeypatch):
+    monkeypatch.setenv("ALL", web.url)
+    monkeypatch.setenv("YARD", mail.url("a@example.com"))
+    told = []
+    for names, is_down in [("a", True), ("a", True), ("a", False), ("ab", False)]:
+        mail.is_down, memory = is_down, Memory(offline.project, None, None)
+        send_alerts(offline.project, None, Addresses({"*": "ALL", "yard": "YARD"}), memory, [lines(names)], None)
+        told.append([("was not delivered" in text, "waiting for yard any more" in text) for _, text in web.take()])
+    assert told == [[(True, False)], [], [], [(False, True)]]
+
+
 def test_a_dry_run_neither_sends_nor_remembers(tell):
     assert tell(lines("a"), dry_run=True) == []
     assert "1 new" in "\n".join(alert_lines(tell.last, dry_run=True))

@@ -14,7 +14,7 @@ from rowledger.errors import UserError
 from rowledger.loading.landing import Folder
 from rowledger.running import intake
 from rowledger.running.archive import left_files
-from rowledger.running.inbox import find_strays
+from rowledger.running.inbox import find_stalled, find_strays
 
 INBOX = Path("inbox")
 
@@ -90,6 +90,9 @@ def test_lock_files_and_unfinished_downloads_stay(box):
     (INBOX / "loads/empty").mkdir()
     assert take(box) == {"loads/b.csv.part": "waiting", "loads/pages": "waiting"}
     assert all(path.exists() for path in paths) and not landed(box)
+    drop(box, "loads/b.csv.part", csv("A"), age=25 * 3600)
+    stalled = find_stalled(INBOX, ["loads"], take(box))
+    assert [(one.path, one.kind) for _, one in left_files(INBOX, [], stalled)] == [("loads/b.csv.part", "stalled")]
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="only Linux shows open files")
@@ -140,7 +143,7 @@ def test_nothing_in_the_archive_is_overwritten(box, name):
     refused = {one: text for one, text in kept("refused").items() if not one.endswith(".why.txt")}
     assert sorted(refused.values()) == bad
     assert all(one.startswith(name[:80]) and one.endswith(".csv") for one in [*refused, *kept("done")])
-    assert len(dict(left_files(INBOX, []))) == 3
+    assert len(dict(left_files(INBOX, [], []))) == 3
 
 
 class Killed(BaseException):
@@ -178,7 +181,7 @@ def test_a_kill_at_any_rename_loses_nothing_and_lands_nothing_twice(box, monkeyp
         assert landed(box) == [["loads/a.csv"], ["loads/x/page.csv"], ["loads/y/page.csv"]]
         assert len(list(Path("landing/loads.totals").glob("*.parquet"))) == 1
         assert {path.name for path in (INBOX / "done").iterdir()} == {"a.csv", "x", "y", "totals.csv"}
-        assert [file.entity for _, file in left_files(INBOX, [])] == ["loads"]
+        assert [file.entity for _, file in left_files(INBOX, [], [])] == ["loads"]
     assert last == 10
 
 
@@ -214,7 +217,7 @@ def test_a_refused_file_that_is_put_back_does_not_undo_a_later_one(box):
     take(box)
     tuesday, monday, next_monday = (batch["_arrived_at"][0] for batch in box.batches())
     assert monday < tuesday < then < next_monday
-    assert not dict(left_files(INBOX, []))
+    assert not dict(left_files(INBOX, [], []))
 
 
 def test_what_lies_in_no_folder_of_an_entity_is_found(box):

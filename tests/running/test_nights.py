@@ -101,7 +101,7 @@ def test_three_nights(plant, mail, web):
     assert "No address" not in said
     assert titles(web) == [
         "Quarantine of tickets: 1 resolved, 1 overdue; 18,571 net_kg held back, and 1 line with no amount. "
-        "No longer late: vendors"
+        "No longer late: vendors. Not delivered to yard"
     ]
 
     # A new list with the same fault is no news either.

@@ -71,20 +71,23 @@ def send_alerts(
     concerned = {owner for one in entities for owner in _concerned(one, run)} - addresses.variables.keys()
     named = memory.recall(_NAMED).get("owners", [])
     alerted = Alerted([], sorted(concerned.difference(named)), list(addresses.mistakes))
-    for owner, variable in addresses.variables.items():
+    with_mistakes = replace(run, failures=[*run.failures, *addresses.mistakes])
+    # Who hears everything comes last, and so hears of the others' messages too.
+    for owner, variable in sorted(addresses.variables.items(), key=lambda item: item[0] == EVERYTHING):
         urls: Sequence[str | None] = addresses.urls(owner) or [None]
+        not_reached = {one.owner for one in alerted.deliveries if one.fault}
         for place, url in enumerate(urls, 1):
             subject = {name: json.dumps([owner, place, name]) for name in [None, *keepers]}
-            of_run = run_news(owner, run, keepers, concerned, memory.recall(subject[None]))
+            of_run = run_news(owner, with_mistakes, keepers, concerned, not_reached, memory.recall(subject[None]))
             news = [entity_news(owner, one, memory.recall(subject[one.name])) for one in entities]
-            fault = None
+            states, fault = {subject[one.now.name]: one.state for one in news}, None
             if of_run.is_news or any(one.is_news for one in news):
-                message = write_message(project.name, target, owner, of_run, news)
+                message, states[subject[None]] = write_message(project.name, target, owner, of_run, news), of_run.state
                 fault = "that variable is not set" if not url else None if dry_run else send(url, message)
                 address = f"URL {place} of {variable}" if urls[1:] else variable
                 alerted.deliveries.append(Delivery(owner, address, message, fault))
             if not fault:
-                keep({subject[None]: of_run.state} | {subject[one.now.name]: one.state for one in news})
+                keep(states)
     to_tell = replace(run, files={}) if alerted.is_whole and entities else run
     keep({_LAST_RUN: asdict(to_tell), _NAMED: {"owners": sorted({*named, *concerned})}})
     alerted.faults += memory.faults

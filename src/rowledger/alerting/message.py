@@ -8,11 +8,19 @@ from rowledger.alerting.addresses import EVERYTHING, SETTING
 from rowledger.alerting.news import EntityNews, RunNews
 from rowledger.alerting.sending import Message
 from rowledger.findings import entry
-from rowledger.output.terminal import printable
+from rowledger.output.terminal import one_line
 from rowledger.output.wording import clipped, counted, cut, listed
 from rowledger.warehouse.alerts import OpenLine
 
 _MOST_LISTED = 10
+_OF_FILES = {
+    "refused": ("Refused, and not loaded:", "read why in the .why.txt file beside it, in the inbox."),
+    "stray": ("In the inbox, but in no entity's folder, and so not loaded:", "move it to the folder of its entity."),
+    "stalled": (
+        "Unfinished for over a day, and so not loaded:",
+        "have it sent again, or close the program that has it.",
+    ),
+}
 
 
 def write_message(
@@ -29,14 +37,15 @@ def write_message(
     title = _as_text(f"[{project}{f', {target}' if target else ''}] {'. '.join(_headlines(run, changed))}")
     if run.failures or run.held_models or any(one.hold_began for one in changed):
         return Message(title, body, "failure")
-    needs_work = run.files or run.without_address or any(one.lines or one.late_began for one in changed)
+    needs_work = (
+        run.files or run.not_reached or run.without_address or any(one.lines or one.late_began for one in changed)
+    )
     return Message(title, body, "warning" if needs_work else "success")
 
 
 def _as_text(line: str) -> str:
-    """A line feed in a name cannot pose as a line of ours, and a chat does not take `@all` for a call to everyone."""
-    line = re.sub(r"[\n\u2028\u2029]", lambda found: found[0].encode("unicode_escape").decode(), printable(line))
-    return re.sub(r"(?<![A-Za-z0-9])@|@(?=everyone|here)", "@\u200b", clipped(line, 500))
+    """Apprise escapes markup, but some chats take a plain `@all` for a call to everyone."""
+    return re.sub(r"(?<![A-Za-z0-9])@|@(?=everyone|here)", "@\u200b", clipped(one_line(line), 500))
 
 
 def _headlines(run: RunNews, changed: Sequence[EntityNews]) -> Iterator[str]:
@@ -45,16 +54,17 @@ def _headlines(run: RunNews, changed: Sequence[EntityNews]) -> Iterator[str]:
 
     yield from ["The run failed"] * bool(run.failures) + ["The run works again"] * run.works_again
     yield from some("HOLD on", [*(one.now.name for one in changed if one.hold_began), *run.held_models])
-    yield from some(
-        "The HOLD is over for", [*(one.now.name for one in changed if one.hold_ended), *run.released_models]
-    )
+    released = [*(one.now.name for one in changed if one.hold_ended), *run.released_models]
+    yield from some("The HOLD is over for", released)
     if of_lines := [one for one in changed if one.of_lines]:
         summary = _counts(of_lines) if of_lines[1:] else _summary(of_lines[0])
         yield f"Quarantine of {listed([one.now.name for one in of_lines], 2)}: {summary}"
     if run.files:
-        yield f"{counted(len(run.files), 'file')} {'refused' if all(one.entity for one in run.files) else 'not loaded'}"
+        how = "refused" if all(one.kind == "refused" for one in run.files) else "not loaded"
+        yield f"{counted(len(run.files), 'file')} {how}"
     yield from some("Late:", [one.now.name for one in changed if one.late_began])
     yield from some("No longer late:", [one.now.name for one in changed if one.late_ended])
+    yield from some("Not delivered to", run.not_reached)
     if run.without_address:
         yield f"{counted(len(run.without_address), 'owner')} with no address"
 
@@ -69,12 +79,14 @@ def _of_the_run(run: RunNews) -> Iterator[list[str]]:
         yield [f"HOLD on {listed(run.held_models)}. Readers keep the last figures that passed.", "Next: dbt build"]
     if run.released_models:
         yield [f"The HOLD on {listed(run.released_models)} is over."]
-    if refused := [f"- {file.path}, sent for {file.entity}" for file in run.files if file.entity]:
-        heading = f"{counted(len(refused), 'file was', 'files were')} refused, and not loaded:"
-        yield [heading, *cut(refused, _MOST_LISTED), "Next: read why in the .why.txt file beside it, in the inbox."]
-    if strays := [f"- {file.path}" for file in run.files if not file.entity]:
-        heading = "In the inbox, but not in the folder of an entity, and so not loaded:"
-        yield [heading, *cut(strays, _MOST_LISTED), "Next: move it to the folder that has its entity's name."]
+    for kind, (heading, next_step) in _OF_FILES.items():
+        if files := [one for one in run.files if one.kind == kind]:
+            names = [f"- {one.path}" + f", sent for {one.entity}" * (kind == "refused") for one in files]
+            yield [heading, *cut(names, _MOST_LISTED), f"Next: {next_step}"]
+    if run.not_reached:
+        yield [f"A message to {listed(run.not_reached)} was not delivered. Each run tries it again."]
+    if run.reached_again:
+        yield [f"Nothing is waiting for {listed(run.reached_again)} any more."]
     if run.without_address:
         yield [f"Nobody is told for {listed(run.without_address, _MOST_LISTED)}. Add each owner to {SETTING}."]
 
@@ -129,8 +141,8 @@ def _fresh(news: EntityNews, lines: Sequence[OpenLine]) -> int:
 def _of_a_reason(news: EntityNews, lines: Sequence[OpenLine]) -> str:
     new, overdue = sum(line.name in news.new for line in lines), sum(line.is_overdue for line in lines)
     due_on = min(line.due_on for line in lines)
-    words = (
-        counted(new, "new line") if new == len(lines) else counted(len(lines), "line") + f" ({new:,} new)" * bool(new)
+    words = counted(len(lines), "new line" if new == len(lines) else "line") + f" ({new:,} new)" * (
+        0 < new < len(lines)
     )
     if not overdue:
         return f"{words}, {'the first ' * any(line.due_on > due_on for line in lines)}due on {due_on}"

@@ -47,10 +47,13 @@ class RunNews:
     released_models: Sequence[str]
     files: Sequence[LeftFile]
     without_address: Sequence[str]
+    not_reached: Sequence[str]
+    reached_again: Sequence[str]
+    """By itself this is no news: a retry has cured it."""
 
     @property
     def is_news(self) -> bool:
-        changes = (self.held_models, self.released_models, self.files, self.without_address)
+        changes = (self.held_models, self.released_models, self.files, self.without_address, self.not_reached)
         return bool(self.failures or self.works_again or any(changes))
 
 
@@ -87,14 +90,21 @@ def entity_news(owner: str, now: EntitySituation, told: Json) -> EntityNews:
 
 
 def run_news(
-    owner: str, now: RunSituation, keepers: Mapping[str, str], without_address: Collection[str], told: Json
+    owner: str,
+    now: RunSituation,
+    keepers: Mapping[str, str],
+    without_address: Collection[str],
+    not_reached: Collection[str],
+    told: Json,
 ) -> RunNews:
     """`keepers` has the owner of each entity's files."""
     hears_all = owner == EVERYTHING
-    files = {key: file for key, file in now.files.items() if hears_all or keepers.get(file.entity or "") == owner}
+    files = {key: file for key, file in now.files.items() if hears_all or keepers.get(file.entity) == owner}
     state = {"files": sorted({*told.get("files", ()), *files})}
     if hears_all:
         state |= {"failures": now.failures, "held_models": now.held_models}
+        # With no entity read, it is not known what waits for the others.
+        state["not_reached"] = sorted({*not_reached, *(() if keepers else told.get("not_reached", ()))})
         state["without_address"] = sorted({*told.get("without_address", ()), *without_address})
     state = {key: value for key, value in state.items() if value}
     new_files = _added(told, state, "files")
@@ -106,6 +116,8 @@ def run_news(
         released_models=sorted(_added(state, told, "held_models")),
         files=[file for key, file in files.items() if key in new_files],
         without_address=sorted(_added(told, state, "without_address")),
+        not_reached=sorted(_added(told, state, "not_reached")),
+        reached_again=sorted(_added(state, told, "not_reached")),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 from rowledger import Json
 from rowledger.contracts.contract import Contract
@@ -41,8 +42,9 @@ class LeftFile:
 
     path: str
     """Where it lies now, in the inbox."""
-    entity: str | None
-    """None if it is in no entity's folder. Otherwise it was refused."""
+    entity: str
+    """Empty for a stray file, which is in no entity's folder."""
+    kind: Literal["refused", "stray", "stalled"] = "refused"
 
 
 @dataclass(frozen=True)

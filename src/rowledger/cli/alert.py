@@ -10,10 +10,9 @@ from rowledger.alerting.alerts import one_at_a_time, send_alerts
 from rowledger.alerting.memory import Memory
 from rowledger.alerting.render import alert_lines
 from rowledger.alerting.situation import read_situations
-from rowledger.cli.options import target_option
+from rowledger.cli.options import failing_with_2, target_option
 from rowledger.contracts.contract import find_contracts
-from rowledger.errors import UserError, cause_of
-from rowledger.output.terminal import say, say_aside
+from rowledger.output.terminal import one_line, say
 from rowledger.project import PROJECT_FILE, Project
 from rowledger.status.answers import open_status
 
@@ -26,11 +25,8 @@ def alert(dry_run: bool, target: str | None) -> None:
 
     The variable rowledger_alerts says whom to tell. Exits with 2 if a message could not be delivered, and else with 0.
     """
-    try:
+    with failing_with_2():
         is_whole = _alert(Project.open(), target, dry_run=dry_run)
-    except (UserError, OSError) as error:
-        say_aside(f"Error: {cause_of(error)}")
-        is_whole = False
     sys.exit(0 if is_whole else 2)
 
 
@@ -47,5 +43,8 @@ def _alert(project: Project, target: str | None, *, dry_run: bool) -> bool:
         entities = read_situations(warehouse, find_contracts(project), status) if warehouse else []
         memory = Memory(project, target, warehouse)
         alerted = send_alerts(project, target, addresses, memory, entities, None, dry_run=dry_run)
-    say("\n".join(alert_lines(alerted, dry_run=dry_run)) or "Nothing has changed since the last messages.")
+    say(
+        "\n".join(map(one_line, alert_lines(alerted, dry_run=dry_run)))
+        or "Nothing has changed since the last messages."
+    )
     return not alerted.faults if dry_run else alerted.is_whole

@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -8,10 +10,22 @@ from typing import Any
 import click
 
 from rowledger.deciding.session import Signature
+from rowledger.errors import cause_of
+from rowledger.output.terminal import say_aside
 
 target_option = click.option("--target", "-t", metavar="NAME", help="The dbt target to read.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of tables.")
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@contextmanager
+def failing_with_2() -> Iterator[None]:
+    """For the commands that a scheduler runs, where 1 means a HOLD and nothing else."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt) as error:
+        say_aside(f"Error: {cause_of(error) if isinstance(error, Exception) else 'It was stopped.'}")
+        sys.exit(2)
 
 
 def signature_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import json_option
+from rowledger.cli.options import failing_with_2, json_option
 from rowledger.output.screen import print_json
-from rowledger.output.terminal import say, say_aside
+from rowledger.output.terminal import one_line, say, say_aside
 from rowledger.running.render import run_as_json, run_lines
 from rowledger.running.run import Run
 
@@ -40,9 +40,10 @@ def run(inbox: Path | None, settle: float, load_only: bool, target: str | None, 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.stderr.isatty() and not load_only:
         say_aside("Building. dbt writes its own log to logs/dbt.log.")
-    ran = Run(inbox, target, settle, load_only=load_only).run()
-    if as_json:
-        print_json(run_as_json(ran))
-    else:
-        say("\n".join(run_lines(ran)) or "The inbox is empty.")
+    with failing_with_2():
+        ran = Run(inbox, target, settle, load_only=load_only).run()
+        if as_json:
+            print_json(run_as_json(ran))
+        else:
+            say("\n".join(map(one_line, run_lines(ran))) or "The inbox is empty.")
     sys.exit(ran.exit_code)

@@ -1,7 +1,6 @@
 """Rich output in which every cell is plain text: never markup, an emoji code or a terminal control."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 
 import click
@@ -12,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rowledger import Json
-from rowledger.output.terminal import printable
+from rowledger.output.terminal import one_line
 from rowledger.output.wording import clipped
 
 Cell = str | Text
@@ -22,9 +21,7 @@ _PIPED_WIDTH = 200  # A log or a grep is better served by whole lines.
 
 
 def text(words: object, style: str = "") -> Text:
-    """One line of text. A line feed in a value is spelt out, so that it cannot pose as a line of ours."""
-    line = re.sub(r"[\t\n\u2028\u2029]", lambda found: found[0].encode("unicode_escape").decode(), printable(words))
-    return Text(clipped(line, _LONGEST_CELL), style)
+    return Text(clipped(one_line(words), _LONGEST_CELL), style)
 
 
 def print_json(answer: Json) -> None:

@@ -12,6 +12,11 @@ def printable(text: object) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
+def one_line(text: object) -> str:
+    """A line feed in a value is spelt out too, so that what follows it cannot pose as a line of ours."""
+    return re.sub(r"[\t\n\u2028\u2029]", lambda found: found[0].encode("unicode_escape").decode(), printable(text))
+
+
 def say(text: str = "") -> None:
     click.echo(printable(text))
 

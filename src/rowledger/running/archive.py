@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -48,15 +48,14 @@ def first_arrival(inbox: Path, arrival: Arrival) -> datetime | None:
     return datetime.fromisoformat(facts["came"]) if facts and facts["which"] == _which(arrival) else None
 
 
-def left_files(inbox: Path, strays: list[Arrival]) -> Iterator[tuple[str, LeftFile]]:
-    """All that still lie in refused/, and not only this run's, so that one that was killed loses no alert."""
+def left_files(inbox: Path, strays: Sequence[Arrival], stalled: Sequence[Arrival]) -> Iterator[tuple[str, LeftFile]]:
+    """With all that still lie in refused/, and not only this run's, so that one that was killed loses no alert."""
     for path in sorted((inbox / REFUSED).glob("*")):
         if facts := _facts(_why(path)):
-            file = LeftFile(f"{REFUSED}/{path.name}", facts["folder"].removesuffix(TOTALS))
-            yield _digest(path.name, facts[0]), file
-    for stray in strays:
-        contents = (f"{one.path.name} {one.size}" for one in stray.data)
-        yield _digest(stray.path.name, *contents), LeftFile(stray.path.name, None)
+            yield _digest(path.name, facts[0]), LeftFile(f"{REFUSED}/{path.name}", facts["folder"].removesuffix(TOTALS))
+    others = [(one, LeftFile(one.path.name, "", "stray")) for one in strays]
+    for arrival, file in others + [(one, LeftFile(one.name, one.entity, "stalled")) for one in stalled]:
+        yield _digest(file.path, *(f"{one.path.name} {one.size}" for one in arrival.data)), file
 
 
 def _which(arrival: Arrival) -> str:
@@ -83,7 +82,11 @@ def _free_place(folder: Path, arrival: Arrival) -> Path:
     """Its own name or, if that is taken, one such as tickets.csv.20251027T020000Z.csv, which still opens as it did."""
     folder.mkdir(exist_ok=True)
     name, stamp = arrival.path.name, f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-    start = os.fsdecode(os.fsencode(name)[:_LONGEST_NAME_BYTES])
+    start = (
+        name
+        if len(spelt := os.fsencode(name)) <= _LONGEST_NAME_BYTES
+        else spelt[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+    )
     suffix = arrival.path.suffix[:10] if arrival.path.is_file() else ""
     for number in count(start != name):
         place = folder / (f"{start}.{stamp}{f'-{number}' * (number > 1)}{suffix}" if number else name)

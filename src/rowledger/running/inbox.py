@@ -95,6 +95,12 @@ def find_strays(inbox: Path, entities: Collection[str]) -> list[Arrival]:
     return [one for one in map(Arrival.at, paths) if one.data]
 
 
+def find_stalled(inbox: Path, entities: Collection[str], waiting: Collection[str]) -> list[Arrival]:
+    """Of those that are waiting, by name, the ones to which nothing has been written for a day."""
+    since = time.time_ns() - 24 * 3600 * 10**9
+    return [one for one in _listed(inbox, entities) if one.name in waiting and one.modified_ns < since]
+
+
 def _folders(entities: Collection[str]) -> list[str]:
     return [entity + kind for entity in entities if entity not in (DONE, REFUSED) for kind in ("", TOTALS)]
 

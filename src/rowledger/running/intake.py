@@ -18,7 +18,7 @@ from rowledger.readers.reading import Flags
 from rowledger.running.archive import first_arrival, move_to_done, move_to_refused
 from rowledger.running.inbox import TOTALS, Arrival, find_arrivals
 
-_STILL_WRITTEN = "It is still being written."
+STILL_WRITTEN = "It is still being written."
 
 
 @dataclass
@@ -49,11 +49,11 @@ def take_in(
         except (UserError, OSError) as error:
             blocked[arrival.folder] = arrival.name
             yield Taken(arrival.name, arrival.entity, "failed", cause_of(error))
-    yield from (Taken(one.name, one.entity, "waiting", _STILL_WRITTEN) for one in waiting)
+    yield from (Taken(one.name, one.entity, "waiting", STILL_WRITTEN) for one in waiting)
 
 
 def _take(project: Project, inbox: Path, arrival: Arrival, target: str | None) -> Taken:
-    taken, loaded = Taken(arrival.name, arrival.entity, "waiting", _STILL_WRITTEN), []
+    taken, loaded = Taken(arrival.name, arrival.entity, "waiting", STILL_WRITTEN), []
     if arrival.has_changed:
         return taken
     try:

@@ -35,7 +35,7 @@ def run_as_json(ran: Ran) -> Json:
 def run_lines(ran: Ran) -> Iterator[str]:
     yield from map(_of_a_file, ran.files)
     refused_now = sum(one.outcome == "refused" for one in ran.files)
-    if (earlier := sum(bool(file.entity) for file in ran.left.values()) - refused_now) > 0:
+    if (earlier := sum(file.kind == "refused" for file in ran.left.values()) - refused_now) > 0:
         yield f"{counted(earlier, 'file of an earlier run is', 'files of earlier runs are')} still in {REFUSED}/."
     yield from ran.notes
     if ran.status:
@@ -43,8 +43,9 @@ def run_lines(ran: Ran) -> Iterator[str]:
             yield "This project has no contract yet. Draft one: rowledger new ENTITY FILE"
         for entity in ran.status["entities"]:
             yield from _of_an_entity(entity)
+        held = {one["entity"] for one in ran.status["entities"] if one["verdict"] == "HOLD"}
         for match in ran.status["matches"]:
-            yield from _of_a_match(match)
+            yield from _of_a_match(match, is_held=not held.isdisjoint([match["own"], match["theirs"]]))
     for name, message in ran.built.held_models.items() if ran.built else ():
         yield from [f"{name}: HOLD", *_indented(message.partition("\n")[2])]
     if ran.dashboard:
@@ -101,13 +102,14 @@ def _held_back(entity: Json) -> str | None:
     return words
 
 
-def _of_a_match(match: Json) -> Iterator[str]:
-    if "statuses" not in match or not match["published"]:
+def _of_a_match(match: Json, *, is_held: bool) -> Iterator[str]:
+    if is_held or match["failed_checks"] or not match.get("published"):
         yield f"{match['name']}: not published, and readers keep the last figures that passed  HOLD"
     else:
         counts = {row["status"]: row["own_records"] + row["their_records"] for row in match["statuses"]}
         parts = " + ".join(f"{count} {status}" for status, count in counts.items())
-        yield f"{match['name']}: {sum(counts.values())} records{f' = {parts}' * bool(parts)}, gap {match['gap']}  PASS"
+        records = f"{sum(counts.values())} records{f' = {parts}' * bool(parts)}"
+        yield f"{match['name']}: {records}, gap {match['gap']}  {verdict_words(match | {'verdict': 'PASS'})}"
     yield from _findings(match["findings"])
 
 

@@ -19,8 +19,8 @@ from rowledger.errors import UserError, cause_of, nearest
 from rowledger.output.wording import listed
 from rowledger.project import Project
 from rowledger.running.archive import left_files
-from rowledger.running.inbox import DONE, REFUSED, TOTALS, find_strays
-from rowledger.running.intake import Taken, take_in
+from rowledger.running.inbox import DONE, REFUSED, TOTALS, find_stalled, find_strays
+from rowledger.running.intake import STILL_WRITTEN, Taken, take_in
 from rowledger.status.answers import open_status
 from rowledger.warehouse import Warehouse
 from rowledger.warehouse.build import Built, build, read_batch_outcomes
@@ -131,7 +131,8 @@ class Run:
                 if one.outcome == "failed":
                     ran.failures.append(Failure(f"The files for {one.entity} could not be loaded.", one.cause))
             strays = find_strays(inbox, entities)
-            ran.left = dict(left_files(inbox, strays))
+            stalled = find_stalled(inbox, entities, [one.file for one in ran.files if one.cause == STILL_WRITTEN])
+            ran.left = dict(left_files(inbox, strays, stalled))
         for stray in strays:
             cause = f"It is in no entity's folder. {nearest(stray.path.stem.removesuffix(TOTALS), entities)}"
             ran.files.append(Taken(stray.path.name, "", "stray", cause))
