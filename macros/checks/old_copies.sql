@@ -48,7 +48,7 @@ group by _batch_id
 {#
     For each batch, the earlier ones of the same size that it may be a copy of. A source may really change back, so these
     are left out: one with the same file name that still counts, and prices_2025-03.csv for prices_2025-04.csv.
-    A batch that was loaded with --replaces is never suspected.
+    A batch that was loaded with --replaces is never suspected. One that the inbox has marked as a `copy_of` another is.
 #}
 {% macro _possible_copies(entity) %}
     {% set replaced = rowledger._batch_decisions(entity) | selectattr('replaced_by') | list %}
@@ -62,6 +62,7 @@ group by _batch_id
         {% set like_named = earlier | selectattr('dates', 'eq', dates) | list if dates else earlier %}
         {% set renamed = like_named | rejectattr('is_replaced') | rejectattr('source_file', 'eq', batch.source_file) | list %}
         {% set originals = like_named | selectattr('is_replaced') | list + renamed %}
+        {% set originals = originals + like_named | selectattr('batch_id', 'eq', batch.notes.get('copy_of')) | list %}
         {% do suspects.update({batch.batch_id: originals}) if originals and batch.batch_id not in withdrawn + replacing %}
         {% do earlier.append(dict(batch, dates=dates, is_replaced=batch.batch_id in withdrawn)) %}
     {% endfor %}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from datetime import UTC, datetime
 from itertools import count
@@ -63,8 +64,21 @@ def test_files_land_oldest_first_and_a_bad_one_blocks_no_other(box):
     assert landed(box) == [["C"], ["A"]]
     assert len(list(Path("landing/loads.totals").glob("*.parquet"))) == 1
     assert (set(kept("done")), kept("loads")) == ({"a.csv", "c.csv", "totals.csv"}, {})
-    assert set(kept("refused")) == {"b.pdf", "b.pdf.why.txt", "invoices.csv", "invoices.csv.why.txt"}
-    assert "invoices.csv, line 1: it lacks id" in kept("refused")["invoices.csv.why.txt"]
+    assert [re.sub(r"came-[\dT.]+Z", "TIME", name) for name in sorted(kept("refused"))] == [
+        *("b.pdf.TIME.pdf", "b.pdf.TIME.pdf.why.txt", "invoices.csv.TIME.csv", "invoices.csv.TIME.csv.why.txt")
+    ]
+    assert "invoices.csv, line 1: it lacks id" in max(kept("refused").items())[1]
+
+
+def test_records_among_the_totals_and_a_link_that_leads_nowhere_are_refused(box):
+    drop(box, "loads.totals/a.csv", csv("A"))
+    drop(box, "loads.totals/by_name.csv", "name,kg\npin,5\n")
+    (INBOX / "loads.totals/b.csv").symlink_to("gone.csv")
+    assert take(box) == {
+        "loads.totals/a.csv": "refused",
+        "loads.totals/b.csv": "refused",
+        "loads.totals/by_name.csv": "loaded",
+    }
 
 
 @pytest.mark.parametrize(
@@ -131,7 +145,7 @@ def test_a_subfolder_is_one_batch_and_is_refused_whole(box):
     drop(box, "loads/tuesday/2.csv", "name,kg\npin,5\n")
     assert take(box) == {"loads/monday": "loaded", "loads/tuesday": "refused"}
     assert landed(box) == [["P1", "P2", "P10"]]
-    assert set(kept("refused/tuesday")) == {"1.csv", "2.csv"}
+    assert {path.name for path in INBOX.glob("refused/tuesday.came-*/*")} == {"1.csv", "2.csv"}
 
 
 @pytest.mark.parametrize("name", ["a.csv", "ü" * 125 + ".csv"])
@@ -205,19 +219,32 @@ def test_a_file_that_breaks_a_reader_is_refused(box, monkeypatch):
     assert take(box) == {"loads/a.csv": "refused"}
 
 
-def test_a_refused_file_that_is_put_back_does_not_undo_a_later_one(box):
-    drop(box, "loads/monday.csv", "No,name,kg\nA,pin,5\n", age=9)
-    drop(box, "loads/tuesday.csv", csv("B"))
+def test_a_refused_file_that_is_mended_and_put_back_does_not_undo_a_later_one(box):
+    drop(box, "loads/list.csv", "No,name,kg\nA,pin,5\n")
     take(box)
-    box.contract(COLUMNS | {"id": {"type": "text", "aliases": ["No"]}}, key=["id"])
-    (INBOX / "refused/monday.csv").rename(INBOX / "loads/monday.csv")
+    drop(box, "loads/list.csv", csv("B"))
     take(box)
+    (refused,) = INBOX.glob("refused/*.csv")
+    refused.rename(INBOX / "loads" / refused.name)
+    assert list(take(box).values()) == ["refused"]
+    for path in INBOX.glob("refused/*"):
+        drop(box, f"loads/{path.name}", path.read_text().replace("No,", "id,"))
+    assert list(take(box).values()) == ["loaded"]
     then = datetime.now(UTC)
-    drop(box, "loads/monday.csv", csv("C"))
+    drop(box, "loads/list.csv", csv("C"))
     take(box)
-    tuesday, monday, next_monday = (batch["_arrived_at"][0] for batch in box.batches())
-    assert monday < tuesday < then < next_monday
-    assert not dict(left_files(INBOX, [], []))
+    tuesday, monday, wednesday = (batch["_arrived_at"][0] for batch in box.batches())
+    assert monday < tuesday < then < wednesday
+
+
+def test_a_full_list_that_may_have_changed_back_lands_and_one_that_was_only_moved_does_not(box):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    nights = [("mon", "A", 0), ("tue", "A", 0), ("mon", "A", 0), ("tue", "B", 0), ("mon", "A", 60), ("mon", "A", 0)]
+    outcomes = [
+        (drop(box, f"loads/{day}", csv(key), age=age), take(box))[1][f"loads/{day}"] for day, key, age in nights
+    ]
+    assert outcomes == ["loaded", "loaded", "skipped", "loaded", "skipped", "loaded"]
+    assert [batch.notes.get("copy_of") for batch in box.batches()] == [None] * 3 + [box.batches()[0]["_batch_id"][0]]
 
 
 def test_what_lies_in_no_folder_of_an_entity_is_found(box):

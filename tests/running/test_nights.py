@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -241,3 +242,15 @@ def test_with_load_only_the_next_alert_tells_of_the_refused_file(plant, mail):
     assert "1 file refused" in plant.cli("alert", "--dry-run").stdout
     plant.cli("alert")
     assert titles(mail) == ["Quarantine of tickets: 1 new; 9,500 net_kg held back. 1 file refused"]
+
+
+@pytest.mark.long
+def test_last_weeks_list_under_last_weeks_name_is_held_until_somebody_says_which_it_is(plant):
+    plant.contract("vendors", VENDORS)
+    plant.load("vendors", "vendor,terms\nACME,30\n", name="monday.csv")
+    plant.load("vendors", "vendor,terms\nACME,60\n", name="tuesday.csv")
+    said = night(plant, 1, vendors__monday="vendor,terms\nACME,30\n")
+    (batch,) = re.findall(r"changed back: rowledger accept vendors --batch (\w+)", said)
+    plant.cli("accept", "vendors", "--batch", batch, "--note", "Agreed anew", "--by", "Ann")
+    night(plant, 0)
+    assert plant.value("select terms from silver_vendors") == 30

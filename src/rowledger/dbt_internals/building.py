@@ -30,7 +30,9 @@ def build(root: Path, target: str | None, on_sync: Callable[[str], None]) -> lis
             one.node.name,
             str(one.node.resource_type),
             one.message or "",
-            not generated.isdisjoint([one.node.unique_id, getattr(one.node, "attached_node", None)]),
+            not generated.isdisjoint(
+                one.node.depends_on_nodes if one.node.resource_type == "test" else [one.node.unique_id]
+            ),
         )
         for one in results
         if one.status in ("error", "fail")

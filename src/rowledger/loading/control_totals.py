@@ -62,6 +62,8 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
         for path in paths:
             with progress_bar(path) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
                 staged = stage(*opened, expected, spool, progress)
+                if request.unattended:
+                    _refuse_records(staged, expected, contract)
                 files.append((path, staged, _notes(staged, expected, spec)))
         loaded = [
             _land(contract, landing, path, staged, notes | {"replaces": replaces}, again=request.again)
@@ -69,6 +71,14 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
         ]
     say("The next dbt build holds what arrived against them.")
     return loaded
+
+
+def _refuse_records(staged: Staged, expected: Expected, contract: Contract) -> None:
+    """Totals add lines up, so they lack some column of a record, or have a count or a measure."""
+    own, headers = Expected.of(contract), staged.reading.columns
+    has_only_columns = all(own.listed(name) for name in headers if expected.listed(name))
+    if contract.spec.key and has_only_columns and own.found_in(headers) == own.columns.keys():
+        raise Refusal(f"it has the key and all columns of {contract.entity}, as records do. Is it in the right folder?")
 
 
 def _replaced(landing: Landing) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from rowledger import Json
 from rowledger.contracts.contract import Contract, find_contract
 from rowledger.decisions import seed, standing
 from rowledger.errors import RefusedFile, UserError
@@ -47,7 +48,7 @@ class Request:
     by: str | None = None
     note: str | None = None
     unattended: bool = False
-    """Nobody has looked at the files, so one that lacks a key column is taken for a file of another kind."""
+    """Nobody has looked at the files, so one that seems to be of another kind is refused."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,11 @@ class _Load:
             raise RefusedFile(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
         self._done: list[str] = []
         self._loaded: list[Loaded] = []
+        self._written_at = 0.0
 
     def run(self, paths: Sequence[Path]) -> list[Loaded]:
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
+        self._written_at = max(path.stat().st_mtime for path in paths)
         names = Counter(path.name for path in paths)
         # The spool has no name, so a load that is killed leaves nothing of it.
         with self._saying_what_landed(), tempfile.TemporaryFile(dir=self._landing.scratch) as spool:
@@ -99,7 +102,7 @@ class _Load:
                         self._land(path, staged, written, is_last=is_paged or path == paths[-1])
             if not self._done and not self._arrived_at:
                 skipped = [one.batch_id for one in self._loaded if not one.is_withdrawn]
-                mark_resent(self._project, self._contract, paths, skipped, self._request.target)
+                mark_resent(self._project, self._contract, self._written_at, skipped, self._request.target)
         return self._loaded
 
     def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
@@ -133,11 +136,13 @@ class _Load:
         batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
         arrival, replacement = self._arrived_at or max(datetime.now(UTC), landed_at(batch_id)), self._replacement
 
+        notes: Json = replacement.rank if replacement else {}
+        if self._request.unattended and (earlier := self._landed_before([Origin.of(staged)])):
+            notes = {"copy_of": earlier[0]}
+
         def write() -> str:
             with progress_bar(path) as progress:
-                return write_batch(
-                    staged, batch_id, arrival, written, progress, **(replacement.rank if replacement else {})
-                )
+                return write_batch(staged, batch_id, arrival, written, progress, **notes)
 
         file_name = write()
         if replacement:
@@ -172,7 +177,20 @@ class _Load:
         if self._request.again:
             return None
         latest = next(iter(self._landed_before([file])), None)
+        if latest and self._request.unattended and self._may_have_changed_back(latest, file):
+            return None
         return self._replacement.repeated(file, latest) if self._replacement else latest
+
+    def _may_have_changed_back(self, batch_id: str, file: Origin) -> bool:
+        """Whether a full list was written anew, though another has landed since under another name.
+
+        That may be this week's monday.csv, or a copy of last week's. It lands, and the finding `old_copies` asks which.
+        """
+        if not self._contract.spec.full_extract or self._arrived_at or batch_id in self._withdrawn:
+            return False
+        last = self._landing.described(self._landing.own_batches()[-1])
+        is_outdated = bool(last and last.origin.content_id != file.content_id)
+        return is_outdated and self._written_at > landed_at(batch_id).timestamp()
 
     def _repeats(self, files: Sequence[Origin]) -> dict[int, str]:
         """Where several files have one name, return by their places those that an earlier run has landed."""

@@ -6,7 +6,6 @@ leaves a small file in `<entity>.resent`, whose id gives the time. `_days_that_c
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,7 +17,7 @@ from rowledger.project import Project
 
 
 def mark_resent(
-    project: Project, contract: Contract, paths: Sequence[Path], batches: Sequence[str], target: str | None
+    project: Project, contract: Contract, written_at: float, batches: Sequence[str], target: str | None
 ) -> None:
     """`batches` are those that the files repeat. A file that has lain untouched since it was last seen is no news."""
     if not (batches and contract.spec.close.expect_every) or contract.spec.business_day:
@@ -27,7 +26,7 @@ def mark_resent(
     landing.scratch.mkdir(parents=True, exist_ok=True)
     with landing.locked() as written:
         seen = landed_at(max([*batches, *landing.own_batches()]))
-        if max(path.stat().st_mtime for path in paths) > seen.timestamp():
+        if written_at > seen.timestamp():
             pq.write_table(pa.table({"_format": [1], "repeats": [max(batches)]}), written)
             checksum = hashlib.md5(written.read_bytes(), usedforsecurity=False).hexdigest()
             landing.put(written, f"{next_batch_id(landing.batches(), '', '')}.{checksum}")

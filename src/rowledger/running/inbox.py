@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 DONE, REFUSED = "done", "refused"
-TOTALS = ".totals"
-_NO_DATA = re.compile(r"(?is)(\.|~\$).*|.*~|thumbs\.db|desktop\.ini|readme(\.(md|txt))?|lost\+found|__macosx")
+TOTALS, WHY = ".totals", ".why.txt"
+_NO_DATA = re.compile(
+    r"(?is)(\.|~\$).*|.*(~|\.why\.txt)|thumbs\.db|desktop\.ini|readme(\.(md|txt))?|lost\+found|__macosx"
+)
 """Hidden files, the lock files of Excel and LibreOffice, and what else systems and people leave in a folder."""
 _UNFINISHED = re.compile(r"(?is).*\.(part|partial|filepart|tmp|temp|crdownload|download)")
 _MOST_LOOKS = 5
@@ -38,7 +40,8 @@ class Arrival:
         stamps = []
         for file in sorted(path.rglob("*"), key=_in_reading_order) if path.is_dir() else [path]:
             with suppress(FileNotFoundError):
-                if stat.S_ISREG((found := file.stat()).st_mode):
+                found = file.stat() if file.exists() else file.lstat()  # A link that leads nowhere is to be refused.
+                if stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode):
                     stamps.append(Stamp(file, found.st_size, found.st_mtime_ns, (found.st_dev, found.st_ino)))
         return cls(path, tuple(stamps))
 

@@ -6,6 +6,7 @@ A file lands, and only then is it moved. If the run is killed in between, the ne
 from collections.abc import Collection, Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from io import StringIO
 from pathlib import Path
 from typing import Literal
@@ -56,32 +57,33 @@ def _take(project: Project, inbox: Path, arrival: Arrival, target: str | None) -
     taken, loaded = Taken(arrival.name, arrival.entity, "waiting", STILL_WRITTEN), []
     if arrival.has_changed:
         return taken
+    came = first_arrival(arrival) or datetime.now(UTC)
     try:
-        loaded = _load(project, inbox, arrival, target)
+        loaded = _load(project, arrival, target)
     except RefusedFile as error:
         refusal = str(error).removesuffix(" Nothing has landed.").removeprefix(f"{arrival.path.parent}/")
     if arrival.has_changed:
         return taken
     if not loaded:
-        place = move_to_refused(inbox, arrival, refusal)
+        place = move_to_refused(inbox, arrival, came, refusal)
         return Taken(arrival.name, arrival.entity, "refused", refusal, str(place))
-    place, batch = move_to_done(inbox, arrival), loaded[-1]
+    place, batch = move_to_done(inbox, arrival, came), loaded[-1]
     if any(one.is_new for one in loaded):
         return Taken(arrival.name, arrival.entity, "loaded", "", str(place), batch.batch_id)
     cause = f"It has the same bytes as batch {batch.batch_id}{', which is withdrawn' * batch.is_withdrawn}."
     return Taken(arrival.name, arrival.entity, "skipped", cause, str(place), batch.batch_id)
 
 
-def _load(project: Project, inbox: Path, arrival: Arrival, target: str | None) -> list[Loaded]:
+def _load(project: Project, arrival: Arrival, target: str | None) -> list[Loaded]:
     """What the loader would print of a file, the build finds again."""
     paths, is_totals = [one.path for one in arrival.data], arrival.folder.endswith(TOTALS)
     flags = Flags(one_batch=arrival.path.is_dir() and not is_totals)
-    request = Request(flags, first_arrival(inbox, arrival), target=target, unattended=True)
+    request = Request(flags, first_arrival(arrival), target=target, unattended=True)
     try:
         for path in paths:
             path.open("rb").close()
-    except PermissionError as error:
-        raise RefusedFile(f"{cause_of(error)}. Let the user who runs rowledger read it.") from error
+    except (PermissionError, FileNotFoundError) as error:
+        raise RefusedFile(f"{cause_of(error)}. The user who runs rowledger must be able to read it.") from error
     try:
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
             return (load_totals if is_totals else load_files)(project, arrival.entity, paths, request)
