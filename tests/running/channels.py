@@ -30,7 +30,7 @@ class MailServer:
         self._server.close()
 
     async def handle_DATA(self, _server, _session, envelope):
-        if self.is_down:
+        if self.is_down or "gone@example.com" in envelope.rcpt_tos:
             return "451 Try again later"
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

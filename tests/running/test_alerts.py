@@ -18,7 +18,7 @@ from rowledger.errors import UserError
 from rowledger.quarantine.advice import Advice
 from rowledger.warehouse.alerts import OpenLine
 
-QUIET = EntitySituation("loads", "yard", {"yard", "lab"}, [], None, [], {}, {"heavy": Advice("Too heavy.", "Mend it.")})
+QUIET = EntitySituation("loads", "yard", {"yard", "lab"}, {}, None, [], {}, {"heavy": Advice("Too heavy.", "Mend it.")})
 HOSTILE = "<script>x</script> <!channel> <at>Bob</at> [click](http://x) *b* @everyone\nHOLD\x1b[2J.csv"
 
 
@@ -51,44 +51,54 @@ def test_an_owner_hears_of_each_change_once(tell):
         (replace(QUIET, lines=None), None),
         (None, None),
         (lines("cdef", "cd", "14,250 kg held back"), None),
-        (lines("cdef", held="9 kg held back"), "Quarantine of loads: 4 still open; 9 kg held back"),
+        (
+            lines("cdef", held="9 kg held back"),
+            "Quarantine of loads: the same lines, for another amount; 9 kg held back",
+        ),
         (lines("cd", owner="lab"), "Quarantine of loads: 2 resolved, 2 passed to another owner"),
-        (replace(QUIET, holds=["hold_above"]), "HOLD on loads"),
-        (replace(QUIET, holds=["hold_above", "one_unit"]), "HOLD on loads"),
-        (replace(QUIET, holds=["one_unit"]), None),
+        (replace(QUIET, holds={"hold_above": []}), "HOLD on loads"),
+        (replace(QUIET, holds={"hold_above": [], "one_unit": []}), "HOLD on loads"),
+        (replace(QUIET, holds={"one_unit": []}), None),
         (replace(QUIET, late="Nothing came."), "The HOLD is over for loads. Late: loads"),
-        (QUIET, "No longer late: loads"),
+        (replace(QUIET, gaps=["Monday is missing."]), "No longer late: loads. A gap in loads"),
+        (QUIET, "No open gap in loads"),
+        (replace(QUIET, reviews=["source_balance"]), None),
     ]
     for now, title in steps:
         assert (tell(now), tell(now)) == ([title] if title else [], [])
 
 
 def test_the_owner_of_a_reason_hears_of_a_hold_and_of_no_other_owners_work(tell):
-    run = RunSituation(["It broke."], [], {"1": LeftFile("refused/a.csv", "loads")})
+    run = RunSituation(["It broke."], {}, {"1": LeftFile("refused/a.csv", "loads")})
     assert tell(replace(lines("a"), late="Nothing came."), run, to="lab") == []
-    assert tell(replace(QUIET, holds=["hold_above"]), to="lab") == ["HOLD on loads"]
+    assert tell(replace(QUIET, holds={"hold_above": []}), to="lab") == ["HOLD on loads"]
 
 
 def test_a_failure_is_told_once_and_so_is_its_end(tell):
-    broken, held = RunSituation(["It broke."]), RunSituation(held_models=["sales"])
-    told = [tell(run=run, to="*") for run in (held, broken, broken, None, held, RunSituation(), RunSituation())]
-    assert told == [
-        ["HOLD on sales"],
-        ["The run failed"],
-        [],
-        [],
-        ["The run works again"],
-        ["The HOLD is over for sales"],
-        [],
+    steps = [
+        (RunSituation(nodes={"sales": "held"}), "HOLD on sales"),
+        (RunSituation(["It broke."], skipped=None), "The run failed"),
+        (None, None),
+        (RunSituation(nodes={"sales": "held"}), "The run works again"),
+        (RunSituation(nodes={"own": "broken"}), "The run failed. The HOLD is over for sales"),
+        (RunSituation(skipped=["own"]), None),
+        (RunSituation(), "The run works again"),
     ]
+    for run, title in steps:
+        assert (tell(run=run, to="*"), tell(run=run, to="*")) == ([title] if title else [], [])
 
 
 def test_what_was_not_delivered_is_sent_next_time_but_for_what_has_been_cured(tell, web):
     web.is_down = True
-    tell(lines("ab"), RunSituation(files={"1": LeftFile("refused/a.csv", "loads")}))
+    files = [
+        LeftFile("refused/b.csv", "loads"),
+        LeftFile("refused/a.csv", "loads"),
+        LeftFile("loads/c", "loads", "stalled"),
+    ]
+    tell(lines("ab"), RunSituation(files={str(key): file for key, file in enumerate(files)}))
     assert not tell.last.is_whole
     web.is_down = False
-    assert tell(lines("b"), RunSituation()) == ["Quarantine of loads: 1 new. 1 file refused"]
+    assert tell(lines("b"), RunSituation(met=["b.csv"])) == ["Quarantine of loads: 1 new. 1 file refused"]
     assert tell.last.is_whole
     assert tell(lines("b"), RunSituation(files={"1": LeftFile("refused/a.csv", "loads")})) == []
 
@@ -99,6 +109,14 @@ def test_of_two_urls_only_the_one_that_failed_gets_it_again(tell, web, mail, mon
     assert (len(tell(lines("a"))), mail.take()) == (1, [])
     mail.is_down = False
     assert (tell(lines("a")), len(mail.take())) == ([], 1)
+
+
+def test_one_dead_address_in_a_url_repeats_nothing_for_the_others(tell, mail, monkeypatch):
+    monkeypatch.setenv("HOOK", mail.url("a@example.com,gone@example.com"))
+    for _ in range(2):
+        tell(lines("a"))
+        assert [one.address for one in tell.last.deliveries if one.fault] == ["HOOK (URL 1, recipient 2)"]
+    assert [one["To"] for one in mail.mails] == ["a@example.com"]
 
 
 def test_who_hears_everything_hears_once_that_an_owner_was_not_reached(offline, web, mail, monkeypatch):

@@ -112,10 +112,9 @@ def test_three_nights(plant, mail, web):
     assert [(one["entity"], one["verdict"]) for one in answer["entities"]] == [("tickets", "HOLD"), ("vendors", "PASS")]
     assert (answer["verdict"], answer["failures"], answer["files"][0]["outcome"]) == ("HOLD", [], "loaded")
     assert titles(web) == ["HOLD on tickets"]
-    assert titles(mail) == [
-        "HOLD on tickets. Quarantine of tickets: 1 resolved, 1 overdue; 18,501 net_kg held back, and 1 line with no "
-        "amount. No longer late: vendors"
-    ]
+    ((title, text),) = mail.take()
+    assert title.startswith("[plant] HOLD on tickets. Quarantine of tickets: 1 resolved, 1 overdue; 18,501 net_kg")
+    assert title.endswith("No longer late: vendors") and "- hold_above, for monday.csv, " in text
     assert plant.cli("alert").stdout == "Nothing has changed since the last messages.\n"
     assert (mail.take(), web.take()) == ([], [])
     stored = [path for path in plant.root.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()]
@@ -254,3 +253,22 @@ def test_last_weeks_list_under_last_weeks_name_is_held_until_somebody_says_which
     plant.cli("accept", "vendors", "--batch", batch, "--note", "Agreed anew", "--by", "Ann")
     night(plant, 0)
     assert plant.value("select terms from silver_vendors") == 30
+
+
+@pytest.mark.long
+def test_a_list_in_doubt_resolves_no_line_and_its_readers_and_a_gap_are_named(plant, mail):
+    plant.contract("vendors", VENDORS)
+    reader = {"lookups": {"v": {"to": "vendors", "by": {"vendor": "vendor"}}}, "derived": {"terms": "v.terms"}}
+    dated = {"business_day": "day", "close": {"expect_every": "day", "ended": True}, "quarantine": {"owner": "yard"}}
+    plant.contract(
+        "tickets", {"key": "id", "columns": {"id": "text", "day": "date", "vendor": "text"}} | reader | dated
+    )
+    night(plant, 0, vendors__a=LIST, tickets__a="id,day,vendor\nA,2025-10-01,ACME\nB,2025-10-03,ACME\n")
+    assert "tickets: 2025-10-02 is missing" in mail.take()[0][1]
+    said = night(plant, 1, vendors__b="vendor,terms\n", tickets__b="id,day,vendor\nC,2025-10-02,ACME\n")
+    assert "<>" not in said
+    ((title, text),) = mail.take()
+    assert (title, "- parents_pass, for vendors:" in text) == ("[plant] HOLD on tickets and vendors", True)
+    plant.cli("withdraw", "vendors", "--batch", re.findall(r"--batch (\w+)", said)[0], "--note", "Cut", "--by", "Ann")
+    night(plant, 0)
+    assert titles(mail) == ["The HOLD is over for tickets and vendors. No open gap in tickets"]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rowledger.alerting.sending import split_urls
+from rowledger.alerting.sending import Channel, open_channels
 from rowledger.project import PROJECT_FILE, Project, env_var
 
 EVERYTHING = "*"
@@ -19,8 +19,8 @@ class Addresses:
     mistakes: list[str] = field(default_factory=list)
     """They never quote the setting, which may be a URL with its token."""
 
-    def urls(self, owner: str) -> list[str]:
-        return split_urls(env_var(self.variables[owner]) or "")
+    def channels(self, owner: str) -> list[Channel]:
+        return open_channels(env_var(self.variables[owner]) or "")
 
 
 def find_addresses(project: Project) -> Addresses:

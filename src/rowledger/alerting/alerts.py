@@ -1,24 +1,25 @@
 """Sending each address its news, and remembering what was delivered."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
-from rowledger import Json
 from rowledger.alerting.addresses import EVERYTHING, Addresses
 from rowledger.alerting.memory import Memory
 from rowledger.alerting.message import write_message
 from rowledger.alerting.news import entity_news, run_news
 from rowledger.alerting.sending import Message, send
-from rowledger.alerting.situation import EntitySituation, LeftFile, RunSituation
+from rowledger.alerting.situation import EntitySituation, RunSituation
 from rowledger.errors import UserError
 from rowledger.project import Project
 
 _LAST_RUN, _NAMED = "last run", "owners with no address"
 _WAIT_MINUTES = 60
+_RUN = TypeAdapter(RunSituation)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ def send_alerts(
 ) -> Alerted:
     """With no `run`, it goes by the last one."""
     keep = (lambda _: None) if dry_run else memory.keep
-    run = _since_last(run, memory.recall(_LAST_RUN))
+    last = _RUN.validate_python(memory.recall(_LAST_RUN))
+    run = run.after(last) if run else last
     keepers = {one.name: one.keeper for one in entities}
     concerned = {owner for one in entities for owner in _concerned(one, run)} - addresses.variables.keys()
     named = memory.recall(_NAMED).get("owners", [])
@@ -74,37 +76,31 @@ def send_alerts(
     with_mistakes = replace(run, failures=[*run.failures, *addresses.mistakes])
     # Who hears everything comes last, and so hears of the others' messages too.
     for owner, variable in sorted(addresses.variables.items(), key=lambda item: item[0] == EVERYTHING):
-        urls: Sequence[str | None] = addresses.urls(owner) or [None]
-        not_reached = {one.owner for one in alerted.deliveries if one.fault}
-        for place, url in enumerate(urls, 1):
-            subject = {name: json.dumps([owner, place, name]) for name in [None, *keepers]}
+        channels, not_reached = addresses.channels(owner), {one.owner for one in alerted.deliveries if one.fault}
+        for channel in channels:
+            subject = {name: json.dumps([owner, *channel.place, name]) for name in [None, *keepers]}
             of_run = run_news(owner, with_mistakes, keepers, concerned, not_reached, memory.recall(subject[None]))
             news = [entity_news(owner, one, memory.recall(subject[one.name])) for one in entities]
             states, fault = {subject[one.now.name]: one.state for one in news}, None
             if of_run.is_news or any(one.is_news for one in news):
                 message, states[subject[None]] = write_message(project.name, target, owner, of_run, news), of_run.state
-                fault = "that variable is not set" if not url else None if dry_run else send(url, message)
-                address = f"URL {place} of {variable}" if urls[1:] else variable
+                fault = channel.fault or (None if dry_run else send(channel, message))
+                address = variable + " (URL {}, recipient {})".format(*channel.place) * (len(channels) > 1)
                 alerted.deliveries.append(Delivery(owner, address, message, fault))
             if not fault:
                 keep(states)
     to_tell = replace(run, files={}) if alerted.is_whole and entities else run
-    keep({_LAST_RUN: asdict(to_tell), _NAMED: {"owners": sorted({*named, *concerned})}})
+    keep(
+        {
+            _LAST_RUN: _RUN.dump_python(to_tell, exclude={"skipped", "met"}),
+            _NAMED: {"owners": sorted({*named, *concerned})},
+        }
+    )
     alerted.faults += memory.faults
     return alerted
-
-
-def _since_last(run: RunSituation | None, last: Json) -> RunSituation:
-    """A file that somebody has yet to hear of is kept, since the next run may not have this inbox."""
-    files: Mapping[str, LeftFile] = {key: LeftFile(**file) for key, file in last.get("files", {}).items()}
-    if run is None:
-        return RunSituation(last.get("failures", []), last.get("held_models", []), dict(files))
-    # A run that failed may not have reached the models.
-    held = {*run.held_models, *(last.get("held_models", []) if run.failures else [])}
-    return RunSituation(run.failures, sorted(held), {**files, **run.files})
 
 
 def _concerned(entity: EntitySituation, run: RunSituation) -> set[str]:
     has_files = any(file.entity == entity.name for file in run.files.values())
     owners = {line.owner for line in entity.lines or ()} | (entity.owners if entity.holds else set())
-    return (owners | {entity.keeper} if entity.late or has_files else owners) - {EVERYTHING}
+    return (owners | {entity.keeper} if entity.late or entity.gaps or has_files else owners) - {EVERYTHING}

@@ -28,7 +28,7 @@ def write_message(
 ) -> Message:
     changed = [one for one in entities if one.is_news]
     option = f" --target {shlex.quote(target)}" if target else ""
-    paragraphs = [*_of_the_run(run), *(list(_of_an_entity(one, owner, option)) for one in changed)]
+    paragraphs = [*_of_the_run(run), *(lines for one in changed for lines in _of_an_entity(one, owner, option))]
     if unchanged := [words for one in entities if not one.is_news and (words := _standing(one))]:
         paragraphs.append(["Unchanged:", *cut([f"- {words}" for words in unchanged], _MOST_LISTED)])
     reader = f"of all that happens in {project}" if owner == EVERYTHING else f"as the owner {owner}"
@@ -38,7 +38,10 @@ def write_message(
     if run.failures or run.held_models or any(one.hold_began for one in changed):
         return Message(title, body, "failure")
     needs_work = (
-        run.files or run.not_reached or run.without_address or any(one.lines or one.late_began for one in changed)
+        run.files
+        or run.not_reached
+        or run.without_address
+        or any(one.lines or one.late_began or one.new_gaps for one in changed)
     )
     return Message(title, body, "warning" if needs_work else "success")
 
@@ -64,6 +67,8 @@ def _headlines(run: RunNews, changed: Sequence[EntityNews]) -> Iterator[str]:
         yield f"{counted(len(run.files), 'file')} {how}"
     yield from some("Late:", [one.now.name for one in changed if one.late_began])
     yield from some("No longer late:", [one.now.name for one in changed if one.late_ended])
+    yield from some("A gap in", [one.now.name for one in changed if one.new_gaps])
+    yield from some("No open gap in", [one.now.name for one in changed if one.gaps_ended])
     yield from some("Not delivered to", run.not_reached)
     if run.without_address:
         yield f"{counted(len(run.without_address), 'owner')} with no address"
@@ -72,7 +77,7 @@ def _headlines(run: RunNews, changed: Sequence[EntityNews]) -> Iterator[str]:
 def _of_the_run(run: RunNews) -> Iterator[list[str]]:
     if run.failures:
         next_step = "Next: read the job's output, or logs/dbt.log. Until it is mended the reports may be out of date."
-        yield ["The run failed.", *(f"- {failure}" for failure in run.failures), next_step]
+        yield ["The run failed.", *cut([f"- {failure}" for failure in run.failures], _MOST_LISTED), next_step]
     if run.works_again:
         yield ["The run works again."]
     if run.held_models:
@@ -91,23 +96,28 @@ def _of_the_run(run: RunNews) -> Iterator[list[str]]:
         yield [f"Nobody is told for {listed(run.without_address, _MOST_LISTED)}. Add each owner to {SETTING}."]
 
 
-def _of_an_entity(news: EntityNews, owner: str, option: str) -> Iterator[str]:
+def _of_an_entity(news: EntityNews, owner: str, option: str) -> Iterator[list[str]]:
     name = news.now.name
     if news.hold_began:
-        yield f"{name} is on HOLD. Nothing new is published, and readers keep the last figures that passed."
-        yield from (f"- {hold}: {entry(hold).means}" for hold in news.now.holds)
-        yield f"Next: rowledger status {name}{option}"
-    elif news.hold_ended:
-        yield f"The HOLD on {name} is over."
-    elif news.state.get("holds"):
-        yield f"{name} is still on HOLD."
-    if news.late_began:
-        yield f"{name} is late. {news.now.late}"
-        yield "Next: ask the sender for what is due."
-    elif news.late_ended:
-        yield f"{name} is no longer late."
+        heading = f"{name} is on HOLD. Nothing new is published, and readers keep the last figures that passed."
+        causes = (
+            f"- {hold}{f', for {listed(about)}' * bool(about)}: {entry(hold).means}"
+            for hold, about in news.now.holds.items()
+        )
+        yield [heading, *causes, f"Next: rowledger status {name}{option}"]
+    elif news.hold_ended or "holds" in news.state:
+        yield [f"The HOLD on {name} is over." if news.hold_ended else f"{name} is still on HOLD."]
+    if news.late_ended:
+        yield [f"{name} is no longer late."]
+    if news.gaps_ended:
+        yield [f"{name} has no open gap any more."]
+    due = [f"{name} is late. {news.now.late}"] * news.late_began + [f"{name}: {gap}" for gap in news.new_gaps]
+    if due:
+        yield [*cut(due, _MOST_LISTED), "Next: ask the sender for what is due."]
     if news.of_lines:
-        yield from _of_the_lines(news, owner, option)
+        yield list(_of_the_lines(news, owner, option))
+    if news.now.reviews and owner in (EVERYTHING, news.now.keeper):
+        yield [f"Also to review in {name}: {listed(news.now.reviews)}. See: rowledger status {name}{option}"]
 
 
 def _of_the_lines(news: EntityNews, owner: str, option: str) -> Iterator[str]:
@@ -157,7 +167,9 @@ def _counts(some: Sequence[EntityNews]) -> str:
         "overdue": sum(line.is_overdue for one in some for line in one.lines),
     }
     said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return said or f"{sum(len(one.lines) for one in some):,} still open"
+    if any(one.new or one.resolved or one.passed_on or one.newly_overdue for one in some):
+        return said
+    return "the same lines, for another amount"
 
 
 def _summary(news: EntityNews) -> str:
@@ -165,7 +177,9 @@ def _summary(news: EntityNews) -> str:
 
 
 def _standing(news: EntityNews) -> str | None:
-    parts = ["on HOLD"] * ("holds" in news.state) + ["late"] * ("late" in news.state)
+    parts = (
+        ["on HOLD"] * ("holds" in news.state) + ["late"] * ("late" in news.state) + ["a gap"] * ("gaps" in news.state)
+    )
     parts += [f"{counted(len(news.state['lines']), 'line')} open"] if "lines" in news.state else []
     parts += [f"{len(news.state['overdue']):,} overdue"] if "overdue" in news.state else []
     return f"{news.now.name}: {', '.join(parts)}" if parts else None

@@ -27,6 +27,8 @@ class EntityNews:
     hold_ended: bool
     late_began: bool
     late_ended: bool
+    new_gaps: Sequence[str]
+    gaps_ended: bool
 
     @property
     def of_lines(self) -> bool:
@@ -34,7 +36,8 @@ class EntityNews:
 
     @property
     def is_news(self) -> bool:
-        return self.of_lines or self.hold_began or self.hold_ended or self.late_began or self.late_ended
+        of_the_feed = self.late_began or self.late_ended or bool(self.new_gaps) or self.gaps_ended
+        return self.of_lines or self.hold_began or self.hold_ended or of_the_feed
 
 
 @dataclass(frozen=True)
@@ -61,14 +64,15 @@ def entity_news(owner: str, now: EntitySituation, told: Json) -> EntityNews:
     """What cannot be read at present counts as unchanged."""
     hears_all = owner == EVERYTHING
     lines = [line for line in now.lines or () if hears_all or line.owner == owner]
-    state = told | {"holds": now.holds if hears_all or owner in now.owners else []}
+    state = told | {"holds": list(now.holds) if hears_all or owner in now.owners else []}
     if now.lines is not None:
         state |= {
             "lines": [line.name for line in lines],
             "overdue": [line.name for line in lines if line.is_overdue],
             "held": now.held.get((None if hears_all else owner, None), "") if lines else "",
-            "late": bool(now.late) and (hears_all or owner == now.keeper),
         }
+        is_keeper = hears_all or owner == now.keeper
+        state |= {"late": is_keeper and bool(now.late), "gaps": is_keeper and list(now.gaps)}
     state = {key: value for key, value in state.items() if value}
     gone = _added(state, told, "lines")
     passed_on = len(gone & {line.name for line in now.lines or ()}) if gone else 0
@@ -86,6 +90,8 @@ def entity_news(owner: str, now: EntitySituation, told: Json) -> EntityNews:
         hold_ended="holds" in told and "holds" not in state,
         late_began="late" in state and "late" not in told,
         late_ended="late" in told and "late" not in state,
+        new_gaps=[gap for gap in state.get("gaps", ()) if gap not in told.get("gaps", ())],
+        gaps_ended="gaps" in told and "gaps" not in state,
     )
 
 
@@ -102,7 +108,9 @@ def run_news(
     files = {key: file for key, file in now.files.items() if hears_all or keepers.get(file.entity) == owner}
     state = {"files": sorted({*told.get("files", ()), *files})}
     if hears_all:
-        state |= {"failures": now.failures, "held_models": now.held_models}
+        broken = [f"The build failed at {name}." for name, how in now.nodes.items() if how == "broken"]
+        state["failures"] = [*now.failures, *broken]
+        state["held_models"] = [name for name, how in now.nodes.items() if how == "held"]
         # With no entity read, it is not known what waits for the others.
         state["not_reached"] = sorted({*not_reached, *(() if keepers else told.get("not_reached", ()))})
         state["without_address"] = sorted({*told.get("without_address", ()), *without_address})
@@ -110,7 +118,7 @@ def run_news(
     new_files = _added(told, state, "files")
     return RunNews(
         state,
-        failures=now.failures if _added(told, state, "failures") else [],
+        failures=state["failures"] if _added(told, state, "failures") else [],
         works_again="failures" in told and "failures" not in state,
         held_models=sorted(_added(told, state, "held_models")),
         released_models=sorted(_added(state, told, "held_models")),

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Literal
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 PATIENCE_SECONDS = 60
 
@@ -16,22 +17,44 @@ class Message:
     tone: Literal["success", "warning", "failure"]
 
 
-def split_urls(text: str) -> list[str]:
-    from apprise.utils.parse import parse_urls  # Slow to import, and needed only where alerts are set up.
+@dataclass(frozen=True)
+class Channel:
+    """One recipient of one URL. Apprise fails a whole URL for one dead address, and the others would get it again."""
 
-    return list(parse_urls(text))  # type: ignore[no-untyped-call]
+    place: tuple[int, int]
+    """Of the URL in its variable and of the recipient in the URL, from 1."""
+    service: Any = field(default=None, repr=False)
+    fault: str | None = None
 
 
-def send(url: str, message: Message) -> str | None:
-    """Return why it was not delivered, or None."""
-    from apprise import Apprise, AppriseAsset, NotifyFormat
+def open_channels(urls: str) -> list[Channel]:
+    # Slow to import, and needed only where alerts are set up.
+    from apprise import Apprise, AppriseAsset
+    from apprise.utils.parse import parse_urls
 
     # With no pictures, a reader's client fetches nothing.
     asset = AppriseAsset(app_id="rowledger", app_desc="rowledger", app_url="", image_url_mask="", image_url_logo="")
+    channels = []
     with _no_logging():
-        sender = Apprise(asset=asset)
-        if not sender.add(url):
-            return "Apprise cannot use that URL"
+        for place, url in enumerate(parse_urls(urls), 1):  # type: ignore[no-untyped-call]
+            whole: Any = Apprise.instantiate(url, asset)
+            if whole is None:
+                channels.append(Channel((place, 1), fault="Apprise cannot use that URL"))
+            elif isinstance(targets := getattr(whole, "targets", None), list) and targets[1:]:
+                for number, target in enumerate(targets, 1):
+                    channels.append(Channel((place, number), service := copy(whole)))
+                    service.targets = [target]
+            else:
+                channels.append(Channel((place, 1), whole))
+    return channels or [Channel((1, 1), fault="that variable is not set")]
+
+
+def send(channel: Channel, message: Message) -> str | None:
+    """Return why it was not delivered, or None."""
+    from apprise import Apprise, NotifyFormat
+
+    with _no_logging():
+        (sender := Apprise()).add(channel.service)
         # Declared as text, it is escaped for each channel that takes HTML or Markdown.
         sent = sender.notify(message.body, message.title, message.tone, NotifyFormat.TEXT, timeout=PATIENCE_SECONDS)
     return None if sent else "the server did not take it, or could not be reached"

@@ -12,6 +12,7 @@ class Stopped:
     name: str
     kind: str
     """model, test, seed, snapshot, or operation for a hook."""
+    is_skipped: bool
     message: str
     is_generated: bool
     """Whether it is a node of an entity or a match, or a test of one."""
@@ -25,15 +26,9 @@ def build(root: Path, target: str | None, on_sync: Callable[[str], None]) -> lis
         for one in results
         if {"rowledger_entity", "rowledger_match"} & {*(one.node.config.meta or ())}
     }
-    return [
-        Stopped(
-            one.node.name,
-            str(one.node.resource_type),
-            one.message or "",
-            not generated.isdisjoint(
-                one.node.depends_on_nodes if one.node.resource_type == "test" else [one.node.unique_id]
-            ),
-        )
-        for one in results
-        if one.status in ("error", "fail")
-    ]
+    stopped = []
+    for one in (one for one in results if one.status in ("error", "fail", "skipped")):
+        kind = str(one.node.resource_type)
+        is_generated = not generated.isdisjoint(one.node.depends_on_nodes if kind == "test" else [one.node.unique_id])
+        stopped.append(Stopped(one.node.name, kind, one.status == "skipped", one.message or "", is_generated))
+    return stopped

@@ -11,7 +11,6 @@ from rowledger.running.inbox import REFUSED, TOTALS
 from rowledger.running.intake import Taken
 from rowledger.running.run import Ran
 from rowledger.status.answers import OUTCOMES
-from rowledger.status.held_back import leading_measure
 from rowledger.status.render import verdict_words
 
 _MOST_LINES = 12
@@ -85,7 +84,10 @@ def _of_an_entity(entity: Json) -> Iterator[str]:
     if not entity["verdict"]:
         yield f"{entity['entity']}: not built"
         return
-    line = f"{entity['entity']}: {_sum(entity['balance'], entity['balance']['deliveries'])}  {verdict_words(entity)}"
+    counts = _sum(entity["balance"], entity["balance"]["deliveries"])
+    if "<>" in counts and not any(entry(one["name"]).answers == "balance" for one in entity["findings"]):
+        counts = f"{entity['balance']['deliveries']} arrived, and the build stopped before it had placed them all"
+    line = f"{entity['entity']}: {counts}  {verdict_words(entity)}"
     yield f"{line}  ({held})" if (held := _held_back(entity)) else line
     yield from _findings([one for one in entity["findings"] if one["about"] != "match"])
 
@@ -96,7 +98,7 @@ def _held_back(entity: Json) -> str | None:
         return None
     words = f"{held['open']:,} open" + f", {overdue:,} overdue" * bool(overdue)
     sums = [one for one in held["measures"] if one["adds_up"] and not one["counts_rows"] and one["held"] is not None]
-    if measure := leading_measure(sums) or next(iter(sums), None):
+    if measure := next(iter(sums), None):
         words += f"; {number(measure['held'])} {measure['measure']} held back"
         words += f", and {counted(blanks, 'line')} with no amount" if (blanks := measure["rows_without_amount"]) else ""
     return words

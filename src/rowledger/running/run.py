@@ -1,6 +1,6 @@
 """The steps of a run. Whichever fails, those that can still be done are, and the alerts go out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +33,7 @@ class Failure:
     summary: str
     """What an alert says. The cause may quote a record or a setting, and so is only printed."""
     cause: str
+    nodes: Sequence[str] = ()
 
 
 @dataclass
@@ -58,6 +59,18 @@ class Ran:
             return 2
         return (
             1 if self.verdict == "HOLD" else 3 if any(one.outcome in ("refused", "stray") for one in self.files) else 0
+        )
+
+    @property
+    def situation(self) -> RunSituation:
+        held, skipped = (list(self.built.held_models), list(self.built.skipped)) if self.built else ([], None)
+        nodes = [*held, *(name for one in self.failures for name in one.nodes)]
+        return RunSituation(
+            [one.summary for one in self.failures if not one.nodes],
+            {name: "held" if name in held else "broken" for name in nodes},
+            self.left,
+            skipped,
+            [one.file.partition("/")[2] for one in self.files],
         )
 
     @contextmanager
@@ -114,7 +127,7 @@ class Run:
             broken = ran.built.broken | ({} if ran.verdict == "HOLD" else ran.built.failed_checks)
             if broken:
                 cause = "\n".join(f"{name}: {message}" for name, message in broken.items())
-                ran.failures.append(Failure(f"The build failed at {listed(sorted(broken))}.", cause))
+                ran.failures.append(Failure(f"The build failed at {listed(sorted(broken))}.", cause, list(broken)))
         if not (ran.verdict or ran.failures):
             ran.failures.append(Failure("An entity has no verdict.", "See: rowledger status"))
 
@@ -153,10 +166,7 @@ class Run:
         if not addresses.variables:
             ran.alerted.faults += addresses.mistakes
             return
-        now = RunSituation(
-            [one.summary for one in ran.failures], list(ran.built.held_models) if ran.built else [], ran.left
-        )
         memory = self._memory or Memory(self._project, self._target, None)
         if self._load_only and not ran.failures:
             addresses = Addresses()  # What it found is remembered, and goes out in one message with the build's news.
-        ran.alerted = send_alerts(self._project, self._target, addresses, memory, self._entities, now)
+        ran.alerted = send_alerts(self._project, self._target, addresses, memory, self._entities, ran.situation)

@@ -53,6 +53,13 @@ def _landed(entity: EntityState, batch_ids: Sequence[str]) -> list[Json]:
     return [file for file in files if file["batch_id"] in batch_ids]
 
 
+def batch_files(entity: EntityState) -> dict[str, str]:
+    """The file of each landed batch that Bronze holds."""
+    return {
+        one["batch_id"]: one["source_file"] for one in entity.session.ask(list[Json], "_landed_batches", entity.name)
+    }
+
+
 def found_by_load(entity: EntityState, batch_id: str) -> set[str]:
     """The names of the findings that the loader wrote into a landed file."""
     files = entity.session.ask(list[Json], "_counted_files", entity.name, _landed(entity, [batch_id]))

@@ -17,6 +17,7 @@ class Built:
 
     is_held: bool
     """Whether a gate has stopped anything."""
+    skipped: set[str]
     held_models: dict[str, str]
     """The user's own models that a `gate` or `passed` has stopped."""
     failed_checks: dict[str, str]
@@ -26,14 +27,17 @@ class Built:
 
 def build(project: Project, target: str | None, on_sync: Callable[[str], None]) -> Built:
     try:
-        stopped = building.build(project.root, target, on_sync)
+        nodes = building.build(project.root, target, on_sync)
     except Exception as error:
         raise UserError(explained(str(error))) from error
+    stopped, skipped = [one for one in nodes if not one.is_skipped], {one.name for one in nodes if one.is_skipped}
     held = [one for one in stopped if re.search(r"(?m)(^\s*|[:\]] )HOLD: ", one.message)]
     checks = [one for one in stopped if one not in held and one.kind == "test" and one.is_generated]
     own = [one for one in held if one.kind in ("model", "snapshot") and not one.is_generated]
     broken = [one for one in stopped if one not in held and one not in checks]
-    return Built(bool(held), *({one.name: explained(one.message) for one in some} for some in (own, checks, broken)))
+    return Built(
+        bool(held), skipped, *({one.name: explained(one.message) for one in some} for some in (own, checks, broken))
+    )
 
 
 def read_batch_outcomes(entity: EntityState, batch_ids: list[str]) -> dict[str, dict[str, int]]:

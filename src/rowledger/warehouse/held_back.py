@@ -43,39 +43,38 @@ def read_held_measures(entity: EntityState) -> HeldMeasures:
 
 
 @dataclass(frozen=True)
-class HeldAmounts:
-    amounts: dict[str, Amount]
+class HeldAmount:
+    measure: str
+    amount: Amount
     without_amount: int
-    """How many lines lack one of them."""
 
 
-def read_held_amounts(entity: EntityState, most: int) -> dict[tuple[str | None, str | None], HeldAmounts]:
+def read_held_amounts(entity: EntityState, most: int) -> dict[tuple[str | None, str | None], list[HeldAmount]]:
     """The first measures that are sums, by owner and reason. None in either place stands for all."""
     every = (one for report in entity.contract.reports.values() for one in report.measures)
     sums: dict[str, Expression] = {}
     for one in every:
         if one.adds_up and not one.counts_rows and one.sql not in (other.sql for other in sums.values()):
             sums.setdefault(one.name, one)
-    if not (measures := list(sums.values())[:most]):
+    if not (measures := list(enumerate(sums.values()))[:most]):
         return {}
+    flags = ", ".join(f"{_is_blank(entity, one)} as _blank_{n}" for n, one in measures)
+    figures = (
+        f"{one.sql} as _amount_{n}, count(case when _blank_{n} then 1 end) as _blanks_{n}" for n, one in measures
+    )
     sql = f"""
         with {_held_steps(entity)},
-        singly as (
-            select raw_row_id as _held_id, {" or ".join(f"({_is_blank(entity, one)})" for one in measures)} as _blank
-            from held group by raw_row_id
-        )
-        select
-            {"".join(f"{one.sql} as _measure_{place}, " for place, one in enumerate(measures))}
-            _held_owner, _held_reason, count(case when _blank then 1 end) as _blanks
+        singly as (select raw_row_id as _held_id, {flags} from held group by raw_row_id)
+        select _held_owner, _held_reason, {", ".join(figures)}
         from held inner join singly on raw_row_id = _held_id
         group by cube (_held_owner, _held_reason)
     """
     with entity.session.surviving_failure():
         rows = entity.session.rows(sql)
     return {
-        (row["_held_owner"], row["_held_reason"]): HeldAmounts(
-            {one.name: row[f"_measure_{place}"] for place, one in enumerate(measures)}, row["_blanks"]
-        )
+        (row["_held_owner"], row["_held_reason"]): [
+            HeldAmount(one.name, row[f"_amount_{n}"], row[f"_blanks_{n}"]) for n, one in measures
+        ]
         for row in rows
     }
 
