@@ -182,6 +182,7 @@ def test_novembers_pack_has_the_adjustments_in_its_lines_and_its_bridge(november
     assert "0.60" in [row["price"] for row in table(pack, "lookups/rate.csv")]
 
 
+@pytest.mark.long
 @pytest.mark.both_engines
 def test_a_second_change_of_a_record_books_only_what_is_new(december):
     closed = [(*line[:-1], "closed") for line in december.monthly["held"]]
@@ -191,6 +192,7 @@ def test_a_second_change_of_a_record_books_only_what_is_new(december):
     assert closed[:2] == OCTOBER and closed[2][3] == 150
 
 
+@pytest.mark.long
 @pytest.mark.both_engines
 def test_a_closed_pair_stays_as_signed_on_both_sides(december):
     assert december.matched["adjusted"] == [
@@ -202,11 +204,13 @@ def test_a_closed_pair_stays_as_signed_on_both_sides(december):
     assert december.matched["held"][:4] == OCTOBER_PAIRS
 
 
+@pytest.mark.long
 @pytest.mark.both_engines
 def test_a_pack_has_the_same_bytes_whatever_came_since(october, december):
     assert (december.project.root / "again.zip").read_bytes() == (october.project.root / "october.zip").read_bytes()
 
 
+@pytest.mark.long
 def test_status_explain_and_export_know_of_adjustments(december):
     project = december.project
     (entity,) = json.loads(project.cli("status", "tickets", "--json").stdout)["entities"]

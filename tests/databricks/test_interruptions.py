@@ -45,6 +45,7 @@ def test_a_build_killed_after_each_table_in_turn_ends_where_a_whole_one_does(twi
         twins.assert_same(history=False)
 
 
+@pytest.mark.long
 def test_a_second_build_is_refused_and_one_that_is_taken_over_writes_no_more(twins):
     project = twins.databricks
     for arrived_at, batch in BATCHES.items():

@@ -14,7 +14,7 @@ import time
 import traceback
 from multiprocessing.connection import Connection
 
-from support import memo
+from support import memo, shortcuts
 from support.writes import Watcher
 
 DBT = ["dbt.cli.main", "dbt_common.clients.agate_helper"]
@@ -117,6 +117,7 @@ def main(address, engine):
         importlib.import_module(module)
     sys.modules["rowledger.contracts.spec"].ContractSpec.model_rebuild(force=True)
     memo.install()
+    shortcuts.install()
     inspect.stack()  # The first call maps every module to its file, and each adapter makes one.
     gc.set_threshold(200_000, 50, 100)
     with Server(address, Handler) as server:
