@@ -141,7 +141,7 @@ def _of_the_lines(news: EntityNews, owner: str, option: str) -> Iterator[str]:
     if others := ranked[_MOST_LISTED:]:
         yield f"- {counted(len(others), 'other reason')}: {counted(sum(len(lines) for _, lines in others), 'line')}."
     chosen = f" --owner {shlex.quote(own)}" if own else ""
-    yield f"Next: rowledger quarantine {name}{chosen}{option} -o {name}.xlsx"
+    yield f"Next: fix them in a workbook. To get it: rowledger quarantine {name}{chosen}{option} -o {name}.xlsx"
 
 
 def _fresh(news: EntityNews, lines: Sequence[OpenLine]) -> int:
