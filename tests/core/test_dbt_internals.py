@@ -130,6 +130,20 @@ def test_render_gives_a_number_as_dbt_does_in_yaml():
     assert [render(text, {"days": "30"}) for text in ("{{ days | as_number }}", "{{ days }}")] == [30, "30"]
 
 
+def test_build_says_which_nodes_failed_and_which_it_skipped(built):
+    project = built.copy()
+    project.write("models/writer.sql", "select nothing from nowhere")
+    script = (
+        "import pathlib; from rowledger.dbt_internals.building import build;"
+        "stopped = build(pathlib.Path(), None, print);"
+        "print([(one.name, one.kind, one.is_skipped, 'nowhere' in one.message) for one in stopped])"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=project.root, env=plain_environment(), capture_output=True, text=True
+    )
+    assert run.stdout == "[('writer', 'model', False, True), ('reader', 'model', True, False)]\n", run.stderr
+
+
 def test_settings_are_those_of_the_env_file_and_of_vars_yml(built):
     project = built.copy()
     project.write(".env", "DBT_TARGET=databricks\nDATABRICKS_SCHEMA=from_the_file\nDATABRICKS_CATALOG=\n")

@@ -57,9 +57,9 @@ class Ran:
     def exit_code(self) -> int:
         if self.failures or not self.alerted.is_whole:
             return 2
-        return (
-            1 if self.verdict == "HOLD" else 3 if any(one.outcome in ("refused", "stray") for one in self.files) else 0
-        )
+        if self.verdict == "HOLD":
+            return 1
+        return 3 if any(one.outcome in ("refused", "stray") for one in self.files) else 0
 
     @property
     def situation(self) -> RunSituation:
