@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from rowledger import Json
 from rowledger.closing import changes
 from rowledger.closing.changes import Change
+from rowledger.contracts.balance_keys import FIGURES
 from rowledger.output.wording import counted, cut, number
 from rowledger.seals.format import Row, Seal, Table
 from rowledger.seals.lines import Layout, total
-from rowledger.warehouse.balances import FIGURES, MOVES, BalanceState, balances_of
+from rowledger.warehouse.balances import MOVES, BalanceState, balances_of
 from rowledger.warehouse.enclosure import not_enclosed
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.periods import Span

@@ -9,13 +9,13 @@ from rowledger import Json
 from rowledger.closing.balances import BREAK
 from rowledger.closing.contents import Contents
 from rowledger.closing.summary_sheet import add_summary
+from rowledger.contracts.balance_keys import FIGURES
 from rowledger.matching.render import adds_to_gap
 from rowledger.output.sheets import Sheet, Value, add_sheet, new_workbook
 from rowledger.output.wording import decimal, local
 from rowledger.seals.format import Row
 from rowledger.seals.lines import Layout, comparable, difference
 from rowledger.status.signatures import details_in
-from rowledger.warehouse.balances import FIGURES
 from rowledger.warehouse.matches import OPEN
 from rowledger.warehouse.sql_type import DATE, SqlType
 

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from rowledger.closing.contents import Contents
+from rowledger.contracts.balance_keys import FIGURES
 from rowledger.matching.render import adds_to_gap
 from rowledger.output.sheets import Value, write_value
 from rowledger.output.terminal import printable
@@ -15,7 +16,7 @@ from rowledger.output.wording import clipped, counted, decimal, listed, local, n
 from rowledger.seals.lines import Layout, difference, total
 from rowledger.status import reconciliation
 from rowledger.status.signatures import as_acknowledged, details_in
-from rowledger.warehouse.balances import FIGURES, MOVES
+from rowledger.warehouse.balances import MOVES
 from rowledger.warehouse.matches import OPEN
 
 _LABEL, _AMOUNT, _AMOUNTS = 36, 17, 4

@@ -7,6 +7,8 @@ from pydantic import Field
 from rowledger.contracts.fields import ColumnNames, ExactAmount, Section, Sql, Text, without_empty
 from rowledger.contracts.mistakes import Mistake
 
+FIGURES = ("opening", "increase", "decrease", "difference", "closing")
+
 
 class Stated(Section):
     entity: Annotated[

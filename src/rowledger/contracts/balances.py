@@ -3,7 +3,7 @@
 from typing import Any
 
 from rowledger.contracts.amounts import Side
-from rowledger.contracts.balance_keys import Balance
+from rowledger.contracts.balance_keys import FIGURES, Balance
 from rowledger.contracts.column_types import NUMBERS
 from rowledger.contracts.mistakes import Mistake, under
 from rowledger.contracts.spec import ContractSpec
@@ -12,7 +12,6 @@ from rowledger.contracts.sql.text import name as quoted
 from rowledger.values.spellings import TOTAL_WORDS
 
 Data = dict[str, Any]
-FIGURES = ("opening", "increase", "decrease", "difference", "closing")
 _TAKEN = (*FIGURES, "expected", "stated", "business_day", "business_period")
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from rowledger import Json
+from rowledger.contracts.balance_keys import FIGURES
 from rowledger.output.screen import QUIET, Screen, text
 from rowledger.output.sheets import Sheet, Value
 from rowledger.output.wording import counted, decimal, number, place, shown
-from rowledger.warehouse.balances import FIGURES
 from rowledger.warehouse.sql_type import DATE
 
 _MOST_ROWS = 12

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from rowledger import Json
-from rowledger.warehouse.balances import FIGURES, BalanceState, Break, balances_of, balances_stated_by
+from rowledger.contracts.balance_keys import FIGURES
+from rowledger.warehouse.balances import BalanceState, Break, balances_of, balances_stated_by
 from rowledger.warehouse.contract import Balance
 from rowledger.warehouse.enclosure import coverage
 from rowledger.warehouse.entity import EntityState

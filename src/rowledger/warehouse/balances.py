@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from rowledger import Json
+from rowledger.contracts.balance_keys import FIGURES
 from rowledger.errors import UserError
 from rowledger.seals.format import Row
 from rowledger.warehouse.contract import Balance
@@ -12,7 +13,6 @@ from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.periods import Span
 from rowledger.warehouse.report_lines import text_rows
 
-FIGURES = ("opening", "increase", "decrease", "difference", "closing")
 MOVES = FIGURES[1:4]
 
 
