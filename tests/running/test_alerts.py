@@ -112,11 +112,13 @@ def test_of_two_urls_only_the_one_that_failed_gets_it_again(tell, web, mail, mon
 
 
 def test_one_dead_address_in_a_url_repeats_nothing_for_the_others(tell, mail, monkeypatch):
-    monkeypatch.setenv("HOOK", mail.url("a@example.com,gone@example.com"))
+    monkeypatch.setenv("HOOK", mail.url("a@example.com,gone@example.com,z@example.com"))
     for _ in range(2):
         tell(lines("a"))
         assert [one.address for one in tell.last.deliveries if one.fault] == ["HOOK (URL 1, recipient 2)"]
-    assert [one["To"] for one in mail.mails] == ["a@example.com"]
+    monkeypatch.setenv("HOOK", mail.url("z@example.com,a@example.com"))
+    tell(lines("a"))
+    assert [one["To"] for one in mail.mails] == ["a@example.com", "z@example.com"]
 
 
 def test_who_hears_everything_hears_once_that_an_owner_was_not_reached(offline, web, mail, monkeypatch):

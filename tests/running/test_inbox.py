@@ -247,6 +247,34 @@ def test_a_full_list_that_may_have_changed_back_lands_and_one_that_was_only_move
     assert [batch.notes.get("copy_of") for batch in box.batches()] == [None] * 3 + [box.batches()[0]["_batch_id"][0]]
 
 
+@pytest.mark.parametrize("folder", ["loads", "loads.totals"])
+def test_a_mended_file_that_no_batch_would_outrank_is_refused_again(box, folder):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    first, mended = (csv("A"), csv("B")) if folder == "loads" else ("row_count\n1\n", "row_count\n2\n")
+    for content in (first, "%PDF-", first if folder == "loads" else "row_count\n3\n"):
+        time.sleep(0.02)
+        drop(box, f"{folder}/list.csv", content)
+        take(box)
+    (refused,) = INBOX.glob("refused/*.csv")
+    drop(box, f"{folder}/{refused.name}", mended)
+    assert list(take(box).values()) == ["refused"]
+    drop(box, f"{folder}/list.csv", mended)
+    assert list(take(box).values()) == ["loaded"]
+
+
+def test_files_that_are_moved_back_from_done_undo_nothing_and_one_that_is_sent_anew_counts(box):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    for key in "ABC":
+        drop(box, "loads/list.csv", csv(key), age=60)
+        take(box)
+    for path in list((INBOX / "done").iterdir()):
+        path.rename(INBOX / "loads" / path.name)
+    assert list(take(box).values()) == ["skipped"] * 3
+    drop(box, "loads/list.csv", csv("A"), age=60)
+    take(box)
+    assert landed(box) == [["A"], ["B"], ["C"], ["A"]]
+
+
 def test_what_lies_in_no_folder_of_an_entity_is_found(box):
     for name in ["a.csv", "laods/b.csv", "README.md", ".git/config", "done/c.csv", "empty/.gitkeep"]:
         drop(box, name, csv("A"))

@@ -272,3 +272,27 @@ def test_a_list_in_doubt_resolves_no_line_and_its_readers_and_a_gap_are_named(pl
     plant.cli("withdraw", "vendors", "--batch", re.findall(r"--batch (\w+)", said)[0], "--note", "Cut", "--by", "Ann")
     night(plant, 0)
     assert titles(mail) == ["The HOLD is over for tickets and vendors. No open gap in tickets"]
+
+
+@pytest.mark.long
+def test_a_match_has_a_hold_of_its_own_which_the_owners_of_both_sides_hear_of(plant, mail):
+    columns = {"key": "id", "business_day": "day", "columns": {"id": "text", "day": "date", "kg": "integer"}}
+    match = {
+        "weights": {
+            "with": "receipts",
+            "passes": [{"name": "by_id", "by": {"id": "id"}}],
+            "amount": {"own": "kg", "theirs": "kg"},
+        }
+    }
+    plant.contract("tickets", columns | {"matches": match, "quarantine": {"hold_above": 0.5}})
+    plant.contract(
+        "receipts", columns | {"on_change": "latest", "sequence_by": "arrival", "quarantine": {"owner": "yard"}}
+    )
+    night(plant, 0, tickets__a="id,day,kg\nA,2025-10-31,100\n", receipts__a="id,day,kg\nA,2025-11-01,100\n")
+    plant.cli("close", "tickets", "2025-10", "--source-complete", "--note", "Done", "--by", "Ann")
+    said = night(plant, 1, receipts__b="id,day,kg\nA,2025-11-01,80\n")
+    assert (said.count("excluded  PASS"), titles(mail)) == (2, ["HOLD on the match weights"])
+    plant.cli("withdraw", "receipts", "--batch", re.findall(r"as batch (\w+)", said)[0], "--note", "No", "--by", "Ann")
+    said = night(plant, 1, tickets__b="id,day,kg\nB,2025-11-02,x\n")
+    assert "weights: not published" in said
+    assert "- parents_pass, for tickets:" in mail.take()[0][1]

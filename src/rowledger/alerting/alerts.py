@@ -78,7 +78,7 @@ def send_alerts(
     for owner, variable in sorted(addresses.variables.items(), key=lambda item: item[0] == EVERYTHING):
         channels, not_reached = addresses.channels(owner), {one.owner for one in alerted.deliveries if one.fault}
         for channel in channels:
-            subject = {name: json.dumps([owner, *channel.place, name]) for name in [None, *keepers]}
+            subject = {name: json.dumps([owner, channel.key, name]) for name in [None, *keepers]}
             of_run = run_news(owner, with_mistakes, keepers, concerned, not_reached, memory.recall(subject[None]))
             news = [entity_news(owner, one, memory.recall(subject[one.name])) for one in entities]
             states, fault = {subject[one.now.name]: one.state for one in news}, None
@@ -87,7 +87,7 @@ def send_alerts(
                 fault = channel.fault or (None if dry_run else send(channel, message))
                 address = variable + " (URL {}, recipient {})".format(*channel.place) * (len(channels) > 1)
                 alerted.deliveries.append(Delivery(owner, address, message, fault))
-            if not fault:
+            if not (fault or channel.fault):
                 keep(states)
     to_tell = replace(run, files={}) if alerted.is_whole and entities else run
     keep(

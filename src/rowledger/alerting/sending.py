@@ -1,6 +1,8 @@
 """Handing a message to Apprise. Whatever that logs or reports may quote a URL, so none of it is passed on."""
 
+import hashlib
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -23,6 +25,8 @@ class Channel:
 
     place: tuple[int, int]
     """Of the URL in its variable and of the recipient in the URL, from 1."""
+    key: str = ""
+    """Its kind of service and a digest of its recipient, which outlast a new password and the removal of another."""
     service: Any = field(default=None, repr=False)
     fault: str | None = None
 
@@ -34,18 +38,19 @@ def open_channels(urls: str) -> list[Channel]:
 
     # With no pictures, a reader's client fetches nothing.
     asset = AppriseAsset(app_id="rowledger", app_desc="rowledger", app_url="", image_url_mask="", image_url_logo="")
-    channels = []
+    channels, alike = [], Counter[str]()
     with _no_logging():
         for place, url in enumerate(parse_urls(urls), 1):  # type: ignore[no-untyped-call]
-            whole: Any = Apprise.instantiate(url, asset)
-            if whole is None:
+            if (whole := Apprise.instantiate(url, asset)) is None:
                 channels.append(Channel((place, 1), fault="Apprise cannot use that URL"))
-            elif isinstance(targets := getattr(whole, "targets", None), list) and targets[1:]:
-                for number, target in enumerate(targets, 1):
-                    channels.append(Channel((place, number), service := copy(whole)))
+                continue
+            targets = found if isinstance(found := getattr(whole, "targets", None), list) else []
+            for number, target in enumerate(targets or [None], 1):
+                service: Any = copy(whole)
+                if targets:
                     service.targets = [target]
-            else:
-                channels.append(Channel((place, 1), whole))
+                alike[kind := f"{type(whole).__name__} {hashlib.sha256(ascii(target).encode()).hexdigest()[:8]}"] += 1
+                channels.append(Channel((place, number), f"{kind} {alike[kind]}", service))
     return channels or [Channel((1, 1), fault="that variable is not set")]
 
 

@@ -24,6 +24,8 @@ _MOST_PLACES = 6
 
 @dataclass(frozen=True)
 class EntitySituation:
+    """A match has one too, with holds alone."""
+
     name: str
     keeper: str
     """The owner of its quarantine, who hears of its files."""
@@ -42,6 +44,8 @@ class EntitySituation:
     """A sentence for each period of `expect_every` that is missing."""
     reviews: Sequence[str] = ()
     """The names of the other findings to review. They are normal in the middle of a month, and no cause to write."""
+    side: str | None = None
+    """Of a match: the entity under which `status` shows it."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +82,25 @@ class RunSituation:
 
 
 def read_situations(warehouse: Warehouse, contracts: Mapping[str, Contract], status: Json) -> list[EntitySituation]:
-    return [_read(warehouse, contracts[one["entity"]], one) for one in status["entities"] if one["verdict"]]
+    built = (one for one in status["entities"] if one["verdict"])
+    entities = {one["entity"]: _read(warehouse, contracts[one["entity"]], one) for one in built}
+    matches = (one for one in status["matches"] if {one["own"], one["theirs"]} <= entities.keys())
+    return [*entities.values(), *(_of_a_match(one, entities[one["own"]], entities[one["theirs"]]) for one in matches)]
+
+
+def _of_a_match(status: Json, own: EntitySituation, theirs: EntitySituation) -> EntitySituation:
+    holds: dict[str, list[str]] = {one["name"]: [] for one in status["failed_checks"]}
+    if held := [side.name for side in (own, theirs) if side.holds]:
+        holds["parents_pass"] = held
+    name = f"the match {status['name']}"
+    return EntitySituation(name, own.keeper, own.owners | theirs.owners, holds, None, side=own.name)
 
 
 def _read(warehouse: Warehouse, contract: Contract, status: Json) -> EntitySituation:
     spec, entity = contract.spec, warehouse.entity(contract.entity)
     owners = {spec.quarantine.owner, *spec.quarantine.owners.values(), *(one.owner for one in spec.reports.values())}
-    holds = {one["name"]: _subjects(entity, one) for one in status["findings"] if one["level"] == "hold"}
+    own = (one for one in status["findings"] if one["about"] != "match")
+    holds = {one["name"]: _subjects(entity, one) for one in own if one["level"] == "hold"}
     reviews = {one["name"]: one for one in status["findings"] if one["level"] == "review" and one["about"] != "pending"}
     late = reviews.pop("feed_overdue", {}).get("message")
     known = (entity.name, spec.quarantine.owner, set(filter(None, owners)), holds, late)

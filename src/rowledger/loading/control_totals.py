@@ -18,6 +18,7 @@ from rowledger.loading.file_findings import print_findings
 from rowledger.loading.landing import Landing, Origin
 from rowledger.loading.loader import Loaded, Request
 from rowledger.loading.targets import open_landing
+from rowledger.loading.unattended import Unattended
 from rowledger.output.terminal import say
 from rowledger.output.wording import counted, listed
 from rowledger.project import Project
@@ -57,28 +58,23 @@ def load_totals(project: Project, entity: str, paths: Sequence[Path], request: R
     replaces = request.replaces and (
         request.replaces if is_id else landing.batch_named(request.replaces, _replaced(landing))
     )
+    unattended = Unattended(contract, landing, paths, request.arrived_at) if request.unattended else None
     with tempfile.TemporaryFile(dir=landing.scratch) as spool:
         files = []
         for path in paths:
             with progress_bar(path) as progress, read_file(path, request.flags, expected, landing.scratch) as opened:
                 staged = stage(*opened, expected, spool, progress)
-                if request.unattended:
-                    _refuse_records(staged, expected, contract)
+                if unattended:
+                    unattended.expect_totals(staged, expected)
                 files.append((path, staged, _notes(staged, expected, spec)))
+        if unattended:
+            unattended.expect_no_later_totals([Origin.of(staged) for _, staged, _ in files])
         loaded = [
             _land(contract, landing, path, staged, notes | {"replaces": replaces}, again=request.again)
             for path, staged, notes in files
         ]
     say("The next dbt build holds what arrived against them.")
     return loaded
-
-
-def _refuse_records(staged: Staged, expected: Expected, contract: Contract) -> None:
-    """Totals add lines up, so they lack some column of a record, or have a count or a measure."""
-    own, headers = Expected.of(contract), staged.reading.columns
-    has_only_columns = all(own.listed(name) for name in headers if expected.listed(name))
-    if contract.spec.key and has_only_columns and own.found_in(headers) == own.columns.keys():
-        raise Refusal(f"it has the key and all columns of {contract.entity}, as records do. Is it in the right folder?")
 
 
 def _replaced(landing: Landing) -> list[str]:

@@ -19,19 +19,19 @@ from rowledger.errors import RefusedFile, UserError
 from rowledger.loading.batch_file import write_batch
 from rowledger.loading.batch_ids import landed_at, next_arrival, next_batch_id
 from rowledger.loading.file_findings import batch_findings, print_load_findings
-from rowledger.loading.landing import Origin
+from rowledger.loading.landing import Landing, Origin
 from rowledger.loading.pages import join_pages
 from rowledger.loading.replacing import Replacement, effective
 from rowledger.loading.resent import mark_resent
 from rowledger.loading.summary import summary
 from rowledger.loading.targets import open_landing
+from rowledger.loading.unattended import Unattended
 from rowledger.output.terminal import say
-from rowledger.output.wording import listed
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.file import read_file
 from rowledger.readers.progress import progress_bar
-from rowledger.readers.reading import Flags, Refusal
+from rowledger.readers.reading import Flags
 from rowledger.readers.staging import Staged, stage
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -48,7 +48,7 @@ class Request:
     by: str | None = None
     note: str | None = None
     unattended: bool = False
-    """Nobody has looked at the files, so one that seems to be of another kind is refused."""
+    """They come from an inbox, and are one batch."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class Loaded:
 
 def load_files(project: Project, entity: str, paths: Sequence[Path], request: Request) -> list[Loaded]:
     """Land each file as one batch, in the order given, and say what became of it."""
-    return _Load(project, find_contract(project, entity), request).run(paths)
+    return _Load(project, find_contract(project, entity), paths, request).run(paths)
 
 
 class _Load:
-    def __init__(self, project: Project, contract: Contract, request: Request) -> None:
+    def __init__(self, project: Project, contract: Contract, paths: Sequence[Path], request: Request) -> None:
         self._project, self._contract, self._request = project, contract, request
         self._expected = Expected.of(contract)
         self._arrived_at = _instant(request.arrived_at, contract) if request.arrived_at else None
@@ -77,11 +77,10 @@ class _Load:
             raise RefusedFile(f"{contract.path}: `from` is the whole list of {contract.entity}, so it takes no files.")
         self._done: list[str] = []
         self._loaded: list[Loaded] = []
-        self._written_at = 0.0
+        self._unattended = Unattended(contract, self._landing, paths, self._arrived_at) if request.unattended else None
 
     def run(self, paths: Sequence[Path]) -> list[Loaded]:
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
-        self._written_at = max(path.stat().st_mtime for path in paths)
         names = Counter(path.name for path in paths)
         # The spool has no name, so a load that is killed leaves nothing of it.
         with self._saying_what_landed(), tempfile.TemporaryFile(dir=self._landing.scratch) as spool:
@@ -100,10 +99,20 @@ class _Load:
                         self._skip(staged.source_file, earlier)
                     else:
                         self._land(path, staged, written, is_last=is_paged or path == paths[-1])
-            if not self._done and not self._arrived_at:
+            if not self._done and not self._arrived_at and self._keeps_resent:
                 skipped = [one.batch_id for one in self._loaded if not one.is_withdrawn]
-                mark_resent(self._project, self._contract, self._written_at, skipped, self._request.target)
+                mark_resent(self._open_resent(), paths, skipped)
         return self._loaded
+
+    @property
+    def _keeps_resent(self) -> bool:
+        """A repeat matters where a feed is late by its last arrival, or where a file may be put back before it."""
+        spec = self._contract.spec
+        is_ordered = bool(self._unattended) and spec.dedup in ("arrival", "extract")
+        return is_ordered or bool(spec.close.expect_every and not spec.business_day)
+
+    def _open_resent(self) -> Landing:
+        return open_landing(self._project, f"{self._contract.entity}.resent", self._request.target)
 
     def _stage(self, path: Path, spool: BinaryIO, *, alone: bool) -> Staged | None:
         """Read a file. One that is `alone` with its name can be skipped unread."""
@@ -116,29 +125,21 @@ class _Load:
             )
             if not earlier:
                 staged = stage(source, reading, self._expected, spool, progress)
-                if self._request.unattended and (staged.deliveries or reading.columns):
-                    self._expect_key(staged)
+                if self._unattended:
+                    self._unattended.expect_key(staged)
                 return staged
         self._skip(source.name, earlier)
         return None
-
-    def _expect_key(self, staged: Staged) -> None:
-        """Where there is no key, the required columns stand for it."""
-        spec, found = self._contract.spec, self._expected.found_in(staged.reading.columns)
-        if lacking := [name for name in spec.key or filter(spec.is_required, spec.columns) if name not in found]:
-            raise Refusal(
-                f"it lacks {listed(lacking)}, which every record of {self._contract.entity} has. Is it in the right "
-                "folder? If that column has another header there, add the header to the contract under `aliases`.",
-                staged.reading.header_line,
-            )
 
     def _land(self, path: Path, staged: Staged, written: Path, *, is_last: bool) -> None:
         batch_id = next_batch_id(self._landing.batches(), staged.source_file, staged.content_id)
         arrival, replacement = self._arrived_at or max(datetime.now(UTC), landed_at(batch_id)), self._replacement
 
         notes: Json = replacement.rank if replacement else {}
-        if self._request.unattended and (earlier := self._landed_before([Origin.of(staged)])):
-            notes = {"copy_of": earlier[0]}
+        if self._unattended:
+            if self._arrived_at and self._contract.spec.dedup in ("arrival", "extract"):
+                self._unattended.expect_nothing_resent(self._open_resent())
+            notes = self._unattended.notes(self._landed_before([Origin.of(staged)]))
 
         def write() -> str:
             with progress_bar(path) as progress:
@@ -177,20 +178,10 @@ class _Load:
         if self._request.again:
             return None
         latest = next(iter(self._landed_before([file])), None)
-        if latest and self._request.unattended and self._may_have_changed_back(latest, file):
-            return None
+        if self._unattended:
+            is_open = latest and latest not in self._withdrawn and self._unattended.may_have_changed_back(latest, file)
+            return self._unattended.own_batch(file) or (None if is_open else latest)
         return self._replacement.repeated(file, latest) if self._replacement else latest
-
-    def _may_have_changed_back(self, batch_id: str, file: Origin) -> bool:
-        """Whether a full list was written anew, though another has landed since under another name.
-
-        That may be this week's monday.csv, or a copy of last week's. It lands, and the finding `old_copies` asks which.
-        """
-        if not self._contract.spec.full_extract or self._arrived_at or batch_id in self._withdrawn:
-            return False
-        last = self._landing.described(self._landing.own_batches()[-1])
-        is_outdated = bool(last and last.origin.content_id != file.content_id)
-        return is_outdated and self._written_at > landed_at(batch_id).timestamp()
 
     def _repeats(self, files: Sequence[Origin]) -> dict[int, str]:
         """Where several files have one name, return by their places those that an earlier run has landed."""

@@ -1,32 +1,26 @@
-"""Recording that a file came again unchanged, so that its feed is not taken to be late.
+"""Recording that a file came again unchanged.
 
-A feed with no business day is late by the day on which it last came, and a file that is skipped leaves no batch. So it
-leaves a small file in `<entity>.resent`, whose id gives the time. `_days_that_came` reads those names.
+A file that is skipped leaves no batch. So it leaves a small file in `<entity>.resent`, whose id gives the time. The
+macro `_days_that_came` reads those names, and so does the inbox.
 """
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rowledger.contracts.contract import Contract
 from rowledger.loading.batch_ids import landed_at, next_batch_id
-from rowledger.loading.targets import open_landing
-from rowledger.project import Project
+from rowledger.loading.landing import Landing
 
 
-def mark_resent(
-    project: Project, contract: Contract, written_at: float, batches: Sequence[str], target: str | None
-) -> None:
+def mark_resent(resent: Landing, paths: Sequence[Path], batches: Sequence[str]) -> None:
     """`batches` are those that the files repeat. A file that has lain untouched since it was last seen is no news."""
-    if not (batches and contract.spec.close.expect_every) or contract.spec.business_day:
-        return
-    landing = open_landing(project, f"{contract.entity}.resent", target)
-    landing.scratch.mkdir(parents=True, exist_ok=True)
-    with landing.locked() as written:
-        seen = landed_at(max([*batches, *landing.own_batches()]))
-        if written_at > seen.timestamp():
+    resent.scratch.mkdir(parents=True, exist_ok=True)
+    with resent.locked() as written:
+        written_at = max(path.stat().st_mtime for path in paths)
+        if batches and written_at > landed_at(max([*batches, *resent.own_batches()])).timestamp():
             pq.write_table(pa.table({"_format": [1], "repeats": [max(batches)]}), written)
             checksum = hashlib.md5(written.read_bytes(), usedforsecurity=False).hexdigest()
-            landing.put(written, f"{next_batch_id(landing.batches(), '', '')}.{checksum}")
+            resent.put(written, f"{next_batch_id(resent.batches(), '', '')}.{checksum}")

@@ -44,8 +44,7 @@ def move_to_refused(inbox: Path, arrival: Arrival, came: datetime, cause: str) -
 
 {cause}
 
-Mend the file or the contract, and move the file back to its folder.
-Keep the time in its name: the file then counts as having come at that time, and undoes none that came later.
+When it is mended, move it back to its folder. With the time in its name, it undoes no file that came later.
 
 Folder: {arrival.folder}
 """
