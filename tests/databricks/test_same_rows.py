@@ -4,7 +4,9 @@ import json
 from datetime import date
 from decimal import Decimal
 
+import pytest
 from breaks import BREAKS, RECEIPTS
+from support.project import ON_TWO_ENGINES
 
 WEIGHINGS = {
     "key": ["ticket"],
@@ -27,8 +29,10 @@ WEIGHINGS = {
 HEADER = "Ticket,Version,Weighed At,Site,Price,Void"
 
 
-def test_the_examples_and_a_held_build_of_them(new_twins):
+@pytest.mark.parametrize("kept", ON_TWO_ENGINES)
+def test_the_examples_and_a_held_build_of_them(new_twins, kept):
     twins = new_twins(example=True)
+    twins.with_only(*kept)
     for result in twins.build():
         assert "receipts: 12 = 8 accepted + 2 quarantined + 2 excluded  PASS" in result.output
     twins.assert_same()

@@ -5,6 +5,7 @@ import json
 import pytest
 from breaks import BREAKS
 from support.compare import Twins, assert_same_rows
+from support.project import ON_TWO_ENGINES
 
 HEADER = "plant_id,receipt_id,received_at,net_weight_kg\n"
 FIGURES = "select * from published_daily_receipts order by business_day"
@@ -25,10 +26,11 @@ def receipts(new_project):
     return project
 
 
-def test_the_examples_and_then_a_second_batch_a_decision_and_a_close(example):
-    twins = twins_of(example)
+@pytest.mark.parametrize("kept", ON_TWO_ENGINES)
+def test_the_examples_and_then_a_second_batch_a_decision_and_a_close(example, kept):
+    twins = twins_of(example.with_only(*kept))
     for build in twins.build():
-        assert build.output.count("  PASS\n") == 15
+        assert build.output.count("  PASS\n") == (15 if "shop" in kept else 11)
     twins.assert_same()
 
     again = ("--select", "+snapshot_daily_receipts")

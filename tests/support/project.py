@@ -20,6 +20,12 @@ from support.commands import Command, plain_environment, run_dbt_2
 from support.warehouses import DuckDB, plain
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+EXAMPLES = ("shop", "receipts", "buying", "weighing", "stock")
+ON_TWO_ENGINES = [
+    pytest.param(EXAMPLES[1:], id="without_the_shop"),
+    pytest.param(EXAMPLES, id="all", marks=pytest.mark.long),
+]
+"""The examples that a test builds twice. The shop is the slowest."""
 
 
 class Project:
@@ -52,11 +58,9 @@ class Project:
                 (shutil.copytree if (REPOSITORY / part).is_dir() else shutil.copy)(REPOSITORY / part, root / part)
         return project
 
-    def with_only(self, kept):
-        """Leave the project one of its examples alone, which dbt parses sooner."""
-        for folder, name in itertools.product(
-            ("models", "seeds"), {"receipts", "shop", "buying", "weighing", "stock"} - {kept}
-        ):
+    def with_only(self, *kept):
+        """Leave the project only some of its examples, which dbt parses sooner."""
+        for folder, name in itertools.product(("models", "seeds"), set(EXAMPLES) - set(kept)):
             shutil.rmtree(self.root / folder / name)
         self.sync()
         return self
