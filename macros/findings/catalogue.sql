@@ -173,7 +173,7 @@ findings:
   parents_pass:
     level: hold
     about: figures
-    means: It is made from the Silver of an entity that is held, by a lookup, for its stated balances or through any chain of models.
+    means: It is made from the accepted records of an entity that is on HOLD, by a lookup, for its stated balances or through any chain of models.
     cure: ["Cure that one. To see why it is held: rowledger status PARENT"]
 
   decisions_lost:

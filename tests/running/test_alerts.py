@@ -98,7 +98,7 @@ def test_what_was_not_delivered_is_sent_next_time_but_for_what_has_been_cured(te
     tell(lines("ab"), RunSituation(files={str(key): file for key, file in enumerate(files)}))
     assert not tell.last.is_whole
     web.is_down = False
-    assert tell(lines("b"), RunSituation(met=["b.csv"])) == ["Quarantine of loads: 1 new. 1 file refused"]
+    assert tell(lines("b"), RunSituation(found_files=["b.csv"])) == ["Quarantine of loads: 1 new. 1 file refused"]
     assert tell.last.is_whole
     assert tell(lines("b"), RunSituation(files={"1": LeftFile("refused/a.csv", "loads")})) == []
 

@@ -92,7 +92,7 @@ def send_alerts(
     to_tell = replace(run, files={}) if alerted.is_whole and entities else run
     keep(
         {
-            _LAST_RUN: _RUN.dump_python(to_tell, exclude={"skipped", "met"}),
+            _LAST_RUN: _RUN.dump_python(to_tell, exclude={"skipped", "found_files"}),
             _NAMED: {"owners": sorted({*named, *concerned})},
         }
     )

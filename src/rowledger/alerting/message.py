@@ -13,7 +13,6 @@ from rowledger.output.wording import clipped, counted, cut, listed
 from rowledger.warehouse.alerts import OpenLine
 
 _MOST_LISTED = 10
-_MEANS = {"parents_pass": "It is made from records that are on HOLD themselves."}
 _OF_FILES = {
     "refused": ("Refused, and not loaded:", "read why in the .why.txt file beside it, in the inbox."),
     "stray": ("In the inbox, but in no entity's folder, and so not loaded:", "move it to the folder of its entity."),
@@ -102,7 +101,7 @@ def _of_an_entity(news: EntityNews, owner: str, option: str) -> Iterator[list[st
     if news.hold_began:
         heading = f"HOLD on {name}. Nothing new of it is published, and readers keep the last figures that passed."
         causes = (
-            f"- {hold}{f', for {listed(about)}' * bool(about)}: {_MEANS.get(hold) or entry(hold).means}"
+            f"- {hold}{f', for {listed(about)}' * bool(about)}: {entry(hold).means}"
             for hold, about in news.now.holds.items()
         )
         yield [heading, *causes, f"Next: rowledger status {news.now.side or name}{option}"]

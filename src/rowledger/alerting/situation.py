@@ -70,14 +70,14 @@ class RunSituation:
     """By a digest that tells each from any other of its name."""
     skipped: Sequence[str] | None = ()
     """The nodes that the build did not reach, or None if it reached none."""
-    met: Sequence[str] = ()
+    found_files: Sequence[str] = ()
     """The names of the files that it found in the entities' folders."""
 
     def after(self, last: "RunSituation") -> "RunSituation":
         """With what the last run found, and this one cannot know to be over. A fresh machine has no refused files."""
         nodes = {name: state for name, state in last.nodes.items() if self.skipped is None or name in self.skipped}
         refused = {key: one for key, one in last.files.items() if one.kind == "refused"}
-        files = {key: one for key, one in refused.items() if one.path.partition("/")[2] not in self.met}
+        files = {key: one for key, one in refused.items() if one.path.partition("/")[2] not in self.found_files}
         return RunSituation(self.failures, nodes | self.nodes, files | self.files)
 
 

@@ -48,7 +48,7 @@ class Request:
     by: str | None = None
     note: str | None = None
     unattended: bool = False
-    """They come from an inbox, and are one batch."""
+    """Whether the files come from an inbox. `Unattended` then asks more of them."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,12 @@ class Loaded:
 
 def load_files(project: Project, entity: str, paths: Sequence[Path], request: Request) -> list[Loaded]:
     """Land each file as one batch, in the order given, and say what became of it."""
-    return _Load(project, find_contract(project, entity), paths, request).run(paths)
+    return _Load(project, find_contract(project, entity), paths, request).run()
 
 
 class _Load:
     def __init__(self, project: Project, contract: Contract, paths: Sequence[Path], request: Request) -> None:
-        self._project, self._contract, self._request = project, contract, request
+        self._project, self._contract, self._paths, self._request = project, contract, paths, request
         self._expected = Expected.of(contract)
         self._arrived_at = _instant(request.arrived_at, contract) if request.arrived_at else None
         self._landing = open_landing(project, contract.entity, request.target)
@@ -79,7 +79,8 @@ class _Load:
         self._loaded: list[Loaded] = []
         self._unattended = Unattended(contract, self._landing, paths, self._arrived_at) if request.unattended else None
 
-    def run(self, paths: Sequence[Path]) -> list[Loaded]:
+    def run(self) -> list[Loaded]:
+        paths = self._paths
         self._landing.scratch.mkdir(parents=True, exist_ok=True)
         names = Counter(path.name for path in paths)
         # The spool has no name, so a load that is killed leaves nothing of it.
@@ -179,8 +180,10 @@ class _Load:
             return None
         latest = next(iter(self._landed_before([file])), None)
         if self._unattended:
-            is_open = latest and latest not in self._withdrawn and self._unattended.may_have_changed_back(latest, file)
-            return self._unattended.own_batch(file) or (None if is_open else latest)
+            if own := self._unattended.own_batch(file):
+                return own
+            if latest and latest not in self._withdrawn and self._unattended.may_have_changed_back(latest, file):
+                return None
         return self._replacement.repeated(file, latest) if self._replacement else latest
 
     def _repeats(self, files: Sequence[Origin]) -> dict[int, str]:

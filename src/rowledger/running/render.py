@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from rowledger import Json
 from rowledger.alerting.render import alert_lines, alerts_as_json
-from rowledger.findings import entry
+from rowledger.findings import Finding, entry
 from rowledger.output.wording import counted, cut, number
 from rowledger.running.inbox import REFUSED, TOTALS
 from rowledger.running.intake import Taken
@@ -117,10 +117,8 @@ def _of_a_match(match: Json, *, is_held: bool) -> Iterator[str]:
 
 def _findings(findings: list[Json]) -> Iterator[str]:
     """A hold in full. Of a review, and of a note that a build puts beside its verdict, the first line."""
-    for one in findings:
-        first = one["message"].partition("\n")[0]
-        if one["level"] == "hold":
-            yield from _indented(f"hold: {one['name']}: {one['message']}\n{one['cure']}".replace("\n", "\n  "))
-        elif one["level"] == "review" or entry(one["name"]).beside:
-            more = f" ({one['failing_rows']:,} in all)" * (one["failing_rows"] > 1)
-            yield f"  {one['level']}: {one['name']}: {first}{more}"
+    for one in map(Finding.of, findings):
+        if one.level == "hold":
+            yield from cut(f"  hold: {one.text}".splitlines(), _MOST_LINES)
+        elif one.level == "review" or one.entry.beside:
+            yield f"  {one.level}: {one.name}: {one.headline}"

@@ -97,7 +97,7 @@ class Run:
                     self._project = Project.open(compare_versions=False)
                     self._addresses = find_addresses(self._project)
                     stack.enter_context(one_at_a_time(self._project))
-                    Project.open()
+                    Project.open()  # Only now are the versions compared, so that "*" hears if they differ.
                 has_started = not self._ran.failures
                 if has_started and self._inbox:
                     with self._ran.trying("The inbox could not be read."):

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rowledger.dbt_internals import building
-from rowledger.errors import UserError
 from rowledger.project import Project
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.session import explained
+from rowledger.warehouse.session import as_user_error, explained
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,8 @@ class Built:
 
 
 def build(project: Project, target: str | None, on_sync: Callable[[str], None]) -> Built:
-    try:
+    with as_user_error():
         nodes = building.build(project.root, target, on_sync)
-    except Exception as error:
-        raise UserError(explained(str(error))) from error
     stopped, skipped = [one for one in nodes if not one.is_skipped], {one.name for one in nodes if one.is_skipped}
     held = [one for one in stopped if re.search(r"(?m)(^\s*|[:\]] )HOLD: ", one.message)]
     checks = [one for one in stopped if one not in held and one.kind == "test" and one.is_generated]

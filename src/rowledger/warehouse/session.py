@@ -25,7 +25,7 @@ class Session:
     """All calls share one Jinja context, and so what the macros have cached in it."""
 
     def __init__(self, root: Path, target: str | None, *, syncing: bool) -> None:
-        with _as_user_error():
+        with as_user_error():
             self._connection = Connection(root, target, say if syncing else None)
         self.assumed: list[str | None] = []
         """The decisions of each `WhatIf` that is in force, the innermost last."""
@@ -38,7 +38,7 @@ class Session:
         self._connection.close()
 
     def _reconnect(self) -> None:
-        with _as_user_error():
+        with as_user_error():
             self._connection.reconnect()
         self.call("_work_in_utc")
 
@@ -52,7 +52,7 @@ class Session:
             raise
 
     def call(self, macro: str, *arguments: object, **named: object) -> object:
-        with _as_user_error():
+        with as_user_error():
             return self._connection.macros[macro](*map(_for_macro, arguments), **named)
 
     def ask(self, kind: type[T], macro: str, *arguments: object) -> T:
@@ -78,7 +78,7 @@ class Session:
 
     def stream(self, sql: str) -> Iterator[Sequence[Any]]:
         """Rows one by one, as the driver gives them. Ask nothing else until the last is read."""
-        with _as_user_error():
+        with as_user_error():
             yield from self._connection.stream(sql)
 
     def temporary(self, name: str, sql: str, *, materialized: bool = True) -> str:
@@ -137,7 +137,7 @@ def _for_macro(argument: object) -> object:
 
 
 @contextmanager
-def _as_user_error() -> Iterator[None]:
+def as_user_error() -> Iterator[None]:
     """dbt, its adapters and their drivers share no kind of error."""
     try:
         yield
