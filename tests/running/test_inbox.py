@@ -275,6 +275,21 @@ def test_files_that_are_moved_back_from_done_undo_nothing_and_one_that_is_sent_a
     assert landed(box) == [["A"], ["B"], ["C"], ["A"]]
 
 
+def test_an_old_full_list_that_turns_up_late_is_refused_until_somebody_moves_it_back(box):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    drop(box, "loads/fast_clock.csv", csv("A"), age=-3600)
+    take(box)
+    time.sleep(0.02)
+    drop(box, "loads/tuesday.csv", csv("B"))
+    take(box)
+    drop(box, "loads/monday.csv", csv("C"), age=86_400)
+    assert (take(box), landed(box)) == ({"loads/monday.csv": "refused"}, [["A"], ["B"]])
+    (refused,) = INBOX.glob("refused/*.csv")
+    refused.rename(INBOX / "loads" / refused.name)
+    take(box)
+    assert landed(box) == [["A"], ["B"], ["C"]]
+
+
 def test_what_lies_in_no_folder_of_an_entity_is_found(box):
     for name in ["a.csv", "laods/b.csv", "README.md", ".git/config", "done/c.csv", "empty/.gitkeep"]:
         drop(box, name, csv("A"))

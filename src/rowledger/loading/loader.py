@@ -138,6 +138,7 @@ class _Load:
 
         notes: Json = replacement.rank if replacement else {}
         if self._unattended:
+            self._unattended.expect_no_newer_list(self._withdrawn)
             if self._arrived_at and self._contract.spec.dedup in ("arrival", "extract"):
                 self._unattended.expect_nothing_resent(self._open_resent())
             notes = self._unattended.notes(self._landed_before([Origin.of(staged)]))

@@ -1,7 +1,8 @@
 """What the loader asks of a file that nobody has looked at. A person who loads by hand can say what they mean."""
 
 import hashlib
-from collections.abc import Sequence
+import time
+from collections.abc import Container, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -25,8 +26,11 @@ class Unattended:
         self._on_disk = hashlib.sha256(repr([(one.st_ino, one.st_mtime_ns) for one in stats]).encode()).hexdigest()[:16]
 
     def notes(self, repeated: Sequence[str]) -> Json:
-        """What the batch keeps, if it lands though it has the bytes of the `repeated` batch."""
-        return {"on_disk": self._on_disk} | ({"copy_of": repeated[0]} if repeated else {})
+        """What the batch keeps of its file. `repeated` has the earlier batch with the same name and bytes, if any."""
+        notes: Json = {"on_disk": self._on_disk}
+        if not self._came:
+            notes["written_at"] = min(self._written_at, time.time())  # The sender's clock may be fast.
+        return notes | ({"copy_of": repeated[0]} if repeated else {})
 
     def expect_key(self, staged: Staged) -> None:
         """Where there is no key, the required columns stand for it."""
@@ -66,6 +70,19 @@ class Unattended:
         last = self._landing.described(self._landing.own_batches()[-1])
         is_outdated = bool(last and last.origin.content_id != file.content_id)
         return is_outdated and self._written_at > landed_at(batch_id).timestamp()
+
+    def expect_no_newer_list(self, withdrawn: Container[str]) -> None:
+        """An old full list that turns up late would count as the latest. With `within`, lists may come in any order."""
+        extract = self._contract.spec.full_extract
+        standing = [batch_id for batch_id in self._landing.own_batches() if batch_id not in withdrawn]
+        if self._came or not extract or extract.within or not standing:
+            return
+        last = self._landing.described(standing[-1])
+        if last and self._written_at < last.notes.get("written_at", 0):
+            raise RefusedFile(
+                f"{self._name}: it was written before {last.origin.source_file}, the list that has landed last, and "
+                "would undo it. If it is out of date, delete it. If it is to count all the same, move it back as it is."
+            )
 
     def expect_nothing_resent(self, resent: Landing) -> None:
         """A file that is put back ranks before later batches. But a repeat that came next left none to outrank it."""
