@@ -34,6 +34,11 @@
 {% endmacro %}
 
 
+{% macro _find_guessed_encoding(contract, scope) %}
+    {% do return(rowledger._found_by_load(contract.entity, 'guessed_encoding') | rejectattr('encoding', 'eq', contract.encoding) | list or none) %}
+{% endmacro %}
+
+
 {% macro _find_year_order(contract, scope) %}
     {% do return(rowledger._found_by_load(contract.entity, 'year_order') | selectattr('date_order', 'eq', contract.settings.date_order) | list or none) %}
 {% endmacro %}

@@ -324,6 +324,14 @@ findings:
     answers: complete
     means: The last page that was loaded points to a next one.
     cure: ["Fetch the other pages, and load them too."]
+  guessed_encoding:
+    level: review
+    about: batch
+    by: load
+    means: A file is not Unicode, and the contract does not give the `encoding` that it was read by.
+    cure:
+      - "If those words are right, give the contract that `encoding`."
+      - "If not, give it the right one, and load the file with --again --replaces BATCH"
   removal_waits:
     level: review
     about: batch
@@ -339,7 +347,7 @@ findings:
     level: note
     about: batch
     by: load
-    means: The loader chose an encoding, a sheet or one of two headers, or found parents with no records under them.
+    means: The loader chose a sheet or one of two headers, found parents with no records under them, or cannot tell whether a page is missing.
     cure: ["If that is not what you meant, load it with the right flag and --again --replaces BATCH"]
   new_column:
     level: note
@@ -395,7 +403,7 @@ findings:
     level: review
     about: values
     by: command
-    means: Values of a key or a grain differ only by case, spacing, punctuation, leading zeros or how an accent is encoded.
+    means: Values of a key or a grain differ only by case, spacing, punctuation, leading zeros or how a letter is encoded.
     cure: ["Repair them, or group by a derived column such as `upper(site)`."]
   ambiguous_values:
     level: note

@@ -19,13 +19,12 @@
     {% endif %}
     {% do steps.sifted.update({awkward: sifted}) %}
 
-    {% set time_of_day = '(?:t|,? (?:at )?)([0-9]{1,2}(?::| ?[ap][.]?m)[ -~]*)' %}
+    {% set time_of_day = spellings.before_time ~ '([0-9]{1,2}(?::| ?[ap][.]?m)[ -~]*)' %}
     {% do steps.split.update({
-        day: rowledger._replaced(awkward, ('' if column.formats else '^' ~ spellings.weekday ~ '[.]?,? |') ~ time_of_day, ''),
+        day: rowledger._replaced(awkward, ('' if column.formats else '^' ~ spellings.before_day ~ '|') ~ time_of_day, ''),
         time: 'regexp_extract(' ~ awkward ~ ", '" ~ time_of_day ~ "', 1)",
     }) %}
-    {% set time_parts = rowledger._rewritten(time,
-        '(?:([0-9]{1,2})(?::([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]+))?)?)?(?: ?([ap])[.]?m[.]?)?(?: ?(' ~ spellings.zone ~ '))?)?', '|$1|$2|$3|$4|$5|$6') %}
+    {% set time_parts = rowledger._rewritten(time, '(?:' ~ spellings.time ~ ')?', '|$1|$2|$3|$4|$5|$6') %}
 
     {% if column.formats %}
         {% set iso_parts = rowledger._rewritten(day, '([0-9]{4})-([0-9]{2})-([0-9]{2})', '$1|$2|$3') %}
@@ -95,10 +94,8 @@
 {% macro _add_spelling_steps(steps, column, settings, time_parts) %}
     {% set day, parts = rowledger._working_columns('day parts', column) %}
     {% set spellings = rowledger._spellings() %}
-    {% set month, gap, year = '(' ~ spellings.month ~ ')[.]?', '(?:[' ~ spellings.date_marks ~ '] ?| )', '(' ~ spellings.year ~ ')' %}
-    {% set nth = '([0-9]{1,2})(?:st|nd|rd|th)?' %}
-    {% set figures = '([0-9]{1,2})' ~ gap ~ '([0-9]{1,2})' %}
-    {% set order = settings.date_order %}
+    {% set gap, order = spellings.date_gap, settings.date_order %}
+    {% set after_year = '(?:' ~ spellings.after_year ~ '|([0-9]{2})([0-9]{2}))' %}
     {% set parsed -%}
         case
             when {{ day }} is null then null
@@ -107,20 +104,19 @@
                 case
                     when _date_order = 'mdy'
                         or (_date_order is distinct from 'dmy' and {{ rowledger._matches(day, '[0-9]+[^0-9]+(?:1[3-9]|[23][0-9])[^0-9].*') }})
-                    then {{ rowledger._rewritten(day, figures ~ gap ~ year, '$3|$1|$2') }}
+                    then {{ rowledger._rewritten(day, spellings.year_last, '$3|$1|$2') }}
                 end,
                 {%- endif %}
                 {%- if order == 'ymd' %}
-                {{ rowledger._rewritten(day, '([0-9]{2})(?:' ~ gap ~ figures ~ '|([0-9]{2})([0-9]{2}))', '$1|$2$4|$3$5') }},
+                {{ rowledger._rewritten(day, '([0-9]{2})' ~ after_year, '$1|$2$4|$3$5') }},
                 {%- else %}
-                {{ rowledger._rewritten(day, figures ~ gap ~ year, '$3|$1|$2' if order == 'mdy' else '$3|$2|$1') }},
+                {{ rowledger._rewritten(day, spellings.year_last, '$3|$1|$2' if order == 'mdy' else '$3|$2|$1') }},
                 {%- endif %}
-                {{ rowledger._rewritten(day, '([0-9]{4})(?:' ~ gap ~ figures ~ '|([0-9]{2})([0-9]{2}))', '$1|$2$4|$3$5') }}
+                {{ rowledger._rewritten(day, '([0-9]{4})' ~ after_year, '$1|$2$4|$3$5') }}
             )
             else coalesce(
-                {{ rowledger._rewritten(day, nth ~ '(?: of |' ~ gap ~ ')?' ~ month ~ '(?:[-/ ]|, ?)?' ~ year, '$3|$2|$1') }},
-                {{ rowledger._rewritten(day, '(?:([0-9]{4})' ~ gap ~ month ~ '[-/ ]' ~ nth ~ '|' ~ month ~ '[-/ ]?' ~ nth ~ '(?:[-/. ]|, ?)'
-                    ~ year ~ ')', '$1$6|$2$4|$3$5') }}
+                {{ rowledger._rewritten(day, spellings.day_then_name, '$3|$2|$1') }},
+                {{ rowledger._rewritten(day, spellings.name_then_day, '$1$6|$2$4|$3$5') }}
             )
         end || {{ time_parts }}
     {%- endset %}

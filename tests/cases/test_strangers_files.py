@@ -4,9 +4,10 @@ import json
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
-from loading.offline import read
+from loading.offline import read, run_in
 
 FILES = Path(__file__).parent / "files"
 SUMS = {
@@ -14,7 +15,16 @@ SUMS = {
     "subtotals": ("amount", 4, "200"),
     "table_total": ("amount", 3, "60.5"),
     "printed_list": ("amount_in_lc", 2, "950"),
-    "short_rows": ("amount", 40, "4000"),
+    "short_rows_digits": ("amount", 47, "4711.75"),
+    "dated_total": ("weight", 2, "1600"),
+    "balance_footer": ("credit", 1, "700"),
+    "footer_notes": ("amount", 3, "650"),
+    "summary_first": ("amount", 3, "90"),
+    "wrapped_cell": ("amount", 3, "29"),
+    "tag_row": ("amount", 3, "400"),
+    "spaced_sign": ("amount", 3, "1650"),
+    "sign_spellings": ("amount", 5, "-3.30"),
+    "mixed_marks": ("amount", 4, "599.50"),
     "quote_then_tab": ("amount", 3, "-1119.14"),
     "balances_above": ("out", 2, "30"),
     "no_header": ("column_4", 4, "-956.47"),
@@ -31,12 +41,19 @@ QUARANTINED = {
     "formula_zero": {"invalid_amount": 3},
     "error_cell": {"invalid_amount": 1},
     "na_amount": {"invalid_amount": 1},
+    "dated_total": {"total_line": 1},
+    "balance_footer": {"invalid_date": 1},
+    "footer_notes": {"invalid_date": 2},
+    "summary_first": {"missing_posted": 1},
+    "wrapped_cell": {"missing_date": 1},
+    "tag_row": {"invalid_date": 1},
 }
 ROWS = {
     "percent_twin": ("sum(line_discount_pct), sum(line_discount)", [(15, 29)]),
     "vowel_signs": ("column_1, column_2, column_3", [(date(2025, 3, 14), "चावल", 40), (date(2025, 3, 15), "दाल", 60)]),
     "merged_down": ("site, sum(kg)", [("North", 600), ("South", 90)]),
     "equals_quote": ("account", [("00123",), ("00456",)]),
+    "central_european": ("dodavatel", [("Dvořák a syn",), ("Łąka Żwir",), ("Řezník Třebíč",), ("Škvor Plzeň",)]),
     "letter_codes": ("tax_code", [("1",), ("T",), ("Y",)]),
 }
 FOUND = {
@@ -52,8 +69,9 @@ def built(new_project):
     project, said = new_project(), {}
     for entity in {**SUMS, **QUARANTINED, **ROWS, **FOUND}:
         files, flags = sorted(FILES.glob(f"{entity}*")), ["--no-header"] * (entity == "no_header")
-        project.cli("new", entity, files[0], *flags)
-        said[entity] = project.cli("load", entity, *files, *flags).output
+        with patch("rowledger.drafting.draft.sync"):  # dbt syncs them all at once.
+            run_in(project.root, "new", entity, files[0], *flags)
+        said[entity] = run_in(project.root, "load", entity, *files, *flags)
     project.dbt("run", "--select", "+tag:rowledger", ok=None)
     status = json.loads(project.cli("status", "--json", ok=False).stdout)["entities"]
     return project, said, {entity["entity"]: entity for entity in status}

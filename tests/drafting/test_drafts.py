@@ -19,6 +19,14 @@ def keys_of(text):
     return yaml.safe_load(text)["models"][0]["config"]["meta"]["rowledger"]
 
 
+def types_of(keys):
+    return {name: column if isinstance(column, str) else column["type"] for name, column in keys["columns"].items()}
+
+
+def settings_of(keys):
+    return {key: value for key, value in keys.items() if key != "columns"}
+
+
 def table(**columns):
     return "\n".join(map(";".join, [columns, *zip(*columns.values(), strict=True)]))
 
@@ -43,45 +51,46 @@ def test_types_fit_the_values(offline):
         "tiny": (["5e-2", "1.25E7"], "decimal(18,2)"),
         "flag": (["0", "1"], "integer"),
         "empty": (["", ""], "text"),
-        "ship_date": (["20251027", "20251101"], {"type": "date", "formats": ["%Y%m%d"]}),
+        "ship_date": (["20251027", "20251101"], "date"),
+        "spaced": (["- $40.00", "+ $1,700.00"], "decimal(18,2)"),
+        "said": (["Monday, October 27th, 2025", "27OCT2025"], "date"),
+        "sort": (["20-40-60", "20-40-61"], "text"),
     }
     keys = draft(offline, table(**{name: values for name, (values, _) in cases.items()}))
-    assert keys["columns"] == {name: kind for name, (_, kind) in cases.items()}
+    assert types_of(keys) == {name: kind for name, (_, kind) in cases.items()}
+    assert keys["columns"]["ship_date"]["formats"] == ["%Y%m%d"]
 
 
 def test_one_late_value_widens_a_type_but_a_footer_does_not_make_it_text(offline):
     rows = 250_000
-    keys = draft(offline, "kg;invoice;day\n" + "5;536365;2025-10-27\n" * rows + "5.125;C536379;Total\n")
-    assert keys["columns"] == {"kg": "decimal(18,3)", "invoice": "text", "day": "date"}
-    assert "1 of 250,001 values do not fit" in offline.text
+    keys = draft(
+        offline, "kg;invoice;day\n" + "5;536365;2025-10-27\n" * rows + "5.125;C536379;2025-10-27\n5;536365;Total due\n"
+    )
+    assert types_of(keys) == {"kg": "decimal(18,3)", "invoice": "text", "day": "date"}
+    assert "1 of 250,002 values do not fit" in offline.text
 
 
 def test_spellings_are_set_where_the_files_show_them(offline):
-    keys = draft(offline, "Sales\n\n" + table(eur=["1.250", "12,5", "n/a"], day=["03.04.2025", "27.04.2025", "NULL"]))
-    assert keys == {
-        "decimal_mark": ",",
-        "date_order": "dmy",
-        "null_values": ["n/a", "NULL"],
-        "columns": {"eur": "decimal(18,1)", "day": "date"},
-    }
+    keys = draft(offline, "Sales\n\n" + table(eur=["1.250", "12,5", "n/a"], day=["NULL", "27.04.2025", "03.04.2025"]))
+    assert settings_of(keys) == {"decimal_mark": ",", "date_order": "dmy", "null_values": ["n/a", "NULL"]}
+    assert types_of(keys) == {"eur": "decimal(18,1)", "day": "date"}
 
 
 def test_spellings_that_the_files_do_not_show_are_asked_for(offline):
     keys = draft(offline, table(eur=["1,250"], day=["03/04/2025"], country=["NA"]))
-    assert keys == {"columns": {"eur": "decimal(18,3)", "day": "date", "country": "text"}}
+    assert (settings_of(keys), types_of(keys)) == ({}, {"eur": "decimal(18,3)", "day": "date", "country": "text"})
     assert "set decimal_mark" in offline.said
     assert "set date_order" in offline.said
 
 
 def test_files_that_disagree_are_each_left_to_their_own_spelling(offline):
     keys = draft(offline, table(eur=["1.250,5"], day=["27/04/2025"]), table(eur=["1,250.75"], day=["04/27/2025"]))
-    assert keys == {"columns": {"eur": "decimal(18,2)", "day": "date"}}
+    assert (settings_of(keys), types_of(keys)) == ({}, {"eur": "decimal(18,2)", "day": "date"})
 
 
 def test_typed_numbers_set_no_decimal_mark(offline):
-    assert draft(offline, workbook(Sales=[["kg", "who"], [1.125, "Al"]])) == {
-        "columns": {"kg": "decimal(18,3)", "who": "text"}
-    }
+    keys = draft(offline, workbook(Sales=[["kg", "who"], [1.125, "Al"]]))
+    assert (settings_of(keys), types_of(keys)) == ({}, {"kg": "decimal(18,3)", "who": "text"})
 
 
 def test_a_key_is_only_suggested_and_each_suggestion_is_yaml(offline):
@@ -106,8 +115,8 @@ def test_a_key_is_only_suggested_and_each_suggestion_is_yaml(offline):
 
 def test_headers_that_drift_are_suggested_as_aliases(offline):
     keys = draft(offline, table(NetKg=["5"], Date=["2025-10-27"]), table(netkg=["6"], Paid_On=["2025-10-28"]))
-    assert keys["columns"] == {"net_kg": "integer", "date": "date", "paid_on": "date"}
-    assert "# date: {type: date, aliases: [paid_on]}" in offline.text
+    assert types_of(keys) == {"net_kg": "integer", "date": "date", "paid_on": "date"}
+    assert "# date: {type: date, aliases: [paid_on], required: true}" in offline.text
 
 
 def test_awkward_headers_become_names_that_load(offline):
@@ -196,13 +205,14 @@ def test_an_apis_words_for_no_value_are_null_values_and_its_version_mark_is_not_
 
 
 def test_a_point_before_three_digits_beside_whole_numbers_is_asked_about(offline):
-    assert draft(offline, "site\tkg\nA\t12.500\nB\t950\n")["columns"]["kg"] == "decimal(18,2)"
+    assert types_of(draft(offline, "site\tkg\nA\t12.500\nB\t950\n"))["kg"] == "decimal(18,2)"
     assert "values of kg read two ways" in offline.said
 
 
-def test_a_column_that_is_mostly_numbers_and_stays_text_is_told(offline):
-    assert draft(offline, table(site="ABC", kg=["1.5", "2.5", "about 3"]))["columns"]["kg"] == "text"
-    assert "kg is text, as only 2 of 3 values are numbers or dates" in offline.said
+def test_a_column_that_is_mostly_numbers_is_a_number_and_one_with_units_is_told(offline):
+    keys = draft(offline, table(site="ABC", kg=["1.5", "2.5", "about 3"], fee=["1.50 EUR", "CHF -2.00", "3.00 CR"]))
+    assert types_of(keys) == {"site": "text", "kg": "decimal(18,1)", "fee": "text"}
+    assert "1 of 3 values do not fit" in offline.text and "fee is text, as the amounts have letters" in offline.said
 
 
 def test_the_lower_row_of_a_header_may_be_years(offline):

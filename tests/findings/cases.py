@@ -71,6 +71,22 @@ def load(text, *flags, name=None, suffix=""):
     return lambda stage: stage.project.load(stage.entity + suffix, whole, *flags, name=name)
 
 
+def load_german(stage):
+    lines = f"A,Bäckerei Müller,{DAY},1\nB,Gebühr für Größe,{DAY},1\n"
+    stage.project.load(stage.entity, (HEADER + lines).encode("cp1252"), name="old.csv")
+
+
+def load_german_again(stage):
+    stage.contract(encoding="cp850")
+    load_again(stage, "old.csv")
+
+
+def load_again(stage, name, *flags):
+    stage.project.load(
+        stage.entity, stage.project.root / "incoming" / name, *flags, "--again", "--replaces", stage.batch()
+    )
+
+
 def replace(text):
     return lambda stage: load(text, "--replaces", stage.batch())(stage)
 
@@ -371,24 +387,11 @@ GROUPS = {
         "unfed_column": Case({}, (load(f"id,kind,day,amount\n{A}"),), by_hand={0: with_alias("what", "kind")}),
     },
     "completeness": {
+        "guessed_encoding": Case({}, (load_german,), by_hand={0: keys(encoding="Windows-1252"), 1: load_german_again}),
         "file_reading": Case(
             {},
-            (
-                lambda stage: stage.project.load(
-                    stage.entity, (HEADER + f"A,crème brûlée,{DAY},1\n").encode("cp1252"), name="old.csv"
-                ),
-            ),
-            by_hand={
-                0: lambda stage: stage.project.load(
-                    stage.entity,
-                    stage.project.root / "incoming/old.csv",
-                    "--encoding",
-                    "cp1252",
-                    "--again",
-                    "--replaces",
-                    stage.batch(),
-                )
-            },
+            (load(json.dumps({"value": [{"id": "A", "day": DAY, "amount": 1}], "what": "ash"}), name="old.json"),),
+            by_hand={0: lambda stage: load_again(stage, "old.json", "--records", "value")},
         ),
         "next_page": Case(
             {}, (load(page(A, nextLink="2"), name="one.json"),), by_hand={0: load(page(B), name="two.json")}

@@ -24,7 +24,7 @@ reports:
   daily: {grain: [business_day, site], measures: {money: sum(amount)}}
 """
 TICKETS = (
-    "ticket,item,site,day,lb\nA,ash,South,2025-02-03,10\nB,ash,North,2025-03-03,100\nC,ash,NORTH,2025-03-04,1000\n"
+    "ticket,item,site,day,lb\nA,ash,South,2025-02-03,10\nB,ash,North,2025-03-03,100\nC,ash,Ｎｏｒｔｈ,2025-03-04,1000\n"
 )
 
 

@@ -67,13 +67,8 @@ class OfflineProject:
         model = {"name": "stg_loads", "config": {"meta": {"rowledger": {"columns": columns, **keys}}}}
         self.write("models/loads.yml", json.dumps({"models": [model]}).replace('"rowledger"', "rowledger"))
 
-    def run(self, *args, code=0, env=None):
-        steering = dict.fromkeys(["DBT_TARGET", "DBT_PROFILE", "ROWLEDGER_LANDING"])
-        variables = steering | {"DBT_PROFILES_DIR": str(self.root)} | (env or {})
-        with chdir(self.root):
-            result = CliRunner().invoke(main, list(map(str, args)), env=variables, catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result.output
+    def run(self, *args, **options):
+        return run_in(self.root, *args, **options)
 
     def start(self, *args, before=""):
         """Start `rowledger` in a process of its own, after the Python statements in `before`."""
@@ -102,6 +97,15 @@ class OfflineProject:
 
     def batches(self):
         return [Batch(path) for path in self.landed()]
+
+
+def run_in(root, *args, code=0, env=None):
+    steering = dict.fromkeys(["DBT_TARGET", "DBT_PROFILE", "ROWLEDGER_LANDING"])
+    variables = steering | {"DBT_PROFILES_DIR": str(root)} | (env or {})
+    with chdir(root):
+        result = CliRunner().invoke(main, list(map(str, args)), env=variables, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
 
 
 def by_line(table, columns):

@@ -112,6 +112,33 @@ def test_pages_that_hold_fewer_records_than_they_say_are_told(offline, stated, t
     assert (f"the pages hold 3 records, and the API says that there are {stated}" in said) is told
 
 
+def linked_page(number, link, last=4):
+    """Page `number` of `last`, with two records. Its links have `link` with the place of the page that they name."""
+    ids = [7 * number, 7 * number + 3]
+    to = {"next": number + 1 if number < last else None, "previous": number - 1 if "back" in link else None}
+    links = {key: page and link.format(page=page, skip=2 * page - 2, key=ids[-1]) for key, page in to.items()}
+    return json.dumps({"value": [{"id": one, "kg": 1} for one in ids], "@odata.nextLink": links.pop("next"), **links})
+
+
+@pytest.mark.parametrize(
+    ("link", "whole", "with_a_gap"),
+    [
+        ("loads?$top=2&$skip={skip}", ["1234", "4213"], ["134", "13", "234", "314"]),
+        ("loads?%24skiptoken={skip}", ["1234"], ["134"]),
+        ("loads?page={page}&per_page=2", ["1234"], ["134", "234"]),
+        ("back?page={page}", ["1234"], ["124", "14"]),
+        ("back?limit=2&offset={skip}", ["1234"], ["124", "14"]),
+        ("loads?$skiptoken={key}", ["1234"], []),
+        ("loads?$skiptoken=x{skip}", ["1234"], []),
+    ],
+)
+def test_pages_whose_links_show_a_gap_are_held_and_others_are_asked_for_a_count(offline, link, whole, with_a_gap):
+    for given in whole + with_a_gap:
+        pages = [offline.write(f"{number}.json", linked_page(int(number), link)) for number in given]
+        said = offline.run("load", "loads", *pages, "--one-batch")
+        assert ("hold: missing_pages" in said, "$count" in said) == (given in with_a_gap, given in whole), given
+
+
 @needs_real_files
 def test_the_pages_of_business_central(offline):
     offline.contract({"id": "text", "number": "text", "balance_due": "decimal(12,2)"})

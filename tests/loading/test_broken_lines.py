@@ -132,30 +132,6 @@ def test_a_comma_in_every_line_of_a_single_column_is_no_separator():
     assert fates("1", "2,5", header="kg\n") == {2: ["1"], 3: "2,5"}
 
 
-WHOLE, SHORT = "2025-03-14,a,1.00,", "2025-03-14,a,1.00"
-
-
-@pytest.mark.parametrize(
-    ("lines", "malformed"),
-    [
-        ([WHOLE] * 3000 + [SHORT] * 16 + [WHOLE], 0),
-        ([WHOLE] * 50 + [SHORT] * 2, 0),
-        ([WHOLE + "note", SHORT] * 5, 0),
-        ([SHORT] * 3, 0),
-        ([WHOLE, SHORT, WHOLE], 1),
-        ([WHOLE + "note"] * 100 + ["2025-03-14,a,1"] * 8 + [WHOLE + "note"], 8),
-        ([WHOLE + "note"] * 100 + ["2025-03-14,a,1"] * 2, 2),
-        ([WHOLE] * 50 + [SHORT, WHOLE, SHORT, WHOLE], 2),
-        ([WHOLE] + [SHORT] * 16 + ["2025-03-14,a"] * 2, 2),
-        ([WHOLE] + [SHORT] * 16 + ["2025-03-14,1.00,b"] * 2, 2),
-    ],
-)
-def test_short_lines_are_records_where_that_is_a_habit_of_the_file(offline, lines, malformed):
-    offline.contract({"day": "date", "name": "text", "kg": "decimal(9,2)", "note": "text"})
-    batch = offline.load("\n".join(["day,name,kg,note", *lines]))
-    assert (batch.notes["malformed"], batch["kg"].count("1.00")) == (malformed, len(lines) - malformed)
-
-
 def test_a_rule_across_the_page_is_a_blank_line_and_a_dash_for_no_value_is_not():
     assert fates("-----", "---,---,---", "1,pin,10", "-,,") == {4: ["1", "pin", "10"], 5: ["-", "", ""]}
 
@@ -165,73 +141,9 @@ def test_a_stray_quote_costs_one_line_however_long_the_file(offline, monkeypatch
     assert offline.load(HEADER + '1,"pin,10\n' + "2,nut,20\n" * 500).notes["malformed"] == 1
 
 
-def test_a_run_of_torn_lines_is_no_habit_though_others_leave_out_an_empty_last_cell(offline):
-    offline.contract({"id": "text", "amount": "decimal(9,2)", "vat": "decimal(9,2)", "note": "text"})
-    lines = ["A,311.10,62.22,"] * 300 + ["B,311.10,62.22"] * 16 + ["C,31"] * 8 + ["A,311.10,62.22,"]
-    batch = offline.load("\n".join(["id,amount,vat,note", *lines]))
-    assert batch["amount"] == ["311.10"] * 316 + [None] * 8 + ["311.10"]
-
-
-FULL, BARE, TORN = "A,311.1,62.22,ok", "B,311.1,,", "C,31"
-
-
-def load_taxed(offline, lines):
-    offline.contract({"id": "text", "amount": "decimal(9,2)", "vat": "decimal(9,2)", "note": "text"})
-    return offline.load("\n".join(["id,amount,vat,note", *lines]))
-
-
-@pytest.mark.parametrize("last", [[FULL], [BARE], [BARE] * 5, ["Total,62220,,"], [BARE, TORN, TORN]])
-def test_a_few_whole_lines_with_empty_last_cells_do_not_vouch_for_torn_ones(offline, last):
-    batch = load_taxed(offline, [FULL] * 9 + [TORN] + [FULL] * 140 + [TORN] * 8 + [FULL] * 42 + last)
-    assert "31" not in batch["amount"]
-    assert batch.notes["malformed"] == 9 + last.count(TORN)
-
-
-def test_a_run_of_short_lines_does_not_vouch_for_a_lone_one_elsewhere(offline):
-    batch = load_taxed(offline, [BARE] * 9 + [TORN] + [BARE] * 200 + ["B,311.1"] * 16 + [BARE])
-    assert batch["amount"] == ["311.1"] * 9 + [None] + ["311.1"] * 217
-    assert batch.marked("short_line") == []
-
-
-@pytest.mark.parametrize(
-    ("lines", "named"),
-    [
-        ([FULL] * 303 + ["B,311.1"] * 16 + [FULL], list(range(305, 321))),
-        (["A,12.25,1,ok", "B,7.25", "C,12", "B,3.75"], [4]),
-        ([FULL] * 191 + ["B,311.1"] * 3, [193, 194, 195]),
-        ([FULL, "A,311.1,62.22"] * 20 + [TORN, FULL, TORN], [42, 44]),
-        ([FULL] * 8 + ["B,311.1"] + [FULL] * 7 + ["B,311.1"], [10, 18]),
-    ],
-)
-def test_short_lines_that_end_where_few_others_do_are_doubted(offline, lines, named):
-    batch = load_taxed(offline, lines)
-    assert (batch.notes["malformed"], batch.marked("short_line")) == (0, named)
-
-
-@pytest.mark.parametrize("end", [[], [SHORT] * 3 + ["Total,,404.00"]])
-def test_blank_lines_and_totals_within_a_short_block_neither_break_it_nor_are_malformed(offline, end):
-    offline.contract({"day": "date", "name": "text", "kg": "decimal(9,2)", "note": "text"})
-    block = [SHORT] * 5 + ["Subtotal,,205.00", ",,"] + [SHORT] * 4 + [",,"] + [SHORT] * 4
-    lines = [WHOLE] * 200 + block + [WHOLE] * 188 + ["Subtotal,,196.00,"] + end
-    batch = offline.load("\n".join(["day,name,kg,note", *lines]))
-    assert (batch.notes["malformed"], batch["kg"].count("1.00")) == (0, 404 if end else 401)
-    assert batch["_line_kind"].count("total_line") == (3 if end else 2)
-    assert "not add up" not in offline.said
-
-
-@pytest.mark.parametrize("whole", ["A,1250.00,,", "A,1250.00,250.00,ok", 'A,"1.250,00 €",,', "A,(1250.00),,"])
-@pytest.mark.parametrize("cut", ["C,12", "C,1250.0", "C,1250."])
-def test_an_amount_that_has_lost_its_decimals_is_cut_off_however_many_lines_are_short(whole, cut, offline):
-    batch = load_taxed(offline, [whole] * 4 + [cut] * 16 + ["B,7.25"] * 4)
-    assert (batch.notes["malformed"], batch["amount"][4:]) == (16, [None] * 16 + ["7.25"] * 4)
-
-
-@pytest.mark.parametrize("amounts", [["12.25", "7.75"], ["12.50", "7"], ['"1,250"', '"2,500"']])
-def test_a_column_whose_decimals_are_not_fixed_may_end_a_short_line_with_a_whole_number(offline, amounts):
-    batch = load_taxed(offline, [f"A,{amount},1,ok" for amount in amounts] + ["B,12"] * 3)
-    assert batch["amount"][2:] == ["12"] * 3
-
-
-@pytest.mark.parametrize(("short", "malformed"), [("B,7.25,1,9,", 0), ("B,7,25,1,9", 2)])
-def test_a_short_line_is_no_record_if_it_has_a_cell_past_the_header(offline, short, malformed):
-    assert load_taxed(offline, ["A,12.50,1,9,,"] * 10 + [short] * 2).notes["malformed"] == malformed
+def test_a_digit_in_a_name_does_not_join_two_lines_with_stray_quotes():
+    assert fates("1,pin,10", '2,"M8 bolt,20', '3,nut",30') == {
+        2: ["1", "pin", "10"],
+        3: '2,"M8 bolt,20',
+        4: '3,nut",30',
+    }

@@ -10,3 +10,10 @@ def test_only_values_of_the_key_and_the_grain_are_told_to_look_alike(offline):
     offline.load("id,name\nA 1,pin\nA1.,PIN\nA-1,nut\nB,nut\n B ,nut\n0101,nut\n101,nut\n")
     assert "count as different: '0101' and '101'; 'A 1' and 'A1.'." in offline.said
     assert "PIN" not in offline.said
+
+
+def test_values_look_alike_by_unicodes_compatibility_form(offline):
+    offline.contract({"id": "text", "name": "text"}, key=["id"])
+    offline.load("id,name\nNorth,a\nＮｏｒｔｈ,a\nﬁr,a\nfir,a\nSøuth,a\nSuth,a\n")
+    assert "'North' (North) and 'Ｎｏｒｔｈ'" in offline.said and "'fir' (fir) and 'ﬁr'" in offline.said
+    assert "Suth" not in offline.said

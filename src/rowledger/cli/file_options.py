@@ -1,24 +1,22 @@
 """The flags that settle how a file is read, which `load` and `new` share."""
 
-import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from rowledger.values.encodings import codec_name
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
 def encoding_name(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
-    if name is None:
-        return None
     try:
-        "a".encode(name)
-        return codecs.lookup(name).name.removesuffix("-sig")
-    except (LookupError, ValueError) as error:
-        raise click.BadParameter(f"{name!r} is no encoding. Try utf-8, utf-16, cp1252, cp1250 or shift-jis.") from error
+        return None if name is None else codec_name(name)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 def _delimiter(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:

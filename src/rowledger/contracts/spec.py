@@ -39,6 +39,7 @@ from rowledger.contracts.sections import (
     Source,
 )
 from rowledger.findings import catalogue
+from rowledger.values.encodings import codec_name
 from rowledger.values.headers import match_key, precise_key
 
 RULE_SECTIONS = ("exclude", "rules", "business_rules", "warnings")
@@ -48,6 +49,13 @@ def _time_of_day(value: Any) -> str:
     if not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", text(value)):
         raise Mistake('write a time of day, such as "06:00".')
     return str(value).zfill(5)
+
+
+def _encoding(value: Any) -> str:
+    try:
+        return value if has_placeholder(value) else codec_name(text(value))
+    except ValueError as error:
+        raise Mistake(str(error)) from error
 
 
 def _section_or_flag(value: Any) -> Any:
@@ -116,6 +124,12 @@ class ContractSpec(RowExpressions):
     ] = None
     decimal_mark: Annotated[
         Literal[".", ","] | None, choice("value", ".", ","), Field(description="How to read 1,250.")
+    ] = None
+    encoding: Annotated[
+        str | None,
+        PlainValidator(_encoding, json_schema_input_type=str),
+        NO_OUTCOME,
+        Field(description="The encoding of text files that are not Unicode, such as cp1252."),
     ] = None
     null_values: Annotated[Texts, Field(description="Texts that mean no value.")] = []
     total_lines: Annotated[

@@ -5,10 +5,9 @@ import unicodedata
 from dataclasses import dataclass, field
 from itertools import chain, count
 
-from rowledger.drafting.profile import MOSTLY, Profile, SourceColumn
-from rowledger.values.headers import match_key, names_an_id, precise_key, precise_name, unit_signs
+from rowledger.drafting.profile import Profile, SourceColumn
+from rowledger.values.headers import match_key, names_a_date, names_an_id, precise_key, precise_name, unit_signs
 
-_DATE_WORD = re.compile("date|datum|day")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
 _SHORT_DECIMAL, _LONG_DECIMAL, _INTEGER_DIGITS = 18, 38, 18
 _HEADROOM = 3
@@ -22,7 +21,9 @@ class Column:
     type: str = "text"
     formats: list[str] = field(default_factory=list)
     remark: str = ""
-    is_partly_typed: bool = False
+
+    required: bool = False
+    required_with_aliases: bool = False
 
     @property
     def aliases(self) -> list[str]:
@@ -41,6 +42,10 @@ class Column:
     @property
     def is_number(self) -> bool:
         return self.type.startswith(("integer", "decimal"))
+
+    @property
+    def has_units(self) -> bool:
+        return self.type == "text" and 2 * self.source.matching("amount with a unit") > self.source.filled
 
     @property
     def is_time(self) -> bool:
@@ -89,24 +94,23 @@ def _choose_type(column: Column) -> None:
         )
     elif source.matching("boolean") == filled or (all(letters) and sum(letters) == filled):
         column.type = "boolean"
-    elif source.matching("packed date") == filled and _DATE_WORD.search(source.name):
+    elif source.matching("packed date") == filled and names_a_date(source.name):
         column.type, column.formats = "date", ["%Y%m%d"]
-    elif times >= MOSTLY * filled:
+    elif 2 * times > filled and (times == filled or not column.is_id):
         column.type = "date" if source.matching("date") == times else "timestamp"
         column.remark = _misfits(times, source)
     elif source.matching("leading zero"):
         column.remark = "text, to keep leading zeros"
-    elif numbers >= MOSTLY * filled and (not column.is_id or source.matching("plain integer") == filled):
+    elif 2 * numbers > filled and (not column.is_id or source.matching("plain integer") == filled):
         _choose_number_type(column)
-    elif 2 * max(numbers, times) > filled and not column.is_id:
-        column.remark = f"text, as only {max(numbers, times):,} of {filled:,} values are numbers or dates"
-        column.is_partly_typed = True
+    elif column.has_units:
+        column.remark = "text, as the amounts have letters beside them, such as EUR or CR"
 
 
 def _choose_number_type(column: Column) -> None:
     source, digits = column.source, column.source.digits
     scale = max(digits.scale, min(digits.written_scale, 4)) if digits.scale or digits.written_scale > 1 else 0
-    if not scale and source.matching("digit") > digits.count:
+    if source.matching("digit") > digits.count == source.matching("plain integer"):
         column.remark = "text, as some values are codes"
         return
     if source.reads_two_ways:

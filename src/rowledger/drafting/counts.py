@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from rowledger.drafting import spellings
 from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Example, add_examples, written_values
+from rowledger.values import patterns
+from rowledger.values.spellings import GROUP_MARK
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Counts:
     null_words: Counter[str] = field(default_factory=Counter)
     matching: Counter[str] = field(default_factory=Counter)
     digits: dict[str, Digits] = field(default_factory=lambda: {".": Digits(), ",": Digits()})
+    """With each decimal mark, for those numbers that read two ways. Any other is read by its own mark."""
     shown: dict[str, Example] = field(default_factory=dict)
     """Decimal marks and date orders that its values show."""
 
@@ -50,9 +53,11 @@ class Counts:
         written = written_values(chunk, name)
         add_examples(self.shown, DECIMAL_MARK.answers | DATE_ORDER.answers, written, chunk["_line"], ())
         texts, typed = self._values(written), self._values(chunk[name].filter(pc.is_null(written)))
+        fits = {mark: pc.match_substring_regex(texts, patterns.number(mark)) for mark in self.digits}
         for mark, digits in self.digits.items():
-            digits.take(_matching(texts, spellings.number(mark)), mark)
-            digits.take(_matching(typed, spellings.number(".")), ".")
+            digits.take(texts.filter(fits[mark]), mark)
+            digits.take(texts.filter(pc.and_not(fits[GROUP_MARK[mark]], fits[mark])), GROUP_MARK[mark])
+            digits.take(typed.filter(pc.match_substring_regex(typed, patterns.number("."))), ".")
         distinct = pc.value_counts(pa.chunked_array([*texts.chunks, *typed.chunks], pa.string()))
         for spelling, pattern in spellings.PATTERNS.items():
             matches = pc.match_substring_regex(distinct.field("values"), pattern)
@@ -69,10 +74,6 @@ class Counts:
         values = values.filter(pc.invert(is_null_word))
         self.filled += len(values)
         return values
-
-
-def _matching(values: pa.Array, pattern: str) -> pa.Array:
-    return values.filter(pc.match_substring_regex(values, pattern))
 
 
 def _longest(texts: pa.Array) -> int:

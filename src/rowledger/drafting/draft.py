@@ -9,6 +9,7 @@ from rowledger.contracts.files import NAME, find_written
 from rowledger.drafting.columns import Column, draft_columns
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import Profile, profile_files
+from rowledger.drafting.required import require
 from rowledger.drafting.settings import spelling_settings
 from rowledger.drafting.suggestions import Suggestions
 from rowledger.errors import UserError
@@ -41,9 +42,17 @@ class Draft:
             if column.source.matching("list of objects")
         ]
         self.warnings += [
-            f"{column.name} is {column.remark}. Give it a type, if the others are to be quarantined."
+            f"{column.name} is {column.remark}. To add them up, take the number out in a `derived` column."
             for column in self.columns
-            if column.is_partly_typed
+            if column.has_units
+        ]
+        self._suggestions = Suggestions(entity, profile, self.columns)
+        require(self._suggestions.groups, self._suggestions.signed, profile)
+        self.warnings += [
+            f"{file.name}: {counted(file.odd, 'line lacks', 'lines lack')} what the records have, and will be "
+            f"quarantined. The first is line {file.first_odd[0]['_line']}."
+            for file in profile.files
+            if file.odd and any(column.required for column in self.columns)
         ]
         self._left_out = ""
         if twice:
@@ -64,7 +73,7 @@ class Draft:
             "      meta:",
             "        rowledger:",
         ]
-        suggestions = Suggestions(self.entity, self.profile, self.columns)
+        suggestions = self._suggestions
         above = [*suggestions.key(), *suggestions.business_day(), *self._settings, Line("columns:", self._left_out)]
         columns = [Line(_column(column), suggestions.remark_on(column)) for column in self.columns]
         keys = [line.written(10) for line in above]
@@ -101,5 +110,6 @@ def write_draft(project: Project, entity: str, paths: Sequence[Path], flags: Fla
 def _column(column: Column) -> str:
     lists = {"aliases": column.aliases, "formats": column.formats}
     options = [f"{key}: {sequence(values)}" for key, values in lists.items() if values]
+    options += ["required: true"] * column.required
     kind = scalar(column.type)
     return f"{scalar(column.name)}: " + (f"{{type: {kind}, {', '.join(options)}}}" if options else kind)

@@ -3,18 +3,21 @@
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.contracts.reasons import NO_RECORD_REASONS
 from rowledger.drafting.counts import Counts, Digits
-from rowledger.readers.expected import NO_CONTRACT
+from rowledger.drafting.records import odd_lines
+from rowledger.readers.expected import NO_CONTRACT, Expected
 from rowledger.readers.file import read_file
 from rowledger.readers.inference.conventions import Example
+from rowledger.readers.inference.roles import Roles
 from rowledger.readers.inference.totals import Total
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Flags
@@ -23,15 +26,18 @@ from rowledger.values.headers import precise_key
 
 _SAMPLE_ROWS = 200_000
 _SAMPLE_BYTES = 64 << 20
-MOSTLY = 0.9
-"""The share of a column's values that must fit a type or a rule for the draft to use it."""
+_ODD_LINES_KEPT = 200
 
 
 @dataclass(eq=False)
 class FileProfile:
     name: str
     rows: int = 0
+    """The records, without totals and odd lines."""
     malformed: int = 0
+    odd: int = 0
+    first_odd: list[dict[str, Any]] = field(default_factory=list)
+    code_page: tuple[str, str] | None = None
     columns: dict[str, Counts] = field(default_factory=dict)
     repeated: set[str] = field(default_factory=set)
     sample: list[pa.Table] = field(default_factory=list)
@@ -42,16 +48,8 @@ class FileProfile:
 
     @cached_property
     def shown_marks(self) -> list[str]:
-        return [mark for mark in ".," if any(mark in counts.shown for counts in self._numeric)]
-
-    @cached_property
-    def mark(self) -> str:
-        """The shown decimal mark that fits more of the file's numbers; with no evidence, the point."""
-        return max(self.shown_marks or ".", key=lambda mark: sum(counts.digits[mark].count for counts in self._numeric))
-
-    @cached_property
-    def _numeric(self) -> list[Counts]:
-        return [counts for counts in self.columns.values() if _is_numeric(counts)]
+        numeric = [counts for counts in self.columns.values() if 2 * counts.digits["."].count > counts.filled]
+        return [mark for mark in ".," if any(mark in counts.shown for counts in numeric)]
 
 
 @dataclass
@@ -95,7 +93,7 @@ class SourceColumn:
     def digits(self) -> Digits:
         total = Digits()
         for file, name in self.files:
-            total.add(file.columns[name].digits[file.mark])
+            total.add(file.columns[name].digits[(file.shown_marks or ".")[0]])
         return total
 
     def matching(self, spelling: str) -> int:
@@ -135,23 +133,36 @@ class Profile:
 
 
 def profile_files(paths: Sequence[Path], flags: Flags) -> Profile:
-    return Profile([_profile_file(path, flags, 1 / len(paths)) for path in paths])
+    """The first file that is not Unicode gives the encoding of the others, as the drafted contract will."""
+    files, expected = [], NO_CONTRACT
+    for path in paths:
+        files.append(_profile_file(path, flags, expected, 1 / len(paths)))
+        if code_page := files[-1].code_page:
+            expected = replace(expected, spec=expected.spec.model_copy(update={"encoding": code_page[0]}))
+    return Profile(files)
 
 
-def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
+def _profile_file(path: Path, flags: Flags, expected: Expected, sample_share: float) -> FileProfile:
     with (
         tempfile.TemporaryFile() as spool,
         progress_bar(path) as progress,
-        read_file(path, flags, NO_CONTRACT) as (source, reading),
+        read_file(path, flags, expected) as (source, reading),
     ):
-        staged = stage(source, reading, NO_CONTRACT, spool, progress)
+        staged = stage(source, reading, expected, spool, progress)
         file = FileProfile(source.name, malformed=staged.malformed, totals=staged.totals, year_first=staged.year_first)
         counts: dict[str, Counts] = {}
+        roles = None
         for whole in staged.chunks():
             if "_raw_text" in whole.column_names:
                 whole = whole.filter(pc.is_null(whole["_raw_text"]))
             if LINE_KIND in whole.column_names:
                 whole = whole.filter(pc.invert(pc.is_in(whole[LINE_KIND], pa.array(NO_RECORD_REASONS))))
+            if reading.is_laid_out:
+                roles = roles or Roles.learn(whole, expected)
+                is_odd = pc.is_in(whole["_line"], odd_lines(whole, roles))
+                odd, whole = whole.filter(is_odd), whole.filter(pc.invert(is_odd))
+                file.odd += len(odd)
+                file.first_odd += odd[: _ODD_LINES_KEPT - len(file.first_odd)].to_pylist()
             room = int(_SAMPLE_ROWS * sample_share) - file.rows
             if room > 0 and sum(table.nbytes for table in file.sample) < _SAMPLE_BYTES * sample_share:
                 file.sample.append(whole.take(pa.arange(0, min(room, len(whole)))))
@@ -161,11 +172,7 @@ def _profile_file(path: Path, flags: Flags, sample_share: float) -> FileProfile:
             progress(f"Typing {source.name}", file.rows / staged.deliveries)
     file.columns = {name: counts.get(name) or Counts(header) for name, header in reading.columns.items()}
     file.repeated = {*reading.repeated, *reading.repeated.values()}
-    file.has_semicolons = reading.delimiter == ";"
-    missed = [miss.message for total in staged.totals for miss in total.mismatches]
+    file.has_semicolons, file.code_page = reading.delimiter == ";", reading.code_page
+    missed = [miss.message for total in staged.totals if total.is_sure for miss in total.mismatches]
     file.warnings = [*(finding.message for finding in reading.findings), *missed[:1]]
     return file
-
-
-def _is_numeric(counts: Counts) -> bool:
-    return max(digits.count for digits in counts.digits.values()) >= MOSTLY * counts.filled

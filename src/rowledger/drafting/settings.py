@@ -12,6 +12,10 @@ from rowledger.readers.reading import excerpt
 
 
 def spelling_settings(profile: Profile, columns: Sequence[Column], warnings: list[str]) -> Iterator[Line]:
+    for file in profile.files:
+        if file.code_page:
+            yield Line(f"encoding: {scalar(file.code_page[0])}", f"so {excerpt(file.name)} has {file.code_page[1]}")
+            break
     numbers = [column for column in columns if column.is_number]
     times = [column for column in columns if column.is_time]
     unclear = [column.name for column in numbers if column.source.reads_two_ways or column.source.may_group_by_points]
@@ -54,7 +58,7 @@ def _total_lines(profile: Profile) -> Iterator[Line]:
     """Exclude totals if a file has a certain one: it adds up, or its label is just a word such as `Total`."""
     for file in profile.files:
         for total in file.totals:
-            if total.plain or not total.mismatches:
+            if total.is_sure and (total.shape.label in ("plain", "balance") or not total.mismatches):
                 yield Line("total_lines: exclude", f"line {total.line} of {excerpt(file.name)} is a total")
                 return
 

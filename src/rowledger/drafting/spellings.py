@@ -1,37 +1,18 @@
-"""Patterns of the commoner spellings that the macros type with no setting. They only choose a draft's types."""
+"""What a draft looks for in values, beyond the numbers and dates of `values.patterns`."""
 
-from rowledger.values.spellings import (
-    APOSTROPHE,
-    CURRENCIES,
-    DATE_MARKS,
-    DAY_OVER_12,
-    FALSE_WORDS,
-    GROUP_MARK,
-    MONTH,
-    MONTH_NUMBER,
-    TRUE_WORDS,
-    UTC,
-    YEAR,
-)
+from rowledger.values import patterns
+from rowledger.values.spellings import DATE_GAP, FALSE_WORDS, MINUS, MONTH_NUMBER, TRUE_WORDS, YEAR
 
-_CURRENCY = f"[{CURRENCIES}]"
-_SIGNS = rf"{_CURRENCY}?\p{{Zs}}?"
-_DAY, _MONTH, _YEAR, _MARK = f"({MONTH_NUMBER}|{DAY_OVER_12})", f"({MONTH_NUMBER})", f"({YEAR})", f"[{DATE_MARKS}]"
-_DAY_AND_MONTH = "|".join(f"({_DAY}[{mark}]{_MONTH}|{_MONTH}[{mark}]{_DAY})[{mark}]{_YEAR}" for mark in DATE_MARKS)
-_DATE = (
-    rf"((\d{{4}}|\d\d){_MARK}{_MONTH}{_MARK}{_DAY}|{_DAY_AND_MONTH}"
-    rf"|{_DAY}[ /-]({MONTH})[ /-]{_YEAR}|({MONTH}) {_DAY},? \d{{4}})"
-)
-_TIME = r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6}0*)?)?( ?[ap]m)?"
-_ZONE = rf" ?({UTC}|[+-]\d\d(:?\d\d)?)"
+NEGATIVE = f"[-({MINUS}]"
+_UNIT, _WITH_CENTS = r"\pL{1,3}", r"\d[\d.,'\s]*[.,]\d\d"
 _LONE_COMMA = r"^\D*[1-9]\d{0,2},\d{3}\D*$"
 
 PATTERNS = {
-    "date": rf"(?i)^{_DATE}([ T](0?0:00(:00(\.0+)?)?|12:00(:00)? ?am))?$",
-    "timestamp": rf"(?i)^{_DATE}([ T]{_TIME}({_ZONE})?)?$",
-    "local time": rf"(?i)^{_DATE}[ T]{_TIME}$",
-    "day or month first": rf"^{_MONTH}{_MARK}{_MONTH}{_MARK}{_YEAR}($|[ T])",
-    "packed date": r"^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$",
+    "date": patterns.DATE,
+    "timestamp": patterns.TIMESTAMP,
+    "packed date": patterns.PACKED_DATE,
+    "local time": r"(?i)[ T]\d\d?:[\d:.]+( ?[ap]\.?m\.?)?$",
+    "day or month first": rf"^(({MONTH_NUMBER}){DATE_GAP}){{2}}({YEAR})\b",
     # Single letters are left out, since T or F may be a code.
     "boolean": f"(?i)^({'|'.join(word for word in TRUE_WORDS + FALSE_WORDS if len(word) > 1)})$",
     "yes": "(?i)^y$",
@@ -40,8 +21,9 @@ PATTERNS = {
     "plain integer": r"^-?\d+(\.0)?$",
     "lone comma": _LONE_COMMA,
     "lone point": _LONE_COMMA.replace("},", "}[.]"),
-    "not above zero": r"[-(]|^[^1-9]*$",
+    "not above zero": f"{NEGATIVE}|^[^1-9]*$",
     "digit": r"\d",
+    "amount with a unit": rf"^\W*({_UNIT}\W*{_WITH_CENTS}|{_WITH_CENTS}\s*{_UNIT})\W*$",
     "list of objects": r"^\[\{",
 }
 ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\d+|=.*)$"
@@ -52,10 +34,10 @@ CERTAIN_NULL_WORDS = ("NULL", "\\N", *_OF_APIS)
 NULL_WORDS = (*CERTAIN_NULL_WORDS, "null", "Null", "N/A", "n/a", "NA", "na", "n.a.", "NaN", "nan", "None", "none", "-")
 """Words such as N/A can be real text, so they count as NULL only in a column that is not text."""
 
-
-def number(mark: str) -> str:
-    """Return the pattern of a number whose decimal mark is `mark`."""
-    gap = rf"[{GROUP_MARK[mark]}{APOSTROPHE}\p{{Zs}}]"
-    digits = rf"((\d+|[1-9]\d{{0,2}}({gap}\d{{3}})+|[1-9]\d?({gap}\d\d)+{gap}\d{{3}})([{mark}]\d+)?|[{mark}]\d+)"
-    amount = rf"({_SIGNS}{digits}|{digits}\p{{Zs}}?{_CURRENCY})"
-    return rf"^([+-]?{amount}|{_SIGNS}-{digits}|{amount}-|\({amount}\)|{_SIGNS}\({digits}\))$"
+_SIDES = (
+    "D/C D/K S/H -/+ DR/CR DB/CR DBIT/CRDT DEBIT/CREDIT DEBITS/CREDITS DÉBIT/CRÉDIT DÉBITO/CRÉDITO DEBITO/CREDITO "
+    "DEBET/CREDIT DEBET/KREDIT SOLL/HABEN AF/BIJ DEBE/HABER CARGO/ABONO DARE/AVERE USCITE/ENTRATE BELASTUNG/GUTSCHRIFT "
+    "OUT/IN OUTFLOW/INFLOW WITHDRAWAL/DEPOSIT WITHDRAWALS/DEPOSITS EXPENSE/INCOME 借/贷 支出/收入 出金/入金"
+)
+SIDES = [tuple(pair.split("/")) for pair in _SIDES.split()]
+"""The words for a debit and a credit, in a column of signs or as two headers."""

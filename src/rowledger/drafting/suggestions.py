@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from rowledger.drafting.aliases import likely_aliases
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
-from rowledger.drafting.profile import MOSTLY, Profile
+from rowledger.drafting.profile import Profile
+from rowledger.drafting.signs import signed_sums
 from rowledger.readers.reading import excerpt
 from rowledger.values.headers import names_no_sum
 
+_MOSTLY = 0.9
+"""The share of rows of which a key or a rule must hold for the draft to suggest it."""
 _KEY_CANDIDATES = 8
 _MIN_SHARE_KEPT = 0.8
 _MEASURES = 3
@@ -35,6 +38,8 @@ class Suggestions:
         self._filled = {name: sum(column.source.filled for column in group) for name, group in self._same.items()}
         enough = max(1, 0.75 * profile.rows)
         self._usually_filled = [column for column in columns if self._filled.get(column.name, 0) >= enough]
+        self.groups = list(self._same.values())
+        self.signed = signed_sums([column for column in columns if column.name in self._same], self._sample)
 
     def key(self) -> Iterator[Line]:
         if lists := self._as_full_extracts():
@@ -45,7 +50,7 @@ class Suggestions:
             unique = {key: len(_distinct(self._sample, key)) for key in keys}
             best = max(unique, key=unique.__getitem__, default=None)
             # In a small file a repeat or two are already more than one row in a hundred.
-            if best and unique[best] >= min(share * rows, max(MOSTLY * rows, rows - 2)):
+            if best and unique[best] >= min(share * rows, max(_MOSTLY * rows, rows - 2)):
                 # If one column of a pair is as unique alone, use it: with both, a correction would count twice.
                 narrower = [(name,) for name in best if self._distinct[name] >= unique[best]]
                 key, count = [*narrower, best][0], unique[best]
@@ -65,7 +70,7 @@ class Suggestions:
         likeliest = sorted(fitting, key=lambda column: (not column.is_id, -self._distinct[column.name]))
         candidates = [column for column in fitting if column in likeliest[:_KEY_CANDIDATES]]
         ids = [column for column in candidates if column.is_id]
-        for size, pool, share in ((1, ids, 0.99), (2, ids, 0.99), (1, candidates, 0.99), (2, candidates, MOSTLY)):
+        for size, pool, share in ((1, ids, 0.99), (2, ids, 0.99), (1, candidates, 0.99), (2, candidates, _MOSTLY)):
             yield list(combinations([column.name for column in pool], size)), share
 
     def _as_full_extracts(self) -> list[Line]:
@@ -101,14 +106,22 @@ class Suggestions:
             aliases = sequence([*first.aliases, *(other.source.name for other in others)])
             files = sum(len(column.source.files) for column in (first, *others))
             evidence = f"together in {files} of {len(self._profile.files)} files"
-            yield Line(f"{scalar(first.name)}: {{type: {scalar(first.type)}, aliases: {aliases}}}", evidence, True)
+            options = (
+                f"type: {scalar(first.type)}, aliases: {aliases}" + ", required: true" * first.required_with_aliases
+            )
+            yield Line(f"{scalar(first.name)}: {{{options}}}", evidence, suggested=True)
 
     def rules(self) -> Iterator[Line]:
-        lines = []
-        for column in self._amounts[:_MEASURES]:
+        sides = {one.side: one.known for one in self.signed if one.known}
+        lines = [
+            Line(f"  known_{side}: {scalar(sql)}", "with no side, a line would add nothing", True)
+            for side, sql in sides.items()
+        ]
+        paired = {name for one in self.signed if not one.side for name in one.columns}
+        for column in [column for column in self._amounts if column.name not in paired][:_MEASURES]:
             name, filled = column.name, self._filled[column.name]
             positive = filled - sum(same.source.matching("not above zero") for same in self._same[name])
-            if positive >= MOSTLY * filled:
+            if positive >= _MOSTLY * filled:
                 evidence = f"true in {self._of_all(positive, column)}"
                 lines.append(Line(f"  positive_{name}: {name} > 0", evidence, suggested=True))
         yield from [Line("rules:", suggested=True), *lines] if lines else []
@@ -117,16 +130,21 @@ class Suggestions:
         texts = [column.name for column in self._usually_filled if column.type == "text"]
         texts = [name for name in texts if not pc.any(pc.match_substring_regex(self._sample[name], _NESTED)).as_py()]
         groups = [name for name in texts if 1 < self._distinct[name] <= min(_MOST_GROUPS, len(self._sample) / 2)][:1]
-        if grain := groups + ["business_day"] * bool(self._day):
+        grain = groups + ["business_day"] * bool(self._day)
+        if grain or self.signed:
             evidence = [f"{name} has {self._distinct[name]:,} values" for name in groups]
             evidence += ["turn on business_day too"] * bool(self._day and self._day.name != "business_day")
-            summed = [column.name for column in self._amounts if not names_no_sum(column.name)][:_MEASURES]
+            signed = {name for one in self.signed for name in one.columns}
+            summed = [one.name for one in self._amounts if one.name not in signed and not names_no_sum(one.name)]
             yield Line("reports:", suggested=True)
             yield Line(f"  {self._entity}_{'daily' if self._day else 'totals'}:", suggested=True)
             yield Line(f"    grain: {sequence(grain)}", "; ".join(evidence), suggested=True)
             yield Line("    measures:", suggested=True)
             yield Line("      record_count: count(*)", suggested=True)
-            yield from (Line(f"      total_{name}: sum({name})", suggested=True) for name in summed)
+            for one in self.signed[:_MEASURES]:
+                evidence = [one.evidence, *[f"turn on known_{one.side} too"] * bool(one.side)]
+                yield Line(f"      {one.name}: {scalar(f'sum({one.sql})')}", "; ".join(evidence), suggested=True)
+            yield from (Line(f"      total_{name}: sum({name})", suggested=True) for name in summed[:_MEASURES])
 
     def remark_on(self, column: Column) -> str:
         source, profile = column.source, self._profile
@@ -142,7 +160,7 @@ class Suggestions:
     def _day(self) -> Column | None:
         def score(column: Column) -> tuple[int, ...]:
             filled, is_date = self._filled[column.name], column.type == "date"
-            return column.name == "business_day", is_date and filled >= MOSTLY * self._profile.rows, filled, is_date
+            return column.name == "business_day", is_date and filled >= _MOSTLY * self._profile.rows, filled, is_date
 
         return max((column for column in self._usually_filled if column.is_time), key=score, default=None)
 

@@ -53,6 +53,7 @@ def compiled_contract(entity: Entity, entities: Mapping[str, Entity], root: Path
         "measured": entity.measured,
         "optional": _optional(entity),
         "allow": spec.allowed_findings,
+        "encoding": spec.encoding,
         "history_is_read": any(
             lookup.to == entity.name and lookup.reads_history
             for other in entities.values()

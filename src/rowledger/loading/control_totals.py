@@ -24,12 +24,12 @@ from rowledger.output.wording import counted, listed
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.file import read_file
-from rowledger.readers.inference.amounts import is_amount
 from rowledger.readers.progress import progress_bar
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.readers.staging import LINE_KIND, Staged, stage
 from rowledger.values import spellings
 from rowledger.values.headers import match_key
+from rowledger.values.patterns import is_amount
 from rowledger.values.readings import days
 
 _OTHER_NAMES = {
@@ -99,7 +99,9 @@ def _spec_of_totals(spec: ContractSpec) -> ContractSpec:
     for name, aliases in others.items():
         free = [alias for alias in aliases if match_key(alias) not in taken]
         columns[name] = columns[name].model_copy(update={"aliases": [*columns[name].aliases, *free]})
-    settings = {name: getattr(spec, name) for name in ("time_zone", "date_order", "decimal_mark", "null_values")}
+    settings = {
+        name: getattr(spec, name) for name in ("time_zone", "date_order", "decimal_mark", "null_values", "encoding")
+    }
     return ContractSpec.model_construct(columns=columns, **settings)
 
 
@@ -117,7 +119,7 @@ def _notes(staged: Staged, expected: Expected, spec: ContractSpec) -> Json:
             staged.reading.header_line,
         )
     for total in staged.totals:
-        if total.mismatches:
+        if total.is_sure and total.mismatches:
             raise Refusal(f"{total.mismatches[0].message} Mend the file.")
     if staged.malformed:
         raise Refusal("its cells do not line up with the header. Mend the line.", staged.first_malformed[0])

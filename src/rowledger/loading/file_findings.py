@@ -65,13 +65,15 @@ def print_findings(contract: Contract, source_file: str, batch_id: str, found: I
 def _missed_totals(staged: Staged, expected: Expected) -> Iterator[FileFinding]:
     """Only the contract's number columns count, unless the total has a figure in none of them."""
     numbers = {name for name in staged.reading.columns if expected.type_of(name) in NUMBERS}
-    for total, is_sure in [*((one, True) for one in staged.totals), *((one, False) for one in staged.possible_totals)]:
-        for miss in (miss for miss in total.mismatches if miss.column in numbers or not numbers & total.columns):
+    for total in staged.totals:
+        for miss in (
+            miss for miss in total.mismatches if miss.column in numbers or not numbers & {*total.shape.sum_columns}
+        ):
             amounts = {name: f"{getattr(miss, name):f}" for name in ("total", "summed", "rounding")}
             lines = {"line": total.line, "first_line": miss.first_line, "last_line": miss.last_line}
-            when = "the next build" if is_sure else "the build once that line is waived"
+            when = "the next build" if total.is_sure else "the build once that line is waived"
             message = f"{miss.message} That holds {when}, unless its quarantined lines explain it."
-            facts = {"header": miss.column, "says": miss.says, "is_sure": is_sure}
+            facts = {"header": miss.column, "says": miss.says, "is_sure": total.is_sure}
             yield FileFinding("file_totals", message, facts | amounts | lines)
 
 
@@ -136,6 +138,12 @@ def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
     for name, parts in values.items():
         column, different = expected.listed(name) or name, pc.unique(pa.chunked_array(parts, pa.string()))
         rests = pc.replace_substring_regex(pc.utf8_lower(different), LEFT_OUT, "")
-        may_have_some = pc.count_distinct(rests).as_py() < len(different) <= (watched[column] or MOST_VALUES)
-        if may_have_some and (message := look_alike_message(column, different.to_pylist())):
+        may_have_some = (
+            pc.count_distinct(rests).as_py() < len(different) or not pc.all(pc.string_is_ascii(different)).as_py()
+        )
+        if (
+            may_have_some
+            and len(different) <= (watched[column] or MOST_VALUES)
+            and (message := look_alike_message(column, different.to_pylist()))
+        ):
             yield message

@@ -1,7 +1,7 @@
 """Making one batch of the pages of one export."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow.compute as pc
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from rowledger.errors import RefusedFile
 from rowledger.findings import FileFinding
 from rowledger.readers.expected import Expected
+from rowledger.readers.formats.json.links import gap_in
 from rowledger.readers.inference.totals import Total
 from rowledger.readers.reading import Reading, Refusal, with_column
 from rowledger.readers.staging import Staged
@@ -37,16 +38,30 @@ def join_pages(pages: Sequence[Staged], expected: Expected) -> Staged:
             whole.currencies[name] = list(dict.fromkeys([*whole.currencies.get(name, []), *signs]))
         whole.kinds |= {line + before: kind for line, kind in page.kinds.items()}
         whole.totals += [_renumbered(total, page, before) for total in page.totals]
-        whole.possible_totals += [_renumbered(total, page, before) for total in page.possible_totals]
-    found, stated = sum(page.reading.page_records for page in pages), min(page.reading.all_records for page in pages)
-    if found < (stated := stated or first.reading.all_records):
-        message = f"the pages hold {found:,} records, and the API says that there are {stated:,}."
-        reading.findings.append(FileFinding("missing_pages", message))
+    reading.findings += _missing_pages(pages)
     try:
         expected.refuse_double_match(reading)
     except Refusal as refusal:
         raise RefusedFile(f"--one-batch: {refusal}") from refusal
     return whole
+
+
+def _missing_pages(files: Sequence[Staged]) -> Iterator[FileFinding]:
+    pages = [file.reading.page for file in files if file.reading.page]
+    found = sum(page.records for page in pages)
+    stated = min(file.reading.all_records for file in files) or max(file.reading.all_records for file in files)
+    if found < stated:
+        yield FileFinding(
+            "missing_pages", f"the pages hold {found:,} records, and the API says that there are {stated:,}."
+        )
+    elif gap := gap_in(pages):
+        yield FileFinding("missing_pages", f"a page is missing: {gap}")
+    elif not stated and any(file.reading.next_page for file in files):
+        yield FileFinding(
+            "file_reading",
+            "the pages do not say how many records there are, so one that is missing may not be seen. "
+            "Ask the API for that, as with $count=true in OData.",
+        )
 
 
 def _add_reading(reading: Reading, page: Staged) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rowledger.contracts.column_types import NUMBERS
-from rowledger.contracts.reasons import POSSIBLE_TOTAL, REPEATED_HEADER, SHORT_LINE, UNCALCULATED
+from rowledger.contracts.reasons import POSSIBLE_TOTAL, REPEATED_HEADER, SHORT_LINE, TOTAL_LINE, UNCALCULATED
 from rowledger.output.wording import counted, listed
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.conventions import Example
@@ -58,16 +58,16 @@ def mixed_currencies(staged: Staged, expected: Expected) -> Iterator[str]:
 
 
 def _totals(staged: Staged) -> str:
-    if not staged.totals:
+    if not (lines := staged.lines_marked(TOTAL_LINE)):
         return ""
-    checked, is_one = [total for total in staged.totals if total.checked], len(staged.totals) == 1
+    checked, is_one = [total for total in staged.totals if total.checked], len(lines) == 1
     if unequal := sum(bool(total.mismatches) for total in checked):
         said = "the lines do not add up to " + ("it" if is_one else f"{unequal:,} of them")
     elif checked:
         said = "the lines add up to " + ("it" if is_one else "them")
     else:
         said = "there is no sum to check"
-    return f"{_lines([total.line for total in staged.totals])}; {said}"
+    return f"{_lines(lines)}; {said}"
 
 
 def _lines(lines: Sequence[int]) -> str:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.errors import UserError
+from rowledger.findings import FileFinding
 from rowledger.readers import limits
 from rowledger.readers.expected import Expected
 from rowledger.readers.formats.delimited.fast_path import is_blank
@@ -16,7 +17,8 @@ from rowledger.readers.formats.json.reader import is_json, read_json
 from rowledger.readers.formats.parquet import read_parquet
 from rowledger.readers.reading import Flags, Reading, Refusal, source_columns
 from rowledger.readers.source import Source, open_source
-from rowledger.readers.text import find_encoding
+from rowledger.readers.text import detect_encoding, words_as_read
+from rowledger.values.encodings import display_name
 
 _CHUNK_BYTES = 2 * limits.MIB
 
@@ -49,13 +51,19 @@ def _start(source: Source, flags: Flags, expected: Expected) -> Reading:
         return read_workbook(source, flags, expected)
     if head.startswith(b"PAR1") and not head[4:].decode("latin-1").isprintable():
         return read_parquet(source, expected)
-    encoding = find_encoding(source, flags.encoding)
-    if is_json(source, encoding):
-        reading = read_json(source, encoding, flags, expected)
+    detected = detect_encoding(source)
+    if detected.startswith("utf"):
+        # Only plain UTF-8 can be another encoding by chance.
+        encoding = (detected == "utf-8" and flags.encoding) or detected
     else:
-        reading = read_delimited(source, encoding, flags, expected)
-    reading.detected.append(str(encoding))
-    reading.note(*filter(None, [encoding.warning]))
+        encoding = flags.encoding or expected.spec.encoding or detected
+    reading = (read_json if is_json(source, encoding) else read_delimited)(source, encoding, flags, expected)
+    reading.detected.append(display_name(encoding))
+    if not (encoding.startswith("utf") or source.sample.isascii()):
+        reading.code_page = encoding, (words := words_as_read(source, encoding))
+        if not (flags.encoding or expected.spec.encoding):
+            message = f"its encoding is taken to be {encoding}, so it has {words}. If that is wrong, use --encoding."
+            reading.findings.append(FileFinding("guessed_encoding", message, {"encoding": encoding}))
     return reading
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from rowledger.errors import RefusedFile, UserError
 from rowledger.findings import FileFinding
-from rowledger.readers.inference.short_rows import ShortRows
+from rowledger.readers.formats.json.links import Page
 
 
 class Refusal(UserError):
@@ -55,9 +55,9 @@ class Reading:
     sheet: str | None = None
     next_page: str | None = None
     """The key under which an API's page points to another."""
-    page_records: int = 0
+    page: Page | None = None
     all_records: int = 0
-    """The objects on such a page, and how many it says that all the pages have."""
+    """How many records such a page says that all the pages have."""
     header_line: int | None = None
     titles: list[str] = field(default_factory=list)
     blank_lines: int = 0
@@ -65,16 +65,15 @@ class Reading:
     """Lines that carry on a quoted cell of the line before."""
     marked_totals: set[int] = field(default_factory=set)
     """The lines that a workbook itself marks as totals."""
-    short_rows: ShortRows | None = None
+    mended: Callable[[Callable[[], Iterable[pa.Table]]], Iterator[pa.Table] | None] = lambda _chunks: None
+    """Given all the chunks, returns them again with their short lines padded, or None if there are none."""
+    code_page: tuple[str, str] | None = None
+    """The encoding of a text that is not Unicode, and some words as it reads them."""
 
     @property
     def is_laid_out(self) -> bool:
         """Whether it is text or a sheet, where not every line need be a record."""
         return bool(self.delimiter or self.sheet)
-
-    def mended(self, chunks: Callable[[], Iterable[pa.Table]]) -> Iterator[pa.Table] | None:
-        """Return the whole file again with its short rows as records, or None if it shows none to be."""
-        return self.short_rows.mended(chunks, self.flagged_lines) if self.short_rows else None
 
     def note(self, *choices: str) -> None:
         """Record a choice between several ways to read the file, unless it is recorded already."""
@@ -88,7 +87,8 @@ def text_table(
     """Return a chunk. `added` holds `_raw_text` and `_native`."""
     columns = {"_line": pa.array(lines, pa.int64())}
     columns |= {name: pa.array(values, pa.string()) for name, values in added.items() if any(values)}
-    columns |= {name: pa.array(cells, pa.string()) for name, cells in zip(names, zip(*rows, strict=True), strict=False)}
+    cells = zip(*rows, strict=True) if rows else [()] * len(names)
+    columns |= {name: pa.array(column, pa.string()) for name, column in zip(names, cells, strict=False)}
     return pa.table(columns)
 
 

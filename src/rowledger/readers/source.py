@@ -18,6 +18,7 @@ from rowledger.readers import limits
 from rowledger.readers.reading import Refusal
 
 _GZIP = b"\x1f\x8b"
+_LEAD_BYTES = 1024
 _UNPACK = "Unpack it, and load what is inside."
 _UNREADABLE = {
     rb"%PDF-": "this is a PDF. Ask for the table as CSV or xlsx.",
@@ -35,7 +36,8 @@ class Source:
     size: int
     digest: str
     gzipped: bool
-    is_ascii: bool
+    sample: bytes
+    """The bytes around the first that is not ASCII, or else the first ones."""
 
     def head(self, size: int) -> bytes:
         self.stream.seek(0)
@@ -65,9 +67,9 @@ def open_source(path: Path, scratch: Path | None) -> Iterator[Source]:
             packed, stream = stream, stack.enter_context(tempfile.TemporaryFile(dir=scratch))
             _unpack(packed, stream)
         _refuse_unreadable(stream)
-        digest, is_ascii = _survey(stream)
+        digest, size, sample = _survey(stream)
         name = os.fsencode(path.name).decode(errors="backslashreplace")
-        yield Source(name, stream, stream.tell(), digest, gzipped, is_ascii)
+        yield Source(name, stream, size, digest, gzipped, sample)
         after = os.fstat(original.fileno())
         if stat.S_ISREG(after.st_mode) and (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
             raise Refusal("the file changed while it was read. Load it once it is complete.")
@@ -99,11 +101,14 @@ def _refuse_unreadable(stream: BinaryIO) -> None:
             raise Refusal(cause)
 
 
-def _survey(stream: BinaryIO) -> tuple[str, bool]:
-    """Return the hash of all the bytes, and whether all of them are ASCII."""
+def _survey(stream: BinaryIO) -> tuple[str, int, bytes]:
+    """Return the hash of all the bytes, their number, and the sample."""
     stream.seek(0)
-    digest, is_ascii = hashlib.sha256(), True
+    digest, size, first = hashlib.sha256(), 0, None
     while block := stream.read(limits.MIB):
         digest.update(block)
-        is_ascii = is_ascii and block.isascii()
-    return digest.hexdigest(), is_ascii
+        if first is None and not block.isascii():
+            first = size + len(block) - len(block.lstrip(bytes(range(128))))
+        size += len(block)
+    stream.seek(max(0, (first or 0) // _LEAD_BYTES - 1) * _LEAD_BYTES)
+    return digest.hexdigest(), size, stream.read(64 * _LEAD_BYTES)

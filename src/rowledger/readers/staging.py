@@ -13,10 +13,10 @@ from rowledger.findings import FileFinding
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import Numbers
 from rowledger.readers.inference.conventions import DATE_ORDER, DECIMAL_MARK, Evidence, Example, one_answer
-from rowledger.readers.inference.possible_totals import PossibleTotals
+from rowledger.readers.inference.roles import Roles
 from rowledger.readers.inference.second_header import repeated_headers
 from rowledger.readers.inference.short_years import ShortYears
-from rowledger.readers.inference.total_shapes import ColumnRoles
+from rowledger.readers.inference.total_shapes import Shapes
 from rowledger.readers.inference.totals import Total, Totals
 from rowledger.readers.progress import Progress
 from rowledger.readers.reading import Reading, with_column
@@ -46,7 +46,6 @@ class Staged:
     """A date like 25-03-14, if the file's dates may well have their year first."""
     currencies: dict[str, list[str]] = field(default_factory=dict)
     totals: list[Total] = field(default_factory=list)
-    possible_totals: list[Total] = field(default_factory=list)
     kinds: dict[int, str] = field(default_factory=dict)
     """The `_line_kind` of each line that has one, such as total_line or short_line."""
     pages: list[tuple[str, int]] = field(default_factory=list)
@@ -122,8 +121,8 @@ class _Scan:
         for survey in (self._marks, self._orders, self._years):
             survey.take(chunk)
         if reading.is_laid_out:
-            self._totals = self._totals or Totals(ColumnRoles.learn(chunk, self._expected), reading.marked_totals)
-            undated = self._totals.roles.undated(chunk)
+            self._totals = self._totals or Totals(Shapes(Roles.learn(chunk, self._expected), reading.marked_totals))
+            undated = self._totals.finder.undated(chunk)
             self._totals.take(chunk, undated)
             self._headers += repeated_headers(undated, reading, self._expected)
 
@@ -141,12 +140,9 @@ class _Scan:
                 reading.findings.append(FileFinding("year_order", message, {"date_order": spec.date_order}))
         shown = staged.decimal_mark if len(staged.decimal_marks) == 1 else None
         mark = shown or spec.decimal_mark or ("," if reading.delimiter == ";" else ".")
-        if self._totals:
-            staged.totals = self._totals.find(staged.chunks(), mark, reading.columns)
-            shapes = {total.line: self._totals.shapes[total.line] for total in staged.totals}
-            possible = PossibleTotals(self._totals.roles, staged.chunks, shapes, mark, reading.columns)
-            staged.possible_totals = possible.find(staged.chunk_at(staged.spans[0]), staged.chunk_at(staged.spans[-1]))
-            reading.flagged_lines |= {total.line: POSSIBLE_TOTAL for total in staged.possible_totals}
-        staged.kinds = reading.flagged_lines | {total.line: TOTAL_LINE for total in staged.totals}
+        staged.totals = self._totals.find(staged.chunks, mark, reading.columns) if self._totals else []
+        staged.kinds = reading.flagged_lines | {
+            total.line: TOTAL_LINE if total.is_sure else POSSIBLE_TOTAL for total in staged.totals
+        }
         staged.kinds |= dict.fromkeys(self._headers, REPEATED_HEADER)
         return staged

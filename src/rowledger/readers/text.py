@@ -3,37 +3,20 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+import chardet
 
 from rowledger.readers import limits
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.readers.source import Source
+from rowledger.values.encodings import display_name
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030")
-"""Encodings that are detected only so that they are refused, and not misread as Windows-1252."""
-_SAMPLE_BYTES = 64 << 10
-_NAME_IT = (
-    "Name the encoding with --encoding, such as cp1252, cp1250, cp1251, cp850, mac-roman, shift-jis or utf-16-le."
-)
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["cp932", "cp949", "gb18030", "big5", *(f"cp{number}" for number in range(1250, 1257))]
+_WORDS_SHOWN = 4
+NAME_IT = "Name its encoding with --encoding, such as cp1252, cp1250, cp1251, cp850, mac-roman, shift-jis or utf-16-le."
 DAMAGED = re.compile("[\0\udc80-\udcff]")
 """Finds, in a decoded line, a NUL or a byte that was not UTF-8."""
-
-
-@dataclass(frozen=True)
-class Encoding:
-    codec: str
-    warning: str | None = None
-
-    def __str__(self) -> str:
-        return "Windows-1252" if self.codec == "cp1252" else self.codec.upper()
 
 
 class LineTooLong(Exception):
@@ -45,68 +28,26 @@ class LineTooLong(Exception):
         )
 
 
-def find_encoding(source: Source, named: str | None) -> Encoding:
-    head = source.head(4096)
-    marked = next((codec for mark, codec in _MARKS.items() if head.startswith(mark)), None)
-    if marked and named and not named.startswith(marked):
-        raise Refusal(f"the file says that it is {marked.upper()}, not {named}. Leave out --encoding.")
-    if codec := marked or (named if named != "utf-16" else None):
-        return Encoding(codec)
-    if named or len(_CONTROL.findall(head.rstrip(b"\0"))) > max(8, len(head) // 20):
-        if not (codec := _detected(head)).startswith("utf-16"):
-            raise Refusal(f"this is not text, nor a workbook or Parquet. Save it as CSV. {_NAME_IT}")
-        return Encoding(codec)
-    line, sample, has_utf8 = (0, b"", False) if source.is_ascii else _non_utf8_lines(source)
-    if not sample:
-        return Encoding("utf-8")
-    if has_utf8:
-        message = f"line {line} is not UTF-8, as other lines are. Each such line is malformed. {_NAME_IT}"
-        return Encoding("utf-8", message)
-    word = excerpt(re.findall(r'[^\s,;|"]{0,30}[^\0-\x7f][^\s,;|"]{0,30}', sample.decode("cp1252", "replace"))[0])
-    if _detected(sample) != "cp1252":
-        raise Refusal(f"this is not UTF-8, and reads badly as Windows-1252: '{word}'. {_NAME_IT}", line)
-    message = f"read as Windows-1252, so line {line} has '{word}'. If that is wrong, use --encoding."
-    return Encoding("cp1252", message)
+def detect_encoding(source: Source) -> str:
+    found = chardet.detect(
+        source.sample, max_bytes=16 << 10, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False
+    )
+    return codecs.lookup(found["encoding"] or "utf-8").name
 
 
-def _detected(sample: bytes) -> str:
-    """A lone £ gives chardet nothing to go by, so an answer that it is not sure of counts as Windows-1252."""
-    import chardet
-
-    found = chardet.detect(sample, include_encodings=["utf-16-le", "utf-16-be", "cp1252", *_OTHER_SCRIPTS])
-    return codecs.lookup(found["encoding"]).name if found["encoding"] and found["confidence"] > 0.04 else "cp1252"
-
-
-def _non_utf8_lines(source: Source) -> tuple[int, bytes, bool]:
-    """Return the first line that is not UTF-8, a sample of such lines, and whether any other goes beyond ASCII."""
-    first, sample, has_utf8, number = 0, b"", False, 1
-    source.stream.seek(0)
-    while block := source.stream.read(limits.MIB) + source.stream.readline(limits.LINE_BYTES):
-        if _is_utf8(block):
-            has_utf8 |= not block.isascii()
-        else:
-            for place, line in enumerate(block.splitlines(keepends=True), number):
-                if _is_utf8(line):
-                    has_utf8 |= not line.isascii()
-                elif len(sample) < _SAMPLE_BYTES:
-                    first, sample = first or place, sample + line
-        number += block.count(b"\n") or block.count(b"\r")
-    return first, sample, has_utf8
+def words_as_read(source: Source, encoding: str) -> str:
+    """Return a word for each of the first few signs beyond ASCII, by which a person can judge the encoding."""
+    words: dict[str, str] = {}
+    for word in re.findall(r'[^\0- ,;|"]+', source.sample.decode(encoding, "ignore")):
+        words |= {sign: excerpt(word, 30) for sign in word if not sign.isascii() and sign not in words}
+    return ", ".join(f"'{word}'" for word in list(dict.fromkeys(words.values()))[:_WORDS_SHOWN])
 
 
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def utf8_blocks(source: Source, encoding: Encoding, size: int) -> Iterator[bytes]:
+def utf8_blocks(source: Source, encoding: str, size: int) -> Iterator[bytes]:
     """Yield the text as UTF-8 with no byte order mark. Bad bytes of a UTF-8 file pass, to spoil only their line."""
     source.stream.seek(0)
     blocks: Iterator[bytes] = iter(lambda: source.stream.read(size), b"")
-    if encoding.codec != "utf-8":
+    if not encoding.startswith("utf-8"):
         blocks = _recoded(blocks, encoding)
     yield next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     yield from blocks
@@ -147,8 +88,8 @@ def _refuse_long_lines(data: bytes) -> None:
             raise LineTooLong
 
 
-def _recoded(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding.codec)()
+def _recoded(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
     line = 1
     try:
         for block in blocks:
@@ -158,5 +99,5 @@ def _recoded(blocks: Iterable[bytes], encoding: Encoding) -> Iterator[bytes]:
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].decode(encoding.codec, "ignore").count("\n")
-        raise Refusal(f"this is not {encoding}, or the file is cut off here. {_NAME_IT}", line) from error
+            line += error.object[: error.start].decode(encoding, "ignore").count("\n")
+        raise Refusal(f"this is not {display_name(encoding)}, or the file is cut off here. {NAME_IT}", line) from error

@@ -16,6 +16,7 @@ It parts netWeight, line2Total and XMLFile, but not IDs or B2B.
 """
 _SEPARATOR, _WORD_START = re.compile(SEPARATOR), re.compile(WORD_START)
 _ID_WORD = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|reference|key|sku|zip|postcode|phone|fax|account)$")
+_DATE_WORD = re.compile("dat[aeou]|day|dag|tag|fecha")
 _NO_SUM = re.compile(r"(^|_)(price|rate|percent|pct|discount|level|balance|saldo|avg|average|year|month|week|day)$")
 
 
@@ -79,6 +80,10 @@ def made_unique(wanted: Sequence[str], outranked: Collection[int] = ()) -> tuple
 
 def names_an_id(name: str) -> bool:
     return bool(_ID_WORD.search(name))
+
+
+def names_a_date(name: str) -> bool:
+    return bool(_DATE_WORD.search(name))
 
 
 def names_no_sum(name: str) -> bool:

@@ -10,8 +10,9 @@ from rowledger.output.wording import clipped
 FEW_VALUES = 1_000
 MOST_VALUES = 100_000
 """How many different values of a column are compared."""
-LEFT_OUT = r"^0+|[a-z]?\p{M}+|[^!-~]|[.,;:!?'\x22]"
-"""A coarse filter: with these removed and in lower case, all look-alikes are equal, as are a few other values."""
+LEFT_OUT = r"^0+|[^!-~]|[.,;:!?'\x22]"
+"""A coarse filter for ASCII: with these removed and in lower case, look-alikes are equal, as are a few other values."""
+BEYOND_ASCII = r"[^\t-~]"
 _MOST_SHOWN = 3
 _AT_THE_ENDS = re.compile(r"^[.,;:!?'\"]+|[.,;:!?'\"]+$")
 
@@ -24,19 +25,19 @@ def watched_columns(texts: Iterable[str], named: Sequence[str]) -> dict[str, int
 def look_alike_message(column: str, values: Iterable[str]) -> str | None:
     groups: dict[str, dict[str, None]] = defaultdict(dict)
     for value in map(str.strip, values):
-        groups[_folded(value)][value] = None
+        groups[folded_form(value)][value] = None
     alike = [sorted(group) for folded, group in groups.items() if folded and len(group) > 1]
     if not alike:
         return None
     shown = [_describe(group) for group in sorted(alike)[:_MOST_SHOWN]]
     more = f"; and {len(alike) - len(shown):,} more" * (len(alike) > len(shown))
     return (
-        f"values of {column} differ only by case, spacing, punctuation, leading zeros or how an accent is encoded, "
+        f"values of {column} differ only by case, spacing, punctuation, leading zeros or how a letter is encoded, "
         f"and count as different: {'; '.join(shown)}{more}."
     )
 
 
-def _folded(value: str) -> str:
+def folded_form(value: str) -> str:
     plain = value if value.isascii() else unicodedata.normalize("NFKC", value)
     folded = _AT_THE_ENDS.sub("", "".join(plain.casefold().split()))
     return folded.lstrip("0") if folded.isdecimal() else folded

@@ -1,12 +1,20 @@
 """An entity's findings: as the macros find them, as the last build recorded them, and the few that need Python."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict, Unpack
 
 from rowledger import Json
 from rowledger.findings import Finding, Level, catalogue, entry
-from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.values.look_alikes import (
+    BEYOND_ASCII,
+    LEFT_OUT,
+    MOST_VALUES,
+    folded_form,
+    look_alike_message,
+    watched_columns,
+)
 from rowledger.warehouse.balances import BalanceState
 from rowledger.warehouse.entity import EntityState
 
@@ -97,21 +105,37 @@ def _find_look_alikes(entity: EntityState, scope: Scope) -> list[str | None]:
     named = [*contract.key, *(name for grain in grains for name in grain)]
     texts = [name for name, column in contract.column.items() if column.reader == "text"]
     for column, most in watched_columns(texts, named).items():
-        rows = session.rows(f"""
+        values = f"""
             with different as (
                 select {session.quote(column)} as spelt, bool_or({session.sql("_within_days", scope)}) as is_asked
                 from {entity.table("stg")} where _outcome = 'accepted' group by 1
             ),
             folded as (
-                select *, {session.sql("_replaced", "lower(spelt)", LEFT_OUT, "")} as rest from different
+                select
+                    *,
+                    {session.sql("_replaced", "lower(spelt)", LEFT_OUT, "")} as rest,
+                    {session.sql("_replaced", "spelt", BEYOND_ASCII, "")} = spelt as is_ascii
+                from different
                 {f"where (select count(*) from different) <= {most}" if most else ""}
             )
-            select spelt from folded
-            where rest in (select rest from folded group by rest having count(*) > 1 and bool_or(is_asked))
+            select spelt, is_asked from folded
+        """
+        # The engines have no Unicode forms in common, so Python says which plain values the others look like.
+        rows = session.rows(f"{values} where not is_ascii order by spelt limit {MOST_VALUES}")
+        forms = (folded_form(str(row["spelt"])) for row in rows)
+        rests = sorted({re.sub(LEFT_OUT, "", form) for form in forms if form.isascii()})
+        rows += session.rows(f"""
+            {values}
+            where is_ascii and (
+                rest in (select rest from folded where is_ascii group by rest having count(*) > 1 and bool_or(is_asked))
+                {f"or rest in ({session.sql('literals', rests)})" if rests else ""}
+            )
             order by rest, spelt
             limit {MOST_VALUES}
         """)
-        messages.append(look_alike_message(column, (str(row["spelt"]) for row in rows)))
+        asked = {folded_form(str(row["spelt"])) for row in rows if row["is_asked"]}
+        spelt = (str(row["spelt"]) for row in rows)
+        messages.append(look_alike_message(column, (value for value in spelt if folded_form(value) in asked)))
     return messages
 
 

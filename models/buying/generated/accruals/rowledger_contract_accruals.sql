@@ -78,6 +78,7 @@
     'measured': ['amount'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -101,5 +102,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': 'f5b6bdea6b747f17a0f0f3eeec72dd16', 'gold_not_invoiced': '9106e83813d682f0cd179095bb7a776c'},
+    'model_digests': {'stg_accruals': '6d9a8d885f3e590ff4f4426309df8548', 'gold_not_invoiced': '14126fb9ed6672775209ceb80ef67324'},
 }) }}

@@ -76,6 +76,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -95,5 +96,5 @@
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
     'spelt': {},
-    'model_digests': {'stg_invoices': '0baab319be82cbb3ad0649ea51dbce57'},
+    'model_digests': {'stg_invoices': '4d8e35d7b83b9dfbfd4c5dd312a83c67'},
 }) }}

@@ -71,6 +71,7 @@
     'measured': ['per_tonne'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -89,5 +90,5 @@
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
     'spelt': {},
-    'model_digests': {'stg_prices': 'a90e61d6c9a37e93d5e022dceebee9a5'},
+    'model_digests': {'stg_prices': '253a9fdf13eb1f631c2e4707eadd702d'},
 }) }}

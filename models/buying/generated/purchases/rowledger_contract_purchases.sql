@@ -91,6 +91,7 @@
     'measured': ['material', 'kg'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -115,5 +116,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': '7b6b97b59ba5b56a9676e8da75a2ce33', 'gold_spend_by_vendor': '1157e3ba56ef1ec2431d8f962bba5a9b'},
+    'model_digests': {'stg_purchases': '3e587c0f27f5f9619b955a22122525e9', 'gold_spend_by_vendor': '5a0434e9291f2a79ecee1e60a98760c0'},
 }) }}

@@ -64,6 +64,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -83,5 +84,5 @@
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
     'spelt': {},
-    'model_digests': {'stg_vendors': 'b02c8edd52d5e2242770a237257b9cf0'},
+    'model_digests': {'stg_vendors': '78d8454d7790555d56881d1ce05bbf42'},
 }) }}

@@ -80,6 +80,7 @@
     'measured': ['net_weight_kg'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'scale-house', 'owners': {}, 'fix_within_days': 3, 'keep_days': 400, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -105,5 +106,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': '1ff9c7bc3cfa3276b963c694affd03b9', 'gold_daily_receipts': 'c1750a0b386fd21e504620ed570a6b9d'},
+    'model_digests': {'stg_receipts': '09221a2fa9990208f6bb688fc09b0948', 'gold_daily_receipts': '7cd0f302aecfe347e042c85a0a014baf'},
 }) }}

@@ -68,6 +68,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'customer-care', 'owners': {}, 'fix_within_days': 5, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -88,5 +89,5 @@
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_customers': '9fbff982db0fd468bb7683e26bb36468'},
+    'model_digests': {'stg_customers': '696ca4d2c8a89a505006b689c050d94c'},
 }) }}

@@ -91,6 +91,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'order-desk', 'owners': {}, 'fix_within_days': 2, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -111,5 +112,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
     'spelt': {},
-    'model_digests': {'stg_order_items': '1078f3ac6c0911f8347e82b605f3d350'},
+    'model_digests': {'stg_order_items': '86f85c00b26c576a60e2acf62e9e1584'},
 }) }}

@@ -118,6 +118,7 @@
     'measured': ['order_total'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {
         'owner': 'order-desk',
@@ -150,5 +151,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '9f4123d84034686c3118055e9943e96a', 'gold_daily_sales': '9c233fd6d0011fcc762d945985c8df8f'},
+    'model_digests': {'stg_orders': '90dbee784e301819b8009d2ee22c8e2b', 'gold_daily_sales': 'c592c446b22252cf35b1cf0d2e998b0b'},
 }) }}

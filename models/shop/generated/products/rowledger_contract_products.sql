@@ -64,6 +64,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'buying', 'owners': {}, 'fix_within_days': 5, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -83,5 +84,5 @@
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_products': 'c04d371f8c78b0cc51819c6e0b03dd61'},
+    'model_digests': {'stg_products': '278654af6ec6dc318ed74ba3bba312cc'},
 }) }}

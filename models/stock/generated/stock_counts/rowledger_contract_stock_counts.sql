@@ -74,6 +74,7 @@
     'measured': [],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -97,5 +98,5 @@
         'columns': {'sheet': {'type': 'text', 'description': "The number of the count sheet."}, 'material': {'type': 'text', 'description': "Which pile."}, 'counted_on': {'type': 'date', 'description': "The day at whose end it was measured."}, 'counted_kg': {'type': 'integer', 'required': true, 'description': "What lay there."} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_counts': '43a7504bc9b8c2649df8d9619b4f6f65'},
+    'model_digests': {'stg_stock_counts': '40c5cba36e0e90598e8ee705aec1abad'},
 }) }}

@@ -83,6 +83,7 @@
     'measured': ['received_kg', 'used_kg'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -105,5 +106,5 @@
         'balances': {'stockpile': {'description': "What lies in the yard, in kg.", 'by': ['material'], 'change': "coalesce(received_kg, 0) - coalesce(used_kg, 0)", 'stated': {'in': 'stock_counts', 'closing': 'counted_kg'}, 'tolerance': 50} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_moves': '4225c06f83e9a3e231eac0ba8601c3b8', 'balance_stockpile': '09b997c770fbc086cb5c9b76a78257f6'},
+    'model_digests': {'stg_stock_moves': '343fb8d80d16c05703605b8dd88f0386', 'balance_stockpile': 'a7f1b7682cb83f7a9212098d6b2f1a4d'},
 }) }}

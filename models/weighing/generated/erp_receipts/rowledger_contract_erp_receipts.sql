@@ -127,6 +127,7 @@
     'measured': ['entry_type', 'quantity'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'unassigned', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -151,5 +152,5 @@
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
     'spelt': {},
-    'model_digests': {'stg_erp_receipts': '4ab0d3663b07c88331e6f1e41136bc81', 'match_received_weights': 'f7e537e11807fc99f516561ecce5fe7d'},
+    'model_digests': {'stg_erp_receipts': '1754f5190e8c8f3ac451ec3c2ca66e19', 'match_received_weights': '58ff2c087e76dd49cfdaa54661ffd765'},
 }) }}

@@ -84,6 +84,7 @@
     'measured': ['gross_kg', 'tare_kg'],
     'optional': [],
     'allow': [],
+    'encoding': none,
     'history_is_read': false,
     'quarantine': {'owner': 'scale-house', 'owners': {}, 'fix_within_days': 7, 'keep_days': 365, 'hold_above': none},
     'close': {'periods': none, 'late_days': 0, 'expect_every': none, 'ended': false, 'signs': [], 'unsigned': []},
@@ -105,5 +106,5 @@
         'quarantine': {'owner': 'scale-house'},
     },
     'spelt': {},
-    'model_digests': {'stg_scale_tickets': '2027cdc764a349c53770b02852ec9429'},
+    'model_digests': {'stg_scale_tickets': '6274c89d0c10fc1bc962922a1dd853d4'},
 }) }}

@@ -1,6 +1,5 @@
-"""The numbers of a file: which texts are amounts, their values, their exponents and their currency signs."""
+"""The numbers of a file: their values, their exponents and their currency signs."""
 
-import re
 from collections import defaultdict
 
 import pyarrow as pa
@@ -11,21 +10,13 @@ from rowledger.readers.expected import Expected
 from rowledger.readers.formats.typed_values import without_exponent
 from rowledger.readers.reading import source_columns, stored_text, with_column
 from rowledger.values.headers import names_an_id
-from rowledger.values.spellings import APOSTROPHE, CURLY_APOSTROPHE, CURRENCIES, GROUP_MARK, MINUS, SHORTENED, SIGNS
+from rowledger.values.patterns import AMOUNT
+from rowledger.values.spellings import CURRENCIES, GROUP_MARK, MINUS, SHORTENED
 
-_AROUND = f"[ \t\xa0\u202f{re.escape(SIGNS)}{MINUS}{CURRENCIES}]*"
-_GAP = f"[.,{APOSTROPHE}{CURLY_APOSTROPHE} \xa0\u202f]"
-_GROUPED = f"[0-9]{{1,3}}({_GAP}[0-9]{{2,3}})*{_GAP}[0-9]{{3}}"
-AMOUNT = f"^{_AROUND}(([0-9]+|{_GROUPED})([.,][0-9]*)?|[.,][0-9]+){_AROUND}$"
-_AMOUNT = re.compile(AMOUNT)
 _EXACT = pa.decimal128(38, 10)
 _EXPONENT = r"^\s*[+-]?[0-9]+([.,][0-9]+)?[eE][+-]?[0-9]{1,2}\s*$"
 _SURELY_NO_CODE = r"[.,]|[eE][+-]"
 _SHORTENED = rf"^\s*{SHORTENED}\s*$"
-
-
-def is_amount(text: str) -> bool:
-    return bool(_AMOUNT.match(text))
 
 
 def is_native(chunk: pa.Table, name: str) -> pa.ChunkedArray:

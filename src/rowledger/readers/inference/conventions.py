@@ -13,6 +13,7 @@ from rowledger.contracts.column_types import NUMBERS, TIMES
 from rowledger.readers.expected import Expected
 from rowledger.readers.inference.amounts import is_native
 from rowledger.readers.reading import first_bytes, source_columns, stored_text
+from rowledger.values.patterns import AMOUNT
 from rowledger.values.spellings import (
     APOSTROPHE,
     CURLY_APOSTROPHE,
@@ -75,7 +76,7 @@ DECIMAL_MARK = Convention(
     "decimal_mark",
     NUMBERS,
     {mark: _shows_mark(mark) for mark in MARKS},
-    rf"^{_AROUND}(\d+(([{MARKS}{_GAP}]\d{{2,3}})*[{MARKS}{_GAP}]\d{{3}})?)?([{MARKS}]\d+)?{_AROUND}$",
+    f"{AMOUNT}|^{_AROUND}$",
     _has_mark,
 )
 DATE_ORDER = Convention(

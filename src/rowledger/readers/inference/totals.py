@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal, localcontext
@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from rowledger.output.wording import number
 from rowledger.readers.inference.amounts import amounts_of
-from rowledger.readers.inference.total_shapes import ColumnRoles, Shape
+from rowledger.readers.inference.total_shapes import Shape, Shapes
 
 _CLOSE = Decimal("0.01")
 _AFTER_ALL_LINES = 10**12
@@ -23,28 +23,10 @@ _LEVELS = 5
 """How many earlier totals are tried as the start of a sum that does not match exactly."""
 _MOST_UNLABELLED = 50_000
 """With more unlabelled candidates than this, they are taken to be ordinary records."""
+_FIRST_LINES, _LAST_LINES = 20_000, 100
+"""Lines with a date or a key are searched only at the start and the end, unless a total is found among those."""
 
 Sums = dict[str, Decimal]
-
-
-class Candidate(NamedTuple):
-    line: int
-    shape: Shape
-    values: Sums
-    above: Sums
-    """The sums of all the lines above it that are not candidates."""
-    counted: int
-    """How many of those have an amount."""
-
-
-class Total(NamedTuple):
-    line: int
-    plain: bool
-    """Whether its label leaves no doubt."""
-    checked: bool
-    columns: set[str]
-    """The columns in which it states a sum."""
-    mismatches: list["Mismatch"]
 
 
 class Mismatch(NamedTuple):
@@ -64,47 +46,80 @@ class Mismatch(NamedTuple):
         return f"{self.says}, but the lines add up to {number(self.summed)}."
 
 
-class Start(NamedTuple):
-    """Where a sum may begin: the top, or below a total. It has the count and the sums above it."""
-
-    counted: int
-    sums: Sums
+class Total(NamedTuple):
     line: int
+    shape: Shape
+    is_sure: bool
+    """If not, it may be a record after all."""
+    mismatches: list[Mismatch]
+
+    @property
+    def checked(self) -> bool:
+        return self.is_sure and bool(self.shape.sum_columns) and self.shape.label != "balance"
+
+
+class _Point(NamedTuple):
+    """A place in the file, with the sums of the records above it and how many of those have an amount."""
+
+    line: int
+    sums: Sums
+    counted: int
 
 
 class Totals:
     """Collects candidates while the file is read, and reads it again only if there are any."""
 
-    def __init__(self, roles: ColumnRoles, marked: Collection[int]) -> None:
-        self.roles, self._marked = roles, pa.array(marked, pa.int64())
-        self.shapes: dict[int, Shape] = {}
-        self._unlabelled = 0
+    def __init__(self, shapes: Shapes) -> None:
+        self.finder = shapes
+        self._shapes: dict[int, Shape] = {}
+        self._unlabelled = self._lines = 0
+        self._last = pa.table({})
 
     def take(self, chunk: pa.Table, undated: pa.Table) -> None:
-        if self.roles.amounts or len(self._marked):
-            for line, shape in self.roles.shapes(chunk, undated, self._marked):
-                self._unlabelled += not shape.label
-                if shape.label or self._unlabelled <= _MOST_UNLABELLED:
-                    self.shapes[line] = shape
+        self._collect(chunk[: max(0, _FIRST_LINES - self._lines)])
+        self._collect(self.finder.unnamed(undated) if len(undated) else undated)
+        self._shapes.update(self.finder.marked(chunk))
+        self._lines, self._last = self._lines + len(chunk), chunk[-_LAST_LINES:]
 
-    def find(self, chunks: Iterable[pa.Table], mark: str, headers: dict[str, str]) -> list[Total]:
-        if not self.shapes:
+    def find(self, chunks: Callable[[], Iterable[pa.Table]], mark: str, headers: Mapping[str, str]) -> list[Total]:
+        self._collect(self._last)
+        found = self._classified(chunks(), mark, headers)
+        if self._lines > _FIRST_LINES and not all(total.is_sure for total in found):
+            for chunk in chunks():
+                self._collect(chunk)
+            return self._classified(chunks(), mark, headers)
+        return found
+
+    def _collect(self, rows: pa.Table) -> None:
+        for line, shape in self.finder.among(rows):
+            self._unlabelled += not shape.label and line not in self._shapes
+            if shape.label or self._unlabelled <= _MOST_UNLABELLED:
+                self._shapes.setdefault(line, shape)
+
+    def _classified(self, chunks: Iterable[pa.Table], mark: str, headers: Mapping[str, str]) -> list[Total]:
+        if not self._shapes:
             return []
         with localcontext(prec=60):
-            candidates, end = sum_candidates(chunks, self.shapes, mark, self.roles.amounts)
-            by_sums = _Classifier(end, headers, trusts_sums=True).run(candidates)
+            candidates, end = _candidates(chunks, self._shapes, mark)
+            by_sums = _Classifier(end, headers, trusts_sums=True)
+            found = by_sums.run(candidates)
             if by_sums.confirms_unlabelled_totals and self._unlabelled <= _MOST_UNLABELLED:
-                return by_sums.totals()
-            return _Classifier(end, headers, trusts_sums=False).run(candidates).totals()
+                return found
+            return _Classifier(end, headers, trusts_sums=False).run(candidates)
 
 
-def sum_candidates(
-    chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], mark: str, amounts: list[str]
-) -> tuple[list[Candidate], Candidate]:
-    """Return a candidate for each of these lines, and one more that holds the sums of the whole file."""
-    names = [name for name in amounts if any(name in shape.amounts for shape in shapes.values())]
-    wanted, sums, count = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal("0.00")), 0
-    candidates: list[Candidate] = []
+class _Candidate(NamedTuple):
+    at: _Point
+    """Its sums leave out all candidates."""
+    shape: Shape
+    values: Sums
+
+
+def _candidates(chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], mark: str) -> tuple[list[_Candidate], _Point]:
+    """Return a candidate for each of these lines, and the end of the file."""
+    names = list({name: None for shape in shapes.values() for name in shape.amounts})
+    wanted, sums, count, line = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal("0.00")), 0, 0
+    candidates: list[_Candidate] = []
     for chunk, columns in _with_amounts(chunks, names, mark):
         has_amount = reduce(pc.or_, map(pc.is_valid, columns.values()), pa.repeat(False, len(chunk)))
         start = 0
@@ -115,8 +130,8 @@ def sum_candidates(
             if place < len(chunk):
                 line = chunk["_line"][place].as_py()
                 values = {name: value for name in names if (value := columns[name][place].as_py()) is not None}
-                candidates.append(Candidate(line, shapes[line], values, sums, count))
-    return candidates, candidates[-1]._replace(above=sums, counted=count)
+                candidates.append(_Candidate(_Point(line, sums, count), shapes[line], values))
+    return candidates, _Point(line, sums, count)
 
 
 def _places(lines: pa.ChunkedArray, wanted: pa.Array) -> list[int]:
@@ -145,102 +160,111 @@ def _with_amounts(
 class _Classifier:
     """One pass over the candidates. With `trusts_sums`, an unlabelled line is a total if it is close to a sum."""
 
-    end: Candidate
-    headers: dict[str, str]
+    end: _Point
+    headers: Mapping[str, str]
     trusts_sums: bool
     _added: Sums = field(default_factory=lambda: defaultdict(Decimal))
     """The sums of the candidates that turned out to be records."""
+    _doubted: Sums = field(default_factory=lambda: defaultdict(Decimal))
+    """The same of those that may be either."""
     _records: int = 0
-    _starts: list[Start] = field(default_factory=lambda: [Start(0, defaultdict(Decimal), 0)])
+    _starts: list[_Point] = field(default_factory=lambda: [_Point(0, defaultdict(Decimal), 0)])
+    """Where a sum may begin: at the top, or below a total."""
     _start_sums: set[tuple[str, Decimal]] = field(default_factory=set)
-    _found: list[tuple[Candidate, list[str], dict[str, Start]]] = field(default_factory=list)
-    """Each total with all that is above it, the columns in which it disagrees, and where its nearest sums begin."""
-    _shaped_records: int = 0
-    _summing: int = 0
-    _summing_several: bool = False
+    _bare_records: int = 0
+    _bare_totals: int = 0
+    _sums_several: bool = False
 
     @property
     def confirms_unlabelled_totals(self) -> bool:
-        """5, 5, 10 happens by chance, so half of the unlabelled candidates must be sums, one of several lines."""
-        return self._summing >= self._shaped_records and (self._summing_several or not self._summing)
+        """5, 5, 10 happens by chance, so half of the lines with only amounts must be sums, one of several lines."""
+        return self._bare_totals >= self._bare_records and (self._sums_several or not self._bare_totals)
 
-    def run(self, candidates: list[Candidate]) -> "_Classifier":
-        for candidate in candidates:
-            self._classify(candidate, is_last=candidate is candidates[-1] and candidate.counted == self.end.counted)
-        return self
+    def run(self, candidates: list[_Candidate]) -> list[Total]:
+        found = {one.at.line: total for one in candidates if (total := self._classify(one))}
+        # If one doubtful `Total` adds up, so should the others: they may miss by a lost line.
+        if any(one.shape.label == "plain" and not (one.is_sure or one.mismatches) for one in found.values()):
+            others = (one for one in candidates if one.shape.label == "plain" and one.at.line not in found)
+            found |= {one.at.line: Total(one.at.line, one.shape, False, []) for one in others}
+        return [self._against_the_whole(found[line]) for line in sorted(found)]
 
-    def totals(self) -> list[Total]:
-        return [self._total(*found) for found in self._found]
-
-    def _classify(self, candidate: Candidate, *, is_last: bool) -> None:
-        shape, count = candidate.shape, candidate.counted + self._records
-        here = {name: above + self._added[name] for name, above in candidate.above.items()}
+    def _classify(self, candidate: _Candidate) -> Total | None:
+        shape, here = candidate.shape, self._with_records(candidate.at)
         stated = {name: candidate.values[name] for name in shape.sum_columns if name in candidate.values}
-        starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < count]
-        starts = starts or self._starts[:1]
+        starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < here.counted]
         begins = {
-            name: min(starts, key=lambda start: abs(here[name] - start.sums[name] - value))
+            name: min(starts or self._starts[:1], key=lambda start: abs(here.sums[name] - start.sums[name] - value))
             for name, value in stated.items()
         }
-        nearest = {name: here[name] - start.sums[name] for name, start in begins.items()}
-        counts = {count - start.counted for start in starts}
+        summed = {name: here.sums[name] - start.sums[name] for name, start in begins.items()}
         unequal = [
             name
             for name, value in stated.items()
-            if not _agrees(value, nearest[name]) and (name, here[name] - value) not in self._start_sums
+            if not (_agrees(value, summed[name]) or _agrees(value, here.sums[name] + self._doubted[name]))
+            and (name, here.sums[name] - value) not in self._start_sums
         ]
-        is_sum = count > 0 and any(stated.values())
-        close = is_sum and all(
-            name not in unequal or abs(nearest[name] - value) <= abs(value) * _CLOSE for name, value in stated.items()
-        )
-        if shape.exact_only:
-            is_total = is_sum and not unequal
+        states_a_sum = here.counted > 0 and any(stated.values())
+        is_last = (candidate.at.line, candidate.at.counted) == (self.end.line, self.end.counted)
+        close = states_a_sum and all(abs(summed[name] - stated[name]) <= abs(stated[name]) * _CLOSE for name in unequal)
+        is_bare, since = not shape.label and shape.names == "nothing", self._starts[-1]
+        if shape.names != "nothing":
+            fits = shape.names == "a number" or (shape.names == "a group" and shape.label == "plain" and shape.lacks)
+            is_sure = fits and states_a_sum and not unequal
         elif shape.label:
-            is_total = shape.sure or close
-        elif is_last:
-            is_grand = is_sum and all(_agrees(value, here[name]) for name, value in stated.items())
-            is_total = (count > 0 and not self._shaped_records) or is_grand or (close and self.trusts_sums)
+            is_sure = shape.label != "within" or shape.lacks or close
         else:
-            is_total = close and self.trusts_sums
-        if is_total:
-            unequal = [name for name in unequal if stated[name] not in counts or len(stated) == 1]
-            self._found.append((candidate._replace(above=here, counted=count), unequal, begins))
-            self._summing += not (shape.label or is_last)
-            self._summing_several |= close and count - self._starts[-1].counted > 1 and not is_last
-            self._starts.append(Start(count, here, candidate.line))
-            self._start_sums.update(here.items())
-        else:
+            is_grand = states_a_sum and all(_agrees(value, here.sums[name]) for name, value in stated.items())
+            is_sure = is_last and (is_grand or (here.counted > 0 and not self._bare_records))
+            is_sure |= close and self.trusts_sums
+        # The less a line looks like a total, the more lines it must be the sum of.
+        least = {"plain": 1, "within": 2}.get(shape.label, 3)
+        is_sum = any(
+            value and name not in unequal and here.counted - begins[name].counted >= least
+            for name, value in stated.items()
+        )
+        exceeds = here.counted - since.counted > 1 and all(
+            value > abs(here.sums[name] - since.sums[name]) for name, value in stated.items()
+        )
+        may_miss = shape.label == "plain" and states_a_sum and (is_last or exceeds) and not is_sum
+        self._bare_records += is_bare and not is_sure
+        self._bare_totals += is_bare and is_sure and not is_last
+        is_doubted = is_sum or may_miss or shape.label == "balance"
+        for name, value in () if is_sure else candidate.values.items():
+            (self._doubted if is_doubted else self._added)[name] += value
+        if not (is_sure or is_doubted):
             self._records += 1
-            self._shaped_records += not shape.label
-            for name, value in candidate.values.items():
-                self._added[name] += value
-
-    def _total(self, candidate: Candidate, unequal: list[str], begins: dict[str, Start]) -> Total:
-        checked = bool(begins) and not candidate.shape.balance
-        mismatches = (self._mismatch(candidate, name, begins[name]) for name in unequal if checked)
-        return Total(candidate.line, candidate.shape.plain, checked, set(begins), list(filter(None, mismatches)))
-
-    def _mismatch(self, candidate: Candidate, name: str, start: Start) -> Mismatch | None:
-        """A total may also stand above its lines, and is then of the whole file."""
-        whole = self.end.above[name] + self._added[name]
-        if _agrees(candidate.values[name], whole):
             return None
-        if candidate.counted:
-            return mismatch_of(candidate, name, start, self.headers)
-        above_all = candidate._replace(above={name: whole}, counted=self.end.counted + self._records)
-        found = mismatch_of(above_all, name, start._replace(counted=0, sums=defaultdict(Decimal)), self.headers)
-        return found and found._replace(last_line=_AFTER_ALL_LINES)
+        self._sums_several |= is_sure and close and not is_last and here.counted - since.counted > 1
+        self._starts.append(here)
+        self._start_sums.update(here.sums.items())
+        counts = {here.counted - start.counted for start in starts} if len(stated) > 1 else ()
+        missed = [name for name in unequal if stated[name] not in counts and shape.label != "balance"]
+        misses = (self._mismatch(shape, name, stated[name], begins[name], here) for name in missed)
+        return Total(here.line, shape, is_sure, list(filter(None, misses)) if is_sure or may_miss else [])
 
+    def _against_the_whole(self, total: Total) -> Total:
+        """A total may also be of the whole file, and is so if it stands above all its lines."""
+        top, end = self._starts[0], self._with_records(self.end)._replace(line=_AFTER_ALL_LINES)
+        misses = (
+            miss if miss.summed else self._mismatch(total.shape, miss.column, miss.total, top, end, total.line)
+            for miss in total.mismatches
+            if not _agrees(miss.total, end.sums[miss.column])
+        )
+        return total._replace(mismatches=list(filter(None, misses)))
 
-def mismatch_of(candidate: Candidate, name: str, start: Start, headers: Mapping[str, str]) -> Mismatch | None:
-    """Compare a total's figure with the sum of the lines from `start`. None if they differ only by rounding."""
-    total, written = candidate.values[name], candidate.shape.amounts[name]
-    summed = candidate.above[name] - start.sums[name]
-    rounding = _rounding(written, total, summed, candidate.counted - start.counted)
-    if abs(total - summed) <= rounding:
-        return None
-    says = f"line {candidate.line} gives {written} as the total of '{headers[name] or name}'"
-    return Mismatch(name, says, total, summed, rounding, start.line + 1, candidate.line)
+    def _with_records(self, point: _Point) -> _Point:
+        sums = {name: above + self._added[name] for name, above in point.sums.items()}
+        return _Point(point.line, sums, point.counted + self._records)
+
+    def _mismatch(
+        self, shape: Shape, name: str, total: Decimal, start: _Point, end: _Point, line: int = 0
+    ) -> Mismatch | None:
+        """Compare a total's figure with the sum from `start` to `end`. None if they differ only by rounding."""
+        written, summed = shape.amounts[name], end.sums[name] - start.sums[name]
+        rounding = _rounding(written, total, summed, end.counted - start.counted)
+        says = f"line {line or end.line} gives {written} as the total of '{self.headers[name] or name}'"
+        found = Mismatch(name, says, total, summed, rounding, start.line + 1, end.line)
+        return found if abs(total - summed) > rounding else None
 
 
 def _rounding(written: str, total: Decimal, summed: Decimal, lines: int) -> Decimal:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from rowledger.readers.inference.headers import Row
 
 _DIGIT = re.compile(r"\d")
-_AMOUNT = re.compile(r"\W*\d[\d.,' ]*\W*")
 
 
 @dataclass(frozen=True)
@@ -19,26 +18,15 @@ class Layout:
     named: int
     """The number of cells up to the last one that has a header."""
     unnamed_are_empty: bool
-    digits: list[set[bool]]
-    """For each column, whether its values were seen with digits, without, or both."""
-    last_amount: int
-    """The place of the last column that holds a number in every whole line, or -1."""
+    whole: list[Row]
+    """The first rows that have that width."""
 
     @classmethod
     def learn(cls, names: list[str], header: Row, sample: Sequence[Row]) -> "Layout":
         rows = [row for row in sample if row.reach]
         width = _usual_width(header, rows)
         whole = [row for row in rows if len(row.cells) == width]
-        digits: list[set[bool]] = [set() for _ in range(width)]
-        for row in whole[:200]:
-            if row.line == row.last_line:
-                for seen, cell in zip(digits, row.cells, strict=True):
-                    if cell.strip():
-                        seen.add(bool(_DIGIT.search(cell)))
-        amounts = (place for place in range(width) if all(_AMOUNT.fullmatch(row.cells[place]) for row in whole[:200]))
-        last_amount = max(amounts, default=-1) if whole else -1
-        unnamed_are_empty = all(row.reach <= header.reach for row in whole)
-        return cls(names[:width], width, header.reach, unnamed_are_empty, digits, last_amount)
+        return cls(names[:width], width, header.reach, all(row.reach <= header.reach for row in whole), whole)
 
     def lines_up(self, cells: Sequence[str]) -> bool:
         if len(cells) == self.width:
@@ -47,22 +35,24 @@ class Layout:
         return len(cells) == self.named and self.unnamed_are_empty and bool(cells[-1].strip())
 
     def resembles_record(self, cells: Sequence[str], neighbour: Sequence[str], places: range | None = None) -> bool:
-        """Whether cells line up and, in `places`, have digits where the sample does, or else where `neighbour` does."""
+        """Whether cells line up and, in `places`, have a digit where all of the sample do, or else `neighbour` does."""
         return self.lines_up(cells) and self._has_usual_digits(cells, neighbour, places)
 
-    def may_be_short(self, cells: Sequence[str]) -> bool:
-        """Say whether cells are like the first ones of a record. A line that has lost its only amount is not."""
-        keeps_an_amount = len(cells) > self.last_amount or any(map(_AMOUNT.fullmatch, cells[1:]))
-        fits = 1 < len(cells) < self.width and not "".join(cells[len(self.names) :]).strip()
-        return fits and keeps_an_amount and self._has_usual_digits(cells, (), None)
-
     def _has_usual_digits(self, cells: Sequence[str], neighbour: Sequence[str], places: range | None) -> bool:
-        for place, (seen, cell) in enumerate(zip(self.digits, cells, strict=False)):
-            known = seen or {bool(_DIGIT.search(other)) for other in neighbour[place : place + 1] if other.strip()}
-            counts = known and cell.strip() and (places is None or place in places)
-            if counts and bool(_DIGIT.search(cell)) not in known:
+        seen: list[Sequence[str]] = [row.cells for row in self.whole[:200] if row.line == row.last_line]
+        for place in (place for place, cell in enumerate(cells) if cell.strip() and not _DIGIT.search(cell)):
+            others = [cell for row in seen or [neighbour] for cell in row[place : place + 1] if cell.strip()]
+            if others and all(map(_DIGIT.search, others)) and (places is None or place in places):
                 return False
         return bool("".join(cells).strip())
+
+    def begins_record(self, cells: Sequence[str]) -> bool:
+        return self.is_short(cells) and self._has_usual_digits(cells, (), None)
+
+    def is_short(self, cells: Sequence[str]) -> bool:
+        return (
+            1 < len(cells) < self.width and not self.lines_up(cells) and not "".join(cells[len(self.names) :]).strip()
+        )
 
 
 def _usual_width(header: Row, rows: Sequence[Row]) -> int:

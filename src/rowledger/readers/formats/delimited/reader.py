@@ -15,11 +15,13 @@ from rowledger.readers.formats.delimited.fast_path import CleanBlocks
 from rowledger.readers.formats.delimited.layout import Layout
 from rowledger.readers.formats.delimited.records import read_record
 from rowledger.readers.inference.headers import Row, find_header, no_header, take_header
+from rowledger.readers.inference.roles import Roles
 from rowledger.readers.inference.short_rows import ShortRows
-from rowledger.readers.inference.total_shapes import unlabelled
 from rowledger.readers.reading import Flags, Reading, Refusal, text_table
 from rowledger.readers.source import Source
-from rowledger.readers.text import DAMAGED, Encoding, escape_damaged, utf8_blocks, whole_lines
+from rowledger.readers.text import DAMAGED, NAME_IT, escape_damaged, utf8_blocks, whole_lines
+from rowledger.values.encodings import display_name
+from rowledger.values.patterns import TIMESTAMP
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*[\r\n]*', re.IGNORECASE)
@@ -36,7 +38,7 @@ class _Attempt(NamedTuple):
     header: Row | None
 
 
-def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: Expected) -> Reading:
+def read_delimited(source: Source, encoding: str, flags: Flags, expected: Expected) -> Reading:
     blocks = Blocks(whole_lines(utf8_blocks(source, encoding, BLOCK_BYTES)))
     lines, reading = Lines(blocks), Reading()
     declared = _SEP_LINE.fullmatch(lines.get(0) or "")
@@ -51,6 +53,9 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     splitter, rows, header = best
     if not (expected.has_contract or given):
         reading.note(*_ambiguity_warnings(best, attempts))
+    shown = header or next((row for row in rows if row.reach), None)
+    if shown and DAMAGED.search("".join(lines.read[max(0, shown.line - 1) : shown.last_line])):
+        raise Refusal(f"this is not text in {display_name(encoding)}, nor a workbook or Parquet. {NAME_IT}", shown.line)
     if not header:
         raise no_header(rows, expected, flags, "--header-row, --delimiter or --encoding")
     names = take_header(reading, rows, header, expected, flags)
@@ -60,8 +65,9 @@ def read_delimited(source: Source, encoding: Encoding, flags: Flags, expected: E
     lines.consume(header.last_line)
     reading.delimiter = splitter.delimiter
     reading.detected.append(f"{_delimiter_name(splitter)}-separated")
-    reading.short_rows = ShortRows(layout.names, splitter.split_record)
-    reading.chunks = _chunks(blocks, splitter, layout, reading)
+    sample = text_table([row.line for row in layout.whole], layout.names, [row.cells for row in layout.whole])
+    short = ShortRows(layout.names, splitter.split_record, Roles.learn(sample, expected), reading.flagged_lines)
+    reading.chunks, reading.mended = _chunks(blocks, splitter, layout, reading, short), short.mended
     return reading
 
 
@@ -70,7 +76,7 @@ def _delimiter_name(splitter: Splitter) -> str:
 
 
 def _score(attempt: _Attempt, expected: Expected) -> tuple[int, ...]:
-    """Rank a delimiter by the contract's columns that it finds, then by the rows that it lines up."""
+    """Rank a delimiter by the contract's columns that it finds, then by the dates and rows that it lines up."""
     filled = [row for row in attempt.rows if row.reach]
     if not filled or (expected.has_contract and not attempt.header):
         return -1, sum(len(row.cells) > 1 for row in filled)
@@ -81,6 +87,7 @@ def _score(attempt: _Attempt, expected: Expected) -> tuple[int, ...]:
     return (
         len(expected.found_in(header.cells)),
         header.reach > 1 and 2 * lined_up >= len(attempt.rows) - header.line,
+        0 if expected.has_contract else sum(any(re.match(TIMESTAMP, cell) for cell in row.filled) for row in filled),
         lined_up * (header.reach > 1),
         header.reach,
         any(len(row.cells) == len(header.cells) for row in attempt.rows if row.line > header.line and row.reach),
@@ -123,7 +130,9 @@ def _rows(lines: Lines, index: int, splitter: Splitter, wanted: int, header_row:
     return rows
 
 
-def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading) -> Iterator[pa.Table]:
+def _chunks(
+    blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading, short: ShortRows
+) -> Iterator[pa.Table]:
     """Read each clean block with Arrow. Split any other into pieces, and parse only the faulty ones line by line."""
     clean = CleanBlocks(splitter.delimiter, layout)
     blocks.pass_through(clean.reading_ahead)
@@ -134,10 +143,10 @@ def _chunks(blocks: Blocks, splitter: Splitter, layout: Layout, reading: Reading
             reading.blank_lines += count - table.num_rows
             yield table
         elif not blocks.put_back_in_pieces(block):
-            yield _read_carefully(Lines(blocks, block), splitter, layout, reading)
+            yield _read_carefully(Lines(blocks, block), splitter, layout, reading, short)
 
 
-def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: Reading) -> pa.Table:
+def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: Reading, short: ShortRows) -> pa.Table:
     numbers: list[int] = []
     rows: list[Sequence[str | None]] = []
     raw_texts: list[str | None] = []
@@ -159,11 +168,8 @@ def _read_carefully(lines: Lines, splitter: Splitter, layout: Layout, reading: R
             else:
                 rows.append(absent)
                 raw_texts.append(escape_damaged("".join(lines.read[index : index + count]).rstrip("\r\n")))
-        if cells and reading.short_rows and 1 < len(cells) < layout.width and not layout.lines_up(cells):
-            is_short = layout.may_be_short(cells) or layout.may_be_short(unlabelled(cells))
-            reading.short_rows.add(
-                lines.first + index, count, cells, like_a_record=is_short and not is_blank_line(cells)
-            )
+        if cells and layout.is_short(cells):
+            short.add(lines.first + index, count, cells, is_blank=is_blank_line(cells))
         index += count
     lines.consume(index)
     return text_table(numbers, layout.names, rows, _raw_text=raw_texts)

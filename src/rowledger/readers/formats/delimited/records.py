@@ -36,7 +36,7 @@ def _follow_quote(
         if length > limits.LINE_BYTES:
             # If the following lines are records, the quote was a stray one. If not, this is one huge cell.
             following = [part[0].split(splitter.delimiter) for part in pieces[1:100]]
-            records = [row for row in following if not layout or layout.lines_up(row) or layout.may_be_short(row)]
+            records = [row for row in following if not layout or layout.lines_up(row) or layout.begins_record(row)]
             if 2 * len(records) < len(following):
                 raise LineTooLong().at(lines.first + index)
             return None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rowledger.readers.expected import Expected
+from rowledger.readers.formats.json.links import Page, Position, position_in
 from rowledger.readers.formats.json.values import Cursor, JsonObject, Value, json_text
 from rowledger.readers.reading import Refusal, excerpt
 from rowledger.values.headers import match_key
@@ -15,6 +16,7 @@ _RECORDS = ("value", "data")
 _RECORDS_TOO = (*_RECORDS, "items", "results", "records", "rows")
 _ERRORS = ("error", "errors", "odataerror", "fault")
 _NEXT = ("odatanextlink", "nextlink", "next", "nextpage", "nextpagetoken", "nextcursor", "nextrecordsurl", "hasmore")
+_PREVIOUS = ("prev", "previous", "previouspage", "prevpage")
 _COUNTS = ("odatacount", "count", "totalcount", "totalsize", "totalresults", "totalrecords")
 
 
@@ -24,10 +26,20 @@ class Envelope:
     arrays: dict[Keys, Any] = field(default_factory=dict)
     """The first item of each array of objects, or None for an empty one."""
     items: int = 0
+    last_item: Any = ()
 
     @property
     def next_page(self) -> str | None:
         return next((".".join(path) for path, to in self.plain.items() if to and match_key(path[-1]) in _NEXT), None)
+
+    def page(self, name: str) -> Page:
+        last = {str(value) for _, value in self.last_item}
+
+        def position(keys: Keys) -> Position | None:
+            links = (to for path, to in self.plain.items() if {*map(match_key, path[-2:])} & {*keys})
+            return next(filter(None, (position_in(link, last) for link in links)), None)
+
+        return Page(name, self.items, position(_NEXT), position(_PREVIOUS))
 
     @property
     def stated_count(self) -> int:
@@ -103,7 +115,7 @@ def _survey(cursor: Cursor, path: Keys, envelope: Envelope) -> None:
         for count, item in enumerate(cursor.items(), 1):  # noqa: B007
             if isinstance(item.content, JsonObject):
                 first = item.content if first is None else first
-                envelope.items += 1
+                envelope.items, envelope.last_item = envelope.items + 1, item.content
         if first is not None or not count:
             envelope.arrays[path] = first
     else:

@@ -25,7 +25,7 @@ from rowledger.readers.formats.json.values import (
 from rowledger.readers.inference.headers import refuse_too_wide
 from rowledger.readers.reading import Flags, Reading, Refusal, excerpt, native_list
 from rowledger.readers.source import Source
-from rowledger.readers.text import DAMAGED, Encoding, decoded, escape_damaged, utf8_blocks
+from rowledger.readers.text import DAMAGED, decoded, escape_damaged, utf8_blocks
 from rowledger.values.headers import match_key, unit_signs
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -37,12 +37,12 @@ _CHUNK_TEXT = 2 * limits.MIB
 _CHUNK_CELLS = 1_000_000
 
 
-def is_json(source: Source, encoding: Encoding) -> bool:
+def is_json(source: Source, encoding: str) -> bool:
     head = _head(source, encoding)
     return bool(_START.match(head)) or (source.suffix in _SUFFIXES and bool(re.search(r"(?m)^\s*[\[{]", head)))
 
 
-def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expected) -> Reading:
+def read_json(source: Source, encoding: str, flags: Flags, expected: Expected) -> Reading:
     def blocks() -> Iterator[bytes]:
         return utf8_blocks(source, encoding, limits.MIB)
 
@@ -62,7 +62,7 @@ def read_json(source: Source, encoding: Encoding, flags: Flags, expected: Expect
     if envelope and under:
         outer = [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
         reading.next_page = envelope.next_page
-        reading.page_records, reading.all_records = envelope.items, envelope.stated_count
+        reading.page, reading.all_records = envelope.page(source.name), envelope.stated_count
         if envelope.error:
             error = f"beside its records the page reports an error: {envelope.error}"
             reading.findings.append(FileFinding("missing_pages", error))
@@ -85,7 +85,7 @@ def _array_to_read(envelope: Envelope, wanted: Keys, expected: Expected) -> Keys
     return under
 
 
-def _head(source: Source, encoding: Encoding) -> str:
+def _head(source: Source, encoding: str) -> str:
     return decoded(next(utf8_blocks(source, encoding, 64 << 10)))
 
 

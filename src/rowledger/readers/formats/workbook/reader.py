@@ -21,10 +21,10 @@ from rowledger.readers.formats.typed_values import value_text, without_noise
 from rowledger.readers.formats.workbook.ods import survey_ods
 from rowledger.readers.formats.workbook.survey import Merged, NumberFormat, Survey
 from rowledger.readers.formats.workbook.xlsx import survey_xlsx
-from rowledger.readers.inference.amounts import is_amount
 from rowledger.readers.inference.headers import Row, find_header, no_header, refuse_too_wide, take_header
 from rowledger.readers.reading import Flags, Reading, Refusal, native_list, text_table
 from rowledger.readers.source import Source, refuse_zip_bomb
+from rowledger.values.patterns import is_amount
 
 _CHUNK_CELLS = 200_000
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, LookupError, EOFError, ValueError, RuntimeError)
