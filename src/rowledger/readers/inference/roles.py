@@ -1,6 +1,7 @@
 """What the columns of one file hold, and which of them its records fill, by the contract and the first lines."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,14 +17,13 @@ _FOOTER_LINES = 10
 
 @dataclass
 class Roles:
+    names: list[str]
+    records: list[dict[str, str]]
+    """The first lines that seem to be records, each with the cells that hold something."""
     dates: list[str] = field(default_factory=list)
     """The one that most records fill comes first."""
     ids: list[str] = field(default_factory=list)
     amounts: list[str] = field(default_factory=list)
-    usual: list[str] = field(default_factory=list)
-    """The columns that more than half of the records fill."""
-    records: list[dict[str, str]] = field(default_factory=list)
-    """The lines that all this was learned from, each with the cells that hold something."""
 
     @classmethod
     def learn(cls, chunk: pa.Table, expected: Expected) -> "Roles":
@@ -35,7 +35,7 @@ class Roles:
         # The records are the lines with a date, unless more have only an amount than a footer would.
         dated, with_amounts = set().union(*dates.values()), set().union(*numbers.values())
         places = dated if dated and len(with_amounts - dated) <= _FOOTER_LINES else dated | with_amounts
-        roles = cls(records=[rows[place] for place in sorted(places)])
+        roles = cls(names, [rows[place] for place in sorted(places)])
         for name in names:
             values, kind = roles.values(name), expected.type_of(name)
             if kind in TIMES or 2 * len(dates[name] & places) > len(values):
@@ -44,9 +44,13 @@ class Roles:
                 roles.ids.append(name)
             elif kind in NUMBERS or (2 * len(numbers[name] & places) > len(values) and not _are_codes(values, kind)):
                 roles.amounts.append(name)
-            roles.usual += [name] * (2 * len(values) > len(places))
         roles.dates.sort(key=lambda name: -len(roles.values(name)))
         return roles
+
+    @cached_property
+    def usual(self) -> list[str]:
+        """The columns that at least half of the records fill."""
+        return [name for name in self.names if 2 * len(self.values(name)) >= len(self.records) > 0]
 
     @property
     def day(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, get_args
 
@@ -18,7 +18,8 @@ from rowledger.values.spellings import BALANCE_WORDS, TOTAL_WORDS
 _COUNT = "[0-9,.]+ (records?|items?|rows?|lines?|entries|transactions?)"
 _LABEL = rf"(?i)^[^\w]*((.*[ (])?({TOTAL_WORDS}|{BALANCE_WORDS})([ :(-].*)?|{_COUNT})[^\w]*$|^[* ]*\*[* ]*$"
 _IS_LABEL = re.compile(_LABEL)
-_IS_PLAIN = re.compile(rf"(?i)\W*({TOTAL_WORDS})\W*(\(\w{{1,3}}\)\W*)?")
+_IS_PLAIN = re.compile(rf"(?i)\W*({TOTAL_WORDS})\W*(\b[^\W\d]{{1,3}}\W*)?")
+"""It may have a unit, as in `Total (EUR)`."""
 _IS_BALANCE = re.compile(rf"(?i).*({BALANCE_WORDS})([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)")
 """It matches `Opening balance at 1 March`, but not the account `Opening Balance Equity`."""
 _AFTER_A_DATE = ("otal", "OTAL", "rgebnis")
@@ -48,17 +49,22 @@ class Shape:
 class Shapes:
     def __init__(self, roles: Roles, marked: set[int]) -> None:
         """`marked` has the lines that a workbook itself marks as totals."""
-        self.roles, self._marked = roles, marked
-        records = [record for record in roles.records if not any(map(_label, record.values()))] or roles.records
-        seen = {name: [record.get(name, "") for record in records] for name in [*roles.usual, *roles.amounts]}
-        self._keys = [*roles.dates, *roles.ids]
-        self._texts = [name for name in roles.usual if name not in roles.amounts]
-        self._usual_keys = [name for name in self._texts if name in self._keys]
-        self._units = {name: seen[name][0] for name in self._texts if _is_unit(seen[name]) and name not in self._keys}
+        records = [record for record in roles.records if not any(map(_label, record.values()))]
+        self.roles = roles = replace(roles, records=records or roles.records)
+        self._marked, self._keys = marked, [*roles.dates, *roles.ids]
+        texts = [name for name in roles.usual if name not in roles.amounts]
+        always = [name for name in texts if len(roles.values(name)) == len(roles.records)]
+        # A total repeats a unit such as EUR or kg, which is short and the same in every record.
+        same = {name: roles.values(name)[0] for name in always if len({*roles.values(name)}) == 1}
+        self._units = {
+            name: unit for name, unit in same.items() if len(unit) <= _LONGEST_UNIT and name not in self._keys
+        }
+        self._texts = [name for name in texts if name not in self._units]
+        self._usual_keys = [name for name in texts if name in self._keys]
         # A first column of whole numbers may be an id, though it is not named as one.
         first = [name for name in roles.usual[:1] if name in roles.amounts and roles.amounts[1:]]
-        self._counter = [name for name in first if all(map(str.isdigit, filter(None, seen[name])))]
-        self._always = [name for name in self._texts if name in self._keys or all(seen[name])] + self._counter
+        self._counter = [name for name in first if all(map(str.isdigit, roles.values(name)))]
+        self._always = {*always, *self._usual_keys, *self._counter}
 
     def undated(self, chunk: pa.Table) -> pa.Table:
         """Leave out, quickly, most of the rows that have a date."""
@@ -71,7 +77,7 @@ class Shapes:
 
     def unnamed(self, rows: pa.Table) -> pa.Table:
         """Keep the rows whose dates and keys, or with none whose usual texts, are empty or labels."""
-        for name in self._usual_keys or [name for name in self._texts if name not in self._units]:
+        for name in self._usual_keys or self._texts:
             rows = rows.filter(pc.match_substring_regex(rows[name], rf"{_LABEL}|^[\s\p{{Zs}}]*$"))
         return rows
 
@@ -85,16 +91,18 @@ class Shapes:
         if not (len(rows) and self.roles.amounts):
             return
         signs = [pc.match_substring_regex(rows[name], _LABEL) for name in source_columns(rows)]
-        signs += [pc.equal(pc.utf8_trim_whitespace(rows[name]), "") for name in self._always or self._texts]
+        empty = {name: pc.equal(pc.utf8_trim_whitespace(rows[name]), "") for name in self.roles.usual}
+        signs += [empty[name] for name in self._usual_keys]
+        if naming := self._texts or [*self._units, *self._counter]:
+            signs.append(reduce(pc.and_, (empty[name] for name in naming)))
         for line, cells, amounts in self._cells(rows.filter(reduce(pc.or_kleene, signs))):
             labels = {name: label for name, text in cells.items() if (label := _label(text))}
-            words = {name for name in cells if name not in labels and cells[name] != self._units.get(name)}
             label = next((label for label in get_args(Label) if label in labels.values()), "")
             kinds = zip(get_args(Names), (self._keys, self._texts, self._counter), strict=False)
-            names: Names = next((names for names, columns in kinds if words & {*columns}), "nothing")
-            if amounts and (label or not words & {*self._texts} or any(key not in cells for key in self._usual_keys)):
-                has = cells.keys() - (labels.keys() & self.roles.dates)
-                yield line, Shape(amounts, label, names, lacks=not has >= {*(self._always or self._texts)})
+            names: Names = next((names for names, among in kinds if (cells.keys() - labels) & {*among}), "nothing")
+            has = cells.keys() - (labels.keys() & self.roles.dates)
+            if amounts:
+                yield line, Shape(amounts, label, names, lacks=not has >= self._always)
 
     def _cells(self, rows: pa.Table) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
         """Yield each row's line, its cells that hold something, and the amounts among them."""
@@ -111,8 +119,3 @@ def _label(text: str) -> Label:
     if len(text) > _LONGEST_LABEL or not _IS_LABEL.match(text):
         return ""
     return "balance" if _IS_BALANCE.fullmatch(text) else "plain" if _IS_PLAIN.fullmatch(text) else "within"
-
-
-def _is_unit(values: list[str]) -> bool:
-    """A total repeats a unit such as EUR or kg, which is short and the same in every record."""
-    return len({*values}) == 1 and len(values[0]) <= _LONGEST_UNIT

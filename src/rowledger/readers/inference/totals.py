@@ -200,8 +200,7 @@ class _Classifier:
         unequal = [
             name
             for name, value in stated.items()
-            if not (_agrees(value, summed[name]) or _agrees(value, here.sums[name] + self._doubted[name]))
-            and (name, here.sums[name] - value) not in self._start_sums
+            if not _agrees(value, summed[name]) and not self._is_sum_from_a_start(name, value, here)
         ]
         states_a_sum = here.counted > 0 and any(stated.values())
         is_last = (candidate.at.line, candidate.at.counted) == (self.end.line, self.end.counted)
@@ -236,11 +235,16 @@ class _Classifier:
             return None
         self._sums_several |= is_sure and close and not is_last and here.counted - since.counted > 1
         self._starts.append(here)
-        self._start_sums.update(here.sums.items())
+        self._start_sums.update(here.sums.items(), ((name, to + self._doubted[name]) for name, to in here.sums.items()))
         counts = {here.counted - start.counted for start in starts} if len(stated) > 1 else ()
         missed = [name for name in unequal if stated[name] not in counts and shape.label != "balance"]
         misses = (self._mismatch(shape, name, stated[name], begins[name], here) for name in missed)
         return Total(here.line, shape, is_sure, list(filter(None, misses)) if is_sure or may_miss else [])
+
+    def _is_sum_from_a_start(self, name: str, value: Decimal, here: _Point) -> bool:
+        """With or without the lines that are in doubt."""
+        rests = (here.sums[name] - value + doubted for doubted in (0, self._doubted[name]))
+        return any(not rest or (name, rest) in self._start_sums for rest in rests)
 
     def _against_the_whole(self, total: Total) -> Total:
         """A total may also be of the whole file, and is so if it stands above all its lines."""
