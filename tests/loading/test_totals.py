@@ -26,6 +26,8 @@ def totals(offline, lines, header="day,name,kg", columns=None, **keys):
         ([",Opening balance,900", A, B, ",Closing balance,1050.25"], [0, 3]),
         ([A, "2025-03-14 Total,,100.00", B], [1]),
         ([A] * 100_000 + [",Total,10000000"], [100_000]),
+        (([A] * 21_000 + ["2025-03-14 Total,,2100000"]) * 2, [21_000, 42_001]),
+        ([A, B, ",,150.25", "Total (EUR),,150.25"], [2, 3]),
         ([A, B, "2025-03-16,Total,150.25"], []),
         (["2025-03-14,a,5", "2025-03-14,b,5", "2025-03-14,c,10"], []),
         ([A, B, ",Cole,150.25"], []),
@@ -83,6 +85,11 @@ def test_a_key_is_never_a_total_and_only_sums_are_compared(offline, header, line
 def test_a_record_that_looks_like_a_total_is_doubted(offline, lines, doubted):
     offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
     assert offline.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
+
+
+@pytest.mark.parametrize("total", ["150.25", "300.50"])
+def test_a_total_may_count_a_doubted_line_or_leave_it_out(offline, total):
+    assert totals(offline, [A, B, "2025-03-16,Total,150.25", f",Total,{total}"]) == ([3], True)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from rowledger.errors import RefusedFile
 from rowledger.findings import FileFinding
+from rowledger.loading.page_links import gap_in
 from rowledger.readers.expected import Expected
-from rowledger.readers.formats.json.links import gap_in
 from rowledger.readers.inference.totals import Total
 from rowledger.readers.reading import Reading, Refusal, with_column
 from rowledger.readers.staging import Staged
@@ -47,9 +47,9 @@ def join_pages(pages: Sequence[Staged], expected: Expected) -> Staged:
 
 
 def _missing_pages(files: Sequence[Staged]) -> Iterator[FileFinding]:
-    pages = [file.reading.page for file in files if file.reading.page]
-    found = sum(page.records for page in pages)
-    stated = min(file.reading.all_records for file in files) or max(file.reading.all_records for file in files)
+    pages = [(file.source_file, file.reading.page) for file in files if file.reading.page]
+    found = sum(page.records for _, page in pages)
+    stated = min((page.all_records for _, page in pages if page.all_records), default=0)
     if found < stated:
         yield FileFinding(
             "missing_pages", f"the pages hold {found:,} records, and the API says that there are {stated:,}."

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.errors import RefusedFile, UserError
 from rowledger.findings import FileFinding
-from rowledger.readers.formats.json.links import Page
 
 
 class Refusal(UserError):
@@ -35,6 +35,16 @@ class Flags:
     one_batch: bool = False
 
 
+class Page(NamedTuple):
+    """What an API's page says of itself and the others."""
+
+    records: int
+    all_records: int
+    next: list[str]
+    previous: list[str]
+    last_values: set[str]
+
+
 @dataclass
 class Reading:
     """One file being read. `columns` and the counts are complete once `chunks` has run out.
@@ -56,8 +66,6 @@ class Reading:
     next_page: str | None = None
     """The key under which an API's page points to another."""
     page: Page | None = None
-    all_records: int = 0
-    """How many records such a page says that all the pages have."""
     header_line: int | None = None
     titles: list[str] = field(default_factory=list)
     blank_lines: int = 0

@@ -17,7 +17,9 @@ _SIGN = {"¤": f"[¤{spellings.CURRENCIES}]", "-": f"[-{spellings.MINUS}]"}
 
 
 def _figure(mark: str) -> str:
-    grouped = spellings.grouped_digits(mark).replace("[ ]", _SPACE).replace(APOSTROPHE, APOSTROPHE + CURLY_APOSTROPHE)
+    grouped = (
+        spellings.grouped_digits(mark, "+").replace("[ ]", _SPACE).replace(APOSTROPHE, APOSTROPHE + CURLY_APOSTROPHE)
+    )
     return f"(?:[0-9]+|{grouped})(?:[{mark}][0-9]+|[{mark}]{_ENDS}$)?|[{mark}][0-9]+"
 
 

@@ -68,10 +68,13 @@ TRUE_WORDS = ("true", "t", "yes", "y", "1")
 FALSE_WORDS = ("false", "f", "no", "n", "0")
 
 
-def grouped_digits(mark: str) -> str:
-    """Return the pattern of 1,250 or 1 250 where the decimal mark is `mark`. With a point, 12,34,567 is one too."""
-    thousands = "|".join(f"(?:[{group}][0-9]{{3}}){{1,12}}" for group in GROUP_MARK[mark] + GAPS)
-    lakhs = "|[1-9][0-9]?(?:,[0-9]{2}){1,18},[0-9]{3}" if mark == "." else ""
+def grouped_digits(mark: str, groups: str = "{1,18}") -> str:
+    """Return the pattern of 1,250 or 1 250 where the decimal mark is `mark`. With a point, 12,34,567 is one too.
+
+    Java's stack needs a limit on the number of `groups`. Arrow compiles the pattern far quicker with none.
+    """
+    thousands = "|".join(f"(?:[{group}][0-9]{{3}}){groups}" for group in GROUP_MARK[mark] + GAPS)
+    lakhs = f"|[1-9][0-9]?(?:,[0-9]{{2}}){groups},[0-9]{{3}}" if mark == "." else ""
     return f"[1-9][0-9]{{0,2}}(?:{thousands}){lakhs}"
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.readers.inference.roles import Roles
-from rowledger.readers.reading import first_bytes, source_columns, stored_text
+from rowledger.readers.reading import first_bytes, source_columns
 from rowledger.values.headers import names_no_sum
 from rowledger.values.patterns import is_amount
 from rowledger.values.spellings import BALANCE_WORDS, TOTAL_WORDS
@@ -22,8 +22,6 @@ _IS_PLAIN = re.compile(rf"(?i)\W*({TOTAL_WORDS})\W*(\b[^\W\d]{{1,3}}\W*)?")
 """It may have a unit, as in `Total (EUR)`."""
 _IS_BALANCE = re.compile(rf"(?i).*({BALANCE_WORDS})([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)")
 """It matches `Opening balance at 1 March`, but not the account `Opening Balance Equity`."""
-_AFTER_A_DATE = ("otal", "OTAL", "rgebnis")
-"""A spreadsheet labels the subtotal of a day as in 3/14/2025 Total."""
 _LONGEST_LABEL, _LONGEST_UNIT = 200, 3
 
 Label = Literal["balance", "plain", "within", ""]
@@ -68,12 +66,10 @@ class Shapes:
 
     def undated(self, chunk: pa.Table) -> pa.Table:
         """Leave out, quickly, most of the rows that have a date."""
-        if not (name := self.roles.day):
-            return chunk
-        kept, text = pc.invert(pc.ascii_is_decimal(first_bytes(chunk[name], 1))), stored_text(chunk[name])
-        for ending in (ending for ending in _AFTER_A_DATE if ending[-1].encode() in text):
-            kept = pc.or_(kept, pc.ends_with(chunk[name], ending))
-        return chunk.take(pc.indices_nonzero(kept))
+        day = self.roles.day
+        return (
+            chunk.take(pc.indices_nonzero(pc.invert(pc.ascii_is_decimal(first_bytes(chunk[day], 1))))) if day else chunk
+        )
 
     def unnamed(self, rows: pa.Table) -> pa.Table:
         """Keep the rows whose dates and keys, or with none whose usual texts, are empty or labels."""

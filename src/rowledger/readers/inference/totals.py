@@ -24,7 +24,7 @@ _LEVELS = 5
 _MOST_UNLABELLED = 50_000
 """With more unlabelled candidates than this, they are taken to be ordinary records."""
 _FIRST_LINES, _LAST_LINES = 20_000, 100
-"""Lines with a date or a key are searched only at the start and the end, unless a total is found among those."""
+"""Lines with a date or a key are searched only at the start and the end, unless that leaves a doubt."""
 
 Sums = dict[str, Decimal]
 
@@ -84,7 +84,7 @@ class Totals:
     def find(self, chunks: Callable[[], Iterable[pa.Table]], mark: str, headers: Mapping[str, str]) -> list[Total]:
         self._collect(self._last)
         found = self._classified(chunks(), mark, headers)
-        if self._lines > _FIRST_LINES and not all(total.is_sure for total in found):
+        if self._lines > _FIRST_LINES and any(total.mismatches or not total.is_sure for total in found):
             for chunk in chunks():
                 self._collect(chunk)
             return self._classified(chunks(), mark, headers)

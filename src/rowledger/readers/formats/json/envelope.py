@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rowledger.readers.expected import Expected
-from rowledger.readers.formats.json.links import Page, Position, position_in
 from rowledger.readers.formats.json.values import Cursor, JsonObject, Value, json_text
-from rowledger.readers.reading import Refusal, excerpt
+from rowledger.readers.reading import Page, Refusal, excerpt
 from rowledger.values.headers import match_key
 
 Keys = tuple[str, ...]
@@ -32,20 +31,13 @@ class Envelope:
     def next_page(self) -> str | None:
         return next((".".join(path) for path, to in self.plain.items() if to and match_key(path[-1]) in _NEXT), None)
 
-    def page(self, name: str) -> Page:
-        last = {str(value) for _, value in self.last_item}
-
-        def position(keys: Keys) -> Position | None:
-            links = (to for path, to in self.plain.items() if {*map(match_key, path[-2:])} & {*keys})
-            return next(filter(None, (position_in(link, last) for link in links)), None)
-
-        return Page(name, self.items, position(_NEXT), position(_PREVIOUS))
-
     @property
-    def stated_count(self) -> int:
-        """How many records the API says that all the pages have, or 0."""
-        stated = (str(count) for path, count in self.plain.items() if match_key(path[-1]) in _COUNTS)
-        return max((int(count) for count in stated if count.isdecimal() and len(count) < 19), default=0)
+    def page(self) -> Page:
+        def under(keys: Keys, depth: int) -> list[str]:
+            return [str(value) for path, value in self.plain.items() if {*map(match_key, path[-depth:])} & {*keys}]
+
+        stated = max((int(count) for count in under(_COUNTS, 1) if count.isdecimal() and len(count) < 19), default=0)
+        return Page(self.items, stated, under(_NEXT, 2), under(_PREVIOUS, 2), {str(to) for _, to in self.last_item})
 
     @property
     def error(self) -> str | None:

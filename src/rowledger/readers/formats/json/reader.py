@@ -61,8 +61,7 @@ def read_json(source: Source, encoding: str, flags: Flags, expected: Expected) -
     outer = []
     if envelope and under:
         outer = [(path[-1], item) for path, item in envelope.plain.items() if path[:-1] == under[: len(path) - 1]]
-        reading.next_page = envelope.next_page
-        reading.page, reading.all_records = envelope.page(source.name), envelope.stated_count
+        reading.next_page, reading.page = envelope.next_page, envelope.page
         if envelope.error:
             error = f"beside its records the page reports an error: {envelope.error}"
             reading.findings.append(FileFinding("missing_pages", error))
