@@ -1,4 +1,5 @@
 import re
+from unittest.mock import patch
 
 import duckdb
 import pytest
@@ -38,6 +39,7 @@ def test_odd_lines_in_any_language_change_neither_the_types_nor_what_is_required
         ({"name": "ABC" * 10, "city": "XYZ" * 10, "limit": ["", "", "5.5"] * 10}, []),
         ({"order_no": "123", "kg": "456"}, ["kg"]),
         ({"day": DAYS, "debit": ["1.50", "2.50", "3.50"], "credit": ["", "", ""]}, ["day"]),
+        ({"day": DAYS, "out": ["1.5", "", "2.5"], "in": ["", "3.5", ""], "balance": ["1", "2", ""]}, ["day"]),
         ({"id": ["", "A", "B"], "who": ["", "x", "y"], "city": ["", "u", "v"], "kg": "912"}, ["id", "kg"]),
     ],
 )
@@ -71,7 +73,7 @@ def suggested_sums(offline, **columns):
 @pytest.mark.parametrize("sides", ["H S S", "C D D", "Credit Debit debit", "CR DR DR", "Bij Af Af", "收入 支出 支出"])
 def test_an_amount_beside_its_side_is_suggested_with_its_sign_alone(offline, sides):
     sums, rules = suggested_sums(offline, amount=["1500.00", "200.00", "300.00"], side=sides.split())
-    assert sums == {"net_amount": 1000} and "known_side" in rules
+    assert sums == {"net_amount": 1000} and "signs_of_net_amount" in rules
     credit, debit, _ = sides.upper().split()
     assert f"{credit} is taken as positive, and {debit} as negative" in offline.text
 
@@ -89,11 +91,48 @@ def test_an_amount_beside_its_side_is_suggested_with_its_sign_alone(offline, sid
         ({"debit": ["", "2.00", "3.00"], "credit": ["-15.00", "", ""]}, {"net_credit_debit": 10}),
         ({"paid_out": ["1.00", "2.00", "3.00"], "paid_in": ["", "", ""]}, {"net_paid_in_paid_out": -6}),
         ({"veloitus": ["", "2.00", "3.00"], "hyvitys": ["15.00", "", ""]}, {"net_hyvitys_veloitus": 10}),
+        ({"debe": ["1.00", "2.00", "3.00"], "haber": ["16.00", "0.00", "0.00"]}, {"net_haber_debe": 10}),
+        ({"amount": ["15.00", "2.00", "3.00"], "running_bal": "123", "solde": "123"}, {"total_amount": 20}),
         ({"kg_in": "987", "kg_out": "123"}, {"total_kg_in": 24, "total_kg_out": 6}),
     ],
 )
 def test_the_suggested_sum_has_each_amount_once_with_its_sign(offline, columns, sums):
     assert suggested_sums(offline, **columns)[0] == sums
+
+
+@pytest.mark.parametrize(
+    ("columns", "turned"),
+    [
+        ({"debit": ["", "2.00", "3.00"], "credit": ["15.00", "", ""]}, "-2 as debit, null::int as credit"),
+        ({"debit": ["", "-2.00", "-3.00"], "credit": ["15.00", "", ""]}, "2 as debit, null::int as credit"),
+        ({"amount": ["15.00", "2.00", "3.00"], "side": "HSS"}, "-2 as amount, 'S' as side"),
+        ({"amount": ["15.00", "2.00", "3.00"], "side": "HSS"}, "2 as amount, 'X' as side"),
+    ],
+)
+def test_the_suggested_rule_stops_a_line_whose_sign_is_written_otherwise(offline, columns, turned):
+    (rule,) = suggested_sums(offline, **columns)[1].values()
+    usual = turned.replace("X", "S") if "X" in turned else f"-({turned.replace(' ', ') ', 1)}"
+    assert [duckdb.sql(f"select {rule} from (select {row})").fetchall() for row in (usual, turned)] == [
+        [(True,)],
+        [(False,)],
+    ]
+
+
+def test_the_suggested_report_keeps_currencies_apart(offline):
+    draft(offline, table(kind="AB" * 5, unit=["USD"] * 9 + ["JPY"], amount="5" * 10))
+    assert "grain: [kind, unit]" in offline.text
+
+
+def test_a_column_that_only_short_lines_fill_is_drafted_from_them(offline):
+    lines = "".join(f"{day},Rent,{amount}\n" for day, amount in zip(DAYS, ["40.25", "25.50", "5.00"], strict=True))
+    keys = draft(offline, f"Date,Text,Debit,Credit\n2025-10-13,Sale,,100\n{lines}")
+    assert types_of(keys)["debit"] == "decimal(18,2)" and "Warning" not in offline.said
+
+
+def test_a_file_that_reads_alike_as_western_is_drafted_so(offline):
+    lines = "Date;Libellé;Montant\n2025-03-14;Loyer;5.50\n2025-03-15;Carte Carrefour;7.50\n"
+    with patch("rowledger.readers.file.detect_encoding", return_value="cp1250"):
+        assert draft(offline, lines.encode("cp1252"))["encoding"] == "cp1252"
 
 
 def test_the_encoding_is_written_with_words_as_they_were_read_and_serves_later_files(offline):

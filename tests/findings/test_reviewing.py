@@ -68,7 +68,7 @@ def test_a_close_waits_for_each_finding_of_its_days_and_of_its_parent(project):
     close("2025-03", "source_balance", "look_alikes")
     asked = project.cli("approve", "loads", "--by", "Carla").output
     acknowledged = [("source_balance", "loads"), ("look_alikes", "loads"), ("look_alikes", "prices")]
-    assert sorted(re.findall(r"Acknowledged (\w+) of (\w+)", asked)) == sorted(acknowledged) and "'NORTH'" in asked
+    assert sorted(re.findall(r"Acknowledged (\w+) of (\w+)", asked)) == sorted(acknowledged) and "'Ｎｏｒｔｈ'" in asked
     project.build()
     found, entity = levels(project)
     assert found == {"look_alikes": "note", "source_balance": "note"}

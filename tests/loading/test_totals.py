@@ -80,11 +80,23 @@ def test_a_key_is_never_a_total_and_only_sums_are_compared(offline, header, line
         ([A] * 100_000 + ["2025-03-14,Total,10000000"], [100002]),
         ([A, B, "2025-03-16,Total Gas Ltd,7.00", "2025-03-16,Opening Balance Equity,7.00"], []),
         ([A, B, ",Total,150.25"], []),
+        (["2025-03-01,Previous statement balance,900", A, B, "2025-03-31,Available balance,7"], [2, 5]),
+        (["2025-03-01,ANCIEN SOLDE CREDITEUR,900", A, B, "2025-03-31,Kontostand,7", "2025-03-31,残高,7"], [2, 5, 6]),
+        (["2025-03-14,Saldo Kasse,900", "2025-03-14,Saldo Bank,80"], []),
+        ([A, "2025-03-14,SALDO DO DIA,900", B, "2025-03-15,SALDO DO DIA,950"], [3, 5]),
+        ([A, "2025-03-14,Saldo fattura 12,900", "2025-03-14,New Balance,80", B, "2025-03-15,Balance transfer,9"], []),
     ],
 )
 def test_a_record_that_looks_like_a_total_is_doubted(offline, lines, doubted):
     offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
     assert offline.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
+
+
+@pytest.mark.parametrize("sources", [["Card", "Wallet balance"], ["Wallet balance"] * 2])
+def test_a_record_that_has_other_texts_may_speak_of_a_balance(offline, sources):
+    offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
+    lines = [f"{line},{source}" for line, source in zip([A, B], sources, strict=True)]
+    assert offline.load("\n".join(["day,name,kg,source", *lines])).marked("possible_total") == []
 
 
 @pytest.mark.parametrize("total", ["150.25", "300.50"])

@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from rowledger.drafting.profile import Profile, SourceColumn
-from rowledger.values.headers import match_key, names_a_date, names_an_id, precise_key, precise_name, unit_signs
+from rowledger.values.headers import (
+    match_key,
+    names_a_date,
+    names_an_id,
+    names_no_sum,
+    precise_key,
+    precise_name,
+    unit_signs,
+)
+from rowledger.values.spellings import BALANCE
 
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
 _SHORT_DECIMAL, _LONG_DECIMAL, _INTEGER_DIGITS = 18, 38, 18
@@ -42,6 +51,11 @@ class Column:
     @property
     def is_number(self) -> bool:
         return self.type.startswith(("integer", "decimal"))
+
+    @property
+    def may_be_summed(self) -> bool:
+        is_other = self.is_id or names_no_sum(self.name) or re.search(f"{BALANCE}|balance", self.source.name)
+        return self.is_number and not is_other
 
     @property
     def has_units(self) -> bool:

@@ -54,6 +54,11 @@ class Draft:
             for file in profile.files
             if file.odd and any(column.required for column in self.columns)
         ]
+        self.warnings += [
+            f"{column.name} is required, so {counted(lacking, 'record')} without it will be quarantined."
+            for column in self.columns
+            if column.required and (lacking := profile.rows - column.source.filled - column.source.errors)
+        ]
         self._left_out = ""
         if twice:
             names = ", ".join(source.name for source in twice)

@@ -174,5 +174,11 @@ def _profile_file(path: Path, flags: Flags, expected: Expected, sample_share: fl
     file.repeated = {*reading.repeated, *reading.repeated.values()}
     file.has_semicolons, file.code_page = reading.delimiter == ";", reading.code_page
     missed = [miss.message for total in staged.totals if total.is_sure for miss in total.mismatches]
-    file.warnings = [*(finding.message for finding in reading.findings), *missed[:1]]
+    file.warnings = [*(one.message for one in reading.findings if one.name != "guessed_encoding"), *missed[:1]]
+    if file.code_page and not (flags.encoding or expected.spec.encoding):
+        # A file with only é reads alike in several code pages. For the files to come, take the commonest.
+        if source.sample.decode(file.code_page[0], "replace") == source.sample.decode("cp1252", "replace"):
+            file.code_page = "cp1252", file.code_page[1]
+        guess, words = file.code_page
+        file.warnings.append(f"its encoding is taken to be {guess}, so it has {words}. If not, use --encoding.")
     return file

@@ -10,20 +10,25 @@ from rowledger.drafting.signs import Signed
 def require(groups: Sequence[Sequence[Column]], signed: Sequence[Signed], profile: Profile) -> None:
     """Each group is a column with those that may be its aliases."""
     by_name = {group[0].name: group[0] for group in groups}
-    for pair in ([by_name[name] for name in one.columns] for one in signed if not one.side):
+    for pair in ([by_name[name] for name in one.columns] for one in signed if one.is_pair):
         # A month with no credit must not make that column text, nor the debit required.
         for column in (column for column in pair if not column.is_number):
             column.type = next(other.type for other in pair if other.is_number)
-    paired = {name for one in signed if not one.side for name in one.columns}
+    paired = {name for one in signed if one.is_pair for name in one.columns}
     files = {file for file in profile.files if file.rows}
     whole = [group for group in groups if {file for one in group for file, _ in one.source.files} >= files]
     dates = [group for group in whole if group[0].is_time]
     amounts = [group for group in whole if group[0].is_number and not group[0].is_id and group[0].name not in paired]
     # Beside a fuller date or amount, one with gaps is optional, as the day of shipping is beside that of the order.
-    for kind in (dates, amounts):
+    # A debit and a credit together are a full amount.
+    for kind, least in ((dates, 0), (amounts, profile.rows * bool(paired))):
         filled = [sum(one.source.filled for one in group) for group in kind]
         for group, count in zip(kind, filled, strict=True):
-            if count == max(filled) and 2 * count > profile.rows and profile.rows - count <= max(2, profile.rows / 10):
+            if (
+                count == max(least, *filled)
+                and 2 * count > profile.rows
+                and profile.rows - count <= max(2, profile.rows / 10)
+            ):
                 group[0].required, group[0].required_with_aliases = len(group) == 1, True
     _require_what_odd_lines_lack(
         [group[0] for group in whole if len(group) == 1 and group[0].name not in paired], profile

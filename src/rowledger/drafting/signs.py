@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from rowledger.drafting.columns import Column
 from rowledger.drafting.spellings import NEGATIVE, SIDES
-from rowledger.values.headers import names_no_sum
 
 _MOST_KINDS = 5
 """A column of sides may have a few other values too, such as one for a transfer."""
@@ -24,14 +23,16 @@ class Signed:
     columns: tuple[str, ...]
     sql: str
     evidence: str
-    side: str | None = None
-    """The column that gives the sign."""
-    known: str | None = None
-    """SQL that is true where that column has a side."""
+    known: str
+    """SQL that is true of a line whose signs are written as the sum takes them."""
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.columns) > 1
 
 
 def signed_sums(columns: Sequence[Column], sample: pa.Table) -> list[Signed]:
-    amounts = [column for column in columns if column.is_number and not column.is_id and not names_no_sum(column.name)]
+    amounts = [column for column in columns if column.may_be_summed]
     pairs = list(_pairs(columns, amounts, sample))
     alone = [column for column in amounts if not any(column.name in pair.columns for pair in pairs)]
     found = (sums for column in columns if column.type == "text" and (sums := _by_side(column, alone, sample)))
@@ -39,14 +40,14 @@ def signed_sums(columns: Sequence[Column], sample: pa.Table) -> list[Signed]:
 
 
 def _pairs(columns: Sequence[Column], amounts: Sequence[Column], sample: pa.Table) -> Iterator[Signed]:
-    """Two columns of which no record fills both. A column with no value yet can be one, by its name."""
+    """Two columns of which most records fill only one. A column with no value yet can be one, by its name."""
     candidates = [column for column in columns if column in amounts or not column.source.filled]
     used = {one: pc.match_substring_regex(sample[one.name], "[1-9]").fill_null(False) for one in candidates}
     debits, credits = ([one for one in candidates if _side_of_header(one) == side] for side in (0, 1))
     named = [
         (debit, credit)
         for debit, credit in product(debits, credits)
-        if (debit.is_number or credit.is_number) and not pc.any(pc.and_(used[debit], used[credit])).as_py()
+        if (debit.is_number or credit.is_number) and (pc.mean(pc.and_(used[debit], used[credit])).as_py() or 0) < 0.5
     ]
     # Under other names, each record must have just one of two neighbours. The debit usually stands first.
     others = [
@@ -61,7 +62,8 @@ def _pairs(columns: Sequence[Column], amounts: Sequence[Column], sample: pa.Tabl
             taken |= {debit, credit}
             plus, minus = "-" * _mostly_negative(sample[credit]), "+" if _mostly_negative(sample[debit]) else "-"
             sql = f"{plus}coalesce({credit}, 0) {minus} coalesce({debit}, 0)"
-            yield Signed(f"net_{credit}_{debit}", (debit, credit), sql, _taken(credit, debit))
+            known = " and ".join(_usual_sign(name, sample) for name in (debit, credit))
+            yield Signed(f"net_{credit}_{debit}", (debit, credit), sql, _taken(credit, debit), known)
 
 
 def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table) -> list[Signed]:
@@ -84,13 +86,16 @@ def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table) -> lis
     of_sides = (sample[one.name].filter(pc.equal(values, word)) for one in amounts for word in (debit, credit))
     if any(map(_mostly_negative, of_sides)):
         return []
-    sql, known = (
-        f"case {side} when '{credit}' then {{0}} when '{debit}' then -{{0}} end",
-        f"{side} in ('{debit}', '{credit}')",
-    )
-    return [
-        Signed(f"net_{one.name}", (one.name,), sql.format(one.name), evidence, column.name, known) for one in amounts
-    ]
+    sums = []
+    for name in (amount.name for amount in amounts):
+        sql = f"case {side} when '{credit}' then {name} when '{debit}' then -{name} end"
+        known = f"{side} in ('{debit}', '{credit}') and {_usual_sign(name, sample)}"
+        sums.append(Signed(f"net_{name}", (name,), sql, evidence, known))
+    return sums
+
+
+def _usual_sign(name: str, sample: pa.Table) -> str:
+    return f"coalesce({name}, 0) {'<=' if _mostly_negative(sample[name]) else '>='} 0"
 
 
 def _taken(credit: str, debit: str) -> str:

@@ -13,7 +13,6 @@ from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import Profile
 from rowledger.drafting.signs import signed_sums
 from rowledger.readers.reading import excerpt
-from rowledger.values.headers import names_no_sum
 
 _MOSTLY = 0.9
 """The share of rows of which a key or a rule must hold for the draft to suggest it."""
@@ -112,12 +111,9 @@ class Suggestions:
             yield Line(f"{scalar(first.name)}: {{{options}}}", evidence, suggested=True)
 
     def rules(self) -> Iterator[Line]:
-        sides = {one.side: one.known for one in self.signed if one.known}
-        lines = [
-            Line(f"  known_{side}: {scalar(sql)}", "with no side, a line would add nothing", True)
-            for side, sql in sides.items()
-        ]
-        paired = {name for one in self.signed if not one.side for name in one.columns}
+        evidence = "a line with another sign or side would count wrongly"
+        lines = [Line(f"  signs_of_{one.name}: {scalar(one.known)}", evidence, True) for one in self.signed[:_MEASURES]]
+        paired = {name for one in self.signed for name in one.columns}
         for column in [column for column in self._amounts if column.name not in paired][:_MEASURES]:
             name, filled = column.name, self._filled[column.name]
             positive = filled - sum(same.source.matching("not above zero") for same in self._same[name])
@@ -130,20 +126,23 @@ class Suggestions:
         texts = [column.name for column in self._usually_filled if column.type == "text"]
         texts = [name for name in texts if not pc.any(pc.match_substring_regex(self._sample[name], _NESTED)).as_py()]
         groups = [name for name in texts if 1 < self._distinct[name] <= min(_MOST_GROUPS, len(self._sample) / 2)][:1]
+        # Amounts in several currencies must not share a line.
+        codes = [name for name in texts if pc.all(pc.match_substring_regex(self._sample[name], "^[A-Z]{3}$")).as_py()]
+        groups += [name for name in codes if self._distinct[name] > 1 and name not in groups]
         grain = groups + ["business_day"] * bool(self._day)
         if grain or self.signed:
             evidence = [f"{name} has {self._distinct[name]:,} values" for name in groups]
             evidence += ["turn on business_day too"] * bool(self._day and self._day.name != "business_day")
             signed = {name for one in self.signed for name in one.columns}
-            summed = [one.name for one in self._amounts if one.name not in signed and not names_no_sum(one.name)]
+            summed = [one.name for one in self._amounts if one.name not in signed and one.may_be_summed]
             yield Line("reports:", suggested=True)
             yield Line(f"  {self._entity}_{'daily' if self._day else 'totals'}:", suggested=True)
             yield Line(f"    grain: {sequence(grain)}", "; ".join(evidence), suggested=True)
             yield Line("    measures:", suggested=True)
             yield Line("      record_count: count(*)", suggested=True)
             for one in self.signed[:_MEASURES]:
-                evidence = [one.evidence, *[f"turn on known_{one.side} too"] * bool(one.side)]
-                yield Line(f"      {one.name}: {scalar(f'sum({one.sql})')}", "; ".join(evidence), suggested=True)
+                sql, why = scalar(f"sum({one.sql})"), f"{one.evidence}; turn on the rule signs_of_{one.name} too"
+                yield Line(f"      {one.name}: {sql}", why, suggested=True)
             yield from (Line(f"      total_{name}: sum({name})", suggested=True) for name in summed[:_MEASURES])
 
     def remark_on(self, column: Column) -> str:

@@ -17,7 +17,7 @@ It parts netWeight, line2Total and XMLFile, but not IDs or B2B.
 _SEPARATOR, _WORD_START = re.compile(SEPARATOR), re.compile(WORD_START)
 _ID_WORD = re.compile(r"(^|_)(id|no|nr|num|number|code|ref|reference|key|sku|zip|postcode|phone|fax|account)$")
 _DATE_WORD = re.compile("dat[aeou]|day|dag|tag|fecha")
-_NO_SUM = re.compile(r"(^|_)(price|rate|percent|pct|discount|level|balance|saldo|avg|average|year|month|week|day)$")
+_NO_SUM = re.compile(r"(^|_)(price|rate|percent|pct|discount|level|bal|balance|saldo|avg|average|year|month|week|day)$")
 
 
 def match_key(name: str) -> str:

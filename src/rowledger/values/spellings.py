@@ -25,6 +25,8 @@ BALANCE_WORDS = (
     "(opening|closing|beginning|ending|starting) balance|(balance )?(brought|carried) forward|balance [bc]/[fd]"
     "|(anfangs|end)saldo|übertrag"
 )
+BALANCE = r"saldo|solde\b|kontostand|egyenleg|z[uů]statek|likutis|bakiye|остаток|残高|余额|餘額|잔액"
+"""The word itself in other languages than English. A record's text may have it too."""
 CURRENCIES = "$£€¥₹₩₽₺₪₫₴₦₱฿₡₲₵₸₼₾￥￡＄"
 MINUS = "−"
 APOSTROPHE, CURLY_APOSTROPHE = "'", "’"

@@ -13,15 +13,17 @@ from rowledger.readers.inference.roles import Roles
 from rowledger.readers.reading import first_bytes, source_columns
 from rowledger.values.headers import names_no_sum
 from rowledger.values.patterns import is_amount
-from rowledger.values.spellings import BALANCE_WORDS, TOTAL_WORDS
+from rowledger.values.spellings import BALANCE, BALANCE_WORDS, TOTAL_WORDS
 
 _COUNT = "[0-9,.]+ (records?|items?|rows?|lines?|entries|transactions?)"
 _LABEL = rf"(?i)^[^\w]*((.*[ (])?({TOTAL_WORDS}|{BALANCE_WORDS})([ :(-].*)?|{_COUNT})[^\w]*$|^[* ]*\*[* ]*$"
 _IS_LABEL = re.compile(_LABEL)
 _IS_PLAIN = re.compile(rf"(?i)\W*({TOTAL_WORDS})\W*(\b[^\W\d]{{1,3}}\W*)?")
 """It may have a unit, as in `Total (EUR)`."""
-_IS_BALANCE = re.compile(rf"(?i).*({BALANCE_WORDS})([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)")
-"""It matches `Opening balance at 1 March`, but not the account `Opening Balance Equity`."""
+_AS_OF = r"([\W\d]*|\W+(as )?(of|at|on|per|for|from|to|am|zum)\b.*)$"
+"""What may follow a balance's name: `Opening balance at 1 March` is one, and `Opening Balance Equity` an account."""
+_IS_BALANCE = re.compile(rf"(?i).*({BALANCE_WORDS}){_AS_OF}")
+_SAYS_BALANCE = rf"(?i){BALANCE}|balance{_AS_OF}"
 _LONGEST_LABEL, _LONGEST_UNIT = 200, 3
 
 Label = Literal["balance", "plain", "within", ""]
@@ -37,6 +39,8 @@ class Shape:
     """What it has beside its label: a date or a key; another text that records have; or what may be an id."""
     lacks: bool
     """Whether it lacks a cell that every record has."""
+    says_balance: str = ""
+    """The letters of its text, if it has no other and that speaks of a balance, as `Saldo do dia` does."""
 
     @property
     def sum_columns(self) -> list[str]:
@@ -52,12 +56,12 @@ class Shapes:
         self._marked, self._keys = marked, [*roles.dates, *roles.ids]
         texts = [name for name in roles.usual if name not in roles.amounts]
         always = [name for name in texts if len(roles.values(name)) == len(roles.records)]
-        # A total repeats a unit such as EUR or kg, which is short and the same in every record.
         same = {name: roles.values(name)[0] for name in always if len({*roles.values(name)}) == 1}
+        # A total repeats a unit such as EUR or kg, which is short and the same in every record.
         self._units = {
             name: unit for name, unit in same.items() if len(unit) <= _LONGEST_UNIT and name not in self._keys
         }
-        self._texts = [name for name in texts if name not in self._units]
+        self._texts, self._constant = [name for name in texts if name not in self._units], same
         self._usual_keys = [name for name in texts if name in self._keys]
         # A first column of whole numbers may be an id, though it is not named as one.
         first = [name for name in roles.usual[:1] if name in roles.amounts and roles.amounts[1:]]
@@ -86,7 +90,7 @@ class Shapes:
         """Yield the line and the shape of each row that may be a total."""
         if not (len(rows) and self.roles.amounts):
             return
-        signs = [pc.match_substring_regex(rows[name], _LABEL) for name in source_columns(rows)]
+        signs = [pc.match_substring_regex(rows[name], f"{_LABEL}|{_SAYS_BALANCE}") for name in source_columns(rows)]
         empty = {name: pc.equal(pc.utf8_trim_whitespace(rows[name]), "") for name in self.roles.usual}
         signs += [empty[name] for name in self._usual_keys]
         if naming := self._texts or [*self._units, *self._counter]:
@@ -98,7 +102,14 @@ class Shapes:
             names: Names = next((names for names, among in kinds if (cells.keys() - labels) & {*among}), "nothing")
             has = cells.keys() - (labels.keys() & self.roles.dates)
             if amounts:
-                yield line, Shape(amounts, label, names, lacks=not has >= self._always)
+                yield line, Shape(amounts, label, names, not has >= self._always, self._says_balance(cells))
+
+    def _says_balance(self, cells: dict[str, str]) -> str:
+        own = (text for name, text in cells.items() if name not in self._constant and len(text) <= _LONGEST_LABEL)
+        said = [text for text in own if re.search(_SAYS_BALANCE, text)]
+        others = (cells.get(name, "") for name in self._texts if name not in self._keys and name not in self._constant)
+        is_all = all(text in said or len(text) <= _LONGEST_UNIT for text in others)
+        return "".join(filter(str.isalpha, "".join(said))) if is_all else ""
 
     def _cells(self, rows: pa.Table) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
         """Yield each row's line, its cells that hold something, and the amounts among them."""

@@ -181,14 +181,18 @@ class _Classifier:
         return self._bare_totals >= self._bare_records and (self._sums_several or not self._bare_totals)
 
     def run(self, candidates: list[_Candidate]) -> list[Total]:
-        found = {one.at.line: total for one in candidates if (total := self._classify(one))}
+        # What speaks of a balance above or below all the records is one, and so is each line that says the same.
+        edges = (0, self.end.counted) if self.end.counted else ()
+        balances = {one.shape.says_balance for one in candidates if one.at.counted in edges} - {""}
+        totals = (self._classify(one, is_balance=one.shape.says_balance in balances) for one in candidates)
+        found = {total.line: total for total in totals if total}
         # If one doubtful `Total` adds up, so should the others: they may miss by a lost line.
         if any(one.shape.label == "plain" and not (one.is_sure or one.mismatches) for one in found.values()):
             others = (one for one in candidates if one.shape.label == "plain" and one.at.line not in found)
             found |= {one.at.line: Total(one.at.line, one.shape, False, []) for one in others}
         return [self._against_the_whole(found[line]) for line in sorted(found)]
 
-    def _classify(self, candidate: _Candidate) -> Total | None:
+    def _classify(self, candidate: _Candidate, *, is_balance: bool) -> Total | None:
         shape, here = candidate.shape, self._with_records(candidate.at)
         stated = {name: candidate.values[name] for name in shape.sum_columns if name in candidate.values}
         starts = [start for start in (self._starts[0], *self._starts[-_LEVELS:]) if start.counted < here.counted]
@@ -227,7 +231,7 @@ class _Classifier:
         may_miss = shape.label == "plain" and states_a_sum and (is_last or exceeds) and not is_sum
         self._bare_records += is_bare and not is_sure
         self._bare_totals += is_bare and is_sure and not is_last
-        is_doubted = is_sum or may_miss or shape.label == "balance"
+        is_doubted = is_sum or may_miss or is_balance or shape.label == "balance"
         for name, value in () if is_sure else candidate.values.items():
             (self._doubted if is_doubted else self._added)[name] += value
         if not (is_sure or is_doubted):

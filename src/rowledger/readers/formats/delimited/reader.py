@@ -14,9 +14,9 @@ from rowledger.readers.formats.delimited.cells import Splitter, is_blank_line
 from rowledger.readers.formats.delimited.fast_path import CleanBlocks
 from rowledger.readers.formats.delimited.layout import Layout
 from rowledger.readers.formats.delimited.records import read_record
+from rowledger.readers.formats.delimited.short_rows import ShortRows
 from rowledger.readers.inference.headers import Row, find_header, no_header, take_header
 from rowledger.readers.inference.roles import Roles
-from rowledger.readers.inference.short_rows import ShortRows
 from rowledger.readers.reading import Flags, Reading, Refusal, text_table
 from rowledger.readers.source import Source
 from rowledger.readers.text import DAMAGED, NAME_IT, escape_damaged, utf8_blocks, whole_lines
@@ -61,12 +61,14 @@ def read_delimited(source: Source, encoding: str, flags: Flags, expected: Expect
     names = take_header(reading, rows, header, expected, flags)
     if flags.no_header and declared:
         header = header._replace(last_line=1)
-    layout = Layout.learn(names, header, _rows(lines, header.last_line, splitter, _SAMPLE_ROWS))
+    first_rows = _rows(lines, header.last_line, splitter, _SAMPLE_ROWS)
+    layout = Layout.learn(names, header, first_rows)
     lines.consume(header.last_line)
     reading.delimiter = splitter.delimiter
     reading.detected.append(f"{_delimiter_name(splitter)}-separated")
-    sample = text_table([row.line for row in layout.whole], layout.names, [row.cells for row in layout.whole])
-    short = ShortRows(layout.names, splitter.split_record, Roles.learn(sample, expected), reading.flagged_lines)
+    padded = [(row.cells + [""] * layout.width)[: layout.width] for row in first_rows if row.reach <= layout.width]
+    roles = Roles.learn(text_table(range(len(padded)), layout.names, padded), expected)
+    short = ShortRows(layout, roles.amounts, splitter.split_record, reading.flagged_lines)
     reading.chunks, reading.mended = _chunks(blocks, splitter, layout, reading, short), short.mended
     return reading
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rowledger.contracts.reasons import SHORT_LINE
-from rowledger.readers.inference.roles import Roles
+from rowledger.readers.formats.delimited.layout import Layout
 from rowledger.values.patterns import is_amount
 
 _USUAL_SHARE, _USUAL_RUN = 0.1, 8
@@ -23,13 +23,14 @@ class ShortRows:
     """A short line is malformed until the whole file is read. It is then padded, and the contract judges its cells."""
 
     def __init__(
-        self, names: Sequence[str], split: Callable[[str], Sequence[str]], roles: Roles, flagged: dict[int, str]
+        self, layout: Layout, amounts: Sequence[str], split: Callable[[str], Sequence[str]], flagged: dict[int, str]
     ) -> None:
-        self._names, self._split, self._flagged = names, split, flagged
-        self._amounts = [place for place, name in enumerate(names) if name in roles.amounts]
-        self._needs_amount = bool(self._amounts) and all(record.keys() & roles.amounts for record in roles.records)
-        seen = {place: list(filter(is_amount, roles.values(names[place]))) for place in self._amounts}
-        self._with_cents = {place for place, values in seen.items() if values and all(map(_has_cents, values))}
+        self._names, self._split, self._flagged = layout.names, split, flagged
+        self._amounts = [place for place, name in enumerate(layout.names) if name in amounts]
+        whole = [[row.cells[place] for place in self._amounts] for row in layout.whole[:200]]
+        self._needs_amount = bool(amounts) and all(any(map(is_amount, cells)) for cells in whole)
+        seen = zip(self._amounts, ([*filter(is_amount, cells)] for cells in zip(*whole, strict=True)), strict=False)
+        self._with_cents = {place for place, values in seen if values and all(map(_has_cents, values))}
         self._lines, self._widths, self._lost_cents = array("q"), array("q"), bytearray()
         self._runs, self._run_lengths = array("q"), array("q")
         """The number of each line's run of neighbours with as many cells, and the length of each run."""
