@@ -93,6 +93,7 @@ def test_an_amount_beside_its_side_is_suggested_with_its_sign_alone(offline, sid
         ({"veloitus": ["", "2.00", "3.00"], "hyvitys": ["15.00", "", ""]}, {"net_hyvitys_veloitus": 10}),
         ({"debe": ["1.00", "2.00", "3.00"], "haber": ["16.00", "0.00", "0.00"]}, {"net_haber_debe": 10}),
         ({"amount": ["15.00", "2.00", "3.00"], "running_bal": "123", "solde": "123"}, {"total_amount": 20}),
+        ({"amount": "823", "fee": ["0", "-1", "0"], "side": "CDD"}, {"net_amount": 3, "net_fee": 1}),
         ({"kg_in": "987", "kg_out": "123"}, {"total_kg_in": 24, "total_kg_out": 6}),
     ],
 )

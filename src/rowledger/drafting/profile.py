@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rowledger.contracts.reasons import NO_RECORD_REASONS
+from rowledger.contracts.reasons import NO_RECORD_REASONS, POSSIBLE_TOTAL
 from rowledger.drafting.counts import Counts, Digits
 from rowledger.drafting.records import odd_lines
 from rowledger.readers.expected import NO_CONTRACT, Expected
@@ -156,7 +156,9 @@ def _profile_file(path: Path, flags: Flags, expected: Expected, sample_share: fl
             if "_raw_text" in whole.column_names:
                 whole = whole.filter(pc.is_null(whole["_raw_text"]))
             if LINE_KIND in whole.column_names:
-                whole = whole.filter(pc.invert(pc.is_in(whole[LINE_KIND], pa.array(NO_RECORD_REASONS))))
+                whole = whole.filter(
+                    pc.invert(pc.is_in(whole[LINE_KIND], pa.array([*NO_RECORD_REASONS, POSSIBLE_TOTAL])))
+                )
             if reading.is_laid_out:
                 roles = roles or Roles.learn(whole, expected)
                 is_odd = pc.is_in(whole["_line"], odd_lines(whole, roles))

@@ -83,7 +83,10 @@ def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table) -> lis
         (blank,) = unwritten
         values, side = values.fill_null(blank), f"coalesce({side}, '{blank}')"
         evidence += f"; an empty {column.name} counts as {blank}"
-    of_sides = (sample[one.name].filter(pc.equal(values, word)) for one in amounts for word in (debit, credit))
+    # A fee may be negative beside an amount that has no sign, so only the fullest are asked.
+    figures = {one.name: pc.sum(pc.match_substring_regex(sample[one.name], "[1-9]")).as_py() or 0 for one in amounts}
+    fullest = [name for name, count in figures.items() if count == max(figures.values())]
+    of_sides = (sample[name].filter(pc.equal(values, word)) for name in fullest for word in (debit, credit))
     if any(map(_mostly_negative, of_sides)):
         return []
     sums = []

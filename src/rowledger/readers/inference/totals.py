@@ -100,7 +100,11 @@ class Totals:
         if not self._shapes:
             return []
         with localcontext(prec=60):
-            candidates, end = _candidates(chunks, self._shapes, mark)
+            stated = {name for shape in self._shapes.values() for name in shape.amounts}
+            # To say that a line stands above or below all records takes every amount. Otherwise that only costs time.
+            needs_all = any(shape.says_balance for shape in self._shapes.values())
+            names = [name for name in self.finder.roles.amounts if needs_all or name in stated]
+            candidates, end = _candidates(chunks, self._shapes, names, mark)
             by_sums = _Classifier(end, headers, trusts_sums=True)
             found = by_sums.run(candidates)
             if by_sums.confirms_unlabelled_totals and self._unlabelled <= _MOST_UNLABELLED:
@@ -115,9 +119,10 @@ class _Candidate(NamedTuple):
     values: Sums
 
 
-def _candidates(chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], mark: str) -> tuple[list[_Candidate], _Point]:
+def _candidates(
+    chunks: Iterable[pa.Table], shapes: Mapping[int, Shape], names: list[str], mark: str
+) -> tuple[list[_Candidate], _Point]:
     """Return a candidate for each of these lines, and the end of the file."""
-    names = list({name: None for shape in shapes.values() for name in shape.amounts})
     wanted, sums, count, line = pa.array(shapes, pa.int64()), dict.fromkeys(names, Decimal("0.00")), 0, 0
     candidates: list[_Candidate] = []
     for chunk, columns in _with_amounts(chunks, names, mark):
