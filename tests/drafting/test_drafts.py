@@ -64,7 +64,7 @@ def test_types_fit_the_values(offline):
 def test_one_late_value_widens_a_type_but_a_footer_does_not_make_it_text(offline):
     rows = 250_000
     keys = draft(
-        offline, "kg;invoice;day\n" + "5;536365;2025-10-27\n" * rows + "5.125;C536379;2025-10-27\n5;536365;Total due\n"
+        offline, "kg;invoice;day\n" + "5;536365;2025-10-27\n" * rows + "5.125;C536379;2025-10-27\n5;536365;unknown\n"
     )
     assert types_of(keys) == {"kg": "decimal(18,3)", "invoice": "text", "day": "date"}
     assert "1 of 250,002 values do not fit" in offline.text

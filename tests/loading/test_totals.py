@@ -92,6 +92,12 @@ def test_a_record_that_looks_like_a_total_is_doubted(offline, lines, doubted):
     assert offline.load("\n".join(["day,name,kg", *lines])).marked("possible_total") == doubted
 
 
+def test_a_record_that_has_its_id_may_speak_of_a_balance(offline):
+    offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
+    batch = offline.load(f"day,name,kg,ticket_no\n2025-03-01,New Balance,900,5100031\n{A},5100032\n{B},5100033")
+    assert batch.marked("possible_total") == []
+
+
 def test_a_balance_is_doubted_where_no_record_has_an_amount_in_its_column(offline):
     offline.contract({"day": "date", "name": "text", "debit": "integer", "credit": "integer"})
     batch = offline.load("day,name,debit,credit\n2025-03-01,Saldovortrag,,900\n2025-03-14,Rent,40,\n2025-03-15,Fee,5,")

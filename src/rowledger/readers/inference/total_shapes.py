@@ -107,7 +107,7 @@ class Shapes:
     def _says_balance(self, cells: dict[str, str]) -> str:
         own = (text for name, text in cells.items() if name not in self._constant and len(text) <= _LONGEST_LABEL)
         said = [text for text in own if re.search(_SAYS_BALANCE, text)]
-        others = (cells.get(name, "") for name in self._texts if name not in self._keys and name not in self._constant)
+        others = (cells.get(name, "") for name in {*self._texts} - {*self.roles.dates, *self._constant})
         is_all = all(text in said or len(text) <= _LONGEST_UNIT for text in others)
         return "".join(filter(str.isalpha, "".join(said))) if is_all else ""
 
