@@ -76,7 +76,7 @@ def test_three_nights(plant, mail, web):
     said = night(
         plant,
         3,
-        tickets__monday=HEADER + "T1,100,A\nT2,9500,A\nT2,9500,A\nT3,,B\nT4,70,WET\n",
+        tickets__monday=HEADER + "T1,100,A\nTK2,9500,A\nTK2,9500,A\nT3,,B\nT4,70,WET\n",
         tickets__invoices="invoice,kg,grade\nI1,5,A\n",
         tickets__tons=HEADER + "T5,1.5,A\n",
     )
@@ -90,7 +90,7 @@ def test_three_nights(plant, mail, web):
     assert "kg must be at most 9000. Correct it" in text
     assert "tickets: 6 new, 1 overdue; 18,571 net_kg held back" in everything
     assert "unexpected_grade" in everything and "unexpected_grade" not in text
-    assert [value for value in ("T2", "9500", "9,500", "WET", "ZENITH", "soon") if value in text + everything] == []
+    assert [value for value in ("TK2", "9500", "9,500", "WET", "ZENITH", "soon") if value in text + everything] == []
 
     # On a fresh machine, the warehouse alone knows what was sent. The same list again is no news, and is not late.
     (plant.root / "landing/alerts.default.json").unlink(missing_ok=True)
