@@ -53,6 +53,31 @@ def test_a_column_that_one_file_lacks_is_required_only_with_its_aliases(offline)
     assert "# date: {type: date, aliases: [posted], required: true}" in offline.text
 
 
+@pytest.mark.parametrize("dash", ["-", "--", "---", "\u2013", "\u2014"])
+def test_dashes_among_amounts_are_no_value_however_many_they_are(offline, dash):
+    keys = draft(offline, table(day=DAYS, amount=[dash, dash, "$16.08"], net=["-$1.17", "-$0.31", "$16.08"]))
+    assert (types_of(keys)["amount"], keys["null_values"], required(keys)) == ("decimal(18,2)", [dash], ["day", "net"])
+
+
+@pytest.mark.parametrize(
+    ("values", "is_told"),
+    [
+        (["k.A.", "k.A.", "16.08"], True),
+        (["SEK 1 200,00", "SEK 5,00", "SEK -7,50"], True),
+        (["0123 45678901.23A"] * 3, False),
+        (["20.40.60"] * 3, False),
+    ],
+)
+def test_money_that_stays_text_is_told(offline, values, is_told):
+    keys = draft(offline, "day;paid\n" + "".join(f"{day};{value}\n" for day, value in zip(DAYS, values, strict=True)))
+    assert (types_of(keys)["paid"], "paid is text" in offline.said) == ("text", is_told)
+
+
+def test_of_signed_sums_the_one_with_cents_comes_first(offline):
+    sums, _ = suggested_sums(offline, kind=["20", "20", "30"], amount=["15.00", "2.00", "3.00"], side="CDD")
+    assert next(iter(sums.items())) == ("net_amount", 10)
+
+
 def suggested_sums(offline, **columns):
     """Return what each suggested sum comes to, and the suggested rules."""
     draft(offline, table(day=DAYS, **columns))

@@ -32,6 +32,11 @@ def test_the_contracts_encoding_reads_what_is_not_unicode_with_no_guess(offline,
         assert (batch["name"], batch.notes["findings"]) == ([name], [])
 
 
+def test_a_file_with_no_accent_is_said_to_be_utf8(offline):
+    offline.load(file_of(["hello", "world"], "ascii"))
+    assert "comma-separated, UTF-8" in offline.said
+
+
 def test_the_flag_outranks_the_contract_but_not_a_byte_order_mark(offline):
     offline.contract(COLUMNS, encoding="cp1252")
     assert offline.load(file_of(["Wałęsa"], "cp1250"), "--encoding", "cp1250")["name"] == ["Wałęsa"]

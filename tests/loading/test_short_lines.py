@@ -27,6 +27,7 @@ def set_aside(offline, lines):
         [BARE] * 50 + [SHORT] * 2,
         [FULL, NO_NOTE] * 5,
         [SHORT] * 3,
+        [SHORT] * 6 + [NO_NOTE] * 2 + [FULL],
         [FULL] * 303 + [NO_NOTE] * 16 + [FULL],
         [BARE] * 15 + [SHORT] * 14 + ["12 Quay Street,311.1", "B2,-5"],
         ["A,12.50,1,ok", "A,7,1,ok"] + ["B,12"] * 3,

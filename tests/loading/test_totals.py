@@ -98,6 +98,24 @@ def test_a_record_that_has_its_id_may_speak_of_a_balance(offline):
     assert batch.marked("possible_total") == []
 
 
+@pytest.mark.parametrize(
+    ("lines", "doubted"),
+    [
+        ("opening a b turnover turnover closing", [2, 5, 6, 7]),
+        ("opening a turnover closing opening closing", [2, 4, 5, 6, 7]),
+        ("a b a b turnover", []),
+        ("opening a b a turnover", [2]),
+        ("opening a turnover b a b turnover closing", [2, 9]),
+    ],
+)
+def test_lines_beside_a_balance_are_doubted_if_they_alone_lack_the_records_id(offline, lines, doubted):
+    offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
+    others = {"opening": "Alkusaldo,900.00", "turnover": "Vaihto,31.00", "closing": "Loppusaldo,870.00"}
+    written = {"a": f"{A},51", "b": f"{B},52"} | {name: f"2025-03-31,{cells}," for name, cells in others.items()}
+    batch = offline.load("\n".join(["day,name,kg,entry_no", *map(written.get, lines.split())]))
+    assert batch.marked("possible_total") == doubted
+
+
 def test_a_balance_is_doubted_where_no_record_has_an_amount_in_its_column(offline):
     offline.contract({"day": "date", "name": "text", "debit": "integer", "credit": "integer"})
     batch = offline.load("day,name,debit,credit\n2025-03-01,Saldovortrag,,900\n2025-03-14,Rent,40,\n2025-03-15,Fee,5,")

@@ -58,8 +58,10 @@ class Column:
         return self.is_number and not is_other
 
     @property
-    def has_units(self) -> bool:
-        return self.type == "text" and 2 * self.source.matching("amount with a unit") > self.source.filled
+    def is_money_as_text(self) -> bool:
+        return (
+            self.type == "text" and not self.is_id and 2 * self.source.matching("money") > self.source.matching("digit")
+        )
 
     @property
     def is_time(self) -> bool:
@@ -104,7 +106,9 @@ def _choose_type(column: Column) -> None:
     if not filled:
         column.type = "decimal(18,2)" if source.errors else "text"
         column.remark = (
-            "only errors, or formulas with no value; they will be quarantined" if source.errors else "no value seen"
+            "only errors, or formulas with no value; they will be quarantined"
+            if source.errors
+            else "no record has a value"
         )
     elif source.matching("boolean") == filled or (all(letters) and sum(letters) == filled):
         column.type = "boolean"
@@ -117,8 +121,8 @@ def _choose_type(column: Column) -> None:
         column.remark = "text, to keep leading zeros"
     elif 2 * numbers > filled and (not column.is_id or source.matching("plain integer") == filled):
         _choose_number_type(column)
-    elif column.has_units:
-        column.remark = "text, as the amounts have letters beside them, such as EUR or CR"
+    elif column.is_money_as_text:
+        column.remark = "text, as the amounts have letters beside them, such as EUR, or words among them"
 
 
 def _choose_number_type(column: Column) -> None:

@@ -44,7 +44,7 @@ class Draft:
         self.warnings += [
             f"{column.name} is {column.remark}. To add them up, take the number out in a `derived` column."
             for column in self.columns
-            if column.has_units
+            if column.is_money_as_text
         ]
         self._suggestions = Suggestions(entity, profile, self.columns)
         require(self._suggestions.groups, self._suggestions.signed, profile)

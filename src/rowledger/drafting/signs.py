@@ -32,7 +32,8 @@ class Signed:
 
 
 def signed_sums(columns: Sequence[Column], sample: pa.Table) -> list[Signed]:
-    amounts = [column for column in columns if column.may_be_summed]
+    # A whole number may be a code, so it comes last.
+    amounts = sorted((column for column in columns if column.may_be_summed), key=lambda one: one.type == "integer")
     pairs = list(_pairs(columns, amounts, sample))
     alone = [column for column in amounts if not any(column.name in pair.columns for pair in pairs)]
     found = (sums for column in columns if column.type == "text" and (sums := _by_side(column, alone, sample)))

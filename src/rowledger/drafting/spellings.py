@@ -4,7 +4,7 @@ from rowledger.values import patterns
 from rowledger.values.spellings import DATE_GAP, FALSE_WORDS, MINUS, MONTH_NUMBER, TRUE_WORDS, YEAR
 
 NEGATIVE = f"[-({MINUS}]"
-_UNIT, _WITH_CENTS = r"\pL{1,3}", r"\d[\d.,'\s]*[.,]\d\d"
+_UNIT, _WITH_CENTS = r"\pL{0,3}", r"\d+(,\d\d)*([.,'\s]\d{3})*[.,]\d\d"
 _LONE_COMMA = r"^\D*[1-9]\d{0,2},\d{3}\D*$"
 
 PATTERNS = {
@@ -23,7 +23,7 @@ PATTERNS = {
     "lone point": _LONE_COMMA.replace("},", "}[.]"),
     "not above zero": f"{NEGATIVE}|^[^1-9]*$",
     "digit": r"\d",
-    "amount with a unit": rf"^\W*({_UNIT}\W*{_WITH_CENTS}|{_WITH_CENTS}\s*{_UNIT})\W*$",
+    "money": rf"^\W*{_UNIT}\W*{_WITH_CENTS}\s*{_UNIT}\W*$",
     "list of objects": r"^\[\{",
 }
 ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\d+|=.*)$"
@@ -31,8 +31,23 @@ ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\
 # How Business Central and its kin write an empty id, choice and date.
 _OF_APIS = ("00000000-0000-0000-0000-000000000000", "_x0020_", "0001-01-01", "0001-01-01T00:00:00Z")
 CERTAIN_NULL_WORDS = ("NULL", "\\N", *_OF_APIS)
-NULL_WORDS = (*CERTAIN_NULL_WORDS, "null", "Null", "N/A", "n/a", "NA", "na", "n.a.", "NaN", "nan", "None", "none", "-")
-"""Words such as N/A can be real text, so they count as NULL only in a column that is not text."""
+_DASHES = (dash * length for dash in "-\u2013\u2014" for length in (1, 2, 3))
+NULL_WORDS = (
+    *CERTAIN_NULL_WORDS,
+    *_DASHES,
+    "null",
+    "Null",
+    "N/A",
+    "n/a",
+    "NA",
+    "na",
+    "n.a.",
+    "NaN",
+    "nan",
+    "None",
+    "none",
+)
+"""Words such as N/A, and dashes, can be real text, so they count as NULL only in a column that is not text."""
 
 _SIDES = (
     "D/C D/K S/H -/+ DR/CR DB/CR DBIT/CRDT DEBIT/CREDIT DEBITS/CREDITS DÉBIT/CRÉDIT DÉBITO/CRÉDITO DEBITO/CREDITO "

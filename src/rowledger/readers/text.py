@@ -11,7 +11,7 @@ from rowledger.readers.reading import Refusal, excerpt
 from rowledger.readers.source import Source
 from rowledger.values.encodings import display_name
 
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = ["cp932", "cp949", "gb18030", "big5", *(f"cp{number}" for number in range(1250, 1257))]
 _WORDS_SHOWN = 4
 NAME_IT = "Name its encoding with --encoding, such as cp1252, cp1250, cp1251, cp850, mac-roman, shift-jis or utf-16-le."
@@ -32,7 +32,7 @@ def detect_encoding(source: Source) -> str:
     found = chardet.detect(
         source.sample, max_bytes=16 << 10, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False
     )
-    return codecs.lookup(found["encoding"] or "utf-8").name
+    return codecs.lookup(found["encoding"] or "utf-8").name.replace("ascii", "utf-8")
 
 
 def words_as_read(source: Source, encoding: str) -> str:

@@ -62,7 +62,10 @@ class Shapes:
             name: unit for name, unit in same.items() if len(unit) <= _LONGEST_UNIT and name not in self._keys
         }
         self._texts, self._constant = [name for name in texts if name not in self._units], same
-        self._usual_keys = [name for name in texts if name in self._keys]
+        # In a short statement, the balances may be most of the lines.
+        entries = [one for one in roles.records if not any(map(_speaks_of_balance, one.values()))]
+        usual = {*texts, *replace(roles, records=entries).usual}
+        self._usual_keys = [name for name in self._keys if name in usual]
         # A first column of whole numbers may be an id, though it is not named as one.
         first = [name for name in roles.usual[:1] if name in roles.amounts and roles.amounts[1:]]
         self._counter = [name for name in first if all(map(str.isdigit, roles.values(name)))]
@@ -91,7 +94,9 @@ class Shapes:
         if not (len(rows) and self.roles.amounts):
             return
         signs = [pc.match_substring_regex(rows[name], f"{_LABEL}|{_SAYS_BALANCE}") for name in source_columns(rows)]
-        empty = {name: pc.equal(pc.utf8_trim_whitespace(rows[name]), "") for name in self.roles.usual}
+        empty = {
+            name: pc.equal(pc.utf8_trim_whitespace(rows[name]), "") for name in {*self.roles.usual, *self._usual_keys}
+        }
         signs += [empty[name] for name in self._usual_keys]
         if naming := self._texts or [*self._units, *self._counter]:
             signs.append(reduce(pc.and_, (empty[name] for name in naming)))
@@ -105,8 +110,7 @@ class Shapes:
                 yield line, Shape(amounts, label, names, not has >= self._always, self._says_balance(cells))
 
     def _says_balance(self, cells: dict[str, str]) -> str:
-        own = (text for name, text in cells.items() if name not in self._constant and len(text) <= _LONGEST_LABEL)
-        said = [text for text in own if re.search(_SAYS_BALANCE, text)]
+        said = [text for name, text in cells.items() if name not in self._constant and _speaks_of_balance(text)]
         others = (cells.get(name, "") for name in {*self._texts} - {*self.roles.dates, *self._constant})
         is_all = all(text in said or len(text) <= _LONGEST_UNIT for text in others)
         return "".join(filter(str.isalpha, "".join(said))) if is_all else ""
@@ -120,6 +124,10 @@ class Shapes:
                 cells,
                 {name: cells[name] for name in self.roles.amounts if is_amount(cells.get(name, ""))},
             )
+
+
+def _speaks_of_balance(text: str) -> bool:
+    return len(text) <= _LONGEST_LABEL and bool(re.search(_SAYS_BALANCE, text))
 
 
 def _label(text: str) -> Label:

@@ -186,16 +186,26 @@ class _Classifier:
         return self._bare_totals >= self._bare_records and (self._sums_several or not self._bare_totals)
 
     def run(self, candidates: list[_Candidate]) -> list[Total]:
-        # What speaks of a balance above or below all the records is one, and so is each line that says the same.
-        edges = (0, self.end.counted) if self.end.counted else ()
-        balances = {one.shape.says_balance for one in candidates if one.at.counted in edges} - {""}
-        totals = (self._classify(one, is_balance=one.shape.says_balance in balances) for one in candidates)
+        balances = self._balances(candidates)
+        totals = (self._classify(one, is_balance=one.at.line in balances) for one in candidates)
         found = {total.line: total for total in totals if total}
         # If one doubtful `Total` adds up, so should the others: they may miss by a lost line.
         if any(one.shape.label == "plain" and not (one.is_sure or one.mismatches) for one in found.values()):
             others = (one for one in candidates if one.shape.label == "plain" and one.at.line not in found)
             found |= {one.at.line: Total(one.at.line, one.shape, False, []) for one in others}
         return [self._against_the_whole(found[line]) for line in sorted(found)]
+
+    def _balances(self, candidates: list[_Candidate]) -> set[int]:
+        """What speaks of a balance above or below all the records is one, and so is each line that says the same.
+
+        So are lines beside it, such as a turnover, if they alone lack an id or a date that the records have.
+        """
+        edges = (0, self.end.counted) if self.end.counted else ()
+        outer = [one for one in candidates if one.at.counted in edges and one.shape.says_balance]
+        said, places = {one.shape.says_balance for one in outer}, {one.at.counted for one in outer}
+        lacking = [one.at for one in candidates if one.shape.lacks and not (one.shape.says_balance or one.shape.label)]
+        beside = {at.line for at in lacking} if all(at.counted in places for at in lacking) else set()
+        return beside | {one.at.line for one in candidates if one.shape.says_balance in said}
 
     def _classify(self, candidate: _Candidate, *, is_balance: bool) -> Total | None:
         shape, here = candidate.shape, self._with_records(candidate.at)

@@ -57,9 +57,8 @@ class ShortRows:
         deliveries, last_line, ending = self._survey(min(widths), chunks())
         usual = _USUAL_SHARE * deliveries
         # In a small file a tenth is a line or two, which an accident can cut.
-        common = {
-            width for width in widths if counts[width] + ending[width] >= max(usual, min(_USUAL_RUN, deliveries / 2))
-        }
+        enough = max(usual, min(_USUAL_RUN, deliveries / 2))
+        usual_end = min((one for one in widths if counts[one] + ending[one] >= enough), default=len(self._names))
         last_run = len(self._run_lengths) - 1 if self._next[0] > last_line else None
         padded = []
         for line, width, run, lost_cents in zip(self._lines, self._widths, self._runs, self._lost_cents, strict=True):
@@ -68,7 +67,7 @@ class ShortRows:
             lacks_only_text = length >= _EXCEL_RUN and width > max(self._amounts, default=0)
             if width in widths:
                 padded.append(line)
-                if lost_cents or not ((is_habit and width in common) or lacks_only_text):
+                if lost_cents or not ((is_habit and width >= usual_end) or lacks_only_text):
                     self._flagged[line] = SHORT_LINE
         return map(partial(self._padded, pa.array(padded, pa.int64())), chunks())
 
