@@ -83,8 +83,11 @@ def suggested_sums(offline, **columns):
     draft(offline, table(day=DAYS, **columns))
     keys = keys_of(re.sub(r"(?m)^( +)# (?= *\w+:)", r"\1", offline.text))
     typed = {name: kind for name, kind in types_of(keys).items() if name != "day"}
+    emptied = dict.fromkeys(keys.get("null_values", []), "")
     cells = (
-        ", ".join(f"nullif('{cell}', '')::{kind}" for cell, kind in zip(row, typed.values(), strict=True))
+        ", ".join(
+            f"nullif('{emptied.get(cell, cell)}', '')::{kind}" for cell, kind in zip(row, typed.values(), strict=True)
+        )
         for row in zip(*columns.values(), strict=True)
     )
     rows = f"(values ({'), ('.join(cells)})) as rows ({', '.join(typed)})"
@@ -119,6 +122,7 @@ def test_an_amount_beside_its_side_is_suggested_with_its_sign_alone(offline, sid
         ({"debe": ["1.00", "2.00", "3.00"], "haber": ["16.00", "0.00", "0.00"]}, {"net_haber_debe": 10}),
         ({"amount": ["15.00", "2.00", "3.00"], "running_bal": "123", "solde": "123"}, {"total_amount": 20}),
         ({"amount": "823", "fee": ["0", "-1", "0"], "side": "CDD"}, {"net_amount": 3, "net_fee": 1}),
+        ({"amount": "823", "fee": "1--", "side": "+--"}, {"net_amount": 3, "net_fee": 1}),
         ({"kg_in": "987", "kg_out": "123"}, {"total_kg_in": 24, "total_kg_out": 6}),
     ],
 )

@@ -63,10 +63,20 @@ def _total_lines(profile: Profile) -> Iterator[Line]:
                 return
 
 
+def null_words(columns: Sequence[Column]) -> set[str]:
+    """Return the draft's `null_values`. The build empties them in every column."""
+    return {
+        word
+        for column in columns
+        for word in column.source.null_words
+        if column.type != "text" or word in CERTAIN_NULL_WORDS
+    }
+
+
 def _null_values(columns: Sequence[Column]) -> Iterator[Line]:
     seen = sum((column.source.null_words for column in columns), Counter[str]())
-    among_typed = {word for column in columns if column.type != "text" for word in column.source.null_words}
-    words = [word for word in seen if word in among_typed or word in CERTAIN_NULL_WORDS]
+    emptied = null_words(columns)
+    words = [word for word in seen if word in emptied]
     others = ", ".join(f"'{word}'" for word in seen if word not in words)
     if words:
         places = [column.name for column in columns if any(word in column.source.null_words for word in words)]

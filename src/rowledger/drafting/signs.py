@@ -31,13 +31,13 @@ class Signed:
         return len(self.columns) > 1
 
 
-def signed_sums(columns: Sequence[Column], sample: pa.Table) -> list[Signed]:
+def signed_sums(columns: Sequence[Column], sample: pa.Table, null_words: set[str]) -> list[Signed]:
     # A whole number may be a code, so it comes last.
     amounts = sorted((column for column in columns if column.may_be_summed), key=lambda one: one.type == "integer")
     pairs = list(_pairs(columns, amounts, sample))
     alone = [column for column in amounts if not any(column.name in pair.columns for pair in pairs)]
-    found = (sums for column in columns if column.type == "text" and (sums := _by_side(column, alone, sample)))
-    return pairs + next(found, [])
+    found = (_by_side(column, alone, sample, null_words) for column in columns if column.type == "text")
+    return pairs + next(filter(None, found), [])
 
 
 def _pairs(columns: Sequence[Column], amounts: Sequence[Column], sample: pa.Table) -> Iterator[Signed]:
@@ -67,7 +67,7 @@ def _pairs(columns: Sequence[Column], amounts: Sequence[Column], sample: pa.Tabl
             yield Signed(f"net_{credit}_{debit}", (debit, credit), sql, _taken(credit, debit), known)
 
 
-def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table) -> list[Signed]:
+def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table, null_words: set[str]) -> list[Signed]:
     """Return nothing if the column gives no sides, or if the amounts have their signs already."""
     values, side = pc.utf8_upper(sample[column.name]), f"upper({column.name})"
     distinct = pc.unique(values).drop_null()
@@ -80,8 +80,10 @@ def _by_side(column: Column, amounts: Sequence[Column], sample: pa.Table) -> lis
     else:
         return []
     evidence = _taken(credit, debit)
-    if values.null_count and (unwritten := {debit, credit} - seen):
-        (blank,) = unwritten
+    # A side reaches the sum empty if the file leaves it out, or if it is among the `null_values`, as `-` may be.
+    unwritten = {debit, credit} - seen if values.null_count else set()
+    if empty := unwritten or {debit, credit} & null_words:
+        (blank,) = empty
         values, side = values.fill_null(blank), f"coalesce({side}, '{blank}')"
         evidence += f"; an empty {column.name} counts as {blank}"
     # A fee may be negative beside an amount that has no sign, so only the fullest are asked.

@@ -11,6 +11,7 @@ from rowledger.drafting.aliases import likely_aliases
 from rowledger.drafting.columns import Column
 from rowledger.drafting.lines import Line, scalar, sequence
 from rowledger.drafting.profile import Profile
+from rowledger.drafting.settings import null_words
 from rowledger.drafting.signs import signed_sums
 from rowledger.readers.reading import excerpt
 
@@ -38,7 +39,8 @@ class Suggestions:
         enough = max(1, 0.75 * profile.rows)
         self._usually_filled = [column for column in columns if self._filled.get(column.name, 0) >= enough]
         self.groups = list(self._same.values())
-        self.signed = signed_sums([column for column in columns if column.name in self._same], self._sample)
+        shared = [column for column in columns if column.name in self._same]
+        self.signed = signed_sums(shared, self._sample, null_words(columns))
 
     def key(self) -> Iterator[Line]:
         if lists := self._as_full_extracts():
