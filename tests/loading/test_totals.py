@@ -106,11 +106,14 @@ def test_a_record_that_has_its_id_may_speak_of_a_balance(offline):
         ("a b a b turnover", []),
         ("opening a b a turnover", [2]),
         ("opening a turnover b a b turnover closing", [2, 9]),
+        ("opening a fee b a b turnover closing", [2, 8, 9]),
+        ("opening fee a fee b a b a turnover closing", [2, 10, 11]),
     ],
 )
-def test_lines_beside_a_balance_are_doubted_if_they_alone_lack_the_records_id(offline, lines, doubted):
+def test_lines_beside_a_balance_are_doubted_if_they_lack_the_id_and_no_record_says_the_same(offline, lines, doubted):
     offline.contract({"day": "date", "name": "text", "kg": "decimal(12,2)"})
     others = {"opening": "Alkusaldo,900.00", "turnover": "Vaihto,31.00", "closing": "Loppusaldo,870.00"}
+    others["fee"] = "Palvelumaksu,4.00"
     written = {"a": f"{A},51", "b": f"{B},52"} | {name: f"2025-03-31,{cells}," for name, cells in others.items()}
     batch = offline.load("\n".join(["day,name,kg,entry_no", *map(written.get, lines.split())]))
     assert batch.marked("possible_total") == doubted

@@ -1,7 +1,7 @@
 """Finding the lines that may be totals: they have an amount, and a total's label or less than a record has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, get_args
@@ -41,6 +41,8 @@ class Shape:
     """Whether it lacks a cell that every record has."""
     says_balance: str = ""
     """The letters of its text, if it has no other and that speaks of a balance, as `Saldo do dia` does."""
+    wording: str = ""
+    """The letters of all its cells but the dates, by which lines of one kind are known, such as `Bank charge`."""
 
     @property
     def sum_columns(self) -> list[str]:
@@ -107,13 +109,14 @@ class Shapes:
             names: Names = next((names for names, among in kinds if (cells.keys() - labels) & {*among}), "nothing")
             has = cells.keys() - (labels.keys() & self.roles.dates)
             if amounts:
-                yield line, Shape(amounts, label, names, not has >= self._always, self._says_balance(cells))
+                wording = _letters(text for name, text in cells.items() if name not in self.roles.dates)
+                yield line, Shape(amounts, label, names, not has >= self._always, self._says_balance(cells), wording)
 
     def _says_balance(self, cells: dict[str, str]) -> str:
         said = [text for name, text in cells.items() if name not in self._constant and _speaks_of_balance(text)]
         others = (cells.get(name, "") for name in {*self._texts} - {*self.roles.dates, *self._constant})
         is_all = all(text in said or len(text) <= _LONGEST_UNIT for text in others)
-        return "".join(filter(str.isalpha, "".join(said))) if is_all else ""
+        return _letters(said) if is_all else ""
 
     def _cells(self, rows: pa.Table) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
         """Yield each row's line, its cells that hold something, and the amounts among them."""
@@ -124,6 +127,10 @@ class Shapes:
                 cells,
                 {name: cells[name] for name in self.roles.amounts if is_amount(cells.get(name, ""))},
             )
+
+
+def _letters(texts: Iterable[str]) -> str:
+    return "".join(filter(str.isalpha, "".join(texts)))
 
 
 def _speaks_of_balance(text: str) -> bool:

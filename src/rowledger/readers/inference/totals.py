@@ -198,13 +198,15 @@ class _Classifier:
     def _balances(self, candidates: list[_Candidate]) -> set[int]:
         """What speaks of a balance above or below all the records is one, and so is each line that says the same.
 
-        So are lines beside it, such as a turnover, if they alone lack an id or a date that the records have.
+        So is a line beside it that lacks the records' id or date, such as `Turnover`, unless a line with the same
+        words, such as `Bank charge`, lacks it among the records too.
         """
         edges = (0, self.end.counted) if self.end.counted else ()
         outer = [one for one in candidates if one.at.counted in edges and one.shape.says_balance]
         said, places = {one.shape.says_balance for one in outer}, {one.at.counted for one in outer}
-        lacking = [one.at for one in candidates if one.shape.lacks and not (one.shape.says_balance or one.shape.label)]
-        beside = {at.line for at in lacking} if all(at.counted in places for at in lacking) else set()
+        lacking = [one for one in candidates if one.shape.lacks and not (one.shape.says_balance or one.shape.label)]
+        among_records = {one.shape.wording for one in lacking if one.at.counted not in places}
+        beside = {one.at.line for one in lacking if one.shape.wording not in among_records}
         return beside | {one.at.line for one in candidates if one.shape.says_balance in said}
 
     def _classify(self, candidate: _Candidate, *, is_balance: bool) -> Total | None:
