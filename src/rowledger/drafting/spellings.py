@@ -4,7 +4,7 @@ from rowledger.values import patterns
 from rowledger.values.spellings import DATE_GAP, FALSE_WORDS, MINUS, MONTH_NUMBER, TRUE_WORDS, YEAR
 
 NEGATIVE = f"[-({MINUS}]"
-_UNIT, _WITH_CENTS = r"\pL{0,3}", r"\d+(,\d\d)*([.,'\s]\d{3})*[.,]\d\d"
+_OPTIONAL_UNIT, _WITH_CENTS = r"\pL{0,3}", r"\d+(,\d\d)*([.,'\s]\d{3})*[.,]\d\d"
 _LONE_COMMA = r"^\D*[1-9]\d{0,2},\d{3}\D*$"
 
 PATTERNS = {
@@ -23,7 +23,7 @@ PATTERNS = {
     "lone point": _LONE_COMMA.replace("},", "}[.]"),
     "not above zero": f"{NEGATIVE}|^[^1-9]*$",
     "digit": r"\d",
-    "money": rf"^\W*{_UNIT}\W*{_WITH_CENTS}\s*{_UNIT}\W*$",
+    "money": rf"^\W*{_OPTIONAL_UNIT}\W*{_WITH_CENTS}\s*{_OPTIONAL_UNIT}\W*$",
     "list of objects": r"^\[\{",
 }
 ERROR = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR)|Err:\d+|=.*)$"

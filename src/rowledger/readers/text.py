@@ -29,6 +29,7 @@ class LineTooLong(Exception):
 
 
 def detect_encoding(source: Source) -> str:
+    """A sample of plain ASCII is called UTF-8, of which it is a part."""
     found = chardet.detect(
         source.sample, max_bytes=16 << 10, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False
     )

@@ -58,6 +58,7 @@ class ShortRows:
         usual = _USUAL_SHARE * deliveries
         # In a small file a tenth is a line or two, which an accident can cut.
         enough = max(usual, min(_USUAL_RUN, deliveries / 2))
+        # Where lines usually end after the third cell, one that ends after the fourth is usual too.
         usual_end = min((one for one in widths if counts[one] + ending[one] >= enough), default=len(self._names))
         last_run = len(self._run_lengths) - 1 if self._next[0] > last_line else None
         padded = []
