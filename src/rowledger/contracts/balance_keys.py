@@ -12,10 +12,25 @@ FIGURES = ("opening", "increase", "decrease", "difference", "closing")
 
 class Stated(Section):
     entity: Annotated[
-        Text | None, Field(alias="in", description="Another entity that states them, with the same `by` columns.")
+        Text | None,
+        Field(
+            alias="in", description="Another entity that states them, with a business day and the same `by` columns."
+        ),
     ] = None
-    opening: Annotated[Sql | None, Field(description="SQL for the balance before a record's change.")] = None
-    closing: Annotated[Sql | None, Field(description="SQL for the balance after it.")] = None
+    opening: Annotated[
+        Sql | None,
+        Field(
+            description="SQL for the balance just before a record's change or, in another entity, at the start of its "
+            "day."
+        ),
+    ] = None
+    closing: Annotated[
+        Sql | None,
+        Field(
+            description="SQL for the balance just after the change, or at the end of the day. An empty value states "
+            "nothing."
+        ),
+    ] = None
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
@@ -25,12 +40,16 @@ class Stated(Section):
 
 
 class Balance(Section):
-    by: Annotated[ColumnNames, Field(description="The columns that make an account.")] = []
+    by: Annotated[
+        ColumnNames, Field(description="The columns that make an account. Leave it out if there is only one.")
+    ] = []
     change: Annotated[Sql, Field(description="SQL for what a record adds to its account. NULL changes nothing.")]
     stated: Annotated[Stated | None, Field(description="The balances that the source states.")] = None
-    order_by: Annotated[ColumnNames, Field(description="The order of the records within a business day.")] = []
+    order_by: Annotated[
+        ColumnNames, Field(description="The columns that order the records of one day. Empty values come last.")
+    ] = []
     tolerance: Annotated[ExactAmount, Field(description="The greatest difference that is no break.")] = 0
-    description: Text | None = None
+    description: Annotated[Text | None, Field(description="What the balance is of.")] = None
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:

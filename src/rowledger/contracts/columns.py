@@ -18,8 +18,14 @@ TypeName = (
 
 
 class Reference(Section):
-    to: Annotated[Text, Field(description="entity.column")]
-    accepted: Annotated[Flag, Field(description="Resolve against Silver alone.")] = False
+    to: Annotated[
+        Text,
+        Field(
+            description="The `entity.column` that must have the value. Any of its deliveries counts unless it is "
+            "withdrawn."
+        ),
+    ]
+    accepted: Annotated[Flag, Field(description="Only its accepted records count.")] = False
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
@@ -39,27 +45,46 @@ class Reference(Section):
 class Column(Section):
     _key_is = "option"
 
-    type: Annotated[Type, PlainValidator(read_type, json_schema_input_type=TypeName)]
-    required: Annotated[Flag, Field(description="An empty value fails as missing_<column>.")] = False
-    description: Text | None = None
+    type: Annotated[
+        Type,
+        PlainValidator(read_type, json_schema_input_type=TypeName),
+        Field(
+            description="`text`, `integer`, `decimal(p,s)`, `date`, `timestamp` or `boolean`. A value that does not "
+            "fit fails as `invalid_<column>`."
+        ),
+    ]
+    required: Annotated[
+        Flag, Field(description="An empty value fails as `missing_<column>`. Without this, it fails no option.")
+    ] = False
+    description: Annotated[Text | None, Field(description="What the column holds.")] = None
     aliases: Annotated[Texts, Field(description="Other headers that this column goes by.")] = []
-    min: Annotated[str | None, Field(description="A lower value fails as out_of_range_<column>.")] = None
-    max: Annotated[str | None, Field(description="A higher value fails as out_of_range_<column>.")] = None
-    values: Annotated[list[str] | None, Field(description="Any other value fails as unexpected_<column>.")] = None
-    pattern: Annotated[Text | None, Field(description="A regular expression that the whole value must match.")] = None
+    min: Annotated[str | None, Field(description="A lower value fails as `out_of_range_<column>`.")] = None
+    max: Annotated[str | None, Field(description="A higher value fails as `out_of_range_<column>`.")] = None
+    values: Annotated[
+        list[str] | None, Field(description="Any value outside this list fails as `unexpected_<column>`.")
+    ] = None
+    pattern: Annotated[
+        Text | None,
+        Field(
+            description="A regular expression that the whole value must match, or it fails as `unexpected_<column>`."
+        ),
+    ] = None
     references: Annotated[
         Annotated[Reference, shorthand("to", Reference, str)] | None,
-        Field(description="entity.column. A value that is not there fails as unknown_<column>."),
+        Field(
+            description="Write `entity.column`, or give its keys. A value that is not there fails as "
+            "`unknown_<column>`."
+        ),
     ] = None
     rounding: Annotated[
         Literal["half_up", "half_even"] | None,
         choice("rounding", "half_up", "half_even"),
-        Field(description="Without it, a value with too many decimals is invalid."),
+        Field(description="How to round a value with too many decimals. Without it, that value is invalid."),
     ] = None
     formats: Annotated[
         list[str],
         BeforeValidator(texts, json_schema_input_type=str | list[str]),
-        Field(description="strptime patterns, tried in order."),
+        Field(description="Patterns such as `%d%m%Y` for a date or a timestamp, tried in order."),
     ] = []
 
     @model_validator(mode="before")

@@ -63,12 +63,16 @@ class Amounts(_MatchSection):
     _example = "{own: net_kg, theirs: gross_kg - tare_kg}"
 
     own: Annotated[Sql, Field(description="SQL over this entity's Silver.")]
-    theirs: Annotated[Sql, Field(description="SQL over the other's.")]
+    theirs: Annotated[Sql, Field(description="SQL over the other entity's Silver.")]
 
 
 class Leeway(Section):
     amount: Annotated[ExactAmount, Field(description="The difference that is allowed.")] = 0
-    share: Annotated[Share, AfterValidator(few_places), Field(description="Or this share of the larger amount.")] = 0
+    share: Annotated[
+        Share,
+        AfterValidator(few_places),
+        Field(description="The same as a share of the larger amount. The greater allowance counts."),
+    ] = 0
 
     _without_empty = model_validator(mode="before")(without_empty)
 
@@ -77,26 +81,30 @@ class Window(_MatchSection):
     _example = "{own: received_at, theirs: weighed_at, before: 2 days}"
 
     own: Annotated[Text, Field(description="This entity's date or timestamp column.")]
-    theirs: Annotated[Text, Field(description="The other's.")]
-    before: Annotated[_Duration, Field(description="How much earlier than the own record theirs may be.")] = "0 days"
-    after: Annotated[_Duration, Field(description="How much later.")] = "0 days"
+    theirs: Annotated[Text, Field(description="The other entity's. If either is a date, calendar days are compared.")]
+    before: Annotated[
+        _Duration, Field(description="How much earlier their record may be, such as `2 days` or `90 minutes`.")
+    ] = "0 days"
+    after: Annotated[_Duration, Field(description="How much later it may be. Both ends are included.")] = "0 days"
 
 
 class Pass(_MatchSection):
     _example = "{name: by_ticket, by: {ticket_no: ticket_no}}"
 
-    name: Text
+    name: Annotated[Text, Field(description="The name that its pairs carry.")]
     by: Annotated[
         dict[Text, Text],
         BeforeValidator(_column_pairs, json_schema_input_type=dict[str, str] | list[str] | str),
-        Field(description="own column: their column. A list names columns that both sides have."),
+        Field(
+            description="The columns that must be equal, as `own: theirs` or as a list. An empty value equals nothing."
+        ),
     ]
-    window: Annotated[Window | None, Field(description="How far apart in time the two may be.")] = None
+    window: Annotated[Window | None, Field(description="How far apart in time the two records may be.")] = None
     must_agree: Annotated[Flag, Field(description="Only a record within the tolerance is a candidate.")] = False
     group: Annotated[
         Literal["own", "theirs", "both"] | None,
         choice("side", "own", "theirs", "both"),
-        Field(description="First sum that side's records that share the `by` values."),
+        Field(description="First adds up that side's records that share the `by` values. No subset is searched for."),
     ] = None
 
     @classmethod
@@ -127,12 +135,16 @@ class Match(_MatchSection):
     _example = "{with: tickets, amount: {own: kg, theirs: kg}, passes: [{name: by_ticket, by: [ticket_no]}]}"
 
     other: Annotated[Text, Field(alias="with", description="The entity whose records are to agree with these.")]
-    amount: Amounts
-    tolerance: Annotated[Leeway, shorthand("amount", Leeway, float), Field(default_factory=Leeway)]
+    amount: Annotated[Amounts, Field(description="What is compared: an integer, or a decimal with at most 12 places.")]
+    tolerance: Annotated[
+        Leeway,
+        shorthand("amount", Leeway, float),
+        Field(default_factory=Leeway, description="How far the two amounts may differ."),
+    ]
     passes: Annotated[
         list[Pass],
         BeforeValidator(_a_list),
         AfterValidator(_each_named_once),
-        Field(description="Run in order, each on what is still unpaired."),
+        Field(description="The ways of pairing, as a list. Each runs on what is still unpaired."),
     ]
-    description: Text | None = None
+    description: Annotated[Text | None, Field(description="What the match compares.")] = None

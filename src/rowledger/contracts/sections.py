@@ -40,7 +40,7 @@ RelationText = Annotated[
 class RelationSection(Section):
     """A section that names a relation of the project."""
 
-    relation: RelationText
+    relation: Annotated[RelationText, Field(description="A `ref(…)` or a `source(…)`.")]
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
@@ -61,22 +61,31 @@ class RowExpressions(Section):
     raw_row_id: Annotated[
         Sql | None,
         NO_OUTCOME,
-        Field(description="SQL for the id of each row of `from`. Default: its column raw_row_id, else a digest."),
+        Field(
+            description="SQL for the id of each row of `from`. Left out, it is the column `raw_row_id`, or else a "
+            "digest of the row."
+        ),
     ] = None
     batch_id: Annotated[
         Sql | None,
         NO_OUTCOME,
-        Field(description="SQL for the batch of each row of `from`. Default: its column _batch_id."),
+        Field(
+            description="SQL for the batch of each row of `from`. Left out, it is the column `_batch_id`, or else "
+            "each arrival time is a batch."
+        ),
     ] = None
     arrived_at: Annotated[
         Sql | None,
         NO_OUTCOME,
-        Field(description="SQL for when each row of `from` arrived. Default: its column _arrived_at, else when seen."),
+        Field(
+            description="SQL for when each row of `from` arrived. Left out, it is the column `_arrived_at`, or else "
+            "the start of the build that first saw it."
+        ),
     ] = None
     line: Annotated[
         Sql | None,
         NO_OUTCOME,
-        Field(description="SQL for the place of each row of `from` in its batch. Default: its column _line."),
+        Field(description="SQL for the place of each row of `from` in its batch. Left out, it is the column `_line`."),
     ] = None
 
 
@@ -85,21 +94,34 @@ class Source(RowExpressions, RelationSection):
 
 
 class ControlTotals(RelationSection):
-    grain: ColumnNames | None = None
-    measures: Expressions | None = None
+    grain: Annotated[ColumnNames | None, Field(description="The columns that each total is for.")] = None
+    measures: Annotated[Expressions | None, Field(description="What to compare, as `its column: SQL aggregate`.")] = (
+        None
+    )
     tolerance: Tolerance = {}
 
     _without_empty = model_validator(mode="before")(without_empty)
 
 
 class AsOf(Section):
-    at: Annotated[Text, Field(description="The own date or timestamp at which the row must be in force.")]
+    at: Annotated[Text, Field(description="The delivery's own date or timestamp column, or `_arrived_at`.")]
     start: Annotated[
-        Text | None, Field(alias="from", description="Its column from which a row is in force. Default: its history.")
+        Text | None,
+        Field(
+            alias="from",
+            description="The other entity's column that says when a row starts. Left out, its history is read.",
+        ),
     ] = None
-    until: Annotated[Text | None, Field(description="Its column for an end that is left out.")] = None
-    through: Annotated[Text | None, Field(description="Its column for an end that is included.")] = None
-    max_age_days: Annotated[Days | None, Field(description="How many days after its start a row still counts.")] = None
+    until: Annotated[
+        Text | None,
+        Field(description="Its column for an end that is not included: a row until the 10th last counts on the 9th."),
+    ] = None
+    through: Annotated[
+        Text | None, Field(description="Its column for an end that is included. An empty end means no end.")
+    ] = None
+    max_age_days: Annotated[
+        Days | None, Field(description="For how many calendar days after its start a row still counts.")
+    ] = None
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
@@ -117,12 +139,19 @@ class Lookup(Section):
     model_config = ConfigDict(json_schema_extra={"anyOf": [{"required": ["by"]}, {"required": ["as_of"]}]})
 
     to: Annotated[Text, Field(description="The entity whose Silver is read.")]
-    by: Annotated[dict[Text, Text], BeforeValidator(mapping), Field(description="own column: its column")] = {}
-    measures: Annotated[Expressions, Field(description="name: SQL aggregate over the rows that match.")] = {}
-    as_of: Annotated[AsOf | None, Field(description="Take the row that is in force at a date.")] = None
+    by: Annotated[
+        dict[Text, Text],
+        BeforeValidator(mapping),
+        Field(description="The columns that must be equal, as `own column: its column`."),
+    ] = {}
+    measures: Annotated[Expressions, Field(description="Sums up all rows that match, as `name: SQL aggregate`.")] = {}
+    as_of: Annotated[AsOf | None, Field(description="Takes the row that is in force at a date.")] = None
     required: Annotated[
         Flag | None,
-        Field(description="Whether a delivery that finds nothing is quarantined. Default: if an amount needs it."),
+        Field(
+            description="Whether a delivery that finds nothing is quarantined. Left out, it is if an amount would be "
+            "empty."
+        ),
     ] = None
 
     @classmethod
@@ -155,11 +184,19 @@ DescribedSql = Annotated[dict[str, Annotated[Described, shorthand("sql", Describ
 
 
 class Report(Section):
-    grain: Annotated[ColumnNames, Field(description="The columns that make a line.")] = []
-    measures: Annotated[DescribedSql, Field(description="name: SQL aggregate, or name: {sql, description}.")]
+    grain: Annotated[ColumnNames, Field(description="The columns to group by.")] = []
+    measures: Annotated[
+        DescribedSql, Field(description="SQL aggregates over Silver, as `name: SQL` or `name: {sql, description}`.")
+    ]
     tolerance: Tolerance = {}
-    description: Annotated[str, PlainValidator(str, json_schema_input_type=str)] = ""
-    owner: Annotated[str | None, PlainValidator(str, json_schema_input_type=str)] = None
+    description: Annotated[
+        str, PlainValidator(str, json_schema_input_type=str), Field(description="What the report shows.")
+    ] = ""
+    owner: Annotated[
+        str | None,
+        PlainValidator(str, json_schema_input_type=str),
+        Field(description="Who answers for the report, and hears of a HOLD."),
+    ] = None
 
     @classmethod
     def prepare(cls, written: dict[str, Any]) -> dict[str, Any]:
@@ -169,19 +206,33 @@ class Report(Section):
 
 
 class FullExtract(Section):
-    within: Annotated[ColumnNames, Field(description="With [plant], a list of plant P1 removes no key of P2.")] = []
-    hold_above: Annotated[Share, Field(description="The share of its keys that it may remove with no HOLD.")] = 0.5
+    within: Annotated[
+        ColumnNames,
+        Field(
+            description="With `[plant]`, a file with only plant P1's rows removes none of P2's. These columns become "
+            "required."
+        ),
+    ] = []
+    hold_above: Annotated[
+        Share, Field(description="A list that removes more than this share of the keys gives a HOLD.")
+    ] = 0.5
 
     _without_empty = model_validator(mode="before")(without_empty)
 
 
 class Quarantine(Section):
-    owner: Text = "unassigned"
-    owners: Annotated[dict[Text, Text], BeforeValidator(mapping), Field(description="Owners by reason.")] = {}
-    fix_within_days: Days = 7
-    keep_days: Days = 365
+    owner: Annotated[Text, Field(description="Who fixes them.")] = "unassigned"
+    owners: Annotated[
+        dict[Text, Text],
+        BeforeValidator(mapping),
+        Field(description="Other owners for some reasons, as `reason: owner`."),
+    ] = {}
+    fix_within_days: Annotated[Days, Field(description="The deadline, counted from the delivery's arrival.")] = 7
+    keep_days: Annotated[
+        Days, Field(description="Gives the date `_keep_until`, for your records. Nothing is ever deleted.")
+    ] = 365
     hold_above: Annotated[
-        Share, Field(description="The share of a batch in open quarantine past which the verdict is HOLD.")
+        Share, Field(description="A batch with more than this share in open quarantine gives a HOLD.")
     ] = None
 
 
@@ -204,11 +255,15 @@ def _periods(value: Any) -> str:
 
 class Approval(Section):
     approvers: Annotated[Texts, Field(description="The names of those who may approve.")]
-    closes: Annotated[Flag, Field(description="Whether a close, a restatement and a reopening need approval.")] = True
+    closes: Annotated[
+        Flag, Field(description="Whether closes, adjustments, restatements and reopenings need approval.")
+    ] = True
     above: Annotated[
         dict[str, Amount],
         BeforeValidator(mapping),
-        Field(description="A number column, measure, match or balance, and how much one command may move alone."),
+        Field(
+            description="How much one command may move without approval, by number column, measure, match or balance."
+        ),
     ] = {}
 
     @classmethod
@@ -222,24 +277,30 @@ class Close(Section):
     periods: Annotated[
         str | None,
         PlainValidator(_periods, json_schema_input_type=Literal["month"] | RelationText),
-        Field(description="month, or a fiscal calendar. Either adds the column business_period."),
+        Field(
+            description="`month`, or a `ref(…)` to a calendar with `period`, `first_day` and `last_day`. Either adds "
+            "the column `business_period`."
+        ),
     ] = None
-    late_days: Annotated[Days, Field(description="How long after a business day its deliveries may still come.")] = 0
+    late_days: Annotated[
+        Days,
+        Field(description="How many days after a business day its deliveries may still come. A close waits that long."),
+    ] = 0
     expect_every: Annotated[
         Literal["day", "weekday", "week", "month"] | None,
         choice("value", "day", "weekday", "week", "month"),
-        Field(description="A period with no delivery is a gap. With no business_day, how often a file is to come."),
+        Field(description="How often deliveries must come. A week begins on Monday."),
     ] = None
     ended: Annotated[
         str | bool,
         PlainValidator(_last_day, json_schema_input_type=bool | str),
-        Field(description="true, or the last day on which deliveries were expected. Later periods are not overdue."),
+        Field(description="`true`, or the feed's last day, when nothing more is expected."),
     ] = False
     signs: Annotated[
-        ColumnNames, Field(description="Columns that a close signs though no figure reads them, or all.")
+        ColumnNames, Field(description="Further columns that a close signs though no figure reads them, or `all`.")
     ] = []
     unsigned: Annotated[
-        ColumnNames, Field(description="Columns that may change after a close. A report that reads one never closes.")
+        ColumnNames, Field(description="Columns that may change after a close, though a report reads them.")
     ] = []
 
     @property

@@ -83,98 +83,134 @@ class ContractSpec(RowExpressions):
     columns: Annotated[
         dict[str, Annotated[Column, shorthand("type", Column, TypeName)]],
         *NAMED,
-        Field(description="name: type, or name: options."),
+        Field(
+            description="Each column as `name: type` or `name: {options}`. A column that is not listed stays in Bronze."
+        ),
     ]
-    key: Annotated[ColumnNames, Field(description="The columns that identify a record.")] = []
+    key: Annotated[ColumnNames, Field(description="The columns that identify a record. They become required.")] = []
     replays: Annotated[
         Literal["batch", "line"],
         choice("value", "batch", "line"),
-        Field(description="With no key: what counts as a repeat."),
+        Field(
+            description="With no key, what counts as a repeat: a whole file with the same bytes, or a line that an "
+            "earlier file had. Until you set it, files that share a line give a HOLD."
+        ),
     ] = "batch"
     on_change: Annotated[
         Literal["quarantine", "latest"],
         choice("value", "quarantine", "latest"),
-        Field(description="What becomes of the same key with other content."),
+        Field(description="What happens when a key comes again with other content."),
     ] = "quarantine"
     sequence_by: Annotated[
-        Text | None, Field(description="With latest: the column that orders changes, or arrival.")
+        Text | None,
+        Field(
+            description="With `on_change: latest`, the column that says which version is later, or `arrival`. The "
+            "column becomes required."
+        ),
     ] = None
-    delete_when: Annotated[Sql | None, Field(description="With latest: SQL that marks a deletion.")] = None
+    delete_when: Annotated[
+        Sql | None,
+        Field(
+            description="With `on_change: latest`, SQL that marks a deletion. A deletion needs only a valid key and "
+            "sequence."
+        ),
+    ] = None
     full_extract: Annotated[
         FullExtract | None,
         BeforeValidator(_section_or_flag, json_schema_input_type=bool | FullExtract | None),
-        Field(description="Each batch is the whole list, and a key that it lacks is removed."),
+        Field(
+            description="Each batch is the whole list, and a key that it lacks is removed. Write `true`, or give its "
+            "keys."
+        ),
     ] = None
-    ignore_for_replay: Annotated[ColumnNames, Field(description="Columns that do not count as content.")] = []
+    ignore_for_replay: Annotated[
+        ColumnNames,
+        Field(description="Columns that may differ between two copies of a record, such as an export time."),
+    ] = []
     time_zone: Annotated[
         Text, Field(description="The IANA zone of the business day, and of timestamps with no offset.")
     ] = "UTC"
     business_day: Annotated[
-        Text | None, Field(description="The date or timestamp column that gives the business day.")
+        Text | None, Field(description="The date or timestamp column that gives a record its day. It becomes required.")
     ] = None
     day_starts_at: Annotated[
         str | None,
         PlainValidator(_time_of_day, json_schema_input_type=Annotated[str, Field(pattern="^[0-2]?[0-9]:[0-5][0-9]$")]),
-        Field(description="The local time at which a business day starts, quoted."),
+        Field(description='The local time at which a business day starts, in quotes, such as `"06:00"`.'),
     ] = None
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None,
         choice("value", "dmy", "mdy", "ymd"),
-        Field(description="How to read 03/04/2025."),
+        Field(description="How to read a date such as `03/04/2025`."),
     ] = None
     decimal_mark: Annotated[
-        Literal[".", ","] | None, choice("value", ".", ","), Field(description="How to read 1,250.")
+        Literal[".", ","] | None, choice("value", ".", ","), Field(description="How to read a number such as `1,250`.")
     ] = None
     encoding: Annotated[
         str | None,
         PlainValidator(_encoding, json_schema_input_type=str),
         NO_OUTCOME,
-        Field(description="The encoding of text files that are not Unicode, such as cp1252."),
+        Field(description="The encoding of text files that are not Unicode, such as `cp1252`."),
     ] = None
-    null_values: Annotated[Texts, Field(description="Texts that mean no value.")] = []
+    null_values: Annotated[Texts, Field(description="Texts that mean no value, such as `n/a`. Case counts.")] = []
     total_lines: Annotated[
         Literal["quarantine", "exclude"],
         choice("value", "quarantine", "exclude"),
-        Field(description="What becomes of a file's own totals, and of its header where it comes again."),
+        Field(description="What happens to a file's own totals, and to a header that is repeated further down."),
     ] = "quarantine"
     lookups: Annotated[
         dict[str, Lookup],
         *NAMED,
-        Field(description="A Silver row of another entity, or a summary of many, read as name.column."),
+        Field(description="Rows of another entity's Silver, which SQL reads as `name.column`."),
     ] = {}
-    derived: Annotated[Expressions, Field(description="name: SQL for a further column of Silver.")] = {}
-    exclude: Annotated[
-        DescribedSql, Field(description="reason: SQL. A delivery for which it is true is excluded.")
+    derived: Annotated[
+        Expressions,
+        Field(
+            description="Further columns of Silver, as `name: SQL`. Each may read lookups and earlier derived columns."
+        ),
     ] = {}
-    rules: Annotated[DescribedSql, Field(description="name: SQL that must be true for a delivery to be usable.")] = {}
+    exclude: Annotated[DescribedSql, Field(description="Deliveries to skip on purpose, as `reason: SQL`.")] = {}
+    rules: Annotated[
+        DescribedSql,
+        Field(description="What must be true of a delivery, as `name: SQL` or `name: {sql, description}`. NULL fails."),
+    ] = {}
     business_rules: Annotated[
-        DescribedSql, Field(description="name: SQL that must be true of a delivery that passed `rules`.")
+        DescribedSql, Field(description="Like `rules`, but asked only of deliveries that have passed those.")
     ] = {}
     warnings: Annotated[
-        DescribedSql, Field(description="name: SQL that should be true. The delivery goes on either way.")
+        DescribedSql,
+        Field(description="Like `rules`, but a delivery that fails goes on, with the name in `_dq_warnings`."),
     ] = {}
     allow: Annotated[
         ColumnNames, NO_OUTCOME, Field(description="Findings that are normal for this source. They become notes.")
     ] = []
-    quarantine: Annotated[Quarantine, NO_OUTCOME, Field(default_factory=Quarantine)]
-    reports: Annotated[dict[str, Report], *NAMED, NO_OUTCOME] = {}
+    quarantine: Annotated[
+        Quarantine,
+        NO_OUTCOME,
+        Field(default_factory=Quarantine, description="Who fixes quarantined deliveries, and by when."),
+    ]
+    reports: Annotated[dict[str, Report], *NAMED, NO_OUTCOME, Field(description="The figures to publish.")] = {}
     matches: Annotated[
         dict[str, Match], *NAMED, NO_OUTCOME, Field(description="Comparisons with another entity, record by record.")
     ] = {}
     balances: Annotated[
         dict[str, Balance], *NAMED, NO_OUTCOME, Field(description="Accounts that the records add to and take from.")
     ] = {}
-    close: Annotated[Close, NO_OUTCOME, Field(default_factory=Close)]
-    approval: Annotated[Approval | None, NO_OUTCOME, Field(description="What needs a second person.")] = None
+    close: Annotated[
+        Close,
+        NO_OUTCOME,
+        Field(default_factory=Close, description="The periods, and what a close waits for and signs."),
+    ]
+    approval: Annotated[Approval | None, NO_OUTCOME, Field(description="Which decisions need a second person.")] = None
     control_totals: Annotated[
         Annotated[ControlTotals, shorthand("relation", ControlTotals, RelationText)] | None,
         NO_OUTCOME,
-        Field(description="The source system's own counts and sums."),
+        Field(description="A relation with the source's own counts and sums. Write `ref('name')`, or give its keys."),
     ] = None
     source: Annotated[
         Annotated[Source, shorthand("relation", Source, RelationText)] | None,
         NO_OUTCOME,
-        Field(alias="from", description="Deliveries that are in the warehouse already."),
+        Field(alias="from", description="A relation whose rows are deliveries. Write `ref('name')`, or give its keys."),
     ] = None
 
     @classmethod

@@ -1,4 +1,7 @@
-"""An author's SQL as tokens. They are never put through a generator: functions and operators are the engine's own."""
+"""An author's SQL as tokens. They are never put through a generator: functions and operators are the engine's own.
+
+sqlglot's parser would refuse some SQL that an engine takes, and its generator may change what a function means.
+"""
 
 import re
 from dataclasses import dataclass, replace
