@@ -1,6 +1,11 @@
 {#
     The seal that closes the last open day of a period has that period's lines, in the part balances/<name>.
     Gives the periods that are still closed by such a seal, as {period, first_day, last_day, seal, by}.
+
+    A period that is only partly closed has no signed line yet, so a record that is adjusted out of its closed days
+    stays in its balance. An account that is signed before it has any stated balance keeps its start, and its first
+    count can then be a break. An adjustment stores its amounts, since one record can move the differences of later
+    periods.
 #}
 {% macro _signed_periods(balance) %}
     {% set known = rowledger._books(balance.entity).setdefault('signed_periods', {}) %}

@@ -2,6 +2,9 @@
     What some nodes are made from, through any chain of models: the `entities` whose Silver they read, and as `tables`
     the user's models and seeds, and every table after a Silver, these nodes among them. Each is listed by its unique id,
     with the entities whose rows it stores.
+
+    This is read in the build, since `rowledger sync` cannot see what the user's models read. For the same reason it
+    cannot put a reader after all of its source's tables, and so a finding's `stage` says how early it can be asked.
 #}
 {% macro _lineage(nodes) %}
     {% set known, every = rowledger._invocation_cache('lineage'), rowledger._nodes() %}

@@ -2,6 +2,10 @@
     A command writes into the `format` of its rows the latest decisions that it knew, as a commit names its parents:
     `1 after 2025-10-28T06:00:00.000000Z`. A row with no `after`, such as one typed by hand, knew every earlier one.
     Gives {time of a command: times of the earlier commands that it did not know}, for those that missed any.
+
+    The mark stands in `format` because a new column would change the file's first line on one branch and not the
+    other. Decisions are compared line by line, so if two branches each repair or withdraw another copy of one record,
+    both stand, except in a full extract.
 #}
 {% macro _missed_decisions(subject) %}
     {% set earlier, missed = [], {} %}

@@ -1,5 +1,5 @@
 {#
-    Every finding that rowledger knows. Python reads the YAML below too, and docs/findings.md is written from it.
+    Every finding that rowledger knows. Python reads the YAML below too, and the manual's list is written from it.
 
     level     hold, review or note
     about     one of the `kinds`, which give it some of the fields below, and these:

@@ -2,6 +2,10 @@
     A query for a report's lines as they are to be published, each with its `_period_status`. A closed line is read from its
     seal. Any other is Gold's, less what adjustments have moved out of it and plus what they have booked in it.
     Without `as_signed` the closed lines are worked out in that way too, which shows how they would change.
+
+    What an adjustment moves is worked out from its records in each build, so that a report which is added later is
+    adjusted too. Only the rest, which comes from rounding or an edited measure, is stored as an amount. Closed lines
+    come from the seals, so that `published_balance` holds three sources against each other.
 #}
 {% macro _report_lines(contract, report, as_signed=true, run_id=none) %}
 {% set names = rowledger._lines(rowledger._names(report.grain + report.measures | map(attribute='name') | list) + (["'" ~ run_id ~ "' as _run_id"] if run_id else []), 4) %}

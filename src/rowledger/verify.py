@@ -1,6 +1,24 @@
 """Check packs of rowledger's, with nothing but Python: `python verify.py PACK.zip... [DIGEST...]`.
 
 This file stands alone so that an auditor can read it whole. It shares no code with the SQL that made the figures.
+
+A pack holds only if:
+
+- every file has the SHA-256 that the manifest gives, and there is no other file;
+- every day is closed by those whom the manifest names, and its close names the seal that is in the pack;
+- the signed values in every file are those of the seal;
+- each approval answers its request, and is by another person whom that request names;
+- every delivery has exactly one outcome, and each batch has as many as its loader counted;
+- a delivery that is waived, withdrawn or repaired has such a decision, except in a full extract;
+- the accepted deliveries give each day's signed count, totals and fingerprint;
+- with the adjusted records they give each published line, and the deliveries give each step of the bridge;
+- a match has each accepted record once, with its delivery's amount and the status that the amounts give;
+- at both ends of a period, a match's items add up to the gap between its two totals;
+- each line of a balance is what its movements give, with what is booked in it.
+
+In a pack of one seal, the movements must also be the accepted deliveries, each break must be listed, and this side's
+open and in-transit records must be the ones carried forward. In a pack that is put together from several seals, only
+each day's figures are held against its seal. A pack of format 1 has no seal, and is checked by the rest.
 """
 
 import ast

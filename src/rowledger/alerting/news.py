@@ -1,4 +1,9 @@
-"""What one owner has yet to hear: the difference between how things stand and what they were last told."""
+"""What one owner has yet to hear: the difference between how things stand and what they were last told.
+
+An alert is a difference and no event. What an owner was told moves on only when a message is delivered, so nothing is
+queued, and a fault that came and went between two messages is never sent. The ledger alone would not do, since a
+waiver is no attempt.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass

@@ -103,11 +103,18 @@ repair = _command(
     "repair",
     "ID column=value... | FILE",
     "Replace values of a delivery, which is then routed again. Bronze and its first attempt stay.\n\n"
-    "`column=` empties a column. With FILE, an export of `rowledger quarantine`, each fix_ cell is a repair.",
+    "`column=` empties a column. With FILE, an export of `rowledger quarantine`, each fix_ cell is a repair.\n\n"
+    "Repairs add up. A value is read with the decimal mark and date order of the delivery's own file.",
 )
 waive = _command("waive", "ID... | FILE", "Leave quarantined deliveries out, knowingly, whatever arrives later.")
 accept = _command(
-    "accept", "ID... | FILE", "Let deliveries in despite the rules, conflict or closed period that hold them."
+    "accept",
+    "ID... | FILE",
+    "Let deliveries in despite the rules, conflict or closed period that hold them.\n\n"
+    "A rule that a delivery fails later still holds it. A missing key or day, or a value that does not fit its type, "
+    "needs a repair instead.\n\n"
+    "--batch ends the findings that the batch has now, and lets no quarantined line in. If the batch is not built yet, "
+    "it covers what `load` said of it or, if that was nothing, all that a build may find in it.",
 )
 withdraw = _command(
     "withdraw", "ID... | FILE", "Take out what was sent in error. It stays in Bronze and counts nowhere."

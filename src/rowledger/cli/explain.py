@@ -20,6 +20,10 @@ def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | No
         rowledger explain receipts plant_id=P1 receipt_id=R1002
 
     A value is read by its column's type, so 007 finds the integer 7 but not the text 7.
+
+    Any of the contract's columns will do, and `column=` finds an empty one. The text as it came matches too, which
+    finds a value that was repaired or has no type. At most twenty deliveries are shown. Exits with 1 if nothing
+    matches.
     """
     story = read_story(Project.open(), entity, words, target=target)
     if as_json:

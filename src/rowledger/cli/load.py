@@ -52,6 +52,16 @@ def load(
 
     Reads CSV, TSV, xlsx, xls, ods, JSON, JSON Lines and Parquet, also gzipped. If one file is refused, none lands.
     The next dbt build takes the batches into Bronze.
+
+    A file is skipped when the target's latest batch of that name and sheet has the same bytes, so the command is safe
+    to run again, also after it was killed. With --arrived-at, the file is compared with the latest batch up to that
+    time, and a full extract is skipped only if the time is the same too.
+
+    With --replaces, the new file takes the old one's place in the order of arrival, so it does not undo later files.
+    Decisions on unchanged lines are carried over, and those that cannot be are listed. To replace a file a second
+    time, name its replacement.
+
+    A load needs room in the landing folder for about twice the files' unpacked size. Several loads may run at once.
     """
     from rowledger.loading.control_totals import load_totals
     from rowledger.loading.loader import Request, load_files

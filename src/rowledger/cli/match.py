@@ -82,4 +82,10 @@ pair = _command(
     "Make these records one pair, whatever the passes say. It takes at least one of each side.\n\n"
     "Name a record by its id, or by its key as in ticket=T7. Where both sides have that, write ENTITY: before it.",
 )
-unpair = _command("unpair", "ID...", "Take apart the pairs of these records.")
+unpair = _command(
+    "unpair",
+    "ID...",
+    "Take apart the pairs of these records.\n\n"
+    "The records of a pair that a pass made are then left out of the passes, as unmatched. "
+    "A pair that a person made is taken back.",
+)

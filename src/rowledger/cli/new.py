@@ -20,6 +20,11 @@ def new(entity: str, files: tuple[Path, ...], **flags: Any) -> None:
 
     The draft builds as it stands. A likely key, business day, aliases, rules and a first report come as comments,
     each with its evidence. No file is landed.
+
+    Give it all the files that you have, since a type fits only the values that it has seen. It makes a date or an
+    amount required when nearly every record has one; take that off a column that later files may leave empty. It never
+    turns a key on, because identical lines are often real business. It looks for keys of one or two columns in the
+    first 200,000 rows.
     """
     from rowledger.drafting.draft import write_draft
     from rowledger.readers.reading import Flags

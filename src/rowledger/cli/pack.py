@@ -17,7 +17,12 @@ from rowledger.project import Project
 @click.option("--output", "-o", required=True, type=OUTPUT_FILE, help="The .zip to write.")
 @target_option
 def pack(entity: str, when: tuple[str, ...], output: Path, target: str | None) -> None:
-    """Write the evidence of a closed period as one zip, which an auditor can check alone."""
+    """Write the evidence of a closed period as one zip, which an auditor can check alone.
+
+    It needs no build after the close, and works during a HOLD. It gives DuckDB 500 MB of memory for each million
+    deliveries of the entity, and the disk for the rest; memory_limit under the profile's config_options overrides
+    that.
+    """
     if output.suffix.lower() != ".zip":
         raise UserError(f"A pack is a zip. Name a file that ends in .zip, not {output}.")
     written = write_pack(Project.open(), entity, when, output, target)

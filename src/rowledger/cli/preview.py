@@ -31,6 +31,9 @@ def preview(
     """Say what the contracts, decisions and landed batches would do to the target's outcomes and published figures.
 
     It is exact, and changes neither the warehouse nor a file of the project.
+
+    It does not run your own models or seeds, compare control totals, or look for damaged tables. It reads a `from`
+    source as the target holds it now.
     """
     if as_json and markdown:
         raise click.UsageError("Choose --json or --markdown, not both.")

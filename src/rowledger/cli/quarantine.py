@@ -50,6 +50,10 @@ def quarantine(
     """List the deliveries in open quarantine by deadline, or export them to edit in a spreadsheet.
 
     To read an edited export back: rowledger repair ENTITY FILE
+
+    Only the fix_, _decision and _note columns are read back. You may delete any rows, and any other columns but
+    raw_row_id; without _version, only lines with no decision yet can be decided. An export is never written over while
+    it has corrections that are not recorded yet.
     """
     project = Project.open()
     find_contract(project, entity)

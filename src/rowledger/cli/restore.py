@@ -27,6 +27,9 @@ def restore(entities: tuple[str, ...], dry_run: bool, target: str | None) -> Non
 @click.argument("entity")
 @signature_options
 def forget(entity: str, signature: Signature) -> None:
-    """Let go of the decisions, or the lines of a dropped Bronze, that this target has built and that are gone."""
+    """Let go of the decisions, or the lines of a dropped Bronze, that this target has built and that are gone.
+
+    This only ends the HOLD. A decision that comes back, as when you switch branches again, counts again.
+    """
     with DecisionSession.open(entity, signature) as session:
         forget_lost(session)

@@ -19,6 +19,9 @@ def status(entity: str | None, period: str | None, as_json: bool, target: str | 
 
     Then list its open quarantine by owner and deadline, what is past its keep-until date, and its open periods.
     Exits with 1 if an entity is on HOLD or has never been built.
+
+    After a PASS it runs the gate's checks again, so a row that was changed by hand shows as HOLD. A PASS that is out
+    of date still exits with 0; to act on that, test `current` in the JSON.
     """
     with open_status(Project.open(), entity, target=target) as (found, _):
         pass

@@ -1,4 +1,10 @@
-"""What a seal holds of a balance. macros/balances/signed.sql reads its lines, and breaks.sql its breaks."""
+"""What a seal holds of a balance. macros/balances/signed.sql reads its lines, and breaks.sql its breaks.
+
+Stated balances show that days are complete if every account has one at both ends, and no break is open. At the start
+that is a balance from before the first day, or one on that day before its first change. At the end it is a closing
+balance after the last day's last change, or any later balance. An account that starts or ends with a stated 0 needs
+none beyond that.
+"""
 
 from collections.abc import Iterator, Sequence
 

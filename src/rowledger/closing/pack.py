@@ -1,4 +1,9 @@
-"""The pack: a seal and its approval as one zip. rowledger/verify.py checks it, and docs/pack.md gives its format."""
+"""The pack: a seal and its approval as one zip. verify.py checks it, and docs/reference/pack.md gives its format.
+
+A pack of other days than were signed together is put together from each day's seal. An average of a line that spans
+several seals is then empty, unless the whole line is closed and within the pack. A period's balances and
+reconciliations are in the seal that closed its last open day.
+"""
 
 import csv
 import hashlib

@@ -1,4 +1,4 @@
-"""The seal of a close: all that its pack will hold. docs/pack.md describes its tables."""
+"""The seal of a close: all that its pack will hold. docs/reference/pack.md describes its tables."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence

@@ -1,4 +1,17 @@
-"""Whether some decisions need approval, by what they are and by how much they move in all that they reach."""
+"""Whether some decisions need approval, by what they are and by how much they move in all that they reach.
+
+What a command moves is summed over its lines, at the prices that the next build would look up:
+
+- To waive, accept or withdraw a line moves its whole amount, and so does a repair of any other of its values.
+- To repair a quarantined 90,000 to 9,000 moves the greater. To repair an accepted 15,000 to 15,100 moves 100.
+- A line that takes another's place also moves what it pushes out.
+- To repair a price moves the change of each record that looks it up, whether up or down.
+- The amount is not known for a value that cannot be read, a replaced or accepted batch, a whole full extract, or a way
+  that leads through the user's own models.
+
+A limit counts for each entity that its own looks up, references, is matched with or takes stated balances from. Where
+the limits of several entities are passed, the approver must be someone whom all of them name.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,13 @@
-"""Which decisions on the lines of a replaced batch hold for the batch that replaces it."""
+"""Which decisions on the lines of a replaced batch hold for the batch that replaces it.
+
+A line is unchanged if it has the same texts in the contract's columns, and in all others that both files have. Its
+decisions are carried over with their author and note, except in three cases:
+
+- The files have different numbers of that line, so nothing says which copy is which.
+- The new file's decimal mark or date order would read a decided value otherwise.
+- It is an accept, and another file's line was accepted later. The later of two accepts for a key wins, so carrying the
+  older one over could undo the other.
+"""
 
 import json
 import re

@@ -1,4 +1,9 @@
-"""What lies in an inbox, and which of it is complete."""
+"""What lies in an inbox, and which of it is complete.
+
+A file is left for the next run while it has changed within `--settle` seconds, while a program of the same user has it
+open for writing (on Linux), or while its name has an ending such as `.part`. Hidden files and Excel's `~$` files are
+never touched.
+"""
 
 import os
 import re

@@ -1,4 +1,10 @@
-"""The third answer: how much of each measure is held back in open quarantine."""
+"""The third answer: how much of each measure is held back in open quarantine.
+
+Deliveries that repeat each other count once, and waived ones not at all. A `key_conflict` counts in full, though
+accepting it would replace a record. A share is given only for a measure of sums and counts whose held and accepted
+parts add up to its total and have its sign. If a measure's SQL fails on the quarantined values, the answer is not
+known.
+"""
 
 from decimal import Decimal, localcontext
 

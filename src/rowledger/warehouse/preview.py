@@ -19,7 +19,7 @@ from rowledger.warehouse.seals import Adjustment, read_books
 
 @dataclass(frozen=True)
 class EntityPreview:
-    """docs/preview.md explains the fields."""
+    """docs/reference/json.md explains the fields."""
 
     entity: str
     stored_deliveries: int

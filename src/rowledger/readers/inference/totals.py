@@ -1,4 +1,13 @@
-"""Finding a file's own totals, and checking that its lines add up to them."""
+"""Finding a file's own totals, and checking that its lines add up to them.
+
+A line is a total if a workbook marks it as one, if it has only a label in place of a date, a key and a name, or if it
+has only amounts and is the last line or within 1% of the sum above it.
+
+A line with a date or a key, such as `2025-03-31,Total,150.25`, may be a record, so it is quarantined and never
+excluded. That happens if it is a sum, or if it says just `Total` and is last or exceeds the lines above. It also
+happens to a first or last line whose only text speaks of a balance, and to a `Turnover` beside it that lacks the
+records' id.
+"""
 
 import re
 from collections import defaultdict, deque

@@ -1,4 +1,9 @@
-"""Lines that lack their last cells. Excel leaves out empty ones, but such a line may also have been cut off."""
+"""Lines that lack their last cells. Excel leaves out empty ones, but such a line may also have been cut off.
+
+Short lines are usual in a file if a tenth of its lines end there or earlier, and the short ones are as many, are eight
+in a row, or are the last. Sixteen in a row that lack only text are usual too. Any other is doubted as `short_line`,
+and so is one whose last amount lacks the cents that whole lines have.
+"""
 
 import re
 from array import array
