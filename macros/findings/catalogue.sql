@@ -59,7 +59,7 @@ findings:
   up_to_date:
     level: hold
     about: tables
-    means: A table lags behind Bronze, the contract, the decisions or a Silver that it is made from.
+    means: A table was not built again after a change in Bronze, the contract, the decisions or a Silver that it reads.
     cure: ["Run: dbt build"]
   batches_whole:
     level: hold
@@ -79,7 +79,7 @@ findings:
     level: hold
     about: tables
     tested: true
-    means: An id is lost, doubled, unknown, reused or NULL.
+    means: A delivery has no outcome or two, or an id is unknown, reused or NULL.
     cure: &rebuild ["A table was changed outside dbt. Make it again from Bronze: dbt build --full-refresh"]
   row_count_balance:
     level: hold
@@ -92,7 +92,7 @@ findings:
     about: tables
     tested: true
     stage: silver
-    means: A value in Silver is not the typed one.
+    means: A value in Silver is not what the delivery's text gives.
     cure: *rebuild
   outcomes_follow_rules:
     level: hold
@@ -103,7 +103,7 @@ findings:
   ledger_agrees:
     level: hold
     about: tables
-    means: A last attempt in the ledger is not the present outcome.
+    means: A delivery's last attempt in the ledger is not its present outcome.
     cure: ["Restore any row of it that was changed. To add the attempts that it lacks: dbt build --full-refresh"]
   grain_balance:
     level: hold
@@ -111,7 +111,7 @@ findings:
     tested: true
     each: report
     stage: gold
-    means: A line of Gold is missing, extra, split or unequal.
+    means: A line of Gold is missing, extra or split in two, or is not what Silver adds up to.
     cure: *rebuild
   roll_forward:
     level: hold
@@ -173,7 +173,7 @@ findings:
   parents_pass:
     level: hold
     about: figures
-    means: It is made from the accepted records of an entity that is on HOLD, by a lookup, for its stated balances or through any chain of models.
+    means: The entity reads another one that is on HOLD, through a lookup, its stated balances or your own models.
     cure: ["Cure that one. To see why it is held: rowledger status PARENT"]
 
   decisions_lost:
@@ -230,7 +230,7 @@ findings:
     level: hold
     about: batch
     new: true
-    means: The last arrival wins, and a copy of an earlier file under another name undoes later changes.
+    means: A copy of an earlier file has arrived, and undoes the changes that came in between.
     cure:
       - "If it is only a copy: rowledger withdraw ENTITY --batch BATCH --note WHY"
       - "If the source really changed back: rowledger accept ENTITY --batch BATCH --note WHY"
@@ -263,19 +263,19 @@ findings:
     level: hold
     about: batch
     by: load
-    means: A file lacks a column that an amount, `exclude` or `delete_when` read when it landed.
+    means: A file lacks a column that an amount, `exclude` or `delete_when` needs.
     cure: ["If the column has another header there, add that under its `aliases`.", *replace, *accept]
   year_order:
     level: hold
     about: batch
     by: load
-    means: The contract's `date_order` spreads a file's dates, such as `25-03-14`, over many years.
+    means: Read by the contract's `date_order`, a file's dates, such as `25-03-14`, would span many years.
     cure: ["If the year stands at the other end, correct `date_order` in the contract.", *accept]
   dropped_repair:
     level: hold
     about: batch
     by: load
-    means: A replacement changes a repaired line, and does not bring the repaired values.
+    means: A replacement file changes a line that was repaired, and does not have the repaired values.
     cure:
       - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
       - "If the new file is right: rowledger accept ENTITY --batch BATCH --note WHY"
@@ -307,7 +307,7 @@ findings:
   older_batches:
     level: review
     about: batch
-    means: A batch that a close of an earlier release saw would be held today, and has lines of open days.
+    means: A batch would be held by today's checks, but a close of an earlier release has seen it. It also has lines of open days.
     cure: [*withdraw, *accept]
   replaces_other_days:
     level: review
@@ -341,7 +341,7 @@ findings:
     level: note
     about: batch
     answers: complete
-    means: A batch wholly repeats an earlier one, and counts once.
+    means: A batch repeats all of an earlier one, so its lines count only once.
     cure: ["If another file was meant: rowledger load ENTITY FILE --replaces BATCH"]
   file_reading:
     level: note
@@ -363,7 +363,7 @@ findings:
   source_changed:
     level: hold
     about: source
-    means: A row of `from` has other values than Bronze copied under its id.
+    means: A row of `from` has changed since it was copied into Bronze.
     cure:
       - "To take the new value: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
       - "To keep the old one: rowledger accept ENTITY --batch BATCH --note WHY"
@@ -371,7 +371,7 @@ findings:
   source_gone:
     level: hold
     about: source
-    means: An accepted row has gone from `from`. With no `raw_row_id`, so has one that was changed.
+    means: An accepted row is no longer in `from`. With no `raw_row_id`, a changed row looks the same way.
     cure:
       - "If it is to count no more: rowledger withdraw ENTITY ID --note WHY"
       - "If it still counts: rowledger accept ENTITY --batch BATCH --note WHY"
@@ -379,7 +379,7 @@ findings:
   scope_gone:
     level: review
     about: values
-    means: A table that is a full extract has no row left for a value of `within`, so those rows still count.
+    means: A table that is a full extract has no row left for a value of `within`, such as a plant, so that plant's old rows still count.
     cure: ["If the table is the whole list, take `within` out of the contract."]
 
   reports_have_values:
@@ -392,12 +392,12 @@ findings:
   lookups_held:
     level: review
     about: values
-    means: A lookup goes without a line that is in its parent's open quarantine, and accepted records may be wrong for it.
+    means: An entity that is looked up has a line in open quarantine, and accepted records may be wrong without it.
     cure: ["Repair, accept or waive that line. To see it: rowledger explain PARENT ID"]
   sources_held:
     level: review
     about: values
-    means: It reads another entity through your own models or for its stated balances, and goes without that one's lines in open quarantine.
+    means: An entity that this one reads, through your own models or for its stated balances, has lines in open quarantine.
     cure: ["Repair, accept or waive those lines. To see them: rowledger quarantine PARENT"]
   look_alikes:
     level: review
@@ -434,7 +434,7 @@ findings:
     about: completeness
     each: balance
     previewed: true
-    means: An open period of a balance is published with another closing than its records give, since an adjustment books the rest after it.
+    means: An open period is published with another closing balance than its records give, because an adjustment was booked in a later period.
     cure: ["To have it in its own period, sign the adjusted days anew: rowledger close ENTITY FROM TO --restate --note WHY"]
   totals_unusable:
     level: review
@@ -456,7 +456,7 @@ findings:
     level: review
     about: completeness
     answers: complete
-    means: The period after the last business day is over, and so are its `late_days`. With no business day, the last arrival counts.
+    means: The next day, week or month of `expect_every` is over, and so are its `late_days`, but nothing has come for it.
     cure: ["Load what is due. If nothing more will come, set `close.ended` in the contract."]
 
   replacement_missing:

@@ -14,7 +14,7 @@
 {% macro _format() %}{% do return(1) %}{% endmacro %}
 
 
-{# The version of a landed batch, which its rows keep in Bronze. docs/architecture.md says what each version adds. #}
+{# The version of a landed batch, which its rows keep in Bronze. docs/reference/formats.md says what each version adds. #}
 {% macro _batch_format() %}{% do return(3) %}{% endmacro %}
 
 

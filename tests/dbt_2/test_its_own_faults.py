@@ -1,6 +1,7 @@
 """Where dbt 2.0.0a4 differs from dbt-core, in a project that has no rowledger in it.
 
-Each is worked round in the macros, or named in docs/dbt-versions.md. One that a later dbt 2 mends fails here.
+Each is worked round in the macros, or named in docs/reference/dbt-versions.md.
+One that a later dbt 2 mends fails here.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""The walk-through of docs/month-end.md, run from the page."""
+"""The walk-through of docs/queue.md and docs/month-end.md, run from the pages."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ import pytest
 from closing.yard import table
 from support.pages import blocks, commands, named_file, shows
 
-PAGE = "docs/month-end.md"
+BLOCKS = [*blocks("docs/queue.md"), *blocks("docs/month-end.md")]
 
 
 def fingerprint(*rows):
@@ -31,9 +31,9 @@ FINGERPRINTS_OF_THE_27TH = [
 @pytest.mark.both_engines
 def test_the_twelve_deliveries_go_from_quarantine_to_a_close_an_adjustment_and_a_restatement(example):
     example.with_only("receipts")
-    for file in filter(None, (named_file(text) for _, text in blocks(PAGE))):
+    for file in filter(None, (named_file(text) for _, text in BLOCKS)):
         example.write(*file)
-    for command, lines in commands("".join(text for language, text in blocks(PAGE) if language == "console")):
+    for command, lines in commands("".join(text for language, text in BLOCKS if language == "console")):
         words = shlex.split(command)
         on_target = ["--target", example.engine] if words[1] == "load" and example.engine != "duckdb" else []
         fails = any(line.startswith("Error:") or line.endswith("HOLD") for line in lines)

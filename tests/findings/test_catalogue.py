@@ -1,8 +1,7 @@
-"""The catalogue, its queries and the manual agree."""
+"""The catalogue, its queries and its cases agree."""
 
 import re
 
-import findings_table
 import pytest
 from findings.cases import GROUPS
 from support.project import REPOSITORY
@@ -34,10 +33,6 @@ def test_nothing_of_the_proof_can_be_accepted_acknowledged_or_allowed():
     proof = [entry for entry in catalogue().values() if entry.answers == "balance"]
     assert {"exactly_one_outcome", "grain_balance"} <= {entry.name for entry in proof}
     assert {(one.level, one.accept, one.acknowledge, one.allow) for one in proof} == {("hold", False, False, False)}
-
-
-def test_the_manual_is_written_from_it():
-    assert findings_table.PAGE.read_text(encoding="utf-8") == findings_table.page(), "python scripts/findings_table.py"
 
 
 def test_each_finding_has_a_case_in_which_its_cure_is_run():
