@@ -13,6 +13,7 @@ from loading.offline import COLUMNS
 
 from rowledger.errors import UserError
 from rowledger.loading.landing import Folder
+from rowledger.loading.name_dates import is_dated_before
 from rowledger.running import intake
 from rowledger.running.archive import left_files
 from rowledger.running.inbox import find_stalled, find_strays
@@ -36,8 +37,8 @@ def csv(*ids):
     return "id,name,kg\n" + "".join(f"{one},pin,5\n" for one in ids)
 
 
-def take(box, settle=0):
-    return {one.file: one.outcome for one in intake.take_in(box.project, INBOX, ["loads"], None, settle)}
+def take(box, settle=0, target=None):
+    return {one.file: one.outcome for one in intake.take_in(box.project, INBOX, ["loads"], target, settle)}
 
 
 def landed(box):
@@ -196,7 +197,7 @@ def test_a_kill_at_any_rename_loses_nothing_and_lands_nothing_twice(box, monkeyp
         assert len(list(Path("landing/loads.totals").glob("*.parquet"))) == 1
         assert {path.name for path in (INBOX / "done").iterdir()} == {"a.csv", "x", "y", "totals.csv"}
         assert [file.entity for _, file in left_files(INBOX, [], [])] == ["loads"]
-    assert last == 10
+    assert last == 11
 
 
 def test_a_fault_of_the_machine_refuses_nothing_and_keeps_the_order(box, monkeypatch):
@@ -307,3 +308,71 @@ def test_a_list_that_comes_again_unchanged_is_marked_unless_it_has_only_lain_the
         box.run("load", "loads", "list.csv")
         marks.append(len(list(Path("landing/loads.resent").glob("*.parquet"))))
     assert (marks, landed(box)) == ([0, 0, 1, 1], [["A"]])
+
+
+@pytest.mark.parametrize("names", [("v_2025-10-28.csv", "v_2025-10-27.csv"), ("20251028/1.csv", "20251027/1.csv")])
+def test_a_full_list_with_an_earlier_date_in_its_name_is_refused_however_fresh_the_file(box, names):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    for name, key in zip(names, "BA", strict=True):
+        drop(box, f"loads/{name}", csv(key))
+        outcomes = take(box)
+    assert (list(outcomes.values()), landed(box)) == (["refused"], [["B"]])
+    (refused,) = (path for path in INBOX.glob("refused/*") if path.suffix != ".txt")
+    refused.rename(INBOX / "loads" / refused.name)
+    take(box)
+    drop(box, "loads/v_2025-10-29.csv", csv("C"))
+    take(box)
+    assert landed(box) == [["B"], ["A"], ["C"]]
+
+
+@pytest.mark.parametrize(("name", "age"), [("v_2025-10-27.csv", 0), ("monday.csv", 86_400)])
+def test_an_old_full_list_is_compared_with_the_latest_and_not_with_the_last_to_land(box, name, age):
+    box.contract(COLUMNS, key=["id"], full_extract=True)
+    drop(box, "loads/v_2025-10-28.csv", csv("C"))
+    take(box)
+    box.load(csv("A"), "--arrived-at", "2025-10-01", name="v_2025-10-01.csv")
+    drop(box, f"loads/{name}", csv("B"), age=age)
+    assert take(box) == {f"loads/{name}": "refused"}
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "is_before"),
+    [
+        ("v_2025-10-27 (1).csv", "v_20251028.csv", True),
+        ("v20251027235900.csv", "v20251028T0100.csv", True),
+        ("v_2025_09.csv", "v_2025_10.csv", True),
+        ("v_2025-10.csv", "v_2025-10-28.csv", False),
+        ("v_2025-10-28_1.csv", "v_2025-10-28_2.csv", False),
+        ("v_31.12.2025.csv", "v_1.1.2026.csv", True),
+        ("v_10-27-2025.csv", "v_11-02-2025.csv", True),
+        ("v_03.04.2025.csv", "v_04.04.2025.csv", True),
+        ("v_01.05.2025.csv", "v_02.04.2025.csv", False),
+        ("v_01.05.2025.csv", "v_30.04.2025.csv", False),
+        ("v_2025-01-01_2025-10-28.csv", "v_2025-10-27.csv", False),
+        ("v_2025-10-27.csv", "v_2025-10-26.csv.came-20251028T020000.125Z.csv", False),
+        ("v_20250199.csv", "v_20251028.csv", False),
+        ("v_202501234.csv", "v_20251028.csv", False),
+        ("v.csv", "v_2025-10-28.csv", False),
+    ],
+)
+def test_a_name_is_older_only_if_every_reading_of_its_date_says_so(name, other, is_before):
+    assert is_dated_before(name, other) is is_before
+
+
+def test_an_inbox_feeds_one_target_under_any_name_until_it_is_given_to_another(box, monkeypatch):
+    paths = {"prod": "prod.duckdb", "nightly": "./prod.duckdb", "dev": "dev.duckdb"}
+    outputs = {name: {"type": "duckdb", "path": path} for name, path in paths.items()}
+    box.write("profiles.yml", json.dumps({"offline": {"target": "dev", "outputs": outputs}}))
+    INBOX.mkdir()
+    take(box, target="prod")
+    waiting = drop(box, "loads/a.csv", csv("A"))
+    with pytest.raises(UserError, match=r"feeds prod\.duckdb"):
+        take(box)
+    with monkeypatch.context() as another_checkout, pytest.raises(UserError, match="elsewhere"):
+        another_checkout.setenv("ROWLEDGER_LANDING", "elsewhere")
+        take(box, target="prod")
+    assert waiting.exists() and not landed(box)
+    assert take(box, target="nightly") == {"loads/a.csv": "loaded"}
+    (INBOX / ".target").unlink()
+    (INBOX / "done/a.csv").rename(waiting)
+    assert take(box) == {"loads/a.csv": "loaded"}

@@ -30,7 +30,7 @@ def run(inbox: Path | None, settle: float, load_only: bool, target: str | None, 
     """Load an inbox, build, write report.html, send the alerts, and print a line for each entity.
 
     Each file of DIR/<entity>/ and DIR/<entity>.totals/ is loaded by itself, the oldest first, and moved to DIR/done/ or
-    DIR/refused/. A subfolder of pages is one batch.
+    DIR/refused/. A subfolder of pages is one batch. An inbox feeds only the target that first ran with it.
 
     Exits with 0 on PASS, 1 on HOLD, 3 on a PASS with a refused file, and 2 for anything else.
     """

@@ -10,7 +10,8 @@ from rowledger import Json
 from rowledger.contracts.contract import Contract
 from rowledger.errors import RefusedFile
 from rowledger.loading.batch_ids import file_mark, landed_at
-from rowledger.loading.landing import Landing, Origin
+from rowledger.loading.landing import Landed, Landing, Origin
+from rowledger.loading.name_dates import is_dated_before
 from rowledger.output.wording import listed
 from rowledger.readers.expected import Expected
 from rowledger.readers.reading import Refusal
@@ -21,13 +22,15 @@ class Unattended:
     def __init__(self, contract: Contract, landing: Landing, paths: Sequence[Path], came: datetime | None) -> None:
         """`came` is set for a file that has been put back."""
         self._contract, self._landing, self._came, self._name = contract, landing, came, paths[0].name
+        self._folder = None if paths[0].parent.name.partition(".")[0] == contract.entity else paths[0].parent.name
+        """The name of a folder of pages."""
         stats = [path.stat() for path in paths]
         self._written_at = max(one.st_mtime for one in stats)
         self._on_disk = hashlib.sha256(repr([(one.st_ino, one.st_mtime_ns) for one in stats]).encode()).hexdigest()[:16]
 
     def notes(self, repeated: Sequence[str]) -> Json:
         """What the batch keeps of its file. `repeated` has the earlier batch with the same name and bytes, if any."""
-        notes: Json = {"on_disk": self._on_disk}
+        notes: Json = {"on_disk": self._on_disk} | ({"folder": self._folder} if self._folder else {})
         if not self._came:
             notes["written_at"] = min(self._written_at, time.time())  # The sender's clock may be fast.
         return notes | ({"copy_of": repeated[0]} if repeated else {})
@@ -74,15 +77,26 @@ class Unattended:
     def expect_no_newer_list(self, withdrawn: Container[str]) -> None:
         """An old full list that turns up late would count as the latest. With `within`, lists may come in any order."""
         extract = self._contract.spec.full_extract
-        standing = [batch_id for batch_id in self._landing.own_batches() if batch_id not in withdrawn]
-        if self._came or not extract or extract.within or not standing:
+        if self._came or not extract or extract.within or not (last := self._latest_list(withdrawn)):
             return
-        last = self._landing.described(standing[-1])
-        if last and self._written_at < last.notes.get("written_at", 0):
+        name, last_name = self._folder or self._name, last.notes.get("folder", last.origin.source_file)
+        is_named_older = is_dated_before(name, last_name)
+        if is_named_older or self._written_at < last.notes.get("written_at", 0):
             raise RefusedFile(
-                f"{self._name}: it was written before {last.origin.source_file}, the list that has landed last, and "
-                "would undo it. If it is out of date, delete it. If it is to count all the same, move it back as it is."
+                f"{name}: {'its name has an earlier date than' if is_named_older else 'it was written before'} "
+                f"{last_name}, the latest list, and it would undo that. If it is out of date, delete it. "
+                "If it is to count all the same, move it back as it is."
             )
+
+    def _latest_list(self, withdrawn: Container[str]) -> Landed | None:
+        """One that was put back, or loaded by hand, may rank before those that landed earlier."""
+        lists = []
+        for batch_id in reversed(self._landing.own_batches()):
+            if batch_id not in withdrawn and (one := self._landing.described(batch_id)):
+                lists.append(one)
+                if one.ranked_at >= landed_at(batch_id):
+                    break
+        return max(lists, key=lambda one: (one.ranked_at, one.place), default=None)
 
     def expect_nothing_resent(self, resent: Landing) -> None:
         """A file that is put back ranks before later batches. But a repeat that came next left none to outrank it."""

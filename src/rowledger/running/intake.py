@@ -17,6 +17,7 @@ from rowledger.loading.loader import Loaded, Request, load_files
 from rowledger.project import Project
 from rowledger.readers.reading import Flags
 from rowledger.running.archive import first_arrival, move_to_done, move_to_refused
+from rowledger.running.claim import claim_inbox
 from rowledger.running.inbox import TOTALS, Arrival, find_arrivals
 
 STILL_WRITTEN = "It is still being written."
@@ -39,6 +40,7 @@ def take_in(
     project: Project, inbox: Path, entities: Collection[str], target: str | None, settle: float
 ) -> Iterator[Taken]:
     """A fault that is not the file's own leaves it in its folder, and the later ones too, to keep their order."""
+    claim_inbox(project, inbox, target)
     complete, waiting = find_arrivals(inbox, entities, settle)
     blocked: dict[str, str] = {}
     for arrival in complete:

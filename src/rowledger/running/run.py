@@ -100,7 +100,7 @@ class Run:
                     Project.open()  # Only now are the versions compared, so that "*" hears if they differ.
                 has_started = not self._ran.failures
                 if has_started and self._inbox:
-                    with self._ran.trying("The inbox could not be read."):
+                    with self._ran.trying("The files of the inbox could not be taken."):
                         self._take_in(self._inbox)
                 if has_started and not self._load_only:
                     self._build(stack)
@@ -137,7 +137,7 @@ class Run:
             raise UserError(f"There is no folder {inbox}. Make it, with a folder in it for each entity.")
         if taken := {DONE, REFUSED}.intersection(entities):
             raise UserError(f"An inbox has a folder {taken.pop()}/ of its own. Give that entity another name.")
-        # Another project, or another checkout of this one, may have the same inbox.
+        # Another checkout may be given the same inbox, and has another lock for its runs.
         with FileLock(inbox / ".lock"):
             for one in take_in(self._project, inbox, entities, self._target, self._settle):
                 ran.files.append(one)
