@@ -12,6 +12,7 @@ from rowledger.status.answers import status_of
 from rowledger.status.held_back import held_back
 from rowledger.status.render import show_status
 from rowledger.warehouse.held_back import HeldMeasures
+from rowledger.warehouse.status import Day
 from rowledger.warehouse.story import StoryFacts
 
 
@@ -95,6 +96,19 @@ def test_complete_is_yes_only_when_control_totals_were_checked_and_match(totals,
     complete = one(found(has_control_totals=totals, expect_every=every, checks=checks))["complete"]
     assert complete["answer"] == answer
     assert words in complete["summary"]
+
+
+@pytest.mark.parametrize(
+    ("days", "every", "is_advised"),
+    [
+        ([Day("2025-10-28", "open", 8, 2)], None, True),
+        ([Day("2025-10-28", "open", 8, 2)], "day", False),
+        (None, None, False),
+    ],
+)
+def test_expect_every_is_advised_only_where_it_is_not_set_and_could_show_a_gap(days, every, is_advised):
+    said = printed(show_status, answers.status({"loads": found(days=days, expect_every=every)}))
+    assert ("expect_every" in said) is is_advised
 
 
 @pytest.mark.parametrize(

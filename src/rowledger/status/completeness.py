@@ -38,7 +38,7 @@ def completeness(facts: StatusFacts, balances: Sequence[Json]) -> Json:
         answer, headline, summary = best["answer"], best["headline"], no_gaps
     elif not asked:
         answer, headline = "unknown", "Not known"
-        summary = "No control totals or expected periods are set, so a record that never arrived would not show."
+        summary = "It has no control totals, so a record that never arrived would not show."
     elif set(asked) - {one.name for one in own} or (facts.has_control_totals and not compared_by):
         answer, headline, summary = "unknown", "Not known", "The last build did not get as far as checking it."
     elif facts.has_control_totals:

@@ -102,10 +102,9 @@ def _balance(screen: Screen, entity: Json) -> None:
 def _complete(screen: Screen, entity: Json) -> None:
     _answer(screen, entity, "complete")
     if entity["complete"]["answer"] == "unknown" and not entity["complete"]["checked_by"]:
-        screen.line(
-            text("To know, add control_totals, a stated balance or close.expect_every to the contract.", QUIET),
-            indent=4,
-        )
+        # Gaps are looked for among business days, and show only a period that is missing whole.
+        gaps = " close.expect_every would show a period with no line at all." * bool(entity["periods"])
+        screen.line(text(f"To know, add control_totals or a stated balance to the contract.{gaps}", QUIET), indent=4)
 
 
 def _held_back(screen: Screen, entity: Json) -> None:
