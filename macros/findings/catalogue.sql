@@ -54,6 +54,7 @@ placeholders:
   SIDE: side
   RECORD: record
   TABLE: table
+  GRAIN: grain_column
 
 findings:
   up_to_date:
@@ -404,7 +405,10 @@ findings:
     about: values
     by: command
     means: Values of a key or a grain differ only by case, spacing, punctuation, leading zeros or how a letter is encoded.
-    cure: ["Repair them, or group by a derived column such as `upper(site)`."]
+    cure:
+      - "If they mean the same, repair the lines with the odd spelling, or load a mended file with `--replaces`."
+      - "Or add `GRAIN_upper: upper(GRAIN)` under `derived`, and group by GRAIN_upper in the place of GRAIN."
+      - "If they really differ, add `allow: [look_alikes]` to the contract."
   ambiguous_values:
     level: note
     about: values

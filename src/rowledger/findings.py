@@ -40,10 +40,15 @@ class Entry:
 
 
 @cache
-def catalogue() -> dict[str, Entry]:
+def _parsed() -> Json:
     macro = (package_folder() / "macros/findings/catalogue.sql").read_text(encoding="utf-8")
     text = macro.partition("{% set catalogue %}")[2].partition("{% endset %}")[0]
-    parsed = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
+@cache
+def catalogue() -> dict[str, Entry]:
+    parsed = _parsed()
     return {name: Entry(name, **parsed["kinds"][own["about"]], **own) for name, own in parsed["findings"].items()}
 
 
@@ -71,8 +76,10 @@ class Finding:
 
     @classmethod
     def saying(cls, name: str, message: str = "", *, allow: Collection[str] = (), **placeholders: str) -> "Finding":
-        """One that a command finds with no warehouse."""
-        cure = re.sub("[A-Z]+", lambda word: placeholders.get(word[0], word[0]), "\n".join(entry(name).cure))
+        """One that a command finds with no warehouse. As in a build, a cure that cannot be filled in is left out."""
+        lacking = _parsed()["placeholders"].keys() - placeholders.keys()
+        lines = (line for line in entry(name).cure if lacking.isdisjoint(re.findall("[A-Z]+", line)))
+        cure = re.sub("[A-Z]+", lambda word: placeholders.get(word[0], word[0]), "\n".join(lines))
         level, message = "note" if name in allow else entry(name).level, message or entry(name).means
         return cls(name, level, 1, [{"message": message}], message, cure.replace("`", ""))
 

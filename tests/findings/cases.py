@@ -372,7 +372,11 @@ GROUPS = {
         "look_alikes": Case(
             report(grain=["what"]),
             (load(A + f"B,ASH,{DAY},1\n"),),
-            by_hand={0: decide("repair", 3, details={"what": "ash"})},
+            by_hand={
+                0: decide("repair", 3, details={"what": "ash"}),
+                1: keys(derived={"what_upper": "upper(what)"}, **report(grain=["what_upper"])),
+                2: keys(allow=["look_alikes"]),
+            },
         ),
         "ambiguous_values": Case({}, (load("A,ash,03/04/2025,1\n"),), by_hand={0: keys(date_order="dmy")}),
         "removal_waits": Case(

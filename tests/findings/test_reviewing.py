@@ -103,3 +103,23 @@ def test_one_pack_of_periods_that_one_command_closed_has_what_was_acknowledged_i
     project.cli("close", "loads", "2025-02", "2025-03", *names, *SIGNED)
     project.cli("pack", "loads", "2025-02", "2025-03", "-o", "both.zip")
     assert sorted(re.findall(r"acknowledged (\w+):", project.cli("verify", "both.zip").output)) == sorted(names[1::2])
+
+
+def test_upper_is_advised_only_where_it_joins_the_look_alikes_and_a_derived_grain_is_watched_too(project):
+    def contract(grain, **keys):
+        report = {"grain": [grain], "measures": {"lb": "sum(lb)"}}
+        project.contract("loads", {"columns": {"yard": "text", "lb": "integer"}, "reports": {"yards": report}} | keys)
+
+    def cures():
+        project.build()
+        return [one["cure"] for one in levels(project)[1]["findings"] if one["name"] == "look_alikes"]
+
+    contract("yard")
+    assert "GRAIN" not in project.load("loads", "yard,lb\nNorth,1\nNORTH,20\n").output
+    name, sql = re.search(r"add (\w+): (\S+) under derived", cures()[0]).groups()
+    contract(name, derived={name: sql})
+    assert cures() == []
+    assert project.rows(f"select {name}, lb from published_yards") == [("NORTH", 21)]
+    project.load("loads", "yard,lb\nNorth.,300\n")
+    (cure,) = cures()
+    assert "upper(" not in cure

@@ -18,7 +18,7 @@ from rowledger.output.wording import cut
 from rowledger.project import Project
 from rowledger.readers.expected import Expected
 from rowledger.readers.staging import Staged
-from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_message, watched_columns
+from rowledger.values.look_alikes import LEFT_OUT, MOST_VALUES, look_alike_groups, look_alike_message, watched_columns
 
 _MOST_MISSES, _MOST_SHOWN = 500, 5
 
@@ -144,6 +144,6 @@ def _look_alikes(staged: Staged, expected: Expected) -> Iterator[str]:
         if (
             may_have_some
             and len(different) <= (watched[column] or MOST_VALUES)
-            and (message := look_alike_message(column, different.to_pylist()))
+            and (alike := look_alike_groups(different.to_pylist()))
         ):
-            yield message
+            yield look_alike_message(column, alike)

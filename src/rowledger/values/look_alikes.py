@@ -22,14 +22,20 @@ def watched_columns(texts: Iterable[str], named: Sequence[str]) -> dict[str, int
     return {name: None if named else FEW_VALUES for name in texts if name in named or not named}
 
 
-def look_alike_message(column: str, values: Iterable[str]) -> str | None:
+def look_alike_groups(values: Iterable[str]) -> list[list[str]]:
     groups: dict[str, dict[str, None]] = defaultdict(dict)
     for value in map(str.strip, values):
         groups[folded_form(value)][value] = None
-    alike = [sorted(group) for folded, group in groups.items() if folded and len(group) > 1]
-    if not alike:
-        return None
-    shown = [_describe(group) for group in sorted(alike)[:_MOST_SHOWN]]
+    return sorted(sorted(group) for folded, group in groups.items() if folded and len(group) > 1)
+
+
+def differ_only_by_case(alike: Iterable[list[str]]) -> bool:
+    """Whether `upper` joins each group on every engine. Not all of them make SS of ß."""
+    return all(len({(value.upper(), value.lower()) for value in group}) == 1 for group in alike)
+
+
+def look_alike_message(column: str, alike: Sequence[list[str]]) -> str:
+    shown = [_describe(group) for group in alike[:_MOST_SHOWN]]
     more = f"; and {len(alike) - len(shown):,} more" * (len(alike) > len(shown))
     return (
         f"values of {column} differ only by case, spacing, punctuation, leading zeros or how a letter is encoded, "

@@ -11,7 +11,9 @@ from rowledger.values.look_alikes import (
     BEYOND_ASCII,
     LEFT_OUT,
     MOST_VALUES,
+    differ_only_by_case,
     folded_form,
+    look_alike_groups,
     look_alike_message,
     watched_columns,
 )
@@ -34,7 +36,7 @@ def read_findings(entity: EntityState, levels: Sequence[Level], **scope: Unpack[
     found = entity.session.ask(list[Json], "_findings", entity.name, {**scope, "levels": levels})
     for name, find in _FINDERS.items():
         is_asked = entry(name).level in levels and (entry(name).previewed or "preview" not in scope)
-        if is_asked and (rows := [{"message": message} for message in find(entity, scope) if message]):
+        if is_asked and (rows := find(entity, scope)):
             found.append(entity.session.ask(Json, "_open_finding", entity.name, name, rows, scope))
     return list(map(Finding.of, found))
 
@@ -93,17 +95,21 @@ def _changed_by_hand(entity: EntityState, report: str) -> str | None:
     return f"published_{report} was changed outside dbt." if differ else None
 
 
-def _find_published_changed(entity: EntityState, _: Scope) -> list[str | None]:
+def _find_published_changed(entity: EntityState, _: Scope) -> list[Json]:
     names = [*entity.contract.reports, *entity.contract.balances]
-    return [_changed_by_hand(entity, name) for name in names if entity.is_published(name)]
+    messages = (_changed_by_hand(entity, name) for name in names if entity.is_published(name))
+    return [{"message": message} for message in messages if message]
 
 
-def _find_look_alikes(entity: EntityState, scope: Scope) -> list[str | None]:
+def _find_look_alikes(entity: EntityState, scope: Scope) -> list[Json]:
     """If the scope has days, North and NORTH are given only if a record of those days has one of the two."""
-    session, contract, messages = entity.session, entity.contract, []
+    session, contract, found = entity.session, entity.contract, []
     grains = [*(report.grain for report in contract.reports.values()), *(one.by for one in contract.balances.values())]
     named = [*contract.key, *(name for grain in grains for name in grain)]
     texts = [name for name, column in contract.column.items() if column.reader == "text"]
+    if derived := [one.name for one in contract.derived if one.name in named and one.name != "business_period"]:
+        types = session.columns(f"stg_{entity.name}")
+        texts += [name for name in derived if name in types and types[name].family == "text"]
     for column, most in watched_columns(texts, named).items():
         values = f"""
             with different as (
@@ -135,11 +141,15 @@ def _find_look_alikes(entity: EntityState, scope: Scope) -> list[str | None]:
         """)
         asked = {folded_form(str(row["spelt"])) for row in rows if row["is_asked"]}
         spelt = (str(row["spelt"]) for row in rows)
-        messages.append(look_alike_message(column, (value for value in spelt if folded_form(value) in asked)))
-    return messages
+        if alike := look_alike_groups(value for value in spelt if folded_form(value) in asked):
+            can_regroup = column in named and column not in contract.key and differ_only_by_case(alike)
+            found.append(
+                {"message": look_alike_message(column, alike)} | ({"grain_column": column} if can_regroup else {})
+            )
+    return found
 
 
-_FINDERS: dict[str, Callable[[EntityState, Scope], list[str | None]]] = {
+_FINDERS: dict[str, Callable[[EntityState, Scope], list[Json]]] = {
     "published_changed": _find_published_changed,
     "look_alikes": _find_look_alikes,
 }
