@@ -1,5 +1,5 @@
 name: rowledger
-version: 0.3.0
+version: 0.4.0
 require-dbt-version: [">=1.11.0", "<3.0.0"]
 profile: rowledger
 

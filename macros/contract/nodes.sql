@@ -1,4 +1,4 @@
-{% macro version() %}{% do return('0.3.0') %}{% endmacro %}
+{% macro version() %}{% do return('0.4.0') %}{% endmacro %}
 
 
 {# `graph.nodes`, read once: dbt-core 1.12 converts a node anew each time that it is asked for. #}

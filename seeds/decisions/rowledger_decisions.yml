@@ -19,6 +19,6 @@ seeds:
     tags: [rowledger]
     post_hook: '{{ rowledger._expect_own_load() }}'
     meta:
-      rowledger_version: 0.3.0
+      rowledger_version: 0.4.0
       rowledger_model_paths: [models]
       rowledger_checksum_when_empty: 90ad0227863f72c820b4217329178c31a48138c113d3180d1e939099c6be8247

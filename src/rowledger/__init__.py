@@ -2,6 +2,6 @@
 
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 Json = dict[str, Any]

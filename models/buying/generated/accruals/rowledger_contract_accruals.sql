@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'accruals',
     'file': 'models/buying/accruals.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'db0150b458ace00500c7168102a11e71',
     'column': {
         'kind': {'name': 'kind', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "load or invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['kind'], 'former_names': [], 'readings': []},
@@ -102,5 +102,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': '6d9a8d885f3e590ff4f4426309df8548', 'gold_not_invoiced': '14126fb9ed6672775209ceb80ef67324'},
+    'model_digests': {'stg_accruals': '59841c772e2fda4ecd37f6525cef90bb', 'gold_not_invoiced': 'a3f3672502242cd27cdd41d52f1175fb'},
 }) }}

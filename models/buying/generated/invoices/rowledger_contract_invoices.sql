@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'invoices',
     'file': 'models/buying/invoices.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '12e11228173d7735b9dffc26d6506c7e',
     'column': {
         'invoice_id': {'name': 'invoice_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the invoice.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['invoiceid'], 'former_names': [], 'readings': []},
@@ -96,5 +96,5 @@
         'columns': {'invoice_id': {'type': 'text', 'description': "The number of the invoice."}, 'note_id': {'type': 'text', 'required': true, 'description': "The delivery note that it is for."}, 'invoiced_on': {'type': 'date', 'description': "The day that it was booked."}, 'amount': {'type': 'decimal(12,2)', 'required': true, 'description': "What it asks."} },
     },
     'spelt': {},
-    'model_digests': {'stg_invoices': '4d8e35d7b83b9dfbfd4c5dd312a83c67'},
+    'model_digests': {'stg_invoices': '6908fc45a278f7afce4e624875b4f3f4'},
 }) }}

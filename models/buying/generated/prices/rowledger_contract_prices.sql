@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'prices',
     'file': 'models/buying/prices.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'b668b1c55e5086406a4c5702f416ae02',
     'column': {
         'material': {'name': 'material', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "What is bought.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['material'], 'former_names': [], 'readings': []},
@@ -90,5 +90,5 @@
         'columns': {'material': {'type': 'text', 'description': "What is bought."}, 'valid_from': {'type': 'date', 'description': "The first day of this price."}, 'per_tonne': {'type': 'decimal(9,2)', 'required': true, 'description': "The price of 1000 kg."} },
     },
     'spelt': {},
-    'model_digests': {'stg_prices': '253a9fdf13eb1f631c2e4707eadd702d'},
+    'model_digests': {'stg_prices': '406704240a76b4869767c9efc5511d30'},
 }) }}

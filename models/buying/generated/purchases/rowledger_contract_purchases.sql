@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'purchases',
     'file': 'models/buying/purchases.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'f35e9ade92fd53ccf03d6b61004a2410',
     'column': {
         'note_id': {'name': 'note_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number of the delivery note.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['noteid'], 'former_names': [], 'readings': []},
@@ -116,5 +116,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': '3e587c0f27f5f9619b955a22122525e9', 'gold_spend_by_vendor': '5a0434e9291f2a79ecee1e60a98760c0'},
+    'model_digests': {'stg_purchases': '85e0fda8cf7c8f36d8b219bf7714edf7', 'gold_spend_by_vendor': 'bf182aec18e63dbe8b67f49abdccf056'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'vendors',
     'file': 'models/buying/vendors.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'bd2bebbee91fae1299a3bbb4a550c52a',
     'column': {
         'vendor_id': {'name': 'vendor_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The vendor's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['vendorid'], 'former_names': [], 'readings': []},
@@ -84,5 +84,5 @@
         'columns': {'vendor_id': {'type': 'text', 'description': "The vendor's number."}, 'name': {'type': 'text', 'required': true, 'description': "Its name on invoices."} },
     },
     'spelt': {},
-    'model_digests': {'stg_vendors': '78d8454d7790555d56881d1ce05bbf42'},
+    'model_digests': {'stg_vendors': '278527d4ee1e31855099e8cc5329c75c'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'receipts',
     'file': 'models/receipts/receipts.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '68df7af9e36f0751d8d87f855ab9533a',
     'column': {
         'plant_id': {'name': 'plant_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': none, 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['plantid'], 'former_names': [], 'readings': []},
@@ -106,5 +106,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': '09221a2fa9990208f6bb688fc09b0948', 'gold_daily_receipts': '7cd0f302aecfe347e042c85a0a014baf'},
+    'model_digests': {'stg_receipts': 'a389a4f3b34a223d31ec92e01486c90d', 'gold_daily_receipts': 'b9d5eaa152e45344843724ad88586de5'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'customers',
     'file': 'models/shop/customers.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '4d0e4baf1df1f26cbb13a28d67b0c07c',
     'column': {
         'customer_id': {'name': 'customer_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The customer's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['customerid'], 'former_names': [], 'readings': []},
@@ -89,5 +89,5 @@
         'quarantine': {'owner': 'customer-care', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_customers': '696ca4d2c8a89a505006b689c050d94c'},
+    'model_digests': {'stg_customers': '318bf1b5c2bd157ae3edd8461ad319b1'},
 }) }}

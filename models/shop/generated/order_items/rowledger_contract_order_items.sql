@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'order_items',
     'file': 'models/shop/order_items.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'f2edee1ca974f9cc2dde60643bb6a74f',
     'column': {
         'order_item_id': {'name': 'order_item_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The line's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderitemid'], 'former_names': [], 'readings': []},
@@ -112,5 +112,5 @@
         'quarantine': {'owner': 'order-desk', 'fix_within_days': 2},
     },
     'spelt': {},
-    'model_digests': {'stg_order_items': '86f85c00b26c576a60e2acf62e9e1584'},
+    'model_digests': {'stg_order_items': '18e1f75ba007572fed343ddeb1db995c'},
 }) }}

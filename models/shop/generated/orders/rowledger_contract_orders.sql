@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'orders',
     'file': 'models/shop/orders.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '528babe26e161faad30ae1314b52fe8e',
     'column': {
         'order_id': {'name': 'order_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The order's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['orderid'], 'former_names': [], 'readings': []},
@@ -151,5 +151,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '90dbee784e301819b8009d2ee22c8e2b', 'gold_daily_sales': 'c592c446b22252cf35b1cf0d2e998b0b'},
+    'model_digests': {'stg_orders': '9fdd4ccc858e71effb0b8a1896c5e051', 'gold_daily_sales': '6ad5ae5f2468480b8951bb96d32583f3'},
 }) }}

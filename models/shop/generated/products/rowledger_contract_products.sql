@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'products',
     'file': 'models/shop/products.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '21e4637485cd181e2598b46e7f076f7d',
     'column': {
         'product_id': {'name': 'product_id', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The product's number.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['productid'], 'former_names': [], 'readings': []},
@@ -84,5 +84,5 @@
         'quarantine': {'owner': 'buying', 'fix_within_days': 5},
     },
     'spelt': {},
-    'model_digests': {'stg_products': '278654af6ec6dc318ed74ba3bba312cc'},
+    'model_digests': {'stg_products': '51450fba28e9799dd90a3252ac8e7ab3'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'stock_counts',
     'file': 'models/stock/stock_counts.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': 'f1fde42b8d1bfad1ca6929ae1b46ffc0',
     'column': {
         'sheet': {'name': 'sheet', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': false, 'description': "The number of the count sheet.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['sheet'], 'former_names': [], 'readings': []},
@@ -98,5 +98,5 @@
         'columns': {'sheet': {'type': 'text', 'description': "The number of the count sheet."}, 'material': {'type': 'text', 'description': "Which pile."}, 'counted_on': {'type': 'date', 'description': "The day at whose end it was measured."}, 'counted_kg': {'type': 'integer', 'required': true, 'description': "What lay there."} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_counts': '40c5cba36e0e90598e8ee705aec1abad'},
+    'model_digests': {'stg_stock_counts': 'd96631c3791d39132be502c91a9f781e'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'stock_moves',
     'file': 'models/stock/stock_moves.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '1c6c2decf2f0a22c109c2fe5a295b768',
     'column': {
         'entry': {'name': 'entry', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number in the yard's log.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['entry'], 'former_names': [], 'readings': []},
@@ -106,5 +106,5 @@
         'balances': {'stockpile': {'description': "What lies in the yard, in kg.", 'by': ['material'], 'change': "coalesce(received_kg, 0) - coalesce(used_kg, 0)", 'stated': {'in': 'stock_counts', 'closing': 'counted_kg'}, 'tolerance': 50} },
     },
     'spelt': {},
-    'model_digests': {'stg_stock_moves': '343fb8d80d16c05703605b8dd88f0386', 'balance_stockpile': 'a7f1b7682cb83f7a9212098d6b2f1a4d'},
+    'model_digests': {'stg_stock_moves': '495900dc7c62ca99cbb0b2b997fdf57e', 'balance_stockpile': '25416ab5fe2084d004c11585a6cbc253'},
 }) }}

@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'erp_receipts',
     'file': 'models/weighing/erp_receipts.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '0daa19094b0e7149ce4f861a9986d04a',
     'column': {
         'entry_number': {'name': 'entry_number', 'type': 'integer', 'reader': 'number', 'precision': none, 'scale': none, 'sql_type': 'bigint', 'required': true, 'description': "The number of the item ledger entry.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['entrynumber'], 'former_names': [], 'readings': []},
@@ -152,5 +152,5 @@
         'matches': {'received_weights': {'with': 'scale_tickets', 'amount': {'own': 'quantity', 'theirs': "gross_kg - tare_kg"}, 'tolerance': {'amount': 20}, 'passes': [{'name': 'by_ticket', 'by': {'ticket_no': 'ticket_no'} }, {'name': 'by_vendor', 'by': {'source_number': 'vendor_id', 'item_number': 'material'}, 'window': {'own': 'posting_date', 'theirs': 'weighed_at', 'before': "2 days"}, 'must_agree': true}]} },
     },
     'spelt': {},
-    'model_digests': {'stg_erp_receipts': '1754f5190e8c8f3ac451ec3c2ca66e19', 'match_received_weights': '58ff2c087e76dd49cfdaa54661ffd765'},
+    'model_digests': {'stg_erp_receipts': 'b5518ecb44cad816daab4c6398809d48', 'match_received_weights': '774f805b05dde24a1652c9bcdeecfc05'},
 }) }}

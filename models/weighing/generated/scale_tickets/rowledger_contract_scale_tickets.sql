@@ -3,7 +3,7 @@
 {{ rowledger.compiled_contract({
     'entity': 'scale_tickets',
     'file': 'models/weighing/scale_tickets.yml',
-    'version': '0.3.0',
+    'version': '0.4.0',
     'signature': '63e77dccf5f64bbd0f6e518f6b5030a6',
     'column': {
         'ticket_no': {'name': 'ticket_no', 'type': 'text', 'reader': 'text', 'precision': none, 'scale': none, 'sql_type': 'string', 'required': true, 'description': "The number on the ticket.", 'aliases': [], 'min': none, 'max': none, 'values': none, 'pattern': none, 'references': none, 'rounding': none, 'formats': [], 'spellings': ['ticketno'], 'former_names': [], 'readings': []},
@@ -106,5 +106,5 @@
         'quarantine': {'owner': 'scale-house'},
     },
     'spelt': {},
-    'model_digests': {'stg_scale_tickets': '6274c89d0c10fc1bc962922a1dd853d4'},
+    'model_digests': {'stg_scale_tickets': '323adcbe3654abe8f5b3596fbeae7772'},
 }) }}
