@@ -1,4 +1,4 @@
-"""A project, warehouse, landing folder and decisions that the first release made open whole with the present code."""
+"""A project, warehouse, landing folder and decisions that an earlier release made open whole with the present code."""
 
 import re
 from collections import Counter
@@ -8,9 +8,8 @@ from decimal import Decimal
 import pytest
 from closing.yard import table as packed
 from support.project import REPOSITORY, Project
-from support.releases import Released, unpacked
+from support.releases import FIRST, SECOND, Released, unpacked
 
-RELEASE = "a269e37"
 ENTITIES = ("plants", "loads")
 CLOSED, OPEN = date(2025, 10, 27), date(2025, 10, 28)
 HEADER = "ticket,plant,day,kg\n"
@@ -40,11 +39,12 @@ AS_RELEASED = [(CLOSED, 4, Decimal("6330.5"), Decimal("12721"), "closed"), (OPEN
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    return unpacked(RELEASE, tmp_path_factory.mktemp("release"))
+    return unpacked(FIRST, tmp_path_factory.mktemp("release"))
 
 
-@pytest.fixture(scope="module")
-def released(release, tmp_path_factory):
+@pytest.fixture(scope="module", params=[FIRST, pytest.param(SECOND, marks=pytest.mark.long)])
+def released(request, tmp_path_factory):
+    release = unpacked(request.param, tmp_path_factory.mktemp("release"))
     project = Released(tmp_path_factory.mktemp("plant"), release)
     project.contract("plants", PLANTS)
     project.contract("loads", LOADS)

@@ -5,7 +5,7 @@ import json
 import pytest
 from closing.yard import table
 from support.project import Project
-from support.releases import Released, unpacked
+from support.releases import SECOND, Released, unpacked
 
 SIGNED = ("--by", "Ines", "--note", "Checked")
 HEADER = "ticket,item,day,lb\n"
@@ -23,7 +23,7 @@ FIGURES = "select cast(business_day as string), weight, money from published_dai
 
 @pytest.mark.long
 def test_the_upgrade_changes_no_signed_figure_and_asks_nothing_about_what_a_close_saw(tmp_path):
-    old = Released(tmp_path / "plant", unpacked("b9e8606", tmp_path / "release"))
+    old = Released(tmp_path / "plant", unpacked(SECOND, tmp_path / "release"))
     old.contract(
         "prices", {"key": ["item", "starts"], "columns": {"item": "text", "starts": "date", "price": "integer"}}
     )
@@ -63,7 +63,7 @@ def test_the_upgrade_changes_no_signed_figure_and_asks_nothing_about_what_a_clos
 
 @pytest.mark.long
 def test_the_pairs_of_an_old_close_are_packed_as_they_were_and_can_be_adjusted_or_restated(tmp_path):
-    old = Released(tmp_path / "plant", unpacked("b9e8606", tmp_path / "release"))
+    old = Released(tmp_path / "plant", unpacked(SECOND, tmp_path / "release"))
     keys = {"key": ["id"], "business_day": "day", "columns": {"id": "text", "day": "date", "kg": "integer"}}
     match = {"with": "scale", "amount": {"own": "kg", "theirs": "kg"}, "passes": [{"name": "by_id", "by": ["id"]}]}
     old.contract("books", keys | {"matches": {"weights": match | {"tolerance": 5}}})
@@ -102,3 +102,37 @@ def test_the_pairs_of_an_old_close_are_packed_as_they_were_and_can_be_adjusted_o
     assert "2025-03-04: records 2 -> 1" in unsealed.cli("close", "books", "2025-03", "--restate", *SIGNED).output
     unsealed.build()
     assert unsealed.rows(lines) == [line for line in signed if line[1] != "unmatched"]
+
+
+@pytest.mark.long
+def test_what_was_approved_counts_and_what_waited_still_waits_and_can_be_approved(tmp_path):
+    old = Released(tmp_path / "plant", unpacked(SECOND, tmp_path / "release"))
+    keys = {"key": ["id"], "business_day": "day", "columns": {"id": "text", "day": "date", "kg": "integer"}}
+    keys["reports"] = {"daily": {"grain": ["business_day"], "measures": {"weight": "sum(kg)"}}}
+    old.contract("loads", keys | {"approval": {"approvers": ["Carla"], "above": {"kg": 100}}})
+    old.cli("init", ".")
+    old.cli("load", "loads", old.write("a.csv", "id,day,kg\nA,2025-03-03,10\nB,2025-04-01,20\n"))
+    old.build()
+    first, second = old.column("select raw_row_id from silver_loads order by id")
+    old.decide("repair", first, "kg=1000")
+    old.cli("approve", "loads", "--by", "Carla")
+    old.build()
+    old.decide("close", "2025-03", "--source-complete")
+    old.cli("approve", "loads", "--by", "Carla")
+    old.decide("repair", second, "kg=2000")
+    old.build()
+    figures = "select weight, _period_status from published_daily order by business_day"
+    assert old.rows(figures) == [(1000, "closed"), (20, "open")]
+    old.cli("pack", "loads", "2025-03", "-o", "before.zip")
+
+    project = Project(old.root)
+    project.cli("init", ".")
+    project.build()
+    assert project.rows(figures) == [(1000, "closed"), (20, "open")]
+    project.cli("approve", "loads", "--by", "Carla")
+    project.build()
+    assert project.rows(figures) == [(1000, "closed"), (2000, "open")]
+    project.cli("pack", "loads", "2025-03", "-o", "after.zip")
+    for pack in ("before.zip", "after.zip"):
+        project.cli("verify", pack)
+        assert [row["weight"] for row in table(project.root / pack, "published/daily.csv")] == ["1000"]

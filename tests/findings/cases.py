@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from support.branches import DECISIONS, on_two_branches
-from support.releases import Released, unpacked
+from support.releases import SECOND, Released, unpacked
 
 from rowledger.decisions.seed import Decision, record
 from rowledger.project import Project
@@ -166,7 +166,7 @@ def restore_seals(stage):
 
 
 def load_as_released(stage):
-    source = unpacked("b9e8606", stage.project.root.with_name("release"))
+    source = unpacked(SECOND, stage.project.root.with_name("release"))
     Released(stage.project.root, source).cli(
         "load", stage.entity, stage.project.write("old.csv", HEADER + A + B + f"Z,Total,{DAY},60\n")
     )

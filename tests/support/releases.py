@@ -10,6 +10,9 @@ import pytest
 from support.commands import plain_environment
 from support.project import REPOSITORY, Project
 
+FIRST, SECOND = "a269e37", "b9e8606"
+"""The commits of 0.1.0 and 0.2.0."""
+
 
 class Released(Project):
     """A project whose commands are those of the release. Its `init` copies the release's macros in."""
