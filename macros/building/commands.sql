@@ -28,7 +28,7 @@
 
 
 {# For a seal that has nowhere to land. With no `rows`, it clears what a killed command has left of it. #}
-{% macro _store_seal(entity, id, rows) %}
+{% macro _store_seal(id, rows) %}
     {% set table = rowledger._relation('rowledger_seals') %}
     {% do adapter.execute('insert into ' ~ table ~ '\n' ~ rows if rows else 'delete from ' ~ table ~ " where seal = '" ~ id ~ "'") %}
 {% endmacro %}

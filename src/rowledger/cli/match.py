@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from rowledger.cli.options import OUTPUT_FILE, signature_options, target_option
+from rowledger.cli.options import list_options, signature_options, target_option
 from rowledger.contracts.contract import match_sides
 from rowledger.deciding.matches import decide_on_match
 from rowledger.deciding.session import DecisionSession, Signature
@@ -27,10 +27,7 @@ _TABLE_ITEMS = 50
 @click.option("--status", type=click.Choice(OPEN), help="Only the items with this status.")
 @click.option("--all", "waived", is_flag=True, help="Waived items too.")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help=f"The N oldest. A table has {_TABLE_ITEMS}.")
-@click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
-@click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
-@click.option("--json", "form", flag_value="json", help="JSON.")
-@click.option("--output", "-o", type=OUTPUT_FILE, help="Write a .xlsx or .csv file.")
+@list_options
 @target_option
 def match(
     name: str,

@@ -28,6 +28,15 @@ def failing_with_2() -> Iterator[None]:
         sys.exit(2)
 
 
+def list_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The `form` in which a list is printed, or the `output` to which it is written."""
+    table = click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
+    csv = click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
+    json = click.option("--json", "form", flag_value="json", help="JSON.")
+    output = click.option("--output", "-o", type=OUTPUT_FILE, help="Write a .xlsx or .csv file.")
+    return table(csv(json(output(command))))
+
+
 def signature_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options that every decision has, as one argument `signature`."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from rowledger import Json
-from rowledger.cli.options import OUTPUT_FILE, target_option
+from rowledger.cli.options import list_options, target_option
 from rowledger.contracts.contract import find_contract
 from rowledger.decisions import seed
 from rowledger.errors import UserError
@@ -30,10 +30,7 @@ _TABLE_ROWS = 50
 @click.option("--owner", metavar="NAME", help="Only this owner's.")
 @click.option("--all", "waived", is_flag=True, help="Waived and replaced deliveries too.")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help=f"The N due first. A table has {_TABLE_ROWS}.")
-@click.option("--table", "form", flag_value="table", help="A table; the default on a terminal.")
-@click.option("--csv", "form", flag_value="csv", help="CSV; the default when the output is redirected.")
-@click.option("--json", "form", flag_value="json", help="JSON.")
-@click.option("--output", "-o", type=OUTPUT_FILE, help="Write a .xlsx or .csv file.")
+@list_options
 @click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
 @target_option
 def quarantine(

@@ -20,7 +20,6 @@ class BookedDay:
     sealed_at: str
     head: str | None
     figures: Any
-    lacks_seal: bool
 
 
 @dataclass(frozen=True)
@@ -92,9 +91,9 @@ def store_seal(entity: EntityState, written: Written) -> None:
     """Write it into rowledger_seals, where it has no place to land. The head comes last, and so marks it as whole."""
     session = entity.session
     if not find_seals(entity, [written.id]):
-        session.call("_store_seal", entity.name, written.id, None)
+        session.call("_store_seal", written.id, None)
         for sql in _as_queries(entity, written):
-            session.call("_store_seal", entity.name, written.id, sql)
+            session.call("_store_seal", written.id, sql)
 
 
 def look_again(entity: EntityState, seal: str) -> None:
