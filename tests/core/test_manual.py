@@ -119,7 +119,7 @@ def test_the_reference_is_written_from_the_code(name):
     assert written == write_reference.page(name), "Run: python scripts/write_reference.py"
 
 
-@pytest.mark.parametrize("name", ["queue.md", "reconciling.md", "month-end.md"])
+@pytest.mark.parametrize("name", ["queue.md", "dashboard.md", "reconciling.md", "month-end.md"])
 def test_the_pages_for_plant_and_finance_people_keep_to_their_words(name):
     assert re.findall(r"(?i)\b(?:bronze|silver|grain|seed|deliver[yi])", (REPOSITORY / "docs" / name).read_text()) == []
 
