@@ -51,7 +51,7 @@ group by business_day
             {% set missing = range(before + 1, after) if after - before <= 4 %}
             {% for start, end in (zip(missing, missing) if missing else [(before + 1, after - 1)]) %}
                 {% set name = rowledger._period_name(start, every) ~ (' to ' ~ rowledger._period_name(end, every) if end > start else '') %}
-                {% do gaps.append({'period': name, 'message': name ~ ' is missing: no delivery came, and one is expected every ' ~ every ~ '.'}) %}
+                {% do gaps.append({'period': name, 'message': name ~ ' is missing: no line came, and one is expected every ' ~ every ~ '.'}) %}
             {% endfor %}
         {% endfor %}
     {% endif %}

@@ -1,18 +1,24 @@
 """Answers of the warehouse, made up so that what is drawn from them can be tested with no dbt."""
 
 import io
+from collections import defaultdict
 from dataclasses import fields
 from datetime import date, timedelta
+from operator import itemgetter
 from pathlib import Path
 
 from rich.console import Console
 
 from rowledger.contracts.contract import Contract, read_spec
 from rowledger.dashboard.page import render
+from rowledger.dashboard.reading import Details
+from rowledger.dashboard.reports import ShownReport
 from rowledger.findings import Finding, entry
 from rowledger.output.screen import Screen
+from rowledger.seals.lines import total
 from rowledger.status.answers import status_of
 from rowledger.warehouse.contract import ControlTotals
+from rowledger.warehouse.dashboard_reports import PERIOD, ROWS, STATUS, Published, units_among
 from rowledger.warehouse.entity import Run
 from rowledger.warehouse.freshness import Freshness
 from rowledger.warehouse.held_back import HeldMeasure, HeldMeasures
@@ -65,35 +71,45 @@ def found(*, verdict="PASS", quarantined=2, text="P1", **given):
     } | given
 
 
-def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batches=2):
-    """The same entity with the dashboard's lists. Every other queued delivery is the lab's, and not yet due."""
+def published(rows, *, most=100_000, name="daily", description=None, inexact=()):
+    """A report as the warehouse gives it. `rows` have its grain, with a `day`, and then `kg` and perhaps `mean`."""
+    measures = [name for name in ("kg", "mean") if name in rows[0]]
+    grain = [name for name in rows[0] if name not in measures]
+    rows = [row | {PERIOD: row["day"][:7], STATUS: "open"} for row in sorted(rows, key=itemgetter("day"), reverse=True)]
+
+    def table(rows):
+        return {name: [row[name] for row in rows] for name in rows[0]}
+
+    def summed(*by):
+        keys, groups = list(dict.fromkeys([PERIOD, STATUS, *units_among(grain), *by])), defaultdict(list)
+        for row in rows:
+            groups[tuple(map(row.get, keys))].append(row["kg"])
+        sums = ([*key, total(own), str(len(own))] for key, own in groups.items())
+        return table([dict(zip([*keys, "kg", ROWS], one, strict=True)) for one in sums])
+
+    days = [{"_day": row["day"], "_closed": 0, "_lines": 1, "kg": row["kg"], "_all": len(rows)} for row in rows[:400]]
+    return Published(
+        *(name, description, None, dict.fromkeys(grain, TEXT) | {"day": DATE} | dict.fromkeys(measures, DECIMAL)),
+        *(grain, ["kg"], list(inexact), "Period", len(rows), 0, "r1", table(rows[:most]), summed()),
+        [one for one in map(summed, grain) if len(one[ROWS]) <= most],
+        {"measure": "kg", "by": "day", "unit": "day", "series": days},
+    )
+
+
+def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batches=2, report=None):
+    """The same entity with the dashboard's lists. Every other queued line is the lab's, and not yet due."""
     quarantined = entity["run"].quarantined
     names = [f"column_{n}" for n in range(columns)]
     days = [str(date(2025, 10, 28) - timedelta(n)) for n in range(min(rows, 400))]
     counts = {"deliveries": 6, "quarantined": 1, "waived": 0, "replaced": 0}
     queued = {"_reason": "missing_kg", "_failed": "missing_kg", "_batch_id": "b1", "_source_file": text}
-    queued |= {"_raw_text": None, "_related_raw_row_id": None} | dict.fromkeys(names, text)
+    queued |= {"_raw_text": None} | dict.fromkeys(names, text)
     turns = [{"_owner": text, "_due_at": BUILT}, {"_owner": "lab", "_due_at": "2999-01-01T00:00:00+00:00"}]
-    line = {"site": text, "day": "2025-10-28", "kg": amount, "_run_id": "r1", "_period_status": "open"}
-    published = {
-        "name": "daily",
-        "description": text,
-        "owner": None,
-        "columns": ["site", "day", "kg"],
-        "types": {"site": TEXT, "day": DATE, "kg": DECIMAL},
-        "grain": ["site", "day"],
-        "dated_by": "day",
-        "sums": ["kg"],
-        "charted": "kg",
-        "unit": "day",
-        "lines": [line] * rows,
-        "totals": {"_lines": rows, "_closed": 0, "kg": amount},
-        "series": [{"_day": day, "_closed": 0, "_lines": 1, "kg": amount, "_all": rows} for day in days],
-    }
+    lines = [{"site": text, "day": day, "kg": amount} for day in days]
     batch = {"batch_id": "b1", "source_file": text, "arrived_at": BUILT, "_all": batches} | counts
     lists = {
         "runs": [vars(entity["run"]) | {"batch_count": 1, "_all": 1}],
-        "published": [published],
+        "key": [],
         "columns": names,
         "dated": True,
         "unit": "day",
@@ -104,7 +120,7 @@ def with_lists(entity, *, rows=2, columns=2, text="P1", amount="1250.50", batche
         "days": [{"_day": day, "_all": rows} | counts for day in days],
         "queue": [queued | turns[n % 2] | {"raw_row_id": f"b1-{n + 2}", "_line": n + 2} for n in range(rows)],
     }
-    return entity | {"lists": lists}
+    return entity | {"details": Details(lists, [ShownReport(report or published(lines, description=text))])}
 
 
 def facts(entity):
@@ -119,7 +135,7 @@ def status(entities, decisions=()):
 
 
 def page(entities):
-    return render("plant", status(entities), {name: entity.get("lists", {}) for name, entity in entities.items()})
+    return render("plant", status(entities), {name: one.get("details", Details()) for name, one in entities.items()})
 
 
 def printed(show, answer):

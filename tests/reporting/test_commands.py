@@ -1,6 +1,7 @@
 """status, explain and report on one small plant that has every kind of outcome."""
 
 import json
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -223,7 +224,7 @@ def test_a_table_changed_by_hand_since_the_pass_is_a_hold_which_still_gets_its_r
     assert (status["verdict"], failed["name"], failed["failing_rows"]) == ("HOLD", "grain_balance:daily", 2)
     assert "dbt build --full-refresh" in printed(show_status, status)
     assert "HOLD" in project.cli("report", "-o", "out/held.html").stdout
-    assert "loads: grain_balance:daily" in project.read("out/held.html")
+    assert re.search(r"hold</span> loads: .*>grain_balance:daily<", project.read("out/held.html"))
 
 
 def test_with_nothing_built_status_says_what_to_run(project):

@@ -1,48 +1,16 @@
 """The dashboard's page, as text and in a real browser."""
 
-import base64
-import shutil
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from reporting.answers import found, page, with_lists
+from playwright.sync_api import expect
+from reporting.answers import check, found, page, with_lists
 
 from rowledger.dashboard.page import MOST_BYTES
 from rowledger.findings import Finding
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 HOSTILE = "</script><img src=x onerror=alert(1)><b>&amp;%{x}"
 EXACT = "12345678901234567890.12"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        pytest.skip("there is no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Open a page. The test fails on any error, dialog, breach of the page's policy or request."""
-    tabs, trouble = [], []
-
-    def open_page(html, **options):
-        (file := tmp_path / "report.html").write_text(html, encoding="utf-8")
-        tabs.append(tab := browser.new_page(offline=True, **options))
-        tab.on("pageerror", trouble.append)
-        tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
-        tab.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-        tab.on("request", lambda request: request.url != file.as_uri() and trouble.append(request.url))
-        tab.goto(file.as_uri())
-        expect(tab.locator("details[open] .chart:not([data-drawn])")).to_have_count(0, timeout=60_000)
-        return tab
-
-    yield open_page
-    for tab in tabs:
-        tab.close()
-    assert trouble == []
 
 
 def tooltip(tab, chart):
@@ -59,19 +27,21 @@ def test_users_text_stays_text_and_figures_stay_exact_in_tables_and_tooltips(vis
     )
     expect(tab.locator("#verdict")).to_contain_text("HOLD")
     expect(tab.locator(".chart svg .sankey-node")).to_have_count(5)
-    for place in ("#queue .cells", "#queue .owners", "#queue select[name=owner]", "#checks td", ".published tbody td"):
+    for place in ("#queue .cells", "#queue .owners", "#queue select[name=owner]", "#checks td", ".report tbody td"):
         expect(tab.locator(place).first).to_contain_text(HOSTILE)
+    for place in ("#today", ".report select[name=site]"):
+        expect(tab.locator(place)).to_contain_text(HOSTILE)
     expect(tab.locator("img")).to_have_count(0)
-    expect(tooltip(tab, "Quarantined deliveries by batch")).to_contain_text(HOSTILE)
+    expect(tooltip(tab, "Quarantined lines by batch")).to_contain_text(HOSTILE)
     expect(tooltip(tab, "kg by day")).to_contain_text("12,345,678,901,234,567,890.12")
-    expect(tab.locator(".published tfoot")).to_contain_text("12,345,678,901,234,567,890.12")
+    expect(tab.locator(".published tfoot")).to_contain_text("24,691,357,802,469,135,780.24")
     expect(tab.locator("#checks .cut")).to_contain_text("the first 1 of 30 rows")
 
 
 def test_the_queue_and_a_folded_entity_are_worked_by_keyboard(visit):
     entities = {name: with_lists(found(quarantined=10), rows=10) for name in ("a", "b", "c", "d")}
     tab = visit(page(entities))
-    shown = tab.locator("#queue tbody tr:visible")
+    shown = tab.locator("#queue .stacked tbody tr:visible")
     expect(shown).to_have_count(15)
     tab.get_by_role("button", name="Show more").press("Enter")
     expect(shown).to_have_count(40)
@@ -80,9 +50,9 @@ def test_the_queue_and_a_folded_entity_are_worked_by_keyboard(visit):
     expect(shown).to_have_count(4)
     tab.get_by_label("Search").fill("")
     tab.get_by_label("Overdue only").press("Space")
-    expect(tab.locator("#queue [role=status]")).to_have_text("Showing 15 of 20.")
+    expect(tab.locator("#queue [role=status]")).to_have_text("Showing 15 of 20 that match.")
     tab.locator("select[name=owner]").press("l")
-    expect(tab.locator("#queue [role=status]")).to_have_text("None of these deliveries matches.")
+    expect(tab.locator("#queue [role=status]")).to_have_text("None of these lines matches.")
 
     tab.locator("#overview").get_by_role("link", name="d").press("Enter")
     expect(tab.locator("#entity-d .chart[data-drawn]")).to_have_count(5)
@@ -94,31 +64,20 @@ def test_a_search_looks_at_values_and_says_when_the_list_is_cut(visit, tmp_path)
     search, status = tab.get_by_label("Search"), tab.locator("#queue [role=status]")
     cut = " This list is cut, so there may be more. For all, run: rowledger quarantine loads -o queue.xlsx"
     for words, said in {
-        "line 5": "Showing 1 of 1.",
-        "14,250": "Showing 15 of 30.",
+        "line 5": "Showing 1 of 1 that match.",
+        "14,250": "Showing 15 of 30 that match.",
         "425": "None",
         "column": "None",
     }.items():
         search.fill(words)
-        expect(status).to_have_text(said.replace("None", "None of these deliveries matches.") + cut)
+        expect(status).to_have_text(said.replace("None", "None of these lines matches.") + cut)
     search.fill("line 5")
     tab.goto("about:blank")
     tab.go_back()
-    expect(tab.locator("#queue tbody tr:visible")).to_have_count(15)
+    expect(tab.locator("#queue .stacked tbody tr:visible")).to_have_count(15)
     expect(search).to_have_value("")
     tab.locator(".owners button").click()
-    expect(status).to_contain_text("Showing 15 of 15.")
-
-
-def test_published_lines_are_filtered_summed_exactly_and_all_printed(visit):
-    entities = {name: with_lists(found(), rows=40, amount="-0.1" if name == "a" else "1") for name in "abcd"}
-    tab = visit(page(entities))
-    tab.locator("#entity-a").get_by_label("Filter daily").fill("2025-10-28")
-    expect(tab.locator("#entity-a tfoot")).to_contain_text("The lines that match-4.0")
-    address = tab.locator("#entity-a .download").get_attribute("href")
-    assert base64.b64decode(address.split(",")[1]).decode().splitlines()[1:] == ["P1,2025-10-28,-0.1,open"] * 40
-    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(tab.locator(".published tbody tr:visible")).to_have_count(160)
+    expect(status).to_contain_text("Showing 15 of 15 that match.")
 
 
 def test_it_fits_a_phone_and_follows_light_and_dark(visit):
@@ -133,7 +92,7 @@ def test_it_fits_a_phone_and_follows_light_and_dark(visit):
 
 @pytest.mark.parametrize(
     ("entities", "rows", "columns", "note"),
-    [(1, 1000, 20, "of 10,000,000 open deliveries"), (600, 10, 3, "of 600 entities in detail")],
+    [(1, 1000, 20, "of 10,000,000 open lines"), (600, 10, 3, "of 600 entities in detail")],
 )
 def test_the_page_is_bounded_and_says_what_is_cut(entities, rows, columns, note):
     text = "<é>" * 2000
@@ -155,5 +114,25 @@ def test_the_page_is_bounded_and_says_what_is_cut(entities, rows, columns, note)
         ({"loads": found(landed=["b2"]), "sites": found(verdict="HOLD")}, "HOLD"),
     ],
 )
-def test_the_page_leads_with_pass_only_for_a_current_pass(entities, word):
-    assert f'<strong class="word">{word}</strong>' in page(entities)
+def test_the_page_says_pass_only_for_a_current_pass(entities, word):
+    assert re.findall(r'<strong class="word [^>]*>(.*?)<', page(entities)) == [word]
+
+
+def test_the_page_leads_with_what_needs_someone_and_each_figure_is_of_one_entity(visit):
+    entities = {
+        "calm": found(quarantined=0),
+        "gappy": found(quarantined=0, checks=[check("expected_periods", 1, "2025-10-02 is missing.")]),
+        "loads": with_lists(found(quarantined=3), rows=3),
+        "sites": with_lists(found(verdict="HOLD", checks=[check("hold_above", 1)])),
+    }
+    tab = visit(page(entities))
+    expect(tab.locator("h1")).to_have_text("4 things need someone")
+    expect(tab.locator(".tasks .tag")).to_have_text(["hold", "overdue", "overdue", "review"])
+    expect(tab.locator(".tasks li > b")).to_have_text(["sites", "sites", "loads", "gappy"])
+    expect(tab.locator(".tasks li").nth(2)).to_contain_text("3 lines wait in quarantine, 3 overdue.")
+    expect(tab.locator(".tasks li").nth(2)).to_contain_text("25.0% of kg (100 of 400)")
+    expect(tab.locator("#overview .legend span")).to_have_text(["accepted", "quarantined", "excluded"])
+    expect(tab.locator(".chart[aria-label^='kg by day'] .legendtext").first).to_have_text("open days")
+    tab.locator(".tasks li").nth(2).get_by_role("link").click()
+    expect(tab.locator("#queue tr:visible .entity")).to_have_text(["loads"] * 3)
+    assert "<h1>Nothing needs anyone today</h1>" in page({"calm": found(quarantined=0)})

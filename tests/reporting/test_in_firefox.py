@@ -11,7 +11,7 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 
 
 @pytest.mark.skipif(not FIREFOX, reason="there is no Firefox on PATH")
-def test_charts_are_drawn_and_the_queue_is_searched(tmp_path):
+def test_charts_are_drawn_the_queue_is_searched_and_a_report_is_filtered(tmp_path):
     (file := tmp_path / "report.html").write_text(page({"loads": with_lists(found(), rows=30)}), encoding="utf-8")
     offline = {"network.dns.disabled": True}
     browser = Marionette(
@@ -24,6 +24,8 @@ def test_charts_are_drawn_and_the_queue_is_searched(tmp_path):
             lambda _: len(browser.find_elements(By.CSS_SELECTOR, ".chart[data-drawn]")) == 5
         )
         browser.find_element(By.CSS_SELECTOR, "#queue [type=search]").send_keys("line 5")
-        assert browser.find_element(By.CSS_SELECTOR, "#queue [role=status]").text == "Showing 1 of 1."
+        assert browser.find_element(By.CSS_SELECTOR, "#queue [role=status]").text == "Showing 1 of 1 that match."
+        browser.find_element(By.XPATH, "//select[@name='_period']/option[.='2025-09']").click()
+        assert browser.find_element(By.CSS_SELECTOR, ".report tfoot .n").text == "2,501.00"
     finally:
         browser.cleanup()

@@ -70,7 +70,11 @@ def quarantine(
         show_queue(queue, Screen(), waived=waived)
     elif form == "json":
         print_json(
-            {"entity": entity, "count": queue.count, "deliveries": [_as_json(entity, row) for row in queue.deliveries]}
+            {
+                "entity": entity,
+                "count": queue.count,
+                "deliveries": [_as_json(entity, row, target) for row in queue.deliveries],
+            }
         )
     elif output:
         is_workbook = output.suffix.lower() == ".xlsx"
@@ -83,8 +87,11 @@ def quarantine(
         click.echo(as_csv(as_sheet(queue), delimiter), nl=False)
 
 
-def _as_json(entity: str, row: Queued) -> Json:
+def _as_json(entity: str, row: Queued, target: str | None) -> Json:
     hidden = ("typed", "marks", "skipped_times", "advice", "decided_as", "decided_at")
     plain = {name: value for name, value in vars(row).items() if name not in hidden}
     advice = {"what_is_wrong": row.advice.wrong, "what_to_do": row.advice.to_do}
-    return plain | advice | {"command": row.advice.command(entity, row.raw_row_id)}
+    choices = [
+        {"what": one.words, "command": one.command(entity, row.raw_row_id, target)} for one in row.advice.choices
+    ]
+    return plain | advice | {"choices": choices}

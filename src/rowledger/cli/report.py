@@ -20,5 +20,5 @@ def report(output: Path, target: str | None) -> None:
     """
     project = Project.open()
     with open_status(project, target=target) as (status, warehouse):
-        write_dashboard(project, warehouse, status, output)
+        write_dashboard(project, warehouse, status, output, target)
     say(f"Wrote {output}: {verdict_words(status)}.")

@@ -47,7 +47,7 @@ def list_waiting(session: DecisionSession) -> None:
 
 def answer(session: DecisionSession, decision: str, only: Sequence[str]) -> None:
     """`decision` is approve or reject, and `only` names some of the requests."""
-    found, who = {_name(together[0]): together for together in waiting(session)}, seed.signer(session.by)
+    found, who = {together[0].name: together for together in waiting(session)}, seed.signer(session.by)
     if not found:
         raise UserError(f"Nothing of {session.entity} waits for approval.")
     refuse([f"No request {name} waits. These do: {listed(list(found), 20)}." for name in only if name not in found])
@@ -75,11 +75,6 @@ def answer(session: DecisionSession, decision: str, only: Sequence[str]) -> None
         warn(f"this still waits. {words}")
 
 
-def _name(request: Request) -> str:
-    """Short, and the same whatever else is answered meanwhile."""
-    return "r" + "".join(filter(str.isdigit, request.row["decided_at"]))[-6:]
-
-
 def _seals(request: Request) -> Json:
     ids = [details["seal"] for details in map(details_of, request.decisions) if "seal" in details]
     return {"seals": ids} if ids else {}
@@ -101,7 +96,7 @@ def _describe(
     why = [f"It needs approval since {details['why']}."] if "why" in details else []
     why += [f"By now {why_now}."] if why_now else []
     return [
-        f"{_name(together[0])}  {row['decided_by']}, {when} UTC: {row['note']}",
+        f"{together[0].name}  {row['decided_by']}, {when} UTC: {row['note']}",
         *(f"    {line}" for line in (*said, *why)),
     ]
 
@@ -125,7 +120,7 @@ def _why_now(session: DecisionSession, together: Together) -> str | None:
 
 
 def _moves_otherwise(session: DecisionSession, together: Together, why_now: str) -> str:
-    name = _name(together[0])
+    name = together[0].name
     return (
         f"{name} was asked for since {details_of(together[0].row)['why']}. By now {why_now}.\n"
         f"    To approve it all the same, name it: rowledger approve {session.entity} {name}"
@@ -141,12 +136,12 @@ def _why_not(request: Request, who: str) -> str:
     maker = request.row["decided_by"]
     others = " or ".join(name for name in details_of(request.row)["approvers"] if request.may_answer(name, "approve"))
     cause = f"{who} made it, and so cannot approve it" if who.lower() == maker.lower() else f"{who} is no approver"
-    return f"{_name(request)}: {cause}. Ask {others}."
+    return f"{request.name}: {cause}. Ask {others}."
 
 
 def _changed_since(session: DecisionSession, together: Together) -> list[str]:
     """A close or an adjustment is worked out again, and must come out as it was sealed."""
-    name = _name(together[0])
+    name = together[0].name
     if seals := _read_seals(session, together):
         plan = _plan_again(session, together, seals)
         causes = [f"it would be refused. {cause}" for cause in plan.causes] or list(_differences(seals, plan))

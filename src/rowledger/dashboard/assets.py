@@ -15,7 +15,7 @@ def assets() -> dict[str, Markup]:
     # Reading as text drops carriage returns, as a browser does before it hashes a script.
     library = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
     templates = files("rowledger.dashboard") / "templates"
-    script = "".join((templates / name).read_text("utf-8") for name in ("charts.js", "page.js"))
+    script = "".join((templates / name).read_text("utf-8") for name in ("charts.js", "reports.js", "page.js"))
     policy = (
         f"default-src 'none'; script-src {_allowed(script)} {_allowed(library)}; style-src 'unsafe-inline'; "
         "img-src data:; base-uri 'none'; form-action 'none'"

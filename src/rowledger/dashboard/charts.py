@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from html import escape
 
 from rowledger import Json
+from rowledger.dashboard.names import Names, spelt
 from rowledger.output.terminal import printable
 from rowledger.output.wording import clipped, counted, decimal, instant, local, number, percent
 from rowledger.status.answers import OUTCOMES
 
-_MOST_REASONS = 4
+_MOST_REASONS, _LONGEST_LABEL = 4, 32
 
 
 def label(*lines: object, length: int = 80) -> str:
@@ -16,16 +17,16 @@ def label(*lines: object, length: int = 80) -> str:
     return "<br>".join(escape(clipped(printable(line), length), quote=False) for line in lines)
 
 
-def flow(balance: Json, reasons: Sequence[Json]) -> Json:
-    """From Bronze to the three outcomes, and on to their reasons where those agree with the counts."""
+def flow(balance: Json, reasons: Sequence[Json], names: Names) -> Json:
+    """From what arrived to the three outcomes, and on to their reasons where those agree with the counts."""
     total = balance["deliveries"]
     nodes: list[Json] = [
-        {"label": f"Arrived<br><b>{number(total)}</b>", "tone": "bronze", "tip": counted(total, "delivery")}
+        {"label": f"Arrived<br><b>{number(total)}</b>", "tone": "bronze", "tip": counted(total, "line")}
     ]
 
     def add(name: str, count: int, tone: str, source: int) -> int:
-        tip = label(name, f"{counted(count, 'delivery')}, {percent(count / max(total, count))}")
-        text = f"{label(name, length=26)}  <b>{number(count)}</b>"
+        tip = label(name, f"{counted(count, 'line')}, {percent(count / max(total, count))}")
+        text = f"{label(name, length=_LONGEST_LABEL)}  <b>{number(count)}</b>"
         nodes.append({"label": text, "tone": tone, "tip": tip, "source": source, "value": count})
         return len(nodes) - 1
 
@@ -37,15 +38,17 @@ def flow(balance: Json, reasons: Sequence[Json]) -> Json:
         if sum(row["deliveries"] for row in own) == balance[outcome]:
             named = own if len(own) <= _MOST_REASONS + 1 else own[:_MOST_REASONS]
             for row in named:
-                add(row["reason"], row["deliveries"], outcome, source)
+                add(names.reason(row["reason"]), row["deliveries"], outcome, source)
             if rest := own[len(named) :]:
                 add(f"{len(rest)} other reasons", sum(row["deliveries"] for row in rest), outcome, source)
     return {"kind": "flow", "nodes": nodes}
 
 
-def by_rule(rows: Sequence[Json]) -> Json:
-    tips = [label(row["rule"], f"{row['open']:,} open, {row['waived']:,} waived") for row in rows]
-    return _bars("rules", [label(row["rule"], length=26) for row in rows], tips, rows)
+def by_rule(rows: Sequence[Json], names: Names) -> Json:
+    tips = [
+        label(names.reason(row["rule"]), row["rule"], f"{row['open']:,} open, {row['waived']:,} waived") for row in rows
+    ]
+    return _bars("rules", [label(names.reason(row["rule"]), length=_LONGEST_LABEL) for row in rows], tips, rows)
 
 
 def by_batch(rows: Sequence[Json], time_zone: str) -> Json:
@@ -65,17 +68,19 @@ def by_day(rows: Sequence[Json]) -> Json:
     return _bars("days", [row["_day"] for row in rows], tips, [_open(row) for row in rows])
 
 
-def measure_by_day(rows: Sequence[Json], measure: str) -> Json:
+def measure_by_day(rows: Sequence[Json], measure: str, places: int | None) -> Json:
     """A day is closed when all its lines are. Floats give the bars their heights, and nothing else."""
     statuses = ["closed" if row["_closed"] == row["_lines"] else "open" for row in rows]
     heights = [float(decimal(row[measure]) or 0) for row in rows]
     return {
         "kind": "days",
         "labels": [row["_day"] for row in rows],
-        "tips": [label(f"{row['_day']}, {at}", number(row[measure])) for row, at in zip(rows, statuses, strict=True)],
+        "tips": [
+            label(f"{row['_day']}, {at}", spelt(row[measure], places)) for row, at in zip(rows, statuses, strict=True)
+        ],
         "series": [
             {
-                "name": name,
+                "name": f"{name} days",
                 "tone": name,
                 "values": [h if at == name else None for h, at in zip(heights, statuses, strict=True)],
             }
@@ -113,7 +118,7 @@ def _share(row: Json) -> str:
 
 def _bars(kind: str, labels: list[str], tips: list[str], rows: Sequence[Json]) -> Json:
     series = [
-        {"name": name, "tone": tone, "values": [row[name] for row in rows]}
+        {"name": f"{name} lines", "tone": tone, "values": [row[name] for row in rows]}
         for name, tone in (("open", "quarantined"), ("waived", "excluded"))
         if name == "open" or any(row[name] for row in rows)
     ]

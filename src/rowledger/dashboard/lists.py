@@ -1,15 +1,16 @@
 """The rows of the page's tables, cut to the room that there is."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 from datetime import datetime
-
-from markupsafe import Markup
+from itertools import groupby
+from operator import itemgetter
 
 from rowledger import Json
-from rowledger.output.sheets import Sheet, as_csv
-from rowledger.output.wording import decimal, instant, number, shown
-from rowledger.warehouse.sql_type import TEXT
+from rowledger.matching.render import adds_to_gap
+from rowledger.output.wording import instant
+from rowledger.seals.lines import total
+
+_OWNER_AND_REASON = itemgetter("owner", "reason")
 
 
 def rules(details: Json) -> list[Json]:
@@ -45,7 +46,10 @@ def queue(sections: Sequence[Json], rows: int, as_of: str) -> list[Json]:
                     "due_at": due_at,
                     "overdue": datetime.fromisoformat(due_at) < datetime.fromisoformat(as_of),
                     "besides": [rule for rule in failed if rule != row["_reason"]],
-                    "related": row["_related_raw_row_id"],
+                    "names": entity["names"],
+                    "record": " ".join(filter(None, map(values.get, entity["lists"]["key"]))),
+                    "decided": entity["decided"].pending.get(row["raw_row_id"])
+                    or entity["decided"].pending.get(row["_batch_id"]),
                     "cells": values,
                     "came": row.get("_came", {}),
                     "advice": advice,
@@ -70,25 +74,29 @@ def owners(entities: Sequence[Json]) -> list[Json]:
     return sorted(found.values(), key=lambda owner: (-owner["overdue"], owner["due_at"], owner["owner"]))
 
 
-def is_amount(report: Json, column: str) -> bool:
-    """A number in the grain is an id or a year, and is shown as it is."""
-    return column not in report["grain"] and bool(report["types"][column].is_number)
+def by_reason(entity: Json) -> list[Json]:
+    """An entity's whole open quarantine, a row for each owner and reason."""
+    lines = entity.get("open_quarantine", [])
+    return [
+        owners([entity | {"open_quarantine": list(own)}])[0] | {"reason": reason}
+        for (_, reason), own in groupby(sorted(lines, key=_OWNER_AND_REASON), _OWNER_AND_REASON)
+    ]
 
 
-def cell(report: Json, column: str, value: object) -> str:
-    """A quotient's last digits say nothing, so it has two decimals, or three digits that count if it is small."""
-    if value is None:
-        return "(empty)" if column in report["grain"] else ""
-    if not is_amount(report, column):
-        return shown(report["types"][column].plain(value))
-    is_inexact = column in report.get("quotients", []) or report["types"][column].family == "float"
-    if is_inexact and (amount := decimal(value)):
-        return number(f"{amount:.{max(2, 2 - amount.adjusted())}f}")
-    return number(value)
+def decisions(sections: Sequence[Json], rows: int) -> list[Json]:
+    """Those of all entities, the latest first."""
+    found = [one | {"of": entity} for entity in sections for one in entity["decided"].decisions[:rows]]
+    return sorted(found, key=itemgetter("at"), reverse=True)
 
 
-def as_download(report: Json, rows: int) -> Markup:
-    """The lines that the page has, as the address of a CSV file."""
-    columns = [*report["columns"], "_period_status"]
-    lines = ([report["types"].get(name, TEXT).cell(line[name]) for name in columns] for line in report["lines"][:rows])
-    return Markup("data:text/csv;base64,") + b64encode(as_csv(Sheet("", columns, lines))).decode()
+def requests(entities: Sequence[Json]) -> list[Json]:
+    """What waits for approval, the oldest first. Of the entities that share a request, one has its words."""
+    found = [one | {"of": entity} for entity in entities for one in entity["decided"].requests]
+    found.sort(key=lambda one: (one["at"], not one["said"]))
+    return [next(together) for _, together in groupby(found, itemgetter("at"))]
+
+
+def gap(records: Sequence[Json]) -> str:
+    """What an open item adds to its match's gap."""
+    amounts = (adds_to_gap(one["side"], one["amount"]) for one in records)
+    return total(f"{amount:f}" for amount in amounts if amount is not None) or ""

@@ -1,33 +1,35 @@
 """Putting the page together, within a size that no amount of data can push it past."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rowledger import Json, __version__
-from rowledger.dashboard import charts, lists
+from rowledger.dashboard import charts, lists, today
 from rowledger.dashboard.assets import assets
-from rowledger.dashboard.summary import by_urgency, summary
+from rowledger.dashboard.names import meaning
+from rowledger.dashboard.reading import Details, read_details
+from rowledger.dashboard.reports import pack_all
 from rowledger.errors import UserError
-from rowledger.output import wording
+from rowledger.matching.render import NEXT_STEP
+from rowledger.output import commands, wording
 from rowledger.output.files import write_whole
 from rowledger.output.terminal import printable
 from rowledger.project import Project
-from rowledger.quarantine.queue import advised_lines
-from rowledger.status import bridge, held_back, periods, reconciliation
+from rowledger.status import periods, reconciliation
 from rowledger.status.render import verdict_words
 from rowledger.status.render_balances import remark
 from rowledger.warehouse import Warehouse
-from rowledger.warehouse.balance_figures import read_series
-from rowledger.warehouse.balances import balances_of
-from rowledger.warehouse.dashboard import read_lists
-from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.dashboard_reports import units_among
 
 MOST_BYTES = 4_000_000
+_REPORT_BYTES = 800_000
+"""Of those, for the rows of all reports."""
 LONGEST_TEXT = 400
 _MOST_ROWS, _ROWS_IN_ALL, _FEWEST_ROWS = 1000, 4000, 10
 
@@ -40,41 +42,31 @@ class Room:
     """How many entities have a section of their own. The overview has room for ten times as many."""
 
 
-def write_dashboard(project: Project, warehouse: Warehouse | None, status: Json, path: Path) -> None:
-    """A project with no contract needs no warehouse."""
+def write_dashboard(
+    project: Project, warehouse: Warehouse | None, status: Json, path: Path, target: str | None
+) -> None:
+    """A project with no contract needs no warehouse. The page's commands name the `target`."""
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file. Name one: rowledger report -o report.html")
     rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(status["entities"]), 1)))
-    built = [one["entity"] for one in status["entities"] if one["verdict"]]
-    details = {name: _with_advice(warehouse.entity(name), rows) for name in built} if warehouse else {}
-    write_whole(path.resolve(), render(project.name, status, details))
+    details = read_details(project, warehouse, status, rows) if warehouse else {}
+    write_whole(path.resolve(), render(project.name, status, details, target))
 
 
-def _with_advice(entity: EntityState, rows: int) -> Json:
-    """An entity's lists. Its queue gets the values that were judged, with their repairs, and what is wrong."""
-    found = read_lists(entity, rows) | {"series": {one.name: read_series(one) for one in balances_of(entity)}}
-    queue = found.get("queue", []) if entity.is_routed else []
-    lines = advised_lines(entity, [row["raw_row_id"] for row in queue])
-    for row in (row for row in queue if row["raw_row_id"] in lines):
-        line = lines[row["raw_row_id"]]
-        came = {name: row.get(name) for name, value in line.values.items() if (value and value[:401]) != row.get(name)}
-        row.update(line.values, _raw_text=line.raw_text, _advice=line.advice, _came=came)
-    return found
-
-
-def render(title: str, status: Json, details: Json) -> str:
-    """`details` holds each entity's lists."""
-    template = _environment().get_template("page.html")
-    entities = by_urgency(status["entities"])
-    context = {"title": title, "status": status, "summary": summary(status), "assets": assets(), "version": __version__}
+def render(title: str, status: Json, details: Mapping[str, Details], target: str | None = None) -> str:
+    """`details` has each entity that is built."""
+    template = _environment(target).get_template("page.html")
+    entities = today.by_urgency([one | vars(details.get(one["entity"], Details())) for one in status["entities"]])
+    context: Json = {"title": title, "status": status, "assets": assets(), "version": __version__}
+    context |= {
+        "entities": entities,
+        "verdict": today.verdict(status),
+        "tasks": today.tasks(entities, status["matches"]),
+    }
+    context["packed"] = pack_all([report for one in entities for report in one["reports"]], _REPORT_BYTES)
     for room in _rooms(len(entities)):
-        sections = [
-            entity | {"lists": details.get(entity["entity"], {})}
-            for entity in entities[: room.entities]
-            if entity["verdict"]
-        ]
-        parts = template.generate(context, entities=entities, sections=sections, room=room)
-        if page := _joined_within(parts, MOST_BYTES):
+        sections = [entity for entity in entities[: room.entities] if entity["verdict"]]
+        if page := _joined_within(template.generate(context, sections=sections, room=room), MOST_BYTES):
             return page
     raise AssertionError("A page with no entity fits.")
 
@@ -84,7 +76,7 @@ def _rooms(entities: int) -> Iterator[Room]:
     rows = _MOST_ROWS
     while rows > _FEWEST_ROWS:
         yield Room(rows, entities)
-        rows //= 3
+        rows //= 2
     while entities:
         yield Room(_FEWEST_ROWS, entities)
         entities //= 2
@@ -114,7 +106,12 @@ def _with_command(cure: str) -> Markup:
     return Markup("{}<code>{}</code>").format(_as_text(words), _as_text(command)) if command else escape(_as_text(cure))
 
 
-def _environment() -> Environment:
+def _whole(command: str) -> Markup:
+    """A command is never cut to length: it would then do something else."""
+    return Markup("<kbd>{}</kbd>").format(printable(command))
+
+
+def _environment(target: str | None) -> Environment:
     environment = Environment(
         loader=PackageLoader("rowledger.dashboard"),
         autoescape=True,
@@ -124,13 +121,19 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     words = (wording.number, wording.percent, wording.counted, wording.listed, wording.local, wording.instant)
-    for function in (*words, wording.place, wording.shown, remark, held_back.amount, periods.span, verdict_words):
+    for function in (*words, wording.place, wording.shown, remark, periods.span, verdict_words):
         environment.filters[function.__name__] = function
-    environment.filters["with_command"] = _with_command
+    environment.filters |= {"with_command": _with_command, "whole": _whole}
     environment.globals |= {
         "charts": charts,
         "lists": lists,
-        "bridge_rows": bridge.as_rows,
+        "today": today,
+        "meaning": meaning,
+        "next_step": NEXT_STEP,
+        "units_among": units_among,
+        "target": target,
+        "command": partial(commands.command, target=target),
+        "decision_command": partial(commands.decision_command, target=target),
         "steps": reconciliation.steps,
     }
     return environment

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -72,15 +72,15 @@ def save(path: Path, sheet: Sheet, *further: Sheet, delimiter: str = ",") -> Non
             file.write(as_csv(sheet, delimiter))
 
 
+def csv_cell(value: Value, decimal_mark: str = ".") -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}".replace(".", decimal_mark)
+    return "" if value is None else guarded(printable(value)) if isinstance(value, str) else str(value)
+
+
 def as_csv(sheet: Sheet, delimiter: str = ",") -> bytes:
     """UTF-8 with a byte order mark, by which Excel knows it. With ';' between cells, numbers get a decimal comma."""
-
-    def cell(value: Value) -> str:
-        if isinstance(value, Decimal):
-            return f"{value:f}".replace(".", "," if delimiter == ";" else ".")
-        return "" if value is None else guarded(printable(value)) if isinstance(value, str) else str(value)
-
-    text = io.StringIO()
+    text, cell = io.StringIO(), partial(csv_cell, decimal_mark="," if delimiter == ";" else ".")
     csv.writer(text, delimiter=delimiter).writerows(map(cell, row) for row in chain([sheet.headers], sheet.rows))
     return text.getvalue().encode("utf-8-sig")
 

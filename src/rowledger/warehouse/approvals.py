@@ -34,6 +34,11 @@ class Request:
     is_approved: bool
     decisions: list[Row] = field(default_factory=list)
 
+    @property
+    def name(self) -> str:
+        """Short, and the same whatever else is answered meanwhile."""
+        return "r" + "".join(filter(str.isdigit, self.row["decided_at"]))[-6:]
+
     def may_answer(self, name: str, answer: str) -> bool:
         return name.lower() in self.may[answer]
 

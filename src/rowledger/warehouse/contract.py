@@ -144,8 +144,10 @@ class CompiledContract(FromMacro):
     silver_columns: list[str]
     signed: list[str]
     derived: list[Expression]
+    exclude: list[Expression]
     rules: list[Expression]
     business_rules: list[Expression]
+    warnings: list[Expression]
     reasons: list[str]
     references: list[Reference]
     lookups: dict[str, Lookup]
@@ -157,6 +159,12 @@ class CompiledContract(FromMacro):
     balances: dict[str, Balance]
     approval: Approval | None
     close: Close
+
+    @property
+    def unacceptable(self) -> set[str]:
+        """The reasons for which a build refuses an accept."""
+        written = {rule.name for rule in self.rules + self.business_rules}
+        return {"malformed_row"} | {rule["name"] for rule in self.raw["structural"] if not rule["acceptable"]} - written
 
 
 class ControlTotals(FromMacro):

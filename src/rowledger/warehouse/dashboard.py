@@ -1,10 +1,14 @@
 """The lists of an entity's section of the dashboard. Where one is cut, its column `_all` says how long it would be."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from rowledger import Json
-from rowledger.warehouse.contract import Report
+from rowledger.decisions.seed import Row, details_of
+from rowledger.decisions.standing import all_of, key_of
+from rowledger.warehouse.decisions import built_keys, built_rows
 from rowledger.warehouse.entity import EntityState
+from rowledger.warehouse.seals import find_seals
 from rowledger.warehouse.session import Session
 
 _MOST_BARS = 200
@@ -14,12 +18,9 @@ _SETTLED += ", count(case when _status = 'replaced' then 1 end) as replaced"
 
 
 def read_lists(entity: EntityState, rows: int) -> Json:
-    """`rows` is the length of the queue and of a report."""
+    """`rows` is the length of the queue."""
     session, contract = entity.session, entity.contract
-    lists: Json = {
-        "runs": _runs(entity),
-        "published": [_published(session, report, rows) for report in contract.reports.values()],
-    }
+    lists: Json = {"runs": _runs(entity)}
     if not (entity.has("stg") and entity.has("quarantine")):
         return lists
     status = session.sql("_quarantine_status", session.call("_as_built", contract))
@@ -28,18 +29,51 @@ def read_lists(entity: EntityState, rows: int) -> Json:
     columns = [name for name in contract.column if name in stored]
     dated = bool(contract.business_day and entity.is_routed)
     day = "business_day" if dated else entity.local_day_sql("_arrived_at")
-    unit = _unit(session, staging, day)
+    unit = bar_unit(session, staging, day)
     return lists | {
         "columns": columns,
+        "key": contract.key,
         "dated": dated,
         "reasons": _by_reason(session, staging),
         "rules": _by_rule(session, staging),
         "batches": _by_batch(session, staging),
         "unit": unit,
-        "days": _by_day(session, staging, _start_of(unit, day)),
+        "days": _by_day(session, staging, start_of(unit, day)),
         "queue": _queue(entity, columns, rows),
         "waived": _waived(session, staging),
     }
+
+
+def decisions_here(entity: EntityState, subject: str, recorded: Sequence[Row] | None) -> tuple[list[Row], set[str]]:
+    """In order, those that apply in this target and those that no build has taken in, and the times of the latter."""
+    built = set(built_keys(entity.session, subject))
+    new = [row for row in all_of(recorded or [], subject) if key_of(row) not in built]
+    return all_of([*built_rows(entity.session, subject), *new], subject), {row["decided_at"] for row in new}
+
+
+def restated_figures(entity: EntityState, closes: Sequence[Row]) -> list[Json]:
+    """What the seals of these closes say that they changed: records, lines of reports, and totals."""
+    seals = find_seals(entity, {seal for row in closes if (seal := details_of(row).get("seal"))})
+    # A row that names its signer is carried over from an earlier restatement.
+    return [row for seal in seals.values() for row in seal.rows("restatements") if not row["decided_at"]]
+
+
+def adjusted_figures(entity: EntityState, seal: str, rows: int) -> list[Json]:
+    """The first records that an adjustment changed, each with the `changes` of its signed columns."""
+    session, model = entity.session, f"adjustments_{entity.name}"
+    types = session.columns(model) if session.is_built(model) else {}
+    if "_seal" not in types:
+        return []
+    texts = ", ".join(f"{session.as_text(name, kind)} as {session.quote(name)}" for name, kind in types.items())
+    found = session.rows(f"""
+        select {texts}, count(*) over () as _all from {session.table(model)}
+        where _seal = {session.literal(seal)} order by _adjusts, raw_row_id limit {rows}
+    """)
+    names = [name for name in entity.contract.silver_columns if f"{name}_before" in types]
+    for row in found:
+        values = ((name, row[f"{name}_before"], row[f"{name}_after"]) for name in names)
+        row["changes"] = [(name, before, after) for name, before, after in values if before != after]
+    return found
 
 
 def _runs(entity: EntityState) -> list[Json]:
@@ -54,48 +88,7 @@ def _runs(entity: EntityState) -> list[Json]:
     """)
 
 
-def _published(session: Session, report: Report, rows: int) -> Json:
-    """A published report's last lines, and the sums of its measures by date if its grain has one."""
-    model = f"published_{report.name}"
-    table, types = session.table(model), session.columns(model)
-    found: Json = {"name": report.name, "description": report.description, "owner": report.owner}
-    found["columns"] = [name for name in types if name not in ("_run_id", "_period_status")]
-    if not types:
-        return found
-    grain = [name for name in report.grain if name in types]
-    dates = [name for name in grain if types[name].family in ("date", "timestamp")]
-    sums = [one.name for one in report.measures if one.name in types and types[one.name].is_number and one.adds_up]
-    order = [f"{session.quote(name)} desc nulls last" for name in dates]
-    order += [f"{session.quote(name)} nulls last" for name in grain if name not in dates]
-    summed = "count(case when _period_status = 'closed' then 1 end) as _closed, count(*) as _lines"
-    summed += "".join(f", sum({name}) as {name}" for name in map(session.quote, sums))
-    series, unit = [], "day"
-    if dates and sums and types[dates[0]].family == "date":
-        day = session.quote(dates[0])
-        unit = _unit(session, table, day)
-        series = session.rows(f"""
-            select {_start_of(unit, day)} as _day, {summed}, count(*) over () as _all
-            from {table} where {day} is not null group by 1 order by 1 desc limit 400
-        """)
-    # An amount says more than a count of records.
-    counts = [one.name for one in report.measures if one.counts_rows]
-    charted = next((name for name in sums if name not in counts), sums[0] if sums else None)
-    ordered = f"order by {', '.join(order)}" if order else ""
-    return found | {
-        "dated_by": dates[0] if dates else None,
-        "grain": grain,
-        "sums": sums,
-        "types": types,
-        "lines": session.rows(f"select * from {table} {ordered} limit {rows}"),
-        "totals": session.rows(f"select {summed} from {table}")[0],
-        "series": series,
-        "unit": unit,
-        "charted": charted,
-        "quotients": [one.name for one in report.measures if one.divides],
-    }
-
-
-def _unit(session: Session, table: str, day: str) -> str:
+def bar_unit(session: Session, table: str, day: str) -> str:
     """Days, months or years, so that a chart's bars stay wide enough to see."""
     (ends,) = session.rows(f"select min({day}) as first_day, max({day}) as last_day from {table}")
     days = (
@@ -104,7 +97,7 @@ def _unit(session: Session, table: str, day: str) -> str:
     return "day" if days <= _MOST_BARS else "month" if days <= 15 * _MOST_BARS else "year"
 
 
-def _start_of(unit: str, day: str) -> str:
+def start_of(unit: str, day: str) -> str:
     return f"substr(cast({day} as string), 1, {_LETTERS[unit]})"
 
 
@@ -190,7 +183,7 @@ def _queue(entity: EntityState, columns: list[str], rows: int) -> list[Json]:
         ),
         chosen as (select raw_row_id, _turn from turns order by _turn, _due_at, raw_row_id limit {rows})
         select
-            came.raw_row_id, _turn, _owner, _due_at, _reason, _related_raw_row_id, _batch_id, _source_file, _line,
+            came.raw_row_id, _turn, _owner, _due_at, _reason, _batch_id, _source_file, _line,
             {cells}, {session.sql("_dialect", "join_words", "_dq_failed_rules")} as _failed
         from {quarantine} as came
         inner join chosen on came.raw_row_id = chosen.raw_row_id

@@ -105,7 +105,7 @@ function barChart(figure) {
       [sideways ? "xaxis" : "yaxis"]: amounts,
       barmode: "stack",
       hovermode: "closest",
-      showlegend: traces.length > 1,
+      showlegend: true,
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom", traceorder: "normal" },
       margin: { t: 8, r: 12, b: 8, l: 8 },
     },
@@ -133,7 +133,7 @@ function balanceChart(figure) {
       xaxis: { ...axis, type: figure.labels.length > 4 ? "date" : "category", showgrid: false },
       yaxis: { ...axis, gridcolor: colour("rule") },
       hovermode: "closest",
-      showlegend: figure.breaks.length > 0,
+      showlegend: true,
       legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" },
       margin: { t: 8, r: 12, b: 8, l: 8 },
     },
@@ -156,31 +156,22 @@ async function drawChart(element) {
   element.dataset.drawn = width;
 }
 
-// Paper is narrower than the screen, and a browser prints without waiting for a drawing. So each is scaled as it is.
-function fitChartsForPrint() {
-  for (const drawing of document.querySelectorAll(".chart .main-svg")) {
-    drawing.setAttribute("viewBox", `0 0 ${drawing.getAttribute("width")} ${drawing.getAttribute("height")}`);
-  }
-}
-
-async function unpackLibrary() {
-  const packed = Uint8Array.from(atob(document.getElementById("library").textContent), (byte) => byte.charCodeAt(0));
-  const script = document.createElement("script");
-  script.textContent = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  document.head.append(script);
+async function unpacked(element) {
+  const packed = Uint8Array.from(atob(element.textContent), (byte) => byte.charCodeAt(0));
+  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
 // A chart is drawn when its entity is unfolded, and again when its width or the colours change.
 async function startCharts() {
   const charts = [...document.querySelectorAll(".chart")];
   if (!charts.length) return;
-  await unpackLibrary();
+  document.head.append(Object.assign(document.createElement("script"), { textContent: await unpacked(document.getElementById("library")) }));
   let drawing = Promise.resolve();
   const drawAll = (anew) => {
     drawing = drawing.then(async () => {
       if (anew) charts.forEach((chart) => delete chart.dataset.drawn);
       for (const chart of charts) {
-        if (chart.closest("details").open && chart.dataset.drawn !== String(chart.clientWidth)) await drawChart(chart);
+        if (chart.clientWidth && chart.closest("details").open && chart.dataset.drawn !== String(chart.clientWidth)) await drawChart(chart);
       }
     });
   };

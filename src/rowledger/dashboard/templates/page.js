@@ -1,7 +1,6 @@
 // Filters the long tables, unfolds what a link points at, and readies the page for print. With no scripts all rows show.
 
 const FIRST = 15;
-const listings = [];
 
 // 14,250 and 14250.00 are one number.
 function searchable(text) {
@@ -9,24 +8,14 @@ function searchable(text) {
   return plain.replace(/(?<![\w.])(\d+)(?:\.0+|(\.\d*[1-9])0*)(?![\w.])/g, "$1$2");
 }
 
-// Each word must begin a word of some value. A whole number must be all of one, and "line 5" asks for the line.
+// Each word must begin a word of some value. One that ends in a digit must end the number too, and "line 5" asks for the line.
 function searchFor(query) {
   const line = query.match(/\bline\s+(\d+)\b/i);
   const patterns = searchable(query.replace(line?.[0] ?? "", " ")).split(/\s+/).filter(Boolean).map((word) => {
     const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-    return new RegExp(/^\d+$/.test(word) ? `(?<![\\d.:-])0*${literal}(?![\\d:])` : `(?<![\\p{L}\\p{N}])${literal}`, "u");
+    return new RegExp(/^\d+$/.test(word) ? `(?<![\\d.:-])0*${literal}(?![\\d:])` : `(?<![\\p{L}\\p{N}])${literal}${/\d$/.test(word) ? "(?!\\d)" : ""}`, "u");
   });
   return (row) => (!line || row.element.dataset.line === line[1]) && patterns.every((pattern) => pattern.test(row.text));
-}
-
-// Decimal texts, added with no float.
-function exactSum(amounts) {
-  const places = Math.max(0, ...amounts.map((amount) => amount.split(".")[1]?.length ?? 0));
-  const scaled = (amount) => BigInt(amount.split(".")[0] + (amount.split(".")[1] ?? "").padEnd(places, "0"));
-  const sum = amounts.reduce((total, amount) => total + scaled(amount), 0n);
-  const digits = (sum < 0n ? -sum : sum).toString().padStart(places + 1, "0");
-  const fraction = digits.slice(digits.length - places).replace(/(?<=\d\d)0+$/, "");
-  return `${sum < 0n ? "-" : ""}${BigInt(digits.slice(0, digits.length - places)).toLocaleString("en")}${places ? "." : ""}${fraction}`;
 }
 
 function startListing(listing) {
@@ -36,16 +25,16 @@ function startListing(listing) {
   );
   const choices = all("select");
   const owners = all(".owners button");
-  const footer = all("tfoot td").map((cell) => ({ cell, whole: cell.textContent }));
   const rows = all("tbody tr").map((element) => ({
     element,
     ...Object.fromEntries(choices.map(({ name }) => [name, element.querySelector(`.${name}`).textContent])),
     text: searchable(all(".found", element).map((value) => value.dataset.text ?? value.textContent).join(" \n ")),
   }));
   const { things, cut } = listing.dataset;
-  let most = FIRST;
+  const first = Number(listing.dataset.first ?? FIRST);
+  let most = first;
 
-  function show(limit = most) {
+  function show() {
     const isSought = searchFor(search.value);
     const wanted = rows.filter(
       (row) =>
@@ -53,21 +42,17 @@ function startListing(listing) {
         choices.every((choice) => !choice.value || row[choice.name] === choice.value) &&
         isSought(row),
     );
-    const shown = new Set(wanted.slice(0, limit));
+    const shown = new Set(wanted.slice(0, most));
     const isFiltered = Boolean(search.value.trim() || overdueOnly?.checked || choices.some((choice) => choice.value));
     for (const row of rows) row.element.hidden = !shown.has(row);
     for (const owner of owners) owner.ariaPressed = String(owner.firstChild.textContent === choices[0].value);
-    more.hidden = wanted.length <= limit;
-    const count = wanted.length ? `Showing ${shown.size.toLocaleString("en")} of ${wanted.length.toLocaleString("en")}.` : `None of these ${things} matches.`;
-    status.textContent = count + (cut && isFiltered ? ` This list is cut, so there may be more. For all, run: ${cut}` : "");
-    footer.forEach(({ cell, whole }, place) => {
-      const sum = () => exactSum(wanted.map((row) => row.element.cells[place].dataset.amount));
-      cell.textContent = !isFiltered ? whole : "sum" in cell.dataset ? sum() : place ? "" : `The ${things} that match${cut ? " here" : ""}`;
-    });
+    more.hidden = wanted.length <= most;
+    const count = wanted.length ? `Showing ${grouped(shown.size)} of ${grouped(wanted.length)}${isFiltered ? " that match" : ""}.` : `None of these ${things} matches.`;
+    status.textContent = (isFiltered || rows.length > first ? count : "") + (cut && isFiltered ? ` This list is cut, so there may be more. For all, run: ${cut}` : "");
   }
 
   function filter() {
-    most = FIRST;
+    most = first;
     show();
   }
 
@@ -87,8 +72,7 @@ function startListing(listing) {
     show();
     if (more.hidden) status.focus();
   });
-  filters.hidden = rows.length <= FIRST && !owners.length;
-  listings.push(show);
+  filters.hidden = rows.length <= 5 && !owners.length;
   show();
 }
 
@@ -99,18 +83,25 @@ function unfold(hash) {
 }
 
 document.querySelectorAll(".listing").forEach(startListing);
-document.addEventListener("click", (event) => unfold(event.target.closest("a")?.hash ?? ""));
+document.querySelectorAll(".report").forEach(startReport);
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  unfold(link?.hash ?? "");
+  // From a task, the queue shows that entity's lines.
+  if (link?.hash === "#queue" && link.dataset.about) {
+    const choice = document.querySelector("#queue [name=entity]");
+    choice.value = link.dataset.about;
+    choice.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+});
 unfold(location.hash);
 
 let folded = [];
 addEventListener("beforeprint", () => {
-  folded.push(...document.querySelectorAll("details:not([open])"));
+  folded.push(...document.querySelectorAll(":is(.entity, #today details):not([open])"));
   folded.forEach((details) => (details.open = true));
-  listings.forEach((show) => show(Infinity));
-  fitChartsForPrint();
 });
 addEventListener("afterprint", () => {
   folded.forEach((details) => (details.open = false));
   folded = [];
-  listings.forEach((show) => show());
 });
