@@ -110,6 +110,27 @@ def test_connection_gives_the_packages_macros(probed):
     assert probed["macro"] == "'it''s'"
 
 
+def test_compiled_macros_are_kept_until_their_text_changes(built, tmp_path):
+    project = built.copy()
+    script = (
+        "import pathlib; from rowledger.dbt_internals.connection import Connection;"
+        "print(Connection(pathlib.Path(), None, None).macros['_counted'](2, 'line'))"
+    )
+
+    def call():
+        environment = plain_environment() | {"TMPDIR": str(tmp_path)}
+        said = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, env=environment, text=True)
+        return said.strip(), {path: path.stat().st_mtime_ns for path in tmp_path.glob("_jinja2-cache-*/*")}
+
+    said, kept = call()
+    assert said == "2 lines"
+    assert kept
+    assert call() == (said, kept)
+    (macros,) = (path for path in project.root.glob("packages/**/*.sql") if "macro _counted(" in path.read_text())
+    macros.write_text(macros.read_text().replace("noun ~ 's'", "noun ~ 'z'"))
+    assert call()[0] == "2 linez"
+
+
 def test_connection_streams_rows(probed):
     assert probed["rows"] == [[1], [2]]
 

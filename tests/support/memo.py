@@ -62,9 +62,9 @@ def install():
 
         return remembered(("parse", source), work)
 
-    def remembered_compile(environment, source):
+    def remembered_compile(environment, *source):
         key = ("compile", type(environment).__name__, source)
-        return marshal.loads(remembered(key, lambda: marshal.dumps(compile_(environment, source))))
+        return marshal.loads(remembered(key, lambda: marshal.dumps(compile_(environment, *source))))
 
     def fire_unless_debug(manager, event, level=None, *rest, **named):
         if (level or event.level_tag()) != EventLevel.DEBUG:

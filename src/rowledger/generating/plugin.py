@@ -10,6 +10,7 @@ from rowledger import __version__
 from rowledger.contracts.files import find_written
 from rowledger.contracts.mistakes import Mistake
 from rowledger.contracts.variables import DOC, Variables
+from rowledger.dbt_internals.compiled_macros import keep_compiled_macros
 from rowledger.dbt_internals.connection import NO_SYNC, SYNCED
 from rowledger.dbt_internals.parsing import edit_property_files, log
 from rowledger.dbt_internals.saved_parse import forget_a_parse_from_elsewhere, forget_a_parse_of_other_contents
@@ -23,6 +24,7 @@ from rowledger.project import Project
 def prepare(root: Path, flags: Any) -> None:
     if not (project := _project_with_contracts(root)):
         return
+    keep_compiled_macros()
     variables = Variables(project, flags)
     edit_property_files(partial(_describe_staging_columns, variables))
     target_path = getattr(flags, "TARGET_PATH", None)
