@@ -49,13 +49,13 @@
 
 {# The `entity` that declares each match, the `other`, and its two `nodes`, by the match's name in order. #}
 {% macro _nodes_by_match() %}
-    {% set matches = rowledger._node_cache('matches') %}
-    {% if matches %}{% do return(matches) %}{% endif %}
+    {% set cache, matches = rowledger._node_cache('matches'), {} %}
+    {% if 'nodes' in cache %}{% do return(cache.nodes) %}{% endif %}
     {% for node in rowledger._nodes().values() | selectattr('config.meta.rowledger_match') | sort(attribute='config.meta.rowledger_match.name') %}
         {% set about = node.config.meta.rowledger_match %}
         {% do matches.setdefault(about.name, dict(about, nodes=[])).nodes.append(node) if node.resource_type == 'model' %}
     {% endfor %}
-    {% do return(matches) %}
+    {% do return(cache.setdefault('nodes', matches)) %}
 {% endmacro %}
 
 

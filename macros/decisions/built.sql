@@ -91,8 +91,9 @@ effective as (
 
 {# The rows that this target has built for an entity and its matches, and that the decisions no longer have, in order. #}
 {% macro _lost_decisions(contract) %}
-    {% set lost = [] %}
-    {% for subject in rowledger._subjects(contract) if rowledger._exists(rowledger._relation('rowledger_built_decisions')) %}
+    {% set built, lost = rowledger._relation('rowledger_built_decisions'), [] %}
+    {% set decided = rowledger._rows('select distinct entity from ' ~ built) | map(attribute='entity') | list if rowledger._exists(built) else [] %}
+    {% for subject in rowledger._subjects(contract) if subject in decided %}
         {% do lost.extend(rowledger._rows_after(
             rowledger._decisions_step(subject) ~ rowledger._built_decision_steps(contract.entity, subject),
             "select * from built_rows where decision <> 'forget' and decision_id not in (select " ~ rowledger._decision_id() ~ ' from decision_rows)'

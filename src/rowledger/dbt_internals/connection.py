@@ -1,8 +1,9 @@
 """A target's connection and the package's macros, outside any dbt command."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
+from functools import cache
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ class Connection:
 
         manifest = _parse(root, target, on_sync)
         self._adapter = get_adapter_by_type(manifest.metadata.adapter_type)  # type: ignore[no-untyped-call]
-        self.macros = self._adapter.execute_macro("command_macros", manifest, project="rowledger")
+        self.macros = _bound_once(self._adapter.execute_macro("command_macros", manifest, project="rowledger"))
 
     def reconnect(self) -> None:
         self._adapter.release_connection()
@@ -38,6 +39,15 @@ class Connection:
 
     def close(self) -> None:
         self._adapter.cleanup_connections()
+
+
+def _bound_once(package: Mapping[str, Any]) -> dict[str, Any]:
+    """A command makes thousands of calls in one context. For each, dbt would search it and bind the macro again."""
+    macros = dict(package)
+    context = dict(macros["command_macros"].context, rowledger=macros)
+    for macro in macros.values():
+        macro.context, macro.get_macro = context, cache(macro.get_macro)
+    return macros
 
 
 def _parse(root: Path, target: str | None, on_sync: Callable[[str], None] | None) -> Any:

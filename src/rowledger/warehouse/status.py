@@ -93,7 +93,7 @@ def _read(entity: EntityState) -> StatusFacts:
     if fresh.run.verdict == "PASS" and not fresh.behind:
         # The gate's questions are asked again, so that a change by hand does not hide behind the last PASS.
         lagging = any(parent.tables_behind for parent in entity.ancestors)
-        findings += read_findings(entity, ["hold"], quick=True, skip=["parents_pass"] * lagging)
+        findings += read_findings(entity, ["hold"], quick=True, skip=["up_to_date", *["parents_pass"] * lagging])
     if entity.has("quarantine"):
         facts.deadlines, facts.past_keeping = _deadlines(entity), _past_keeping(entity)
         batches = session.ask(list[Json], "_standing_batches", entity.name)
