@@ -6,11 +6,14 @@ checked with the others gone. The seal's id is the SHA-256 of its head.
 
 import hashlib
 import json
+import operator
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rowledger import Json
@@ -89,7 +92,7 @@ def write_seal(folder: Path, head: Json, tables: Iterable[tuple[str, Table]]) ->
         for part, table in tables:
             listed[part] = _write_table(file, part, table, sums)
         text = head_text(head | {"format": FORMAT, "tables": listed, "sums": list(map(str, sums))})
-        _write_rows(file, "head", 0, [(None, text, "")])
+        _write_rows(file, "head", 0, [None], [text], [""])
     digest = hashlib.sha256(text.encode()).hexdigest()
     return Written(digest, json.loads(text), draft.replace(folder / f"{digest}.parquet"))
 
@@ -107,20 +110,18 @@ def _write_table(file: pq.ParquetWriter, part: str, table: Table, sums: list[int
     """`sums` has the count of rows, and the sums of 60 bits of the MD5 of each one's signed and other cells."""
     signed, others = ([n for n, name in enumerate(table.columns) if (name in table.others) == side] for side in (0, 1))
     numbers = {n: 0 for n, name in enumerate(table.columns) if name in table.numbers}
-    digest, count, waiting = hashlib.sha256(), 0, list[Stored]()
-    for count, (day, cells) in enumerate(table.rows, 1):
-        texts = [_escaped(cell) for cell in cells]
-        waiting.append(row := (day, "\t".join([texts[n] for n in signed]), "\t".join([texts[n] for n in others])))
-        digest.update(f"{row[1]}\n".encode())
-        for side in (1, 2):
-            line = f"{part}\t{count}\t{day or ''}\t{row[side]}".encode()
-            sums[side] += int(hashlib.md5(line, usedforsecurity=False).hexdigest()[:15], 16)
+    digest, count, rows = hashlib.sha256(), 0, iter(table.rows)
+    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+        days, texts = [day for day, _ in chunk], list(map(_escaped, zip(*(row for _, row in chunk), strict=True)))
+        cells, other_cells = (_joined([texts[n] for n in side], len(chunk)) for side in (signed, others))
+        digest.update("\n".join([*cells, ""]).encode())
+        starts = [f"{part}\t{place}\t{day or ''}\t" for place, day in enumerate(days, count + 1)]
+        for side, lines in ((1, cells), (2, other_cells)):
+            sums[side] += sum(map(_md5_bits, map(operator.add, starts, lines)))
         for n, most in numbers.items():
-            numbers[n] = max(most, len(texts[n].partition(".")[2].rstrip("0")))
-        if len(waiting) == _ROWS_AT_ONCE:
-            _write_rows(file, part, count - len(waiting) + 1, waiting)
-            waiting = []
-    _write_rows(file, part, count - len(waiting) + 1, waiting)
+            numbers[n] = max(most, _decimal_places(texts[n]))
+        _write_rows(file, part, count + 1, days, cells, other_cells)
+        count += len(chunk)
     sums[0] += count
     return table.about | {
         "columns": list(table.columns),
@@ -132,14 +133,30 @@ def _write_table(file: pq.ParquetWriter, part: str, table: Table, sums: list[int
     }
 
 
-def _write_rows(file: pq.ParquetWriter, part: str, first: int, rows: Sequence[Stored]) -> None:
-    if rows:
-        columns = [[part] * len(rows), range(first, first + len(rows)), *zip(*rows, strict=True), [FORMAT] * len(rows)]
-        file.write_table(pa.table([list(column) for column in columns], schema=_SCHEMA))
+def _write_rows(file: pq.ParquetWriter, part: str, first: int, *columns: Sequence[str | None]) -> None:
+    """`columns` are the rows' days, their signed cells and their other cells."""
+    count = len(columns[0])
+    places = range(first, first + count)
+    file.write_table(pa.table([[part] * count, places, *columns, [FORMAT] * count], schema=_SCHEMA))
 
 
-def _escaped(cell: object) -> str:
-    return "%00" if cell is None else str(cell).replace("%", "%25").replace("\t", "%09")
+def _escaped(column: Sequence[object]) -> pa.Array:
+    texts = pa.array([None if cell is None else str(cell) for cell in column], pa.string())
+    return pc.replace_substring(pc.replace_substring(texts, "%", "%25"), "\t", "%09").fill_null("%00")
+
+
+def _joined(columns: Sequence[pa.Array], count: int) -> list[str]:
+    return pc.binary_join_element_wise(*columns, "\t").to_pylist() if columns else [""] * count
+
+
+def _md5_bits(line: str) -> int:
+    return int.from_bytes(hashlib.md5(line.encode(), usedforsecurity=False).digest()[:8]) >> 4
+
+
+def _decimal_places(numbers: pa.Array) -> int:
+    """The most that one of them needs."""
+    places = pc.utf8_rtrim(pc.replace_substring_regex(numbers, "^[^.]*[.]?", "", max_replacements=1), "0")
+    return int(pc.max(pc.utf8_length(places)).as_py())
 
 
 def _split(cells: str, names: Sequence[str]) -> list[str | None]:
