@@ -22,7 +22,8 @@ def preview_and_pack(scratch: Path, rows: int) -> None:
     run(project, "dbt", "build")
     days = ("2024-12-31", "2025-01-31")
     close = ("close", "receipts", *days, "--source-complete", "--note", "Benchmark")
-    for command in (close, ("pack", "receipts", *days, "-o", "pack.zip"), ("verify", "pack.zip")):
-        cost = run(project, "rowledger", *command)
-        show(f"{command[0]} of {rows:,} deliveries", cost.seconds)
+    commands = (close, ("pack", "receipts", *days, "-o", "pack.zip"), ("verify", "pack.zip"))
+    costs = {command[0]: run(project, "rowledger", *command) for command in commands}
+    for name, cost in costs.items():
+        show(f"{name} of {rows:,} deliveries, against verify", cost.seconds, costs["verify"].seconds)
         show("    its peak memory", cost.peak_gb, unit="GB")

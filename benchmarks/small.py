@@ -1,12 +1,16 @@
 """The measures on little data, where dbt's own work is the cost."""
 
 import shutil
+import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks import untimed
 from benchmarks.commands import ROUNDS, new_project, run, show, show_middle
 from benchmarks.row_traffic import build_with_traffic
 from benchmarks.stream import write_receipts
+
+_DBT_2 = Path(__file__).parents[1] / "scripts" / "dbt_2.py"
 
 
 def twelve_deliveries(scratch: Path) -> None:
@@ -19,20 +23,24 @@ def twelve_deliveries(scratch: Path) -> None:
         shutil.copy(ours / name, empty)
     first = run(ours, "dbt", "build").seconds, run(empty, "dbt", "build").seconds
     show("twelve deliveries, against an empty dbt project: never parsed", *first)
-    show("    parsed before, on an empty warehouse", _best_build(ours), _best_build(empty))
+    show("    parsed before, on an empty warehouse", _best_build(ours, "dbt"), _best_build(empty, "dbt"))
+    if sys.platform == "linux":
+        show("    the same on dbt 2", _best_build(ours, "python", _DBT_2), _best_build(empty, "python", _DBT_2))
 
 
 def many_entities(scratch: Path) -> None:
     source = write_receipts(scratch / "hundred.csv", 0, 100)
-    seconds = []
-    for count in (50, 5):
+    projects, builds = [], []
+    for count in (30, 3):
         entities = [f"receipts_{number}" for number in range(count)]
-        project = new_project(scratch / f"entities_{count}", *entities)
+        projects.append(project := new_project(scratch / f"entities_{count}", *entities))
         run(project, "rowledger", "load", entities[0], source)
         for entity in entities[1:]:
             shutil.copytree(project / "landing" / entities[0], project / "landing" / entity)
-        seconds.append(run(project, "dbt", "build").seconds)
-    show("50 entities, against 5", seconds[0], seconds[1])
+        builds.append(run(project, "dbt", "build").seconds)
+    show("a build of 30 entities, against 3", builds[0], builds[1])
+    many, few = (partial(run, project, "rowledger", "status") for project in projects)
+    show_middle("status of 30 entities, against 3", [(many().seconds, few().seconds) for _ in range(ROUNDS)])
 
 
 def many_batches(scratch: Path, batches: int = 1000, size: int = 1000) -> None:
@@ -112,9 +120,9 @@ def help_text(scratch: Path) -> None:
     show("rowledger --help, which imports no dbt", run(scratch, "rowledger", "--help").seconds)
 
 
-def _best_build(project: Path) -> float:
+def _best_build(project: Path, program: str, *arguments: Path) -> float:
     seconds = []
     for _ in range(3):
         (project / "warehouse.duckdb").unlink(missing_ok=True)
-        seconds.append(run(project, "dbt", "build").seconds)
+        seconds.append(run(project, program, *arguments, "build").seconds)
     return min(seconds)
