@@ -7,6 +7,13 @@
 {% endmacro %}
 
 
+{% macro _note_existing(relations) %}
+    {% for relation in relations %}
+        {% do rowledger._relation_cache(relation).update({'exists': true}) %}
+    {% endfor %}
+{% endmacro %}
+
+
 {# What the present node has read about a relation. It is forgotten when that node writes the relation. #}
 {% macro _relation_cache(relation) %}
     {% do return(rowledger._node_cache('relation_facts').setdefault(rowledger._place(relation), {})) %}

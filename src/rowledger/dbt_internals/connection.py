@@ -34,6 +34,11 @@ class Connection:
         while rows := cursor.fetchmany(10_000):
             yield from rows
 
+    def relations(self) -> list[Any]:
+        """Those in the target's own schema."""
+        target = self._adapter.config.credentials
+        return list(self._adapter.list_relations(target.database, target.schema))
+
     def quote(self, name: str) -> str:
         return str(self._adapter.quote(name))
 

@@ -89,6 +89,11 @@ class Session:
     def entities(self) -> list[str]:
         return self.ask(list[str], "_entities")
 
+    def list_tables(self) -> None:
+        """Do this before reading many entities. dbt would search the whole schema for each of their tables."""
+        with as_user_error():
+            self.call("_note_existing", self._connection.relations())
+
     def relation(self, model: str) -> object:
         """dbt's own object, for a macro that takes one."""
         return self.call("_relation", model)

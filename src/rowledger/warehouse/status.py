@@ -63,6 +63,7 @@ def read_facts(warehouse: Warehouse, names: Collection[str]) -> tuple[dict[str, 
 
     A measure is written for accepted records and may fail on quarantined ones, which must not hide the verdict.
     """
+    warehouse.session.list_tables()
     facts = {name: _read(warehouse.entity(name)) for name in warehouse.entities() if name in names}
     for name, entities in match_entities(warehouse.session).items():
         if sides := [facts[side] for side in entities if side in facts]:
