@@ -35,8 +35,11 @@ def test_text_over_text_is_found(visit, html, tmp_path):
     assert overlapping(printed_pages(tab, tmp_path / "page.pdf"))
 
 
-def test_a_filtered_report_is_printed_with_its_filter_and_its_total(visit, html, tmp_path):
+def test_what_is_filtered_is_printed_with_its_filter_and_its_total(visit, html, tmp_path):
     tab = visit(html)
     choose(tab.locator("#entity-a .report"), _period="2025-09")
-    text = text_of(printed_pages(tab, tmp_path / "page.pdf"))
+    tab.locator("#queue").get_by_label("Search").fill("line 7")
+    pages = printed_pages(tab, tmp_path / "page.pdf")
+    assert overlapping(pages) == []
+    assert (text := text_of(pages)).count("b1-7") == 4
     assert "Total of 30 rows where the period is 2025-09 37,515.00 Showing 15 of 30 rows" in text

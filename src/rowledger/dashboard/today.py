@@ -155,6 +155,6 @@ def _of_matches(matches: Sequence[Json]) -> Iterator[Task]:
             what = (
                 f"{counted(found['items'], 'item is', 'items are')} open between {match['own']} and {match['theirs']}."
             )
-            more = f"The gap is {number(match['gap'])}, and {number(found['difference'])} comes from them."
+            more = f"Open: {number(found['difference'])}. The whole gap: {number(match['gap'])}."
             more += f" The oldest is from {found['oldest']}." * bool(found["oldest"])
             yield Task("reconcile", match["name"], what, more, place="matches")

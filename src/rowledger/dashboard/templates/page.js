@@ -47,6 +47,8 @@ function startListing(listing) {
     for (const row of rows) row.element.hidden = !shown.has(row);
     for (const owner of owners) owner.ariaPressed = String(owner.firstChild.textContent === choices[0].value);
     more.hidden = wanted.length <= most;
+    // On paper, a long queue is its table of reasons, until someone has chosen lines.
+    listing.classList.toggle("brief", owners.length > 0 && !isFiltered && rows.length > first);
     const count = wanted.length ? `Showing ${grouped(shown.size)} of ${grouped(wanted.length)}${isFiltered ? " that match" : ""}.` : `None of these ${things} matches.`;
     status.textContent = (isFiltered || rows.length > first ? count : "") + (cut && isFiltered ? ` This list is cut, so there may be more. For all, run: ${cut}` : "");
   }

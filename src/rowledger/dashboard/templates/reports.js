@@ -122,7 +122,7 @@ async function startReport(element) {
     const scope = `${whole ? grouped(whole.count) : "the"} ${whole?.count === 1 ? "row" : "rows"}${where.length ? ` where ${where.join(" and ")}` : ""}`;
     body.replaceChildren(...listed.slice(0, most).map((row) => line((column) => text(column, report.rows[column.name][row]))));
     const words = !whole ? `No total: this page may lack some of ${scope}.` : whole.count ? `Total of ${where.length ? "" : "all "}${scope}` : "No row matches.";
-    foot.replaceChildren(...totals(whole, words));
+    foot.replaceChildren(...(report.count > 1 ? totals(whole, words) : []));
     const isAll = whole?.count === listed.length;
     status.textContent = `Showing ${grouped(body.rows.length)} of ${scope}.`;
     rest.hidden = isAll;
