@@ -22,9 +22,10 @@ from rowledger.warehouse.dashboard_reports import PERIOD, ROWS, STATUS, Publishe
 from rowledger.warehouse.entity import Run
 from rowledger.warehouse.freshness import Freshness
 from rowledger.warehouse.held_back import HeldMeasure, HeldMeasures
-from rowledger.warehouse.sql_type import DATE, DECIMAL, TEXT
+from rowledger.warehouse.sql_type import DATE, TEXT, SqlType
 from rowledger.warehouse.status import StatusFacts
 
+DECIMAL = SqlType("decimal", "decimal")
 KG_BY_DAY = {"mistake": None, "grain": ["day"], "measures": [{"name": "kg", "written": "sum(kg)", "sql": "sum(kg)"}]}
 BUILT = "2025-10-29T07:00:00+00:00"
 

@@ -13,7 +13,7 @@ from rowledger.output.wording import clipped, counted, cut, listed
 from rowledger.warehouse.alerts import OpenLine
 
 _MOST_LISTED = 10
-_OF_FILES = {
+OF_FILES = {
     "refused": ("Refused, and not loaded:", "read why in the .why.txt file beside it, in the inbox."),
     "stray": ("In the inbox, but in no entity's folder, and so not loaded:", "move it to the folder of its entity."),
     "stalled": (
@@ -84,7 +84,7 @@ def _of_the_run(run: RunNews) -> Iterator[list[str]]:
         yield [f"HOLD on {listed(run.held_models)}. Readers keep the last figures that passed.", "Next: dbt build"]
     if run.released_models:
         yield [f"The HOLD on {listed(run.released_models)} is over."]
-    for kind, (heading, next_step) in _OF_FILES.items():
+    for kind, (heading, next_step) in OF_FILES.items():
         if files := [one for one in run.files if one.kind == kind]:
             names = [f"- {one.path}" + f", sent for {one.entity}" * (kind == "refused") for one in files]
             yield [heading, *cut(names, _MOST_LISTED), f"Next: {next_step}"]

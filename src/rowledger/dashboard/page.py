@@ -1,7 +1,7 @@
 """Putting the page together, within a size that no amount of data can push it past."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rowledger import Json, __version__
+from rowledger.alerting.situation import LeftFile
 from rowledger.dashboard import charts, lists, today
 from rowledger.dashboard.assets import assets
 from rowledger.dashboard.names import meaning
@@ -24,8 +25,8 @@ from rowledger.project import Project
 from rowledger.status import periods, reconciliation
 from rowledger.status.render import verdict_words
 from rowledger.status.render_balances import remark
+from rowledger.values.units import units_among
 from rowledger.warehouse import Warehouse
-from rowledger.warehouse.dashboard_reports import units_among
 
 MOST_BYTES = 4_000_000
 _REPORT_BYTES = 800_000
@@ -43,17 +44,24 @@ class Room:
 
 
 def write_dashboard(
-    project: Project, warehouse: Warehouse | None, status: Json, path: Path, target: str | None
+    project: Project,
+    warehouse: Warehouse | None,
+    status: Json,
+    path: Path,
+    target: str | None,
+    left: Iterable[LeftFile] = (),
 ) -> None:
-    """A project with no contract needs no warehouse. The page's commands name the `target`."""
+    """A project with no contract needs no warehouse. The page's commands name the `target`. `left` is of an inbox."""
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file. Name one: rowledger report -o report.html")
     rows = max(_FEWEST_ROWS, min(_MOST_ROWS, _ROWS_IN_ALL // max(len(status["entities"]), 1)))
     details = read_details(project, warehouse, status, rows) if warehouse else {}
-    write_whole(path.resolve(), render(project.name, status, details, target))
+    write_whole(path.resolve(), render(project.name, status, details, target, left))
 
 
-def render(title: str, status: Json, details: Mapping[str, Details], target: str | None = None) -> str:
+def render(
+    title: str, status: Json, details: Mapping[str, Details], target: str | None = None, left: Iterable[LeftFile] = ()
+) -> str:
     """`details` has each entity that is built."""
     template = _environment(target).get_template("page.html")
     entities = today.by_urgency([one | vars(details.get(one["entity"], Details())) for one in status["entities"]])
@@ -61,7 +69,7 @@ def render(title: str, status: Json, details: Mapping[str, Details], target: str
     context |= {
         "entities": entities,
         "verdict": today.verdict(status),
-        "tasks": today.tasks(entities, status["matches"]),
+        "tasks": today.tasks(entities, status["matches"], left),
     }
     context["packed"] = pack_all([report for one in entities for report in one["reports"]], _REPORT_BYTES)
     for room in _rooms(len(entities)):

@@ -15,7 +15,8 @@ from rowledger.dashboard.names import spelt
 from rowledger.output.sheets import csv_cell
 from rowledger.output.terminal import printable
 from rowledger.output.wording import decimal, shown
-from rowledger.warehouse.dashboard_reports import ALWAYS_WHOLE, PERIOD, ROWS, STATUS, Published, Table, units_among
+from rowledger.values.units import units_among
+from rowledger.warehouse.dashboard_reports import ALWAYS_WHOLE, PERIOD, ROWS, STATUS, Published, Table
 from rowledger.warehouse.sql_type import TEXT
 
 _FLOAT_DIGITS, _MOST_PLACES = 15, 6

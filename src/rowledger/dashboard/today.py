@@ -1,9 +1,11 @@
 """The top of the page: what needs someone today. Each figure in it is of the one entity or match beside it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rowledger import Json
+from rowledger.alerting.message import OF_FILES
+from rowledger.alerting.situation import LeftFile
 from rowledger.dashboard import lists
 from rowledger.dashboard.names import meaning
 from rowledger.output.wording import counted, listed, local, number, percent
@@ -12,6 +14,7 @@ from rowledger.status.held_back import leading_measure
 
 _TONES = {
     "hold": "bad",
+    "not loaded": "bad",
     "build": "mind",
     "approve": "mind",
     "overdue": "bad",
@@ -72,8 +75,11 @@ def by_urgency(entities: list[Json]) -> list[Json]:
     return sorted(entities, key=urgency, reverse=True)
 
 
-def tasks(entities: Sequence[Json], matches: Sequence[Json]) -> list[Task]:
+def tasks(entities: Sequence[Json], matches: Sequence[Json], left: Iterable[LeftFile]) -> list[Task]:
     found = [task for entity in entities for task in (*_of_findings(entity), *_of_quarantine(entity))]
+    for file in left:
+        what, cure = OF_FILES[file.kind]
+        found.append(Task("not loaded", file.entity or "inbox", f"{what} {file.path}", f"Next: {cure}"))
     found += [*_of_builds(entities, matches), *_of_matches(matches)]
     for one in lists.requests(entities):
         what = f"{one['decided_by']} asks to {listed(one['kinds'])}: {one['note']}"
@@ -103,10 +109,7 @@ def held_amount(entity: Json) -> str:
 
 def _leading(entity: Json) -> Json | None:
     measures = entity.get("held_back", {}).get("measures", [])
-    amounts = (one for one in measures if not one["counts_rows"])
-    return leading_measure(
-        [one for one in amounts if not entity["names"].units.get(f"{one['report']}.{one['measure']}")]
-    )
+    return leading_measure([one for one in measures if not one["counts_rows"]])
 
 
 def _of_findings(entity: Json) -> Iterator[Task]:

@@ -121,7 +121,7 @@ class Run:
             if warehouse:
                 self._read(warehouse, status)
             with ran.trying("The dashboard could not be written."):
-                write_dashboard(self._project, warehouse, status, DASHBOARD, self._target)
+                write_dashboard(self._project, warehouse, status, DASHBOARD, self._target, ran.left.values())
                 ran.dashboard = DASHBOARD
         if ran.built:
             broken = ran.built.broken | ({} if ran.verdict == "HOLD" else ran.built.failed_checks)

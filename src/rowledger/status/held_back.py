@@ -1,9 +1,9 @@
 """The third answer: how much of each measure is held back in open quarantine.
 
-Deliveries that repeat each other count once, and waived ones not at all. A `key_conflict` counts in full, though
-accepting it would replace a record. A share is given only for a measure of sums and counts whose held and accepted
-parts add up to its total and have its sign. If a measure's SQL fails on the quarantined values, the answer is not
-known.
+Deliveries that repeat each other count once. Waived ones and a file's own totals do not count. A `key_conflict` counts
+in full, though accepting it would replace a record. A share is given only for a measure of sums and counts whose held
+and accepted parts add up to its total and have its sign. Amounts in several currencies or units give no figure. If a
+measure's SQL fails on the quarantined values, the answer is not known.
 """
 
 from decimal import Decimal, localcontext
@@ -24,8 +24,9 @@ def held_back(found: HeldMeasures, open_count: int) -> Json:
     if not open_count:
         return answer | {"answer": "nothing", "headline": "Nothing", "summary": "No delivery is in open quarantine."}
     summary = f"{counted(open_count, 'delivery is', 'deliveries are')} in open quarantine"
-    if repeats := open_count - found.counted:
-        summary += f"; {counted(repeats, 'is a repeat', 'are repeats')}, not counted again"
+    if again := open_count - found.counted:
+        what = counted(again, "is a repeat or a file's own total", "are repeats or files' own totals")
+        summary += f"; {what}, not counted again"
     leading = leading_measure(measures)
     headline = _share_of(leading) if leading else counted(found.counted, "delivery")
     return answer | {"answer": "some", "headline": headline, "summary": f"{summary}."}

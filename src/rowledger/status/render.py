@@ -144,7 +144,7 @@ def _agree(screen: Screen, entity: Json, period: str | None) -> None:
             screen.line(text(f"To list them: rowledger match {match['name']}", QUIET), indent=4)
         statements = match["reconciliations"]
         for one in [one for one in statements if one["period"] == period] if period else statements[-2:]:
-            headers = [f"{match['name']} at the end of {one['period']}", "records", "amount"]
+            headers = [f"{match['name']} at the end of {one['period']}, as known now", "records", "amount"]
             screen.line()
             screen.table(headers, reconciliation.as_rows(one, match), right=headers[1:])
 

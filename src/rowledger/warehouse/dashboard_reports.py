@@ -1,12 +1,12 @@
 """A published report for the dashboard: its latest rows, and sums that are of all its rows."""
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rowledger import Json
 from rowledger.errors import UserError
+from rowledger.values.units import units_among
 from rowledger.warehouse.contract import Report
 from rowledger.warehouse.dashboard import bar_unit, start_of
 from rowledger.warehouse.entity import EntityState
@@ -19,12 +19,6 @@ Table = dict[str, list[str | None]]
 ALWAYS_WHOLE = 200
 """A report of so few rows is never cut, and so needs no further sums."""
 _MOST_PERIOD_SUMS = 5000
-_UNIT = re.compile(r"(.*_)?(currency|ccy|uom)(_.*)?|(?!business_)(.*_)?units?(_code|_of_measure.*)?")
-
-
-def units_among(columns: Collection[str]) -> list[str]:
-    """Those that say what an amount is in. A contract does not declare that, so their names must tell."""
-    return list(filter(_UNIT.fullmatch, columns))
 
 
 @dataclass(frozen=True)

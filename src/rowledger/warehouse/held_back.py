@@ -1,8 +1,10 @@
 """Each measure of an entity's reports over its open quarantine and its accepted records, whatever their grain."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rowledger import Json
+from rowledger.values.units import units_among
 from rowledger.warehouse.contract import Expression
 from rowledger.warehouse.entity import EntityState
 
@@ -25,21 +27,30 @@ class HeldMeasure:
 @dataclass(frozen=True)
 class HeldMeasures:
     counted: int = 0
-    """The open deliveries. Of those that repeat each other only the first counts."""
+    """The open deliveries that are records. Of those that repeat each other only the first counts."""
     measures: list[HeldMeasure] = field(default_factory=list)
 
 
 def read_held_measures(entity: EntityState) -> HeldMeasures:
-    listed = [(name, measure) for name, report in entity.contract.reports.items() for measure in report.measures]
-    measures = {f"measure_{place}": measure for place, (_, measure) in enumerate(listed)}
+    listed = {f"measure_{place}": one for place, one in enumerate(_measures(entity))}
+    measures = {key: measure for key, (_, measure, has_one_unit) in listed.items() if has_one_unit}
     totals = _totals(entity, measures)
     held, accepted, both = (totals.get(part, {}) for part in ("held", "accepted", None))
     blanks = _blanks(entity, measures) if measures and held else {}
     found = []
-    for key, (report, one) in zip(measures, listed, strict=True):
-        amounts = held.get(key), accepted.get(key), both.get(key)
-        found.append(HeldMeasure(report, one.name, one.adds_up, one.counts_rows, *amounts, blanks.get(key, 0)))
+    for key, (report, one, has_one_unit) in listed.items():
+        amounts, sums = (held.get(key), accepted.get(key), both.get(key)), one.adds_up and has_one_unit
+        found.append(HeldMeasure(report, one.name, sums, one.counts_rows, *amounts, blanks.get(key, 0)))
     return HeldMeasures(held.get("_counted", 0), found)
+
+
+def _measures(entity: EntityState) -> Iterator[tuple[str, Expression, bool]]:
+    """Each with its report, and whether all its amounts are in one currency or unit."""
+    for name, report in entity.contract.reports.items():
+        several = " or ".join(f"count(distinct {entity.session.quote(one)}) > 1" for one in units_among(report.grain))
+        lines = f"{entity.table('stg')} where _outcome <> 'excluded'"
+        is_mixed = bool(several and entity.session.rows(f"select {several} as mixed from {lines}")[0]["mixed"])
+        yield from ((name, one, one.counts_rows or not is_mixed) for one in report.measures)
 
 
 @dataclass(frozen=True)
@@ -51,9 +62,8 @@ class HeldAmount:
 
 def read_held_amounts(entity: EntityState, most: int) -> dict[tuple[str | None, str | None], list[HeldAmount]]:
     """The first measures that are sums, by owner and reason. None in either place stands for all."""
-    every = (one for report in entity.contract.reports.values() for one in report.measures)
     sums: dict[str, Expression] = {}
-    for one in every:
+    for one in (one for _, one, has_one_unit in _measures(entity) if has_one_unit):
         if one.adds_up and not one.counts_rows and one.sql not in (other.sql for other in sums.values()):
             sums.setdefault(one.name, one)
     if not (measures := list(enumerate(sums.values()))[:most]):
@@ -80,7 +90,7 @@ def read_held_amounts(entity: EntityState, most: int) -> dict[tuple[str | None, 
 
 
 def _held_steps(entity: EntityState) -> str:
-    """Ends in `held`: the open quarantine with its typed values, less the repeats."""
+    """Ends in `held`: the open quarantine with its typed values, less the repeats and the files' own totals."""
     return f"""
         numbered as (
             select
@@ -90,6 +100,7 @@ def _held_steps(entity: EntityState) -> str:
             from {entity.table("quarantine")} as came
             inner join {entity.table("stg")} as staged on came.raw_row_id = staged.raw_row_id
             where came._status = 'open' and staged._outcome = 'quarantined'
+                and not {entity.session.sql("_is_no_record", "staged")}
         ),
         held as (select * from numbered where _repeat = 1)
     """

@@ -34,4 +34,4 @@ class SqlType:
         return date.fromisoformat(str(value)) if self.family == "date" else shown(value)
 
 
-TEXT, DECIMAL, DATE = SqlType("string", "text"), SqlType("decimal", "decimal"), SqlType("date", "date")
+TEXT, DATE = SqlType("string", "text"), SqlType("date", "date")

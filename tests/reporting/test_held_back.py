@@ -1,0 +1,41 @@
+"""What is held back has no amount twice, and none across currencies."""
+
+import json
+from decimal import Decimal
+
+import pytest
+
+INVOICES = """
+key: [invoice]
+columns: {invoice: text, day: date, currency: text, kg: integer, amount: "decimal(9,2)"}
+rules: {light: kg < 100}
+reports:
+  weights: {grain: [day], measures: {kg: sum(kg)}}
+  money: {grain: [currency], measures: {invoices: count(*), amount: sum(amount)}}
+"""
+FILE = """invoice,day,currency,kg,amount
+A1,2025-10-01,EUR,10,1.00
+A2,2025-10-01,EUR,200,20.00
+A3,2025-10-02,JPY,300,3000.00
+Total,,,510,
+"""
+
+
+@pytest.fixture(scope="module")
+def held(new_project):
+    project = new_project()
+    project.contract("invoices", INVOICES)
+    project.sync()
+    project.load("invoices", FILE, name="october.csv")
+    project.build()
+    return json.loads(project.cli("status", "--json").stdout)["entities"][0]["held_back"]
+
+
+def test_a_files_own_total_holds_nothing_back(held):
+    kg, invoices, _ = held["measures"]
+    assert (held["open"], held["counted"], invoices["held"]) == (3, 2, "2")
+    assert (Decimal(kg["held"]), Decimal(kg["total"])) == (500, 510)
+
+
+def test_euros_and_yen_are_not_added_up(held):
+    assert [held["measures"][2][key] for key in ("measure", "held", "total", "share")] == ["amount", None, None, None]
