@@ -52,7 +52,7 @@ def test_a_decision_that_cannot_apply_is_refused_with_each_reason_and_nothing_is
     before = built.read(SEED)
 
     refusal = decide(built, "accept", "A", "C", "D", "E", "nobody", ok=False)
-    assert f"accept {built.ids['A']}: the delivery is accepted, not quarantined." in refusal
+    assert f"accept {built.ids['A']}: the line is accepted, not quarantined." in refusal
     assert f"accept {built.ids['C']}: invalid_kg cannot be accepted" in refusal
     assert f"accept {built.ids['D']}: malformed_row cannot be accepted" in refusal
     assert "accept nobody: no delivery has that raw_row_id." in refusal
@@ -95,7 +95,7 @@ def test_decisions_build_on_unbuilt_ones_and_can_be_taken_back(built):
     assert "despite light: it will be quarantined as coded." in decide(project, "accept", "B")
     assert "despite coded light: it will be accepted." in decide(project, "accept", "B")
     assert decide(project, "waive", "--reason", "light").count(" waived: ") == 2
-    assert "(wrong.csv, 1 delivery) is withdrawn." in decide(project, "withdraw", "--batch", "wrong.csv")
+    assert "(wrong.csv, 1 line) is withdrawn." in decide(project, "withdraw", "--batch", "wrong.csv")
     project.build()
 
     assert outcomes(project) == {

@@ -18,7 +18,7 @@ _when = click.argument("when", metavar="PERIOD | FROM TO", nargs=-1, required=Tr
 @click.option("--source-complete", is_flag=True, help="With no control totals: declare that everything has arrived.")
 @click.option("--acknowledge", metavar="NAME[=REASON]", multiple=True, help="Close in spite of this finding to review.")
 @click.option("--with", "others", metavar="ENTITY", multiple=True, help="Close this one too, with the same signature.")
-@click.option("--allow-gaps", is_flag=True, help="Nothing happened where a delivery was expected: expected_periods.")
+@click.option("--allow-gaps", is_flag=True, help="Nothing happened where a line was expected: expected_periods.")
 @click.option("--restate", is_flag=True, help="Sign a change to the figures of closed days.")
 @click.option("--carry-forward", is_flag=True, help="List the open items of matches as reconciling items.")
 @signature_options

@@ -51,7 +51,7 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
         else:
             lines, values = named_lines(words, spec), {}
         if sum(map(bool, (lines, reason, file, batches))) != 1 or (values and file):
-            raise click.UsageError(f"Say which deliveries, in one way: {arguments}, or one of the options in --help.")
+            raise click.UsageError(f"Say which lines, in one way: {arguments}, or one of the options in --help.")
         if batches:
             decide_batches(session, decision, batches)
         elif file:
@@ -70,7 +70,7 @@ def _command(decision: str, arguments: str, description: str) -> click.Command:
     decorators = [
         click.argument("entity"),
         click.argument("words", metavar=f"[{arguments}]", nargs=-1),
-        click.option("--reason", metavar="NAME", help=f"Every delivery {which} this reason."),
+        click.option("--reason", metavar="NAME", help=f"Every line {which} this reason."),
     ]
     if decision != "undo":
         path = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -102,16 +102,16 @@ def _names_a_file(word: str) -> bool:
 repair = _command(
     "repair",
     "ID column=value... | FILE",
-    "Replace values of a delivery, which is then routed again. Bronze and its first attempt stay.\n\n"
+    "Replace values of a line, which is then checked again. The line as it came is kept.\n\n"
     "`column=` empties a column. With FILE, an export of `rowledger quarantine`, each fix_ cell is a repair.\n\n"
-    "Repairs add up. A value is read with the decimal mark and date order of the delivery's own file.",
+    "Repairs add up. A value is read with the decimal mark and date order of the line's own file.",
 )
-waive = _command("waive", "ID... | FILE", "Leave quarantined deliveries out, knowingly, whatever arrives later.")
+waive = _command("waive", "ID... | FILE", "Leave quarantined lines out, knowingly, whatever arrives later.")
 accept = _command(
     "accept",
     "ID... | FILE",
-    "Let deliveries in despite the rules, conflict or closed period that hold them.\n\n"
-    "A rule that a delivery fails later still holds it. A missing key or day, or a value that does not fit its type, "
+    "Let lines in despite the rules, conflict or closed period that hold them.\n\n"
+    "A rule that a line fails later still holds it. A missing key or day, or a value that does not fit its type, "
     "needs a repair instead.\n\n"
     "--batch ends the findings that the batch has now, and lets no quarantined line in. If the batch is not built yet, "
     "it covers what `load` said of it or, if that was nothing, all that a build may find in it.",
@@ -119,4 +119,4 @@ accept = _command(
 withdraw = _command(
     "withdraw", "ID... | FILE", "Take out what was sent in error. It stays in Bronze and counts nowhere."
 )
-undo = _command("undo", "ID...", "Take back all decisions on these deliveries, or on a batch.")
+undo = _command("undo", "ID...", "Take back all decisions on these lines, or on a batch.")

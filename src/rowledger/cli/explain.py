@@ -13,7 +13,7 @@ from rowledger.project import Project
 @json_option
 @target_option
 def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | None) -> None:
-    """Tell the story of one delivery, or of all with a key: where it came from, what became of it, and why.
+    """Tell the story of one line, or of all with a key: where it came from, what became of it, and why.
 
     \b
         rowledger explain receipts b10
@@ -22,7 +22,7 @@ def explain(entity: str, words: tuple[str, ...], as_json: bool, target: str | No
     A value is read by its column's type, so 007 finds the integer 7 but not the text 7.
 
     Any of the contract's columns will do, and `column=` finds an empty one. The text as it came matches too, which
-    finds a value that was repaired or has no type. At most twenty deliveries are shown. Exits with 1 if nothing
+    finds a value that was repaired or has no type. At most twenty lines are shown. Exits with 1 if nothing
     matches.
     """
     story = read_story(Project.open(), entity, words, target=target)

@@ -28,7 +28,7 @@ _TABLE_ROWS = 50
 @click.argument("entity")
 @click.option("--reason", metavar="NAME", help="Only those with this reason.")
 @click.option("--owner", metavar="NAME", help="Only this owner's.")
-@click.option("--all", "waived", is_flag=True, help="Waived and replaced deliveries too.")
+@click.option("--all", "waived", is_flag=True, help="Waived and replaced lines too.")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help=f"The N due first. A table has {_TABLE_ROWS}.")
 @list_options
 @click.option("--delimiter", type=click.Choice([",", ";"]), default=",", help="';' suits Excel with a decimal comma.")
@@ -44,7 +44,7 @@ def quarantine(
     delimiter: str,
     target: str | None,
 ) -> None:
-    """List the deliveries in open quarantine by deadline, or export them to edit in a spreadsheet.
+    """List the lines in open quarantine by deadline, or export them to edit in a spreadsheet.
 
     To read an edited export back: rowledger repair ENTITY FILE
 
@@ -80,7 +80,7 @@ def quarantine(
         is_workbook = output.suffix.lower() == ".xlsx"
         with writing_whole(output) as file:
             write_workbook(queue, file) if is_workbook else file.write(as_csv(as_sheet(queue), delimiter))
-        say(f"Wrote {counted(len(queue.deliveries), 'delivery')} to {output}.")
+        say(f"Wrote {counted(len(queue.deliveries), 'line')} to {output}.")
         how = "Fill in the yellow cells" if is_workbook else "Fill in the fix_ columns or _decision"
         say(f"{how}, then run: rowledger repair {entity} {output} --note WHY")
     else:

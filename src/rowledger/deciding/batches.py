@@ -58,7 +58,7 @@ def decide_batches(session: DecisionSession, decision: str, named: Sequence[str]
 
 
 def _called(batch: Batch) -> str:
-    return f"Batch {batch.batch_id} ({batch.source_file}, {counted(batch.deliveries, 'delivery')})"
+    return f"Batch {batch.batch_id} ({batch.source_file}, {counted(batch.deliveries, 'line')})"
 
 
 def _withdraw_or_undo(

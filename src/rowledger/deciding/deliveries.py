@@ -34,7 +34,7 @@ def decide(session: DecisionSession, wanted: Sequence[Wanted]) -> None:
     session.record([_decision(session.entity, one) for one in judged], [*repairs, *cut(others, _MOST_LINES)])
     still_open = [one.wanted.raw_row_id for one in judged if one.after.is_open and one.wanted.decision != "undo"]
     if still_open:
-        warn(f"{counted(len(still_open), 'delivery stays', 'deliveries stay')} in quarantine: {listed(still_open)}.")
+        warn(f"{counted(len(still_open), 'line stays', 'lines stay')} in quarantine: {listed(still_open)}.")
     is_repeated = any(one.after.reason == "exact_replay" for one in judged)
     if is_repeated and session.state.contract.full_extract:
         say("The same line in an earlier list gets the same decision, and that copy is the one that counts.")

@@ -77,7 +77,7 @@ def judge(entity: EntityState, recorded: WhatIf, wanted: Sequence[Wanted]) -> tu
     with recorded.plus(made):
         causes += _refused_rows(entity, new_only=True)
         if causes and any(item.raw_row_id not in before for item, _ in new) and entity.waiting_batches:
-            causes.append("Some landed batches are not built, so their deliveries are not known yet. Run: dbt build")
+            causes.append("Some landed batches are not built, so their lines are not known yet. Run: dbt build")
         refuse(causes)
         after = next_outcomes(entity, [item.raw_row_id for item, _ in new], repaired)
     judged = [Judged(item, held_for, before[item.raw_row_id], after[item.raw_row_id]) for item, held_for in new]
@@ -96,7 +96,7 @@ def _chosen_by_reason(entity: EntityState, decision: str, reason: str) -> dict[s
         refuse([f"{entity.name} has no reason '{reason}'. {nearest(reason, entity.contract.reasons)}"])
     find, words = (decided_for, "was decided for") if decision == "undo" else (open_for, "is in open quarantine as")
     if not (found := find(entity, reason)):
-        refuse([f"No delivery of {entity.name} {words} {reason}."])
+        refuse([f"No line of {entity.name} {words} {reason}."])
     return found
 
 
@@ -117,7 +117,7 @@ def _objection(decision: str, found: Outcome) -> str | None:
         return None
     if found.decided_reasons and (decision == "waive" or found.standing == "withdraw"):
         return None  # It was quarantined, and this takes back the decision that let it out.
-    return f"the delivery is {found.outcome}{f' as {found.reason}' if found.reason else ''}, not quarantined"
+    return f"the line is {found.outcome}{f' as {found.reason}' if found.reason else ''}, not quarantined"
 
 
 def _held_for(decision: str, found: Outcome) -> str | None:

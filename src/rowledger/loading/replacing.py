@@ -45,6 +45,7 @@ class Replacement:
         self.old = landing.batch_named(name, standing.withdrawals(self._recorded()))
         self._carries: list[Carryover] = []
         self._waits: str | None = None
+        self._said = ""
         self._approvers = approvers_of_a_replacement(project, contract.entity, target)
         for request in unanswered(standing.all_of(seed.read(project), contract.entity)):
             never_landed = {standing.successor(row) for row in request.decisions} - {None, *landing.own_batches()}
@@ -83,7 +84,7 @@ class Replacement:
         with seed.editing(self._project) as draft:
             rows = effective(draft.rows, self._contract.entity, self._landing)
             self._expect_not_replaced(standing.withdrawals(rows))
-            self._carries = self._carryovers(rows, written)
+            self._carries, self._said = self._carryovers(rows, written), self._in_words(written)
             owner = self._landing.owner
             details = {standing.REPLACED_BY: batch_id} | ({"target": owner.mark} if owner else {})
             withdrawal = Decision(self._contract.entity, "withdraw", batch_id=self.old, details=details)
@@ -95,12 +96,11 @@ class Replacement:
                 # The new batch is withdrawn meanwhile, so that the two never count together.
                 draft.add([replace(withdrawal, batch_id=batch_id, details=None)], by=by, note="It waits for approval")
                 swap = [withdrawal, Decision(withdrawal.entity, "undo", batch_id=batch_id)]
-                why, said = "it replaces a whole file", [self._in_words(written)]
-                swap, self._waits = as_request(swap, by, shared_approvers(self._approvers, why), why, said)
+                why = "it replaces a whole file"
+                swap, self._waits = as_request(swap, by, shared_approvers(self._approvers, why), why, [self._said])
                 draft.add(swap, by=by, note=note)
 
     def _in_words(self, written: Path) -> str:
-        """For the approver."""
         new, old = pq.read_metadata(written), self._landing.described(self.old)
         name = json.loads(new.metadata[NOTES_KEY])["source_file"]
         was = (
@@ -113,6 +113,7 @@ class Replacement:
     def print_summary(self) -> None:
         waits = f". {self._waits} Next: rowledger approve {self._contract.entity} --by NAME"
         say(f"  replaces: batch {self.old}{waits if self._waits else ', which is withdrawn from the next build on'}")
+        say(f"    {self._said}")
         kept = [carry for carry in self._carries if not carry.obstacle]
         if kept:
             say(f"  carried over: the decisions on {counted(len(kept), 'unchanged line')}")

@@ -119,7 +119,7 @@ def compare(
         row_id, marked = row.text(export.ID), row.text(export.DECISION).lower()
         try:
             if not (delivery := deliveries.get(row_id)):
-                raise _BadRow(f"no delivery has the raw_row_id '{row_id}'. Leave that column as it was exported.")
+                raise _BadRow(f"no line has the raw_row_id '{row_id}'. Leave that column as it was exported.")
             if lines.setdefault(row_id, row.line) != row.line:
                 raise _BadRow(f"{row_id} is on line {lines[row_id]} too. Remove one.")
             if marked and marked not in export.DECISIONS:

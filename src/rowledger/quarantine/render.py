@@ -9,7 +9,7 @@ from rowledger.quarantine.queue import WAITING, Queue, Queued
 
 def show_queue(queue: Queue, screen: Screen, *, waived: bool) -> None:
     where = "quarantine" if waived else "open quarantine"
-    screen.line(text(f"{queue.entity}: {counted(queue.count, 'delivery')} in {where}", "bold"))
+    screen.line(text(f"{queue.entity}: {counted(queue.count, 'line')} in {where}", "bold"))
     if not queue.deliveries:
         return
     screen.line()
