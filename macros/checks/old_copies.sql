@@ -46,6 +46,39 @@ group by _batch_id
 
 
 {#
+    Where the last arrival wins: the accepted lines that have the values which an earlier line had before its repair.
+    Routing keeps a repair only for a plain resend. A list in other spellings, or a change back, needs a person.
+#}
+{% macro _find_undone_repair(contract, scope) %}
+    {% if contract.dedup not in ('arrival', 'extract') or not rowledger._decision_summary(contract.entity).deliveries %}{% do return(none) %}{% endif %}
+    {% set staging, rows = rowledger._relation('stg_' ~ contract.entity), [] %}
+    {# A copy of a line that was repaired in quarantine fails again, and is not accepted. #}
+    {% set repairs = 'select * from ' ~ staging ~ " where _decision = 'repair' and _decided_reason is null" %}
+    {% if not rowledger._rows(repairs.replace('*', '1 as found', 1) ~ ' limit 1') %}{% do return([]) %}{% endif %}
+    {% set sql %}
+select later.raw_row_id, later._batch_id, later._source_file, min(repaired.raw_row_id) as repaired_id
+from ({{ repairs }}) as repaired
+inner join ({{ rowledger._unrepaired(contract) }}) as came on repaired.raw_row_id = came.raw_row_id
+inner join {{ staging }} as later on {{ rowledger._null_safe_equal(contract.content, 'came', 'later') }}
+where
+    later._outcome = 'accepted' and coalesce(later._decision, 'undo') = 'undo'
+    and not ({{ rowledger._null_safe_equal(contract.content, 'repaired', 'later') }})
+    and {{ rowledger._arrives_after(contract.entity, 'later', 'repaired') }}
+group by later.raw_row_id, later._batch_id, later._source_file
+order by later.raw_row_id
+    {% endset %}
+    {% for line in rowledger._rows(sql) %}
+        {% do rows.append({
+            'batch_id': line['_batch_id'], 'raw_row_id': line.raw_row_id,
+            'message': (line['_source_file'] or line['_batch_id']) ~ ': ' ~ line.raw_row_id ~ ' has the values that ' ~ line.repaired_id
+                ~ ' had before its repair, and would count with them.',
+        }) %}
+    {% endfor %}
+    {% do return(rows) %}
+{% endmacro %}
+
+
+{#
     For each batch, the earlier ones of the same size that it may be a copy of. A source may really change back, so these
     are left out: one with the same file name that still counts, and prices_2025-03.csv for prices_2025-04.csv.
     A batch that was loaded with --replaces is never suspected. One that the inbox has marked as a `copy_of` another is.

@@ -235,6 +235,14 @@ findings:
     cure:
       - "If it is only a copy: rowledger withdraw ENTITY --batch BATCH --note WHY"
       - "If the source really changed back: rowledger accept ENTITY --batch BATCH --note WHY"
+  undone_repair:
+    level: hold
+    about: batch
+    new: true
+    means: A line has come again with the values that a repair had corrected, and would count with them.
+    cure:
+      - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
+      - "If the source is right: rowledger accept ENTITY --batch BATCH --note WHY"
   file_totals:
     level: hold
     about: batch

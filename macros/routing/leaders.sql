@@ -59,13 +59,46 @@ leaders as (
 {#
     Whether an undecided repeat becomes a replay of its leader. If the leader was repaired while not in quarantine, only
     invalid repeats and later ones do, so that repairing a replay leaves its original alone. With `sequence_by: arrival`
-    only invalid ones do, since the second A of A, B, A is a real change.
+    only invalid ones do, since the second A of A, B, A is a real change. `_repeating_step` finds an A that follows at once.
 #}
 {% macro _follows(contract) %}
     {% do return(
         "coalesce(digested._decision, 'undo') = 'undo' and (leaders.settles_repeats or _failed <> ''"
         ~ (')' if contract.dedup == 'arrival' else ' or ' ~ rowledger._arrives_after(contract.entity, 'digested', 'leaders') ~ ')')
     ) %}
+{% endmacro %}
+
+
+{#
+    With `sequence_by: arrival`, from `chained` to `repeating`. A delivery `_repeats` the one before it if it has that one's
+    content, as it is or as it came before a repair. Release 0.2 let the latter count, so it still does in a batch that a
+    close of that release saw.
+#}
+{% macro _repeating_step(contract) %}
+{% set decided = rowledger._decision_summary(contract.entity) %}
+-- Whether it repeats the one before it.
+repeating as (
+    select
+        chained.*,
+        (
+            _previous = _last_alike
+            {% if decided.deliveries %}
+            or (
+                _came_as is not null and coalesce(_decision, 'undo') = 'undo'
+                {{ 'and not _deletes' if contract.deletion }}
+                {{ 'and _signed_batch is null' if decided.periods }}
+                and _came_as = {{ rowledger._content_digest(contract, is_valid=true) }}
+            )
+            {% endif %}
+        ) is true as _repeats
+    from chained
+    {% if decided.deliveries %}
+    left join (select raw_row_id as _decided_id, _repeat_digest as _came_as from as_it_came) as came on _previous = _decided_id
+    {% if decided.periods %}
+    left join (select batch_id as _signed_batch from seen_batches where by_earlier_release) as earlier on _batch_id = _signed_batch
+    {% endif %}
+    {% endif %}
+),
 {% endmacro %}
 
 
@@ -78,13 +111,13 @@ leaders as (
 {% endmacro %}
 
 
-{# A digest of a delivery's content that also covers values that do not fit their type. #}
-{% macro _content_digest(contract) %}
-    {% set texts = ['_raw_text'] %}
+{# A digest of a delivery's content that also covers values that do not fit their type. A valid one has no such values. #}
+{% macro _content_digest(contract, is_valid=false) %}
+    {% set texts = ['cast(null as string)' if is_valid else '_raw_text'] %}
     {% for name in contract.content %}
         {% set column = contract.column[name] %}
         {% do texts.append(rowledger._canonical_text(adapter.quote(name), column.sql_type)) %}
-        {% do texts.append(rowledger._unread_text(name)) if column.reader != 'text' %}
+        {% do texts.append(texts[0] if is_valid else rowledger._unread_text(name)) if column.reader != 'text' %}
     {% endfor %}
     {% do return(rowledger._digest(texts)) %}
 {% endmacro %}

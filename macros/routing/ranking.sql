@@ -34,7 +34,8 @@ chained as (
         lag(raw_row_id) over (partition by {{ key }}{{ apart }} order by {{ arrival }}) as _previous
     from {{ source }}
 ),
-{% set source, precedence = 'chained', 'coalesce(_previous = _last_alike, false), ' ~ precedence %}
+{{ rowledger._repeating_step(contract) }}
+{% set source, precedence = 'repeating', '_repeats, ' ~ precedence %}
 {% endif %}
 -- The delivery that decides each key, and the best of those with the same content.
 compared as (
@@ -71,7 +72,7 @@ ranked as (
             {% endif %}
             when raw_row_id = _winner then {{ "case when _deletes then 'deleted' end" if contract.deletion else 'null' }}
             {% if contract.dedup == 'arrival' %}
-            when _previous = _last_alike then 'exact_replay'
+            when _repeats then 'exact_replay'
             else 'superseded'
             {% elif not contract.key %}
             else 'exact_replay'

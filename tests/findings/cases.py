@@ -325,6 +325,7 @@ GROUPS = {
     },
     "replacements and sources": {
         "dropped_repair": Case(KEYED, (load(BAD), repair(2, "5"), replace(f"X,oak,{DAY},9\n"))),
+        "undone_repair": Case(EXTRACT, (load(A), repair(2, "5"), load(f"A,ash,{DAY},10.0\n"))),
         "replaced_lines": Case({}, (load(A), replace(B), repair(2, "5"))),
         "replaced_lines__undecided": Case({}, (load(A), replace(B), edit_decisions(lambda line: ""))),
         "replaced_twice": Case({}, (load(A), apart(replace(B), replace(f"C,elm,{DAY},3\n")))),

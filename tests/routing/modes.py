@@ -102,7 +102,7 @@ def written(entity, contract):
     if contract.within is not None:
         keys["full_extract"] = {"within": list(contract.within), "hold_above": 1}
     # The streams send files again under other names on purpose, to see how their lines are routed.
-    keys["allow"] = ["old_copies"]
+    keys["allow"] = ["old_copies", "undone_repair"]
     return keys | {"reports": {entity: {"grain": grain(contract), "measures": {"n": "count(*)", "total": "sum(kg)"}}}}
 
 

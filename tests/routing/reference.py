@@ -426,7 +426,7 @@ class Routing:
         """The undecided repeats of a delivery that was decided in quarantine, as they came, are its exact replays.
 
         So are the later repeats of any repaired one, or a resend would bring the mistake back. Under `arrival` a valid
-        repeat may be a change back, so it counts.
+        repeat may be a change back, so it counts unless it comes next.
         """
 
         def as_it_came(row):
@@ -527,7 +527,11 @@ class Routing:
             decider.end(*(("excluded", "deleted") if decider.deletes else ("accepted",)))
 
     def _by_arrival(self, record):
-        repeats = {row: before for before, row in pairwise(record) if row.content == before.content}
+        def is_resent(row, before):
+            came = before.ruling.decision and not before.delivery.unreadable and self._content(before.delivery.texts)
+            return row.content == before.content or (row.content == came and not (row.ruling.decision or row.deletes))
+
+        repeats = {row: before for before, row in pairwise(record) if is_resent(row, before)}
         decider = [row for row in record if row not in repeats][-1]
         return decider, {
             row: ("excluded", "exact_replay", repeats[row]) if row in repeats else ("excluded", "superseded", decider)
