@@ -643,7 +643,10 @@ def broken_links(earlier: Pack, later: Pack) -> Iterator[str]:
     """How a pack fails to begin where the one before it ended."""
     then, last = earlier.manifest["entity"], earlier.manifest["days"][-1]
     now, first = later.manifest["entity"], later.manifest["days"][0]
-    if then != now or _days_between(last, first) != 1:
+    if then != now:
+        yield f"one is of {then} and the other of {now}. Check the packs of each on their own"
+        return
+    if _days_between(last, first) != 1:
         yield f"{then} ends on {last}, and {now} begins on {first}. A pack is missing, or they are not in order"
         return
     for name in sorted({name for name, _ in (*earlier.ends, *later.begins)}):

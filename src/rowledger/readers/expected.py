@@ -103,9 +103,10 @@ class Expected:
         for name, header in reading.columns.items():
             column = self.listed(reading.repeated.get(name, name)) or self.listed(name)
             if column in first:
+                alias = ", or make the right one, just as it is written, the column's only alias"
                 raise Refusal(
                     f"the headers '{first[column]}' and '{header}' both match the column {column}. "
-                    "Rename one in the file, or make the right one, just as it is written, the column's only alias.",
+                    f"Rename one in the file{alias * (header != first[column])}.",
                     reading.header_line,
                 )
             if column:

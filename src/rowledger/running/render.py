@@ -1,7 +1,7 @@
 """What `rowledger run` prints: a line for each file and each entity, and more only where something is wrong."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from rowledger import Json
 from rowledger.alerting.render import alert_lines, alerts_as_json
@@ -116,9 +116,10 @@ def _of_a_match(match: Json, *, is_held: bool) -> Iterator[str]:
 
 
 def _findings(findings: list[Json]) -> Iterator[str]:
-    """A hold in full. Of a review, and of a note that a build puts beside its verdict, the first line."""
+    """A hold with its whole cure. Of a review, and of a note that a build puts beside its verdict, the first line."""
     for one in map(Finding.of, findings):
         if one.level == "hold":
-            yield from cut(f"  hold: {one.text}".splitlines(), _MOST_LINES)
+            message = "\n".join(cut(one.message.splitlines(), _MOST_LINES))
+            yield from f"  hold: {replace(one, message=message).text}".splitlines()
         elif one.level == "review" or one.entry.beside:
             yield f"  {one.level}: {one.name}: {one.headline}"
