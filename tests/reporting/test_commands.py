@@ -156,7 +156,7 @@ def test_status_lists_open_quarantine_by_owner_then_what_is_past_keeping_and_ope
     shown = printed(show_status, status)
     for line in (
         "Is it complete? No\n2025-10-02 is missing:",
-        "8 deliveries are in open quarantine; 1 is a repeat, not counted again.",
+        "8 deliveries are in open quarantine; 1 is a repeat or a file's own total, not counted again.",
         "What is held back? 41.2% of weight, and 2 rows with no amount",
         "daily weight 210.50 510.50 41.2% 2",
         "daily heaviest 110.50 not a sum 2",

@@ -83,7 +83,7 @@ def test_three_nights(plant, mail, web):
     assert "tickets: 7 = 1 accepted + 6 quarantined + 0 excluded  PASS" in said
     assert "1 = 0 accepted + 1 quarantined + 0 excluded. NO LINE WAS ACCEPTED" in said
     assert (said.count("No address for lab"), "weights" in plant.read("report.html")) == (1, True)
-    assert "Refused, and not loaded: refused/tickets/" in plant.read("report.html")
+    assert "Refused, and not loaded: refused/invoices.csv" in plant.read("report.html")
     ((title, text),), ((_, everything),) = mail.take(), web.take()
     assert title == "[plant] Quarantine of tickets and vendors: 6 new, 1 overdue. 1 file refused. Late: vendors"
     assert "tickets: 5 new, 1 overdue; 18,501 net_kg held back, and 2 lines with no amount." in text
