@@ -53,11 +53,11 @@ group by _batch_id
     {% if contract.dedup not in ('arrival', 'extract') or not rowledger._decision_summary(contract.entity).deliveries %}{% do return(none) %}{% endif %}
     {% set staging, rows = rowledger._relation('stg_' ~ contract.entity), [] %}
     {# A copy of a line that was repaired in quarantine fails again, and is not accepted. #}
-    {% set repairs = 'select * from ' ~ staging ~ " where _decision = 'repair' and _decided_reason is null" %}
-    {% if not rowledger._rows(repairs.replace('*', '1 as found', 1) ~ ' limit 1') %}{% do return([]) %}{% endif %}
+    {% set repairs = staging ~ " where _decision = 'repair' and _decided_reason is null" %}
+    {% if not rowledger._rows('select 1 as found from ' ~ repairs ~ ' limit 1') %}{% do return([]) %}{% endif %}
     {% set sql %}
 select later.raw_row_id, later._batch_id, later._source_file, min(repaired.raw_row_id) as repaired_id
-from ({{ repairs }}) as repaired
+from (select * from {{ repairs }}) as repaired
 inner join ({{ rowledger._unrepaired(contract) }}) as came on repaired.raw_row_id = came.raw_row_id
 inner join {{ staging }} as later on {{ rowledger._null_safe_equal(contract.content, 'came', 'later') }}
 where

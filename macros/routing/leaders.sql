@@ -117,7 +117,7 @@ repeating as (
     {% for name in contract.content %}
         {% set column = contract.column[name] %}
         {% do texts.append(rowledger._canonical_text(adapter.quote(name), column.sql_type)) %}
-        {% do texts.append(texts[0] if is_valid else rowledger._unread_text(name)) if column.reader != 'text' %}
+        {% do texts.append('cast(null as string)' if is_valid else rowledger._unread_text(name)) if column.reader != 'text' %}
     {% endfor %}
     {% do return(rowledger._digest(texts)) %}
 {% endmacro %}

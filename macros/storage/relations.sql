@@ -7,6 +7,7 @@
 {% endmacro %}
 
 
+{# Tells `_exists` of these relations at once, so that it need not ask dbt for each. #}
 {% macro _note_existing(relations) %}
     {% for relation in relations %}
         {% do rowledger._relation_cache(relation).update({'exists': true}) %}

@@ -150,6 +150,7 @@ def _joined(columns: Sequence[pa.Array], count: int) -> list[str]:
 
 
 def _md5_bits(line: str) -> int:
+    """The first 60, as the macros take them."""
     return int.from_bytes(hashlib.md5(line.encode(), usedforsecurity=False).digest()[:8]) >> 4
 
 
