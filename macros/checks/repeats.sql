@@ -1,26 +1,56 @@
-{#
-    For an entity with no key: the accepted records that an earlier batch has too, one row for each pair of batches. The
-    later batch is the one that is held. Rows copied from a table are compared only if the table names their batch.
-#}
 {% macro _find_repeated_lines(contract, scope) %}
     {% if contract.key or 'replays' in contract.written %}{% do return(none) %}{% endif %}
+    {% do return(rowledger._counted_twice(contract, [])) %}
+{% endmacro %}
+
+
+{# As when a spreadsheet has made 117 of ticket 0117. A full extract removes the old spelling by itself. #}
+{% macro _find_respelt_lines(contract, scope) %}
+    {% set texts = contract.columns | selectattr('reader', 'eq', 'text') | map(attribute='name') | select('in', contract.key or contract.content) | list %}
+    {% set may_recur = not contract.key and contract.dedup == 'batch' and 'replays' in contract.written %}
+    {% if not texts or may_recur or contract.full_extract %}{% do return(none) %}{% endif %}
+    {% do return(rowledger._counted_twice(contract, rowledger._names(texts))) %}
+{% endmacro %}
+
+
+{#
+    The accepted records that an earlier batch has too, one row for each pair of batches. The later batch is the one that
+    is held. Rows copied from a table are compared only if the table names their batch.
+
+    With `respelt`, a list of text columns, all texts are compared with no case and no leading zeros, and a record is
+    given only if it spells one of those columns otherwise.
+#}
+{% macro _counted_twice(contract, respelt) %}
     {% if rowledger._batch_ids(contract.entity) | length < 2 %}{% do return([]) %}{% endif %}
-    {% set content, rows = rowledger._names(contract.content) | join(', '), [] %}
+    {% set plain, values, rows = "trim(leading '0' from upper({0}))", [], [] %}
+    {% for name in contract.content %}
+        {% set is_folded = respelt and contract.column[name].reader == 'text' %}
+        {% do values.extend(rowledger._each(plain if is_folded else '{0}', rowledger._hashable(contract, [name]))) %}
+    {% endfor %}
+    {% set content = rowledger._each('_value_{n}', values) | join(', ') %}
     {% set amounts = (contract.columns | selectattr('reader', 'eq', 'number') | map(attribute='name') | list) %}
     {% set amounts = (amounts | select('in', contract.measured) | list or amounts)[:3] %}
     {% set sql %}
 with
 records as {{ rowledger._dialect('not_materialized') }}(
-    select *, {{ rowledger._content_hash(contract) }} as _content_hash, case when _content_id is null then _arrived_at end as _copied_at
+    select
+        *, {{ rowledger._each('{0} as _value_{n}', values) | join(', ') }}, {{ rowledger._hash(values) }} as _content_hash,
+        case when {{ '_content_id is null' if contract.dedup == 'batch' else 'true' if contract.source else 'false' }} then _arrived_at end as _copied_at
     from {{ rowledger._relation('stg_' ~ contract.entity) }}
     where _outcome = 'accepted' and _batch_id not like 'intake-%'
 ),
 shared as (
-    select _content_hash as _shared_hash from records group by _content_hash having min(_batch_id) <> max(_batch_id)
+    select _content_hash as _shared_hash from records
+    {% if respelt %}
+    {# Of two spellings one is not plain, and most keys are: so this seldom leaves anything to group. #}
+    where _content_hash in (select _content_hash from records where {{ rowledger._each('{0} <> ' ~ plain, respelt) | join(' or ') }})
+    {% endif %}
+    group by _content_hash having min(_batch_id) <> max(_batch_id)
 ),
 by_batch as (
     select
-        {{ content }}, _batch_id, min(_copied_at) as _copied_at, min(_source_file) as _source_file, min(raw_row_id) as _example, count(*) as _copies
+        {{ content }}, _batch_id, min(_copied_at) as _copied_at, min(_source_file) as _source_file, min(raw_row_id) as _example, count(*) as _copies,
+        min(concat_ws(', ', {{ respelt | join(', ') or "''" }})) as _spelling
         {% for name in amounts %}
         , sum({{ adapter.quote(name) }}) as _amount_{{ loop.index }}
         {% endfor %}
@@ -30,16 +60,20 @@ by_batch as (
 ),
 paired as (
     {% set before = 'over (partition by ' ~ content ~ ' order by _copied_at nulls last, _batch_id)' %}
-    select *, lag(_batch_id) {{ before }} as _earlier_batch_id, lag(_source_file) {{ before }} as _earlier_file from by_batch
+    select
+        *, lag(_batch_id) {{ before }} as _earlier_batch_id, lag(_source_file) {{ before }} as _earlier_file,
+        lag(_spelling) {{ before }} as _earlier_spelling
+    from by_batch
 )
 select
     _batch_id as batch_id, _earlier_batch_id as earlier_batch_id, min(_source_file) as source_file, min(_earlier_file) as earlier_file,
     {% for name in amounts %}
     cast(sum(_amount_{{ loop.index }}) as string) as amount_{{ loop.index }},
     {% endfor %}
-    sum(_copies) as records, min(_example) as example
+    sum(_copies) as records, min(_example) as example,
+    min_by(_spelling, _example) as spelling, min_by(_earlier_spelling, _example) as earlier_spelling
 from paired
-where _earlier_batch_id is not null
+where _earlier_batch_id is not null{{ ' and _spelling <> _earlier_spelling' if respelt }}
 group by _batch_id, _earlier_batch_id
 order by 1, 2
     {% endset %}
@@ -48,10 +82,11 @@ order by 1, 2
         {% for name in amounts %}
             {% do sums.append(name ~ ' ' ~ rowledger._amount_text(found['amount_' ~ loop.index] or 0)) %}
         {% endfor %}
+        {% set why = ", which has '" ~ found.spelling[:60] ~ "' for '" ~ found.earlier_spelling[:60] ~ "'. They" if respelt else '. With no key they' %}
         {% do rows.append({
-            'batch_id': found.batch_id, 'earlier_batch_id': found.earlier_batch_id, 'evidence': found.earlier_batch_id,
+            'batch_id': found.batch_id, 'earlier_batch_id': found.earlier_batch_id, 'evidence': found.earlier_batch_id, 'raw_row_id': found.example,
             'message': found.source_file ~ ' repeats ' ~ rowledger._counted(found.records, 'line') ~ ' of ' ~ found.earlier_file ~ ', such as ' ~ found.example
-                ~ '. With no key they count twice' ~ (': ' ~ sums | join(', ') if sums else '') ~ '.',
+                ~ why ~ ' count twice' ~ (': ' ~ sums | join(', ') if sums else '') ~ '.',
         }) %}
     {% endfor %}
     {% do return(rows) %}

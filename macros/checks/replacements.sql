@@ -102,20 +102,64 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 {% endmacro %}
 
 
+{#
+    As when `--replaces` names the wrong file. A file that only corrects the dates shares its records with the old one:
+    their keys or, with no key, all but the date. And a day that other files have the same records for has lost nothing.
+#}
 {% macro _find_replaces_other_days(contract, scope) %}
-    {% set replaced = rowledger._batch_decisions(contract.entity) | selectattr('replaced_by') | selectattr('decision', 'eq', 'withdraw') | list %}
-    {% if not replaced or not contract.business_day or contract.full_extract %}{% do return(none) %}{% endif %}
-    {% set days, rows = rowledger._by('id', rowledger._rows(
-        'select _batch_id as id, cast(min(business_day) as string) as first_day, cast(max(business_day) as string) as last_day,'
-        ~ ' min(_source_file) as file from ' ~ rowledger._relation('stg_' ~ contract.entity) ~ ' where business_day is not null group by _batch_id'
-    )), [] %}
-    {% set standing = rowledger._standing_batches(contract.entity) | map(attribute='batch_id') | list %}
-    {% for batch in replaced if batch.batch_id in days and batch.replaced_by in days and batch.replaced_by in standing %}
-        {% set old, new = days[batch.batch_id], days[batch.replaced_by] %}
+    {% if not contract.business_day or contract.full_extract %}{% do return(none) %}{% endif %}
+    {% set chains, withdrawn, pairs = rowledger._replaced_batches(contract.entity), rowledger._withdrawn_batches(contract.entity), [] %}
+    {% for batch in rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chains) %}
+        {% for old in chains[batch.batch_id] if old in withdrawn %}
+            {% do pairs.append('(' ~ rowledger.literals([old, batch.batch_id]) ~ ')') %}
+        {% endfor %}
+    {% endfor %}
+    {% if not pairs %}{% do return(none) %}{% endif %}
+    {% set naming = (contract.key or contract.content) | reject('eq', contract.business_day) | list or [contract.business_day] %}
+    {% set sql %}
+with
+pairs as (select * from (values {{ pairs | join(', ') }}) as listed (old_id, new_id)),
+lines as {{ rowledger._dialect('not_materialized') }}(
+    select _batch_id, _source_file, _outcome, business_day, {{ rowledger._hash(rowledger._hashable(contract, naming)) }} as record_hash
+    from {{ rowledger._relation('stg_' ~ contract.entity) }}
+),
+sides as (
+    select old_id, new_id, true as is_old, lines.* from pairs inner join lines on old_id = _batch_id
+    union all
+    select old_id, new_id, false as is_old, lines.* from pairs inner join lines on new_id = _batch_id
+),
+related as (
+    select old_id, new_id from sides where business_day is not null group by old_id, new_id, business_day having count(distinct is_old) = 2
+    union all
+    select old_id, new_id from sides group by old_id, new_id, record_hash having count(distinct is_old) = 2
+)
+select
+    old_id, new_id,
+    {% for side, is_own in [('old', 'is_old'), ('new', 'not is_old')] %}
+    min(case when {{ is_own }} then _source_file end) as {{ side }}_file,
+    cast(min(case when {{ is_own }} then business_day end) as string) as {{ side }}_first,
+    cast(max(case when {{ is_own }} then business_day end) as string) as {{ side }}_last,
+    {% endfor %}
+    sum(case when is_old then 1 else 0 end) as lost
+from sides as _side
+where
+    business_day is not null
+    and not exists (select 1 from related where related.old_id = _side.old_id and related.new_id = _side.new_id)
+    and not exists (
+        select 1 from lines where lines._outcome = 'accepted' and lines._batch_id <> _side._batch_id and _side.is_old
+            and lines.business_day = _side.business_day and lines.record_hash = _side.record_hash
+    )
+group by old_id, new_id
+having count(distinct is_old) = 2
+order by 2, 1
+    {% endset %}
+    {% set rows = [] %}
+    {% for found in rowledger._rows(sql) %}
         {% do rows.append({
-            'batch_id': new.id, 'earlier_batch_id': old.id,
-            'message': new.file ~ ' (' ~ new.first_day ~ ' to ' ~ new.last_day ~ ') replaces ' ~ old.file ~ ' (' ~ old.first_day ~ ' to ' ~ old.last_day ~ ').',
-        }) if new.first_day > old.last_day or new.last_day < old.first_day %}
+            'batch_id': found.new_id, 'earlier_batch_id': found.old_id,
+            'message': found.new_file ~ ' (' ~ found.new_first ~ ' to ' ~ found.new_last ~ ') replaces ' ~ found.old_file ~ ', and so takes away '
+                ~ rowledger._counted(found.lost, 'line') ~ ' of other days (' ~ found.old_first ~ ' to ' ~ found.old_last ~ ').',
+        }) %}
     {% endfor %}
     {% do return(rows) %}
 {% endmacro %}

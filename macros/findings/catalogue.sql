@@ -227,6 +227,15 @@ findings:
       - "If it corrects the earlier file: rowledger withdraw ENTITY --batch EARLIER --note WHY"
       - "If the lines really happened twice: rowledger accept ENTITY --batch BATCH --note WHY"
       - "If the files overlap, give the contract a key or, if no line ever changes, `replays: line`."
+  respelt_lines:
+    level: hold
+    about: batch
+    new: true
+    means: A file repeats accepted lines of an earlier file but for case or leading zeros, such as ticket `117` for `0117`, so they count twice.
+    cure:
+      - "If a spreadsheet changed it, load the file as the source wrote it: rowledger load ENTITY FILE --replaces BATCH"
+      - "To leave one such line out: rowledger withdraw ENTITY ID --note WHY"
+      - "If they are different records: rowledger accept ENTITY --batch BATCH --note WHY"
   old_copies:
     level: hold
     about: batch
@@ -298,6 +307,14 @@ findings:
       - "To go back to the old file: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch OLD --note WHY"
       - "To keep the old file alone: rowledger withdraw ENTITY --batch NEW --note WHY"
       - "If the new file lacks them: rowledger accept ENTITY --batch BATCH --note WHY"
+  replaces_other_days:
+    level: hold
+    about: batch
+    new: true
+    means: A replacement has no business day and no record in common with the file that it replaces, whose days have lost their lines.
+    cure:
+      - "If it names the wrong file, take it back, and then load it anew: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch EARLIER --note WHY"
+      - *accept
   replaced_twice:
     level: hold
     about: batch
@@ -318,14 +335,6 @@ findings:
     about: batch
     means: A batch would be held by today's checks, but a close of an earlier release has seen it. It also has lines of open days.
     cure: [*withdraw, *accept]
-  replaces_other_days:
-    level: review
-    about: batch
-    new: true
-    means: A replacement has none of the business days of the file that it replaces, so those days have lost their lines.
-    cure:
-      - "If it replaces the wrong file: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch EARLIER --note WHY"
-      - *accept
   next_page:
     level: review
     about: batch

@@ -311,6 +311,7 @@ GROUPS = {
         "hold_above": Case({"quarantine": {"hold_above": "10%"}}, (load(A + BAD),), by_hand={0: decide("waive", 3)}),
         "mass_removal": Case(KEYED | {"full_extract": {"hold_above": "10%"}}, (load(A + B), load(A))),
         "repeated_lines": Case({}, (load(A), load(A + B)), by_hand={2: keys(replays="line")}),
+        "respelt_lines": Case(KEYED, (load("0" + A), load(A + B)), file=HEADER + "0" + A + B),
         "old_copies": Case(LATEST, (load(A), load(f"A,ash,{DAY},30\n"), load(A))),
         "file_totals": Case({}, (load(A + B + ",Total,,99\n"),)),
         "missing_pages": Case(EXTRACT, (load(page(A, nextLink="2"), name="page.json"),), file=page(A, B)),

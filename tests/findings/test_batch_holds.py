@@ -12,13 +12,17 @@ SIGNED = ("--by", "Ines", "--note", "Checked")
 COLUMNS = {"id": "text", "what": "text", "amount": "decimal(9,2)"}
 HEADER = "id,what,amount\n"
 A, B, C = "A,ash,1000\n", "B,oak,5000\n", "C,elm,100\n"
-LATEST = {"key": ["id"], "on_change": "latest", "sequence_by": "arrival"}
+KEYED = {"key": ["id"]}
+LATEST = KEYED | {"on_change": "latest", "sequence_by": "arrival"}
 # entity: (further keys, its files, the hold, its total once that is accepted)
 CASES = {
     "overlap": ({}, {"a.csv": A + B, "b.csv": A + B + C}, "repeated_lines", 12_100),
     "same_bytes": ({}, {"a.csv": A + B, "b.csv": A + B}, None, 6_000),
     "by_line": ({"replays": "line"}, {"a.csv": A + B, "b.csv": A + B + C}, None, 6_100),
     "by_batch": ({"replays": "batch"}, {"a.csv": A + B, "b.csv": A + C}, None, 7_100),
+    "zeros": (KEYED, {"a.csv": "0117,007,10\n0118,ash,5\n", "b.csv": "117,7,10\n119,ash,1\n"}, "respelt_lines", 26),
+    "case": ({"replays": "line"}, {"a.csv": A + B, "b.csv": "A,ASH,1000\n" + B}, "respelt_lines", 7_000),
+    "other_record": (KEYED, {"a.csv": "aB,ash,10\n01,oak,1\n1,oak,1\n", "b.csv": "Ab,ash,20\n"}, None, 32),
     "copied": (LATEST, {"p.csv": A, "q.csv": "A,ash,3000\n", "p (1).csv": A}, "old_copies", 1_000),
     "harmless_copy": (LATEST, {"p.csv": A, "q.csv": B, "p (1).csv": A}, None, 6_000),
     "missed": ({}, {"a.csv": A + C + ",Total,6100\n"}, "file_totals", 1_100),
@@ -71,7 +75,8 @@ def test_only_the_slip_is_held_and_the_preview_said_so(slipped, entity):
 
 def test_a_message_names_the_file_the_amounts_and_the_command(slipped):
     _, batches, found, _ = slipped
-    for entity, words in {"overlap": ["b.csv", "a.csv", "6,000"], "missed": ["a.csv", "6100", "1,100"]}.items():
+    said = {"overlap": ["b.csv", "a.csv", "6,000"], "missed": ["a.csv", "6100", "1,100"], "zeros": ["'117' for '0117'"]}
+    for entity, words in said.items():
         finding = found[entity][CASES[entity][2]]
         assert [word for word in words if word not in finding["message"]] == []
         assert f"rowledger accept {entity} --batch {batches[entity]}" in finding["cure"]
@@ -102,18 +107,41 @@ def test_the_proof_cannot_be_allowed(project):
     assert "grain_balance cannot be allowed" in project.sync(ok=False).output
 
 
-def test_a_parents_file_that_lacks_the_price_is_held_and_a_replacement_of_other_days_is_to_review(project):
+def test_a_parents_file_that_lacks_the_price_is_held(project):
     project.contract("prices", {"key": ["what"], "columns": {"what": "text", "since": "date", "price": "integer"}})
     priced = {"lookups": {"p": {"to": "prices", "by": {"what": "what"}}}, "derived": {"money": "amount * p.price"}}
     report = {"reports": {"loads": {"grain": [], "measures": {"total": "sum(money)"}}}}
     project.contract("loads", {"columns": COLUMNS} | priced | report)
-    project.contract("cash", {"columns": {"day": "date", "amount": "integer"}, "business_day": "day"})
     project.load("prices", "what,since,rate\nash,2025-01-01,2\n")
     project.load("loads", HEADER + A)
-    project.load("cash", "day,amount\n2025-01-05,150\n", name="january.csv")
-    project.load("cash", "day,amount\n2025-02-05,17\n", "--replaces", "january.csv", *SIGNED)
     project.build(ok=False)
     found = findings(project)
     assert (holds(found["prices"]), holds(found["loads"])) == (["absent_column"], ["parents_pass"])
-    refused = project.cli("close", "cash", "2025-01", "--source-complete", *SIGNED, ok=False).output
-    assert re.findall(r"To review: (\w+)", refused) == ["replaces_other_days"]
+
+
+def test_a_replacement_is_held_only_if_it_has_nothing_in_common_with_the_file_that_it_takes_away(project):
+    january, february = "A,2025-01-05,150\nB,2025-01-09,1\n", "C,2025-02-05,17\n"
+    # entity: (further keys, its files, of which each but the first replaces the one before, and whether that is held)
+    cases = {
+        "wrong_name": ({}, [january, february], True),
+        "days_between": (KEYED, [january, "C,2025-01-07,17\n"], True),
+        "replaced_again": (KEYED, [january, february, "C,2025-02-05,18\n"], True),
+        "same_day": ({}, [january, "C,2025-01-09,17\n"], False),
+        "redated": ({}, [january, "A,2025-05-01,150\n"], False),
+        "redated_key": (KEYED, [january, "A,2025-05-01,15\n"], False),
+        "sent_twice": (KEYED, [january, february], False),
+    }
+    dated = {"columns": {"id": "text", "day": "date", "amount": "integer"}, "business_day": "day"}
+    for entity, (keys, *_) in cases.items():
+        project.contract(entity, dated | keys)
+    project.load("sent_twice", "id,day,amount\n" + january, name="first.csv")
+    for entity, (_, files, _) in cases.items():
+        for number, text in enumerate(files):
+            replaces = ("--replaces", f"{number - 1}.csv", *SIGNED) if number else ()
+            project.load(entity, "id,day,amount\n" + text, *replaces, name=f"{number}.csv")
+    project.build(ok=False)
+    found = findings(project)
+    assert {entity: holds(found[entity]) for entity in cases} == {
+        entity: ["replaces_other_days"] * is_held for entity, (*_, is_held) in cases.items()
+    }
+    assert "2 lines of other days (2025-01-05 to 2025-01-09)" in found["wrong_name"]["replaces_other_days"]["message"]
