@@ -17,8 +17,9 @@ from rowledger.findings import Finding, entry
 from rowledger.output.screen import Screen
 from rowledger.seals.lines import total
 from rowledger.status.answers import status_of
+from rowledger.values.units import units_among
 from rowledger.warehouse.contract import ControlTotals
-from rowledger.warehouse.dashboard_reports import PERIOD, ROWS, STATUS, Published, units_among
+from rowledger.warehouse.dashboard_reports import PERIOD, ROWS, STATUS, Published
 from rowledger.warehouse.entity import Run
 from rowledger.warehouse.freshness import Freshness
 from rowledger.warehouse.held_back import HeldMeasure, HeldMeasures
@@ -76,13 +77,14 @@ def published(rows, *, most=100_000, name="daily", description=None, inexact=())
     """A report as the warehouse gives it. `rows` have its grain, with a `day`, and then `kg` and perhaps `mean`."""
     measures = [name for name in ("kg", "mean") if name in rows[0]]
     grain = [name for name in rows[0] if name not in measures]
+    units = units_among(grain, rows)
     rows = [row | {PERIOD: row["day"][:7], STATUS: "open"} for row in sorted(rows, key=itemgetter("day"), reverse=True)]
 
     def table(rows):
         return {name: [row[name] for row in rows] for name in rows[0]}
 
     def summed(*by):
-        keys, groups = list(dict.fromkeys([PERIOD, STATUS, *units_among(grain), *by])), defaultdict(list)
+        keys, groups = list(dict.fromkeys([PERIOD, STATUS, *units, *by])), defaultdict(list)
         for row in rows:
             groups[tuple(map(row.get, keys))].append(row["kg"])
         sums = ([*key, total(own), str(len(own))] for key, own in groups.items())
@@ -94,6 +96,7 @@ def published(rows, *, most=100_000, name="daily", description=None, inexact=())
         *(grain, ["kg"], list(inexact), "Period", len(rows), 0, "r1", table(rows[:most]), summed()),
         [one for one in map(summed, grain) if len(one[ROWS]) <= most],
         {"measure": "kg", "by": "day", "unit": "day", "series": days},
+        units,
     )
 
 

@@ -7,13 +7,14 @@ import pytest
 
 INVOICES = """
 key: [invoice]
-columns: {invoice: text, day: date, currency: text, kg: integer, amount: "decimal(9,2)"}
+columns: {invoice: text, day: date, devise: text, kg: integer, amount: "decimal(9,2)"}
 rules: {light: kg < 100}
 reports:
   weights: {grain: [day], measures: {kg: sum(kg)}}
-  money: {grain: [currency], measures: {invoices: count(*), amount: sum(amount)}}
+  money: {grain: [devise], measures: {invoices: count(*), amount: sum(amount)}}
+  levels: {grain: [day], separate_totals: [day], measures: {level: sum(kg)}}
 """
-FILE = """invoice,day,currency,kg,amount
+FILE = """invoice,day,devise,kg,amount
 A1,2025-10-01,EUR,10,1.00
 A2,2025-10-01,EUR,200,20.00
 A3,2025-10-02,JPY,300,3000.00
@@ -32,10 +33,12 @@ def held(new_project):
 
 
 def test_a_files_own_total_holds_nothing_back(held):
-    kg, invoices, _ = held["measures"]
+    kg, invoices, *_ = held["measures"]
     assert (held["open"], held["counted"], invoices["held"]) == (3, 2, "2")
     assert (Decimal(kg["held"]), Decimal(kg["total"])) == (500, 510)
 
 
-def test_euros_and_yen_are_not_added_up(held):
-    assert [held["measures"][2][key] for key in ("measure", "held", "total", "share")] == ["amount", None, None, None]
+@pytest.mark.parametrize("measure", ["amount", "level"])
+def test_neither_euros_and_yen_nor_two_days_levels_are_added_up(held, measure):
+    (found,) = (one for one in held["measures"] if one["measure"] == measure)
+    assert [found[key] for key in ("held", "total", "share")] == [None, None, None]

@@ -9,7 +9,7 @@ from reporting.answers import found, page, published, with_lists
 from reporting.reading import choose, downloaded
 
 from rowledger.dashboard.page import MOST_BYTES
-from rowledger.warehouse.dashboard_reports import units_among
+from rowledger.values.units import units_among
 
 SITES = ["P1", "P10", "P11", "MRF", "TDS - MRF", "mrf"]
 ROWS = [
@@ -96,7 +96,13 @@ def test_currencies_and_averages_are_not_added_up(report):
 
 def test_the_columns_that_name_a_unit():
     units = ["currency", "currency_code", "doc_ccy", "uom", "unit", "weight_unit", "unit_of_measure_code"]
-    assert units_among([*units, "business_unit", "unit_id", "unit_price", "community"]) == units
+    assert units_among([*units, "business_unit", "unit_id", "unit_price", "community"], []) == units
+
+
+def test_a_column_of_currency_codes_is_a_unit_whatever_its_name():
+    values = [("EUR", "TOP"), ("chf", "MID"), ("Euro", "LOW"), (None, None), (None, None)]
+    rows = [{"waehrung": money, "shelf": shelf, "year": 2025} for money, shelf in values]
+    assert units_among(["waehrung", "shelf", "year"], rows) == ["waehrung"]
 
 
 def test_the_download_holds_no_formula_and_keeps_signs_and_empty_values(report):

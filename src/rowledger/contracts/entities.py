@@ -312,6 +312,9 @@ class Entity:
             raise Mistake(f"name '{name}' in lower case letters, digits and '_'.", "reports", key=name)
         with under("reports", name):
             self._check_lines(report.grain, report.tolerance, report.measures)
+            with under("separate_totals"):
+                for column in report.separate_totals:
+                    one_of(column, report.grain, "column of the grain")
             for measure in report.measures:
                 if measure in report.grain:
                     raise Mistake(f"{measure} is both in the grain and a measure. Rename the measure.")

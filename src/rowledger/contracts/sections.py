@@ -188,6 +188,13 @@ class Report(Section):
     measures: Annotated[
         DescribedSql, Field(description="SQL aggregates over Silver, as `name: SQL` or `name: {sql, description}`.")
     ]
+    separate_totals: Annotated[
+        ColumnNames,
+        Field(
+            description="Columns of the grain across which the dashboard and `status` add up no amount, such as the "
+            "day of a stock level."
+        ),
+    ] = []
     tolerance: Tolerance = {}
     description: Annotated[
         str, PlainValidator(str, json_schema_input_type=str), Field(description="What the report shows.")

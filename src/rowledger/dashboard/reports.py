@@ -15,7 +15,6 @@ from rowledger.dashboard.names import spelt
 from rowledger.output.sheets import csv_cell
 from rowledger.output.terminal import printable
 from rowledger.output.wording import decimal, shown
-from rowledger.values.units import units_among
 from rowledger.warehouse.dashboard_reports import ALWAYS_WHOLE, PERIOD, ROWS, STATUS, Published, Table
 from rowledger.warehouse.sql_type import TEXT
 
@@ -35,7 +34,7 @@ class ShownReport:
     def units(self) -> list[str]:
         """The columns that have several currencies or units. Each gets a total of its own."""
         sums = self.report.by_period
-        return [name for name in units_among(self.report.grain) if not sums or len({*sums[name]}) > 1]
+        return [name for name in self.report.units if not sums or len({*sums[name]}) > 1]
 
     @cached_property
     def places(self) -> dict[str, int]:

@@ -196,7 +196,7 @@ def _report(entity: Entity, name: str, dividing: list[str]) -> Data:
         "reads": [column for column in entity.spec.columns if column in read],
         "is_signed": closes,
         "calendar": _calendar(entity, report.grain),
-        **report.model_dump(include={"tolerance", "description", "owner"}, warnings=False),
+        **report.model_dump(include={"separate_totals", "tolerance", "description", "owner"}, warnings=False),
     }
 
 

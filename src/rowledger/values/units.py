@@ -1,11 +1,20 @@
 """Columns that give a currency or a unit. Amounts in different ones are never added up."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+
+from babel.numbers import is_currency
+
+from rowledger import Json
 
 _UNIT = re.compile(r"(.*_)?(currency|ccy|uom)(_.*)?|(?!business_)(.*_)?units?(_code|_of_measure.*)?")
 
 
-def units_among(columns: Collection[str]) -> list[str]:
-    """Those that say what an amount is in. A contract does not declare that, so their names must tell."""
-    return list(filter(_UNIT.fullmatch, columns))
+def units_among(columns: Collection[str], rows: Sequence[Json]) -> list[str]:
+    """Those whose name says so, or that hold a currency's code in most of the rows that have a value."""
+    return [name for name in columns if _UNIT.fullmatch(name) or _are_currencies([row[name] for row in rows])]
+
+
+def _are_currencies(values: list[object]) -> bool:
+    texts = [value.upper() for value in values if isinstance(value, str)]
+    return 2 * sum(texts.count(text) for text in {*texts} if len(text) == 3 and is_currency(text)) > len(texts)

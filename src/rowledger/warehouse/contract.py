@@ -68,6 +68,7 @@ class Calendar(FromMacro):
 class Report(FromMacro):
     name: str
     grain: list[str]
+    separate_totals: list[str]
     measures: list[Expression]
     is_signed: bool
     calendar: Calendar

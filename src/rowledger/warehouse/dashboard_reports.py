@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from rowledger import Json
 from rowledger.errors import UserError
-from rowledger.values.units import units_among
 from rowledger.warehouse.contract import Report
 from rowledger.warehouse.dashboard import bar_unit, start_of
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.sql_type import SqlType
+from rowledger.warehouse.units import read_units
 
 PERIOD, STATUS, ROWS = "_period", "_period_status", "_rows"
 Table = dict[str, list[str | None]]
@@ -45,6 +45,8 @@ class Published:
     summaries: list[Table] = field(default_factory=list)
     """The same by further columns of the grain."""
     chart: Json | None = None
+    units: list[str] = field(default_factory=list)
+    """The columns of its grain across which nothing is added up."""
 
 
 def read_published(entity: EntityState, report: Report, most: int) -> Published:
@@ -55,7 +57,8 @@ def read_published(entity: EntityState, report: Report, most: int) -> Published:
     types = {name: kind for name, kind in stored.items() if name not in ("_run_id", STATUS)}
     grain = [name for name in report.grain if name in types]
     measures = [one for one in report.measures if one.name in types and types[one.name].is_number]
-    sums, units = [one.name for one in measures if one.adds_up], units_among(grain)
+    sums = [one.name for one in measures if one.adds_up]
+    units = read_units(session, report, grain, session.table(model))
     days = [name for name in grain if types[name].family == "date"]
     days.sort(key=lambda name: name not in ("business_day", entity.contract.business_day))
     title, period, place = _period(entity, grain, days)
@@ -107,6 +110,7 @@ def read_published(entity: EntityState, report: Report, most: int) -> Published:
         by_period,
         list(filter(None, summaries)),
         _chart(entity, table, days[0], charted[0].name) if days and charted else None,
+        units,
     )
 
 

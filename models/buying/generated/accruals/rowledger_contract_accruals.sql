@@ -86,7 +86,7 @@
     'calendar': none,
     'approval': none,
     'reports': {
-        'not_invoiced': {'name': 'not_invoiced', 'grain': ['business_day'], 'measures': [{'name': 'amount', 'written': 'sum(amount)', 'sql': 'sum(amount)', 'partial': false, 'fails': '', 'blank': "amount is null", 'reads': ['amount'], 'divides': false, 'lacks': "amount is null", 'adds_up': true}], 'reads': ['amount'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "What each day adds to the goods that are received and not invoiced.", 'owner': none},
+        'not_invoiced': {'name': 'not_invoiced', 'grain': ['business_day'], 'measures': [{'name': 'amount', 'written': 'sum(amount)', 'sql': 'sum(amount)', 'partial': false, 'fails': '', 'blank': "amount is null", 'reads': ['amount'], 'divides': false, 'lacks': "amount is null", 'adds_up': true}], 'reads': ['amount'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'separate_totals': [], 'tolerance': {}, 'description': "What each day adds to the goods that are received and not invoiced.", 'owner': none},
     },
     'matches': {},
     'balances': {},
@@ -102,5 +102,5 @@
         'reports': {'not_invoiced': {'description': "What each day adds to the goods that are received and not invoiced.", 'grain': ['business_day'], 'measures': {'amount': 'sum(amount)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_accruals': '59841c772e2fda4ecd37f6525cef90bb', 'gold_not_invoiced': 'a3f3672502242cd27cdd41d52f1175fb'},
+    'model_digests': {'stg_accruals': '68b30519ee3561ed08ffb262289888a5', 'gold_not_invoiced': 'da4d46c3b906c1faa21456eb6754d838'},
 }) }}

@@ -99,7 +99,7 @@
     'calendar': none,
     'approval': none,
     'reports': {
-        'spend_by_vendor': {'name': 'spend_by_vendor', 'grain': ['vendor_id'], 'measures': [{'name': 'loads', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'cost', 'written': 'sum(cost)', 'sql': 'sum(cost)', 'partial': false, 'fails': '', 'blank': "cost is null", 'reads': ['cost'], 'divides': false, 'lacks': "cost is null", 'adds_up': true}], 'reads': ['vendor_id', 'material', 'kg'], 'is_signed': true, 'calendar': {'columns': [], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
+        'spend_by_vendor': {'name': 'spend_by_vendor', 'grain': ['vendor_id'], 'measures': [{'name': 'loads', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'cost', 'written': 'sum(cost)', 'sql': 'sum(cost)', 'partial': false, 'fails': '', 'blank': "cost is null", 'reads': ['cost'], 'divides': false, 'lacks': "cost is null", 'adds_up': true}], 'reads': ['vendor_id', 'material', 'kg'], 'is_signed': true, 'calendar': {'columns': [], 'derived': [], 'lookups': [], 'timed': false}, 'separate_totals': [], 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
     'balances': {},
@@ -116,5 +116,5 @@
         'reports': {'spend_by_vendor': {'grain': ['vendor_id'], 'measures': {'loads': 'count(*)', 'cost': 'sum(cost)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_purchases': '85e0fda8cf7c8f36d8b219bf7714edf7', 'gold_spend_by_vendor': 'bf182aec18e63dbe8b67f49abdccf056'},
+    'model_digests': {'stg_purchases': 'ac9212e1630b0cdd27f4fee97f03e25e', 'gold_spend_by_vendor': '49e829a36e4830275fc0c932250d6c73'},
 }) }}

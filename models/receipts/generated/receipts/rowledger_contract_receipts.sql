@@ -88,7 +88,7 @@
     'calendar': none,
     'approval': none,
     'reports': {
-        'daily_receipts': {'name': 'daily_receipts', 'grain': ['plant_id', 'business_day'], 'measures': [{'name': 'receipt_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'accepted_weight_kg', 'written': 'sum(net_weight_kg)', 'sql': 'sum(net_weight_kg)', 'partial': false, 'fails': '', 'blank': "net_weight_kg is null", 'reads': ['net_weight_kg'], 'divides': false, 'lacks': "net_weight_kg is null", 'adds_up': true}], 'reads': ['plant_id', 'net_weight_kg'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': '', 'owner': none},
+        'daily_receipts': {'name': 'daily_receipts', 'grain': ['plant_id', 'business_day'], 'measures': [{'name': 'receipt_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'accepted_weight_kg', 'written': 'sum(net_weight_kg)', 'sql': 'sum(net_weight_kg)', 'partial': false, 'fails': '', 'blank': "net_weight_kg is null", 'reads': ['net_weight_kg'], 'divides': false, 'lacks': "net_weight_kg is null", 'adds_up': true}], 'reads': ['plant_id', 'net_weight_kg'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'separate_totals': [], 'tolerance': {}, 'description': '', 'owner': none},
     },
     'matches': {},
     'balances': {},
@@ -106,5 +106,5 @@
         'reports': {'daily_receipts': {'grain': ['plant_id', 'business_day'], 'measures': {'receipt_count': 'count(*)', 'accepted_weight_kg': 'sum(net_weight_kg)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_receipts': 'a389a4f3b34a223d31ec92e01486c90d', 'gold_daily_receipts': 'b9d5eaa152e45344843724ad88586de5'},
+    'model_digests': {'stg_receipts': '69c1ab3eb2a3b1b2b6c801d53c113dae', 'gold_daily_receipts': '401c19715546aefc4f755e737d7b0b9c'},
 }) }}

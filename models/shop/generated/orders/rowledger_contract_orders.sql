@@ -132,7 +132,7 @@
     'calendar': none,
     'approval': none,
     'reports': {
-        'daily_sales': {'name': 'daily_sales', 'grain': ['business_day', 'tier'], 'measures': [{'name': 'order_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'gross_sales', 'written': 'sum(order_total)', 'sql': 'sum(order_total)', 'partial': false, 'fails': '', 'blank': "order_total is null", 'reads': ['order_total'], 'divides': false, 'lacks': "order_total is null", 'adds_up': true}], 'reads': ['customer_id', 'order_total'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'tolerance': {}, 'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'owner': none},
+        'daily_sales': {'name': 'daily_sales', 'grain': ['business_day', 'tier'], 'measures': [{'name': 'order_count', 'written': 'count(*)', 'sql': 'count(*)', 'partial': false, 'fails': '', 'blank': '', 'reads': [], 'divides': false, 'lacks': '', 'adds_up': true}, {'name': 'gross_sales', 'written': 'sum(order_total)', 'sql': 'sum(order_total)', 'partial': false, 'fails': '', 'blank': "order_total is null", 'reads': ['order_total'], 'divides': false, 'lacks': "order_total is null", 'adds_up': true}], 'reads': ['customer_id', 'order_total'], 'is_signed': true, 'calendar': {'columns': ['business_day'], 'derived': [], 'lookups': [], 'timed': false}, 'separate_totals': [], 'tolerance': {}, 'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'owner': none},
     },
     'matches': {},
     'balances': {},
@@ -151,5 +151,5 @@
         'reports': {'daily_sales': {'description': "One row is the accepted orders of one tier of customers on one day, before discounts.", 'grain': ['business_day', 'tier'], 'measures': {'order_count': 'count(*)', 'gross_sales': 'sum(order_total)'} } },
     },
     'spelt': {},
-    'model_digests': {'stg_orders': '9fdd4ccc858e71effb0b8a1896c5e051', 'gold_daily_sales': '6ad5ae5f2468480b8951bb96d32583f3'},
+    'model_digests': {'stg_orders': '68c6dad668a6bb4e738d8f2c5be28505', 'gold_daily_sales': '5c33bfbbebc27e4baa3bb5668bfacb0e'},
 }) }}
