@@ -1,5 +1,7 @@
 """How the warehouse's figures become the three answers."""
 
+from decimal import Decimal
+
 import pytest
 from reporting import answers
 from reporting.answers import check, found, measure, printed
@@ -9,8 +11,10 @@ from rowledger.errors import UserError
 from rowledger.explain.story import question, story_of
 from rowledger.output.wording import number, percent
 from rowledger.status.answers import status_of
+from rowledger.status.bridge import as_json
 from rowledger.status.held_back import held_back
 from rowledger.status.render import show_status
+from rowledger.warehouse.bridge import Bridge, Sums
 from rowledger.warehouse.held_back import HeldMeasures
 from rowledger.warehouse.status import Day
 from rowledger.warehouse.story import StoryFacts
@@ -184,3 +188,9 @@ def test_explain_says_what_is_wrong_with_a_question(words, message):
     with pytest.raises(UserError) as error:
         story_of(answers.contract(), question(answers.contract(), words), nothing, [], {})
     assert message in str(error.value)
+
+
+def test_a_bridges_note_shows_no_float_noise():
+    undated = {"tonnes": Decimal(repr(0.1 + 0.2)), "tickets": Decimal(2), "cash": Decimal("12345678901234.125")}
+    (note,) = as_json(Bridge("2025-10", Sums(undated_lines=2, undated=undated)))["notes"]
+    assert note.endswith(": tonnes 0.30, tickets 2 and cash 12,345,678,901,234.125.")

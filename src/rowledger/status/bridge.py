@@ -45,7 +45,7 @@ def as_json(bridge: Bridge) -> Json:
         have = counted(
             bridge.sums.undated_lines, "quarantined line of its files has", "quarantined lines of its files have"
         )
-        sums = listed([f"{name} {number(amount)}" for name, amount in bridge.sums.undated.items()])
+        sums = listed([f"{name} {_in_prose(amount)}" for name, amount in bridge.sums.undated.items()])
         notes.append(f"{have} no business day, and so no place above{f': {sums}' * bool(sums)}.")
     return {
         "period": bridge.period,
@@ -61,6 +61,11 @@ def as_json(bridge: Bridge) -> Json:
             for step, amounts in shown.items()
         ],
     }
+
+
+def _in_prose(amount: Decimal) -> str:
+    """To six places at most, so that a float's noise does not show."""
+    return number(min(f"{amount:f}", f"{amount:.6f}", key=len))
 
 
 def as_rows(bridge: Json) -> list[list[str]]:
