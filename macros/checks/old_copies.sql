@@ -46,26 +46,41 @@ group by _batch_id
 
 
 {#
-    Where the last arrival wins: the accepted lines that have the values which an earlier line had before its repair.
-    Routing keeps a repair only for a plain resend. A list in other spellings, or a change back, needs a person.
+    The accepted lines that have the values which another line had before its repair, and count in its place. Where the
+    last arrival wins, routing keeps a repair only for a plain resend: a list in other spellings, or a change back, needs a
+    person. So does a copy that counts because the repaired line's file is withdrawn, unless a line has taken the repair over.
 #}
 {% macro _find_undone_repair(contract, scope) %}
-    {% if contract.dedup not in ('arrival', 'extract') or not rowledger._decision_summary(contract.entity).deliveries %}{% do return(none) %}{% endif %}
-    {% set staging, rows = rowledger._relation('stg_' ~ contract.entity), [] %}
+    {% if not rowledger._decision_summary(contract.entity).deliveries %}{% do return(none) %}{% endif %}
+    {% set staging, withdrawn, rows = rowledger._relation('stg_' ~ contract.entity), rowledger._withdrawn_batches(contract.entity), [] %}
+    {% set ways = [] %}
     {# A copy of a line that was repaired in quarantine fails again, and is not accepted. #}
-    {% set repairs = staging ~ " where _decision = 'repair' and _decided_reason is null" %}
-    {% if not rowledger._rows('select 1 as found from ' ~ repairs ~ ' limit 1') %}{% do return([]) %}{% endif %}
+    {% set is_repaired = "_repaired._decision = 'repair' and _repaired._decided_reason is null" %}
+    {% if contract.dedup in ('arrival', 'extract') and rowledger._rows('select 1 as found from ' ~ staging ~ ' as _repaired where ' ~ is_repaired ~ ' limit 1') %}
+        {% do ways.append(is_repaired ~ " and coalesce(twin._decision, 'undo') = 'undo' and " ~ rowledger._arrives_after(contract.entity, 'twin', '_repaired')) %}
+    {% endif %}
+    {% if withdrawn and rowledger._repaired_names(contract.entity) %}
+        {% do ways.append(
+            '_repaired._batch_id in (' ~ rowledger.literals(withdrawn) ~ ') and twin._decision is null and not exists (select 1 from ' ~ staging
+            ~ " as heir where heir._outcome = 'accepted' and " ~ rowledger._null_safe_equal(contract.content, '_repaired', 'heir') ~ ')'
+        ) %}
+    {% endif %}
+    {% if not ways %}{% do return([]) %}{% endif %}
     {% set sql %}
-select later.raw_row_id, later._batch_id, later._source_file, min(repaired.raw_row_id) as repaired_id
-from (select * from {{ repairs }}) as repaired
-inner join ({{ rowledger._unrepaired(contract) }}) as came on repaired.raw_row_id = came.raw_row_id
-inner join {{ staging }} as later on {{ rowledger._null_safe_equal(contract.content, 'came', 'later') }}
-where
-    later._outcome = 'accepted' and coalesce(later._decision, 'undo') = 'undo'
-    and not ({{ rowledger._null_safe_equal(contract.content, 'repaired', 'later') }})
-    and {{ rowledger._arrives_after(contract.entity, 'later', 'repaired') }}
-group by later.raw_row_id, later._batch_id, later._source_file
-order by later.raw_row_id
+with came as ({{ rowledger._unrepaired(contract) }})
+select raw_row_id, _batch_id, _source_file, min(repaired_id) as repaired_id
+from (
+    {% for way in ways %}
+    {{ 'union all' if not loop.first }}
+    select twin.raw_row_id, twin._batch_id, twin._source_file, _repaired.raw_row_id as repaired_id
+    from {{ staging }} as _repaired
+    inner join came on _repaired.raw_row_id = came.raw_row_id
+    inner join {{ staging }} as twin on {{ rowledger._null_safe_equal(contract.content, 'came', 'twin') }}
+    where twin._outcome = 'accepted' and not ({{ rowledger._null_safe_equal(contract.content, '_repaired', 'twin') }}) and {{ way }}
+    {% endfor %}
+) as copies
+group by raw_row_id, _batch_id, _source_file
+order by raw_row_id
     {% endset %}
     {% for line in rowledger._rows(sql) %}
         {% do rows.append({

@@ -1,31 +1,41 @@
 {% macro _find_repeated_lines(contract, scope) %}
     {% if contract.key or 'replays' in contract.written %}{% do return(none) %}{% endif %}
-    {% do return(rowledger._counted_twice(contract, [])) %}
-{% endmacro %}
-
-
-{# As when a spreadsheet has made 117 of ticket 0117. A full extract removes the old spelling by itself. #}
-{% macro _find_respelt_lines(contract, scope) %}
-    {% set texts = contract.columns | selectattr('reader', 'eq', 'text') | map(attribute='name') | select('in', contract.key or contract.content) | list %}
-    {% set may_recur = not contract.key and contract.dedup == 'batch' and 'replays' in contract.written %}
-    {% if not texts or may_recur or contract.full_extract %}{% do return(none) %}{% endif %}
-    {% do return(rowledger._counted_twice(contract, rowledger._names(texts))) %}
+    {% do return(rowledger._counted_twice(contract, contract.content)) %}
 {% endmacro %}
 
 
 {#
-    The accepted records that an earlier batch has too, one row for each pair of batches. The later batch is the one that
-    is held. Rows copied from a table are compared only if the table names their batch.
-
-    With `respelt`, a list of text columns, all texts are compared with no case and no leading zeros, and a record is
-    given only if it spells one of those columns otherwise.
+    A spreadsheet makes 117 of ticket 0117, so for zeros the key alone decides. Some sources tell ids apart by case, so
+    for case the whole line must repeat. A full extract removes the old spelling by itself.
 #}
-{% macro _counted_twice(contract, respelt) %}
-    {% if rowledger._batch_ids(contract.entity) | length < 2 %}{% do return([]) %}{% endif %}
-    {% set plain, values, rows = "trim(leading '0' from upper({0}))", [], [] %}
-    {% for name in contract.content %}
-        {% set is_folded = respelt and contract.column[name].reader == 'text' %}
-        {% do values.extend(rowledger._each(plain if is_folded else '{0}', rowledger._hashable(contract, [name]))) %}
+{% macro _find_respelt_lines(contract, scope) %}
+    {% set may_recur = not contract.key and contract.dedup == 'batch' and 'replays' in contract.written %}
+    {% if may_recur or contract.full_extract %}{% do return(none) %}{% endif %}
+    {% set naming = contract.key or contract.content %}
+    {% set texts = contract.columns | selectattr('reader', 'eq', 'text') | map(attribute='name') | select('in', naming) | list %}
+    {% if not texts %}{% do return(none) %}{% endif %}
+    {% set by_zeros = rowledger._counted_twice(contract, naming, texts, "trim(leading '0' from {0})") %}
+    {% do return(by_zeros + rowledger._counted_twice(contract, contract.content, texts, 'upper({0})')) %}
+{% endmacro %}
+
+
+{#
+    The accepted records whose `compared` columns an earlier batch has too, one row for each pair of batches. The later
+    batch is the one that is held. Rows copied from a table are compared only if the table names their batch.
+
+    With `texts`, all texts are compared in their `plain` form, a record is given only if it spells one of `texts`
+    otherwise, and a batch of several pages is compared with itself too.
+#}
+{% macro _counted_twice(contract, compared, texts=[], plain='{0}') %}
+    {% set respelt, values, rows = rowledger._names(texts), [], [] %}
+    {% set paged = [] %}
+    {% for batch in (rowledger._standing_batches(contract.entity) if texts and contract.key else []) if batch.notes.get('pages') %}
+        {% do paged.append(batch.batch_id) %}
+    {% endfor %}
+    {% if rowledger._batch_ids(contract.entity) | length < 2 and not paged %}{% do return([]) %}{% endif %}
+    {% set spelling = "concat_ws(', ', " ~ (respelt | join(', ') or "''") ~ ')' %}
+    {% for name in compared %}
+        {% do values.extend(rowledger._each(plain if contract.column[name].reader == 'text' else '{0}', rowledger._hashable(contract, [name]))) %}
     {% endfor %}
     {% set content = rowledger._each('_value_{n}', values) | join(', ') %}
     {% set amounts = (contract.columns | selectattr('reader', 'eq', 'number') | map(attribute='name') | list) %}
@@ -45,21 +55,21 @@ shared as (
     {# Of two spellings one is not plain, and most keys are: so this seldom leaves anything to group. #}
     where _content_hash in (select _content_hash from records where {{ rowledger._each('{0} <> ' ~ plain, respelt) | join(' or ') }})
     {% endif %}
-    group by _content_hash having min(_batch_id) <> max(_batch_id)
+    group by _content_hash having {{ 'min({0}) <> max({0})' | replace('{0}', rowledger._hash(respelt) if respelt else '_batch_id') }}
 ),
 by_batch as (
     select
         {{ content }}, _batch_id, min(_copied_at) as _copied_at, min(_source_file) as _source_file, min(raw_row_id) as _example, count(*) as _copies,
-        min(concat_ws(', ', {{ respelt | join(', ') or "''" }})) as _spelling
+        min({{ spelling }}) as _spelling
         {% for name in amounts %}
         , sum({{ adapter.quote(name) }}) as _amount_{{ loop.index }}
         {% endfor %}
     from records
     inner join shared on _content_hash = _shared_hash
-    group by {{ content }}, _batch_id
+    group by {{ content }}, _batch_id{{ ', case when _batch_id in (' ~ rowledger.literals(paged) ~ ') then ' ~ spelling ~ ' end' if paged }}
 ),
 paired as (
-    {% set before = 'over (partition by ' ~ content ~ ' order by _copied_at nulls last, _batch_id)' %}
+    {% set before = 'over (partition by ' ~ content ~ ' order by _copied_at nulls last, _batch_id, _example)' %}
     select
         *, lag(_batch_id) {{ before }} as _earlier_batch_id, lag(_source_file) {{ before }} as _earlier_file,
         lag(_spelling) {{ before }} as _earlier_spelling

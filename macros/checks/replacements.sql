@@ -103,11 +103,12 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 
 
 {#
-    As when `--replaces` names the wrong file. A file that only corrects the dates shares its records with the old one:
-    their keys or, with no key, all but the date. And a day that other files have the same records for has lost nothing.
+    As when `--replaces` names the wrong file: the two share no record, and the new one has other days or the records of
+    a third file. A record is known by its key or, with no key, by all but its date, which a replacement may correct.
+    A line that a third file has too is not lost.
 #}
-{% macro _find_replaces_other_days(contract, scope) %}
-    {% if not contract.business_day or contract.full_extract %}{% do return(none) %}{% endif %}
+{% macro _find_replaces_other_file(contract, scope) %}
+    {% if contract.full_extract %}{% do return(none) %}{% endif %}
     {% set chains, withdrawn, pairs = rowledger._replaced_batches(contract.entity), rowledger._withdrawn_batches(contract.entity), [] %}
     {% for batch in rowledger._standing_batches(contract.entity) | selectattr('batch_id', 'in', chains) %}
         {% for old in chains[batch.batch_id] if old in withdrawn %}
@@ -120,8 +121,11 @@ where coalesce(heir._decision, 'undo') <> 'undo' or ({{ (['repaired.raw_row_id i
 with
 pairs as (select * from (values {{ pairs | join(', ') }}) as listed (old_id, new_id)),
 lines as {{ rowledger._dialect('not_materialized') }}(
-    select _batch_id, _source_file, _outcome, business_day, {{ rowledger._hash(rowledger._hashable(contract, naming)) }} as record_hash
+    select
+        _batch_id, _source_file, {{ rowledger._hash(rowledger._hashable(contract, naming)) }} as record_hash,
+        {{ 'cast(business_day as string)' if contract.business_day else "''" }} as own_day
     from {{ rowledger._relation('stg_' ~ contract.entity) }}
+    where {{ 'business_day is not null' if contract.business_day else 'true' }}
 ),
 sides as (
     select old_id, new_id, true as is_old, lines.* from pairs inner join lines on old_id = _batch_id
@@ -129,36 +133,39 @@ sides as (
     select old_id, new_id, false as is_old, lines.* from pairs inner join lines on new_id = _batch_id
 ),
 related as (
-    select old_id, new_id from sides where business_day is not null group by old_id, new_id, business_day having count(distinct is_old) = 2
-    union all
     select old_id, new_id from sides group by old_id, new_id, record_hash having count(distinct is_old) = 2
+),
+elsewhere as (
+    select distinct old_id, new_id, sides.record_hash, sides.own_day, true as is_elsewhere
+    from sides
+    inner join lines on sides.record_hash = lines.record_hash and sides.own_day = lines.own_day
+    where lines._batch_id <> new_id and lines._batch_id not in ({{ rowledger.literals(withdrawn) }})
+),
+compared as (
+    select
+        old_id, new_id,
+        {% for side, is_own in [('old', 'is_old'), ('new', 'not is_old')] %}
+        min(case when {{ is_own }} then _source_file end) as {{ side }}_file,
+        count(distinct case when {{ is_own }} then own_day end) as {{ side }}_days,
+        {% endfor %}
+        count(distinct own_day) as all_days,
+        count(case when is_old and is_elsewhere is null then 1 end) as lost,
+        count(case when not is_old and is_elsewhere then 1 end) as known
+    from sides left join elsewhere using (old_id, new_id, record_hash, own_day)
+    group by old_id, new_id
 )
-select
-    old_id, new_id,
-    {% for side, is_own in [('old', 'is_old'), ('new', 'not is_old')] %}
-    min(case when {{ is_own }} then _source_file end) as {{ side }}_file,
-    cast(min(case when {{ is_own }} then business_day end) as string) as {{ side }}_first,
-    cast(max(case when {{ is_own }} then business_day end) as string) as {{ side }}_last,
-    {% endfor %}
-    sum(case when is_old then 1 else 0 end) as lost
-from sides as _side
+select * from compared as _pair
 where
-    business_day is not null
-    and not exists (select 1 from related where related.old_id = _side.old_id and related.new_id = _side.new_id)
-    and not exists (
-        select 1 from lines where lines._outcome = 'accepted' and lines._batch_id <> _side._batch_id and _side.is_old
-            and lines.business_day = _side.business_day and lines.record_hash = _side.record_hash
-    )
-group by old_id, new_id
-having count(distinct is_old) = 2
-order by 2, 1
+    lost > 0 and new_days > 0 and (known > 0 or all_days = old_days + new_days)
+    and not exists (select 1 from related where related.old_id = _pair.old_id and related.new_id = _pair.new_id)
+order by new_id, old_id
     {% endset %}
     {% set rows = [] %}
     {% for found in rowledger._rows(sql) %}
         {% do rows.append({
             'batch_id': found.new_id, 'earlier_batch_id': found.old_id,
-            'message': found.new_file ~ ' (' ~ found.new_first ~ ' to ' ~ found.new_last ~ ') replaces ' ~ found.old_file ~ ', and so takes away '
-                ~ rowledger._counted(found.lost, 'line') ~ ' of other days (' ~ found.old_first ~ ' to ' ~ found.old_last ~ ').',
+            'message': found.new_file ~ ' replaces ' ~ found.old_file ~ ', and so takes away ' ~ rowledger._counted(found.lost, 'line')
+                ~ '. It has none of those records, but ' ~ ("another file's." if found.known > 0 else 'records of other days.'),
         }) %}
     {% endfor %}
     {% do return(rows) %}

@@ -231,9 +231,9 @@ findings:
     level: hold
     about: batch
     new: true
-    means: A file repeats accepted lines of an earlier file but for case or leading zeros, such as ticket `117` for `0117`, so they count twice.
+    means: A file has a record of an earlier file but for leading zeros or case, such as ticket `117` for `0117`, so it counts twice.
     cure:
-      - "If a spreadsheet changed it, load the file as the source wrote it: rowledger load ENTITY FILE --replaces BATCH"
+      - "If a spreadsheet changed one of the files, replace that one with the source's own. For the later file: rowledger load ENTITY FILE --replaces BATCH"
       - "To leave one such line out: rowledger withdraw ENTITY ID --note WHY"
       - "If they are different records: rowledger accept ENTITY --batch BATCH --note WHY"
   old_copies:
@@ -248,7 +248,7 @@ findings:
     level: hold
     about: batch
     new: true
-    means: A line has come again with the values that a repair had corrected, and would count with them.
+    means: A copy of a repaired line has the values that the repair had corrected, and would count with them.
     cure:
       - "If the repair still applies: rowledger repair ENTITY ID COLUMN=VALUE --note WHY"
       - "If the source is right: rowledger accept ENTITY --batch BATCH --note WHY"
@@ -307,11 +307,11 @@ findings:
       - "To go back to the old file: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch OLD --note WHY"
       - "To keep the old file alone: rowledger withdraw ENTITY --batch NEW --note WHY"
       - "If the new file lacks them: rowledger accept ENTITY --batch BATCH --note WHY"
-  replaces_other_days:
+  replaces_other_file:
     level: hold
     about: batch
     new: true
-    means: A replacement has no business day and no record in common with the file that it replaces, whose days have lost their lines.
+    means: A replacement has no record of the file that it replaces, but other days or another file's records.
     cure:
       - "If it names the wrong file, take it back, and then load it anew: rowledger withdraw ENTITY --batch BATCH --note WHY && rowledger undo ENTITY --batch EARLIER --note WHY"
       - *accept

@@ -330,7 +330,7 @@ GROUPS = {
         "replaced_lines": Case({}, (load(A), replace(B), repair(2, "5"))),
         "replaced_lines__undecided": Case({}, (load(A), replace(B), edit_decisions(lambda line: ""))),
         "replaced_twice": Case({}, (load(A), apart(replace(B), replace(f"C,elm,{DAY},3\n")))),
-        "replaces_other_days": Case(DATED, (load(A), replace(f"B,oak,{NEXT_DAY},5\n"))),
+        "replaces_other_file": Case(DATED, (load(A), replace(f"B,oak,{NEXT_DAY},5\n"))),
         "replacement_missing": Case({}, (load(A), replace(B), lose_file(1)), file=HEADER + B),
         "decisions_not_carried": Case(
             {}, (load(BAD), decide("waive", 2), replace(f"X,oak,{DAY},x\n")), by_hand={0: decide("waive", 2, batch=1)}

@@ -6,6 +6,9 @@ from decimal import Decimal
 
 import pytest
 
+from rowledger.decisions.seed import Decision, record
+from rowledger.project import Project
+
 pytestmark = pytest.mark.both_engines
 
 SIGNED = ("--by", "Ines", "--note", "Checked")
@@ -22,6 +25,7 @@ CASES = {
     "by_batch": ({"replays": "batch"}, {"a.csv": A + B, "b.csv": A + C}, None, 7_100),
     "zeros": (KEYED, {"a.csv": "0117,007,10\n0118,ash,5\n", "b.csv": "117,7,10\n119,ash,1\n"}, "respelt_lines", 26),
     "case": ({"replays": "line"}, {"a.csv": A + B, "b.csv": "A,ASH,1000\n" + B}, "respelt_lines", 7_000),
+    "zeros_and_more": (KEYED, {"a.csv": "0117,12.10,10\n", "b.csv": "117,12.1,11\n"}, "respelt_lines", 21),
     "other_record": (KEYED, {"a.csv": "aB,ash,10\n01,oak,1\n1,oak,1\n", "b.csv": "Ab,ash,20\n"}, None, 32),
     "copied": (LATEST, {"p.csv": A, "q.csv": "A,ash,3000\n", "p (1).csv": A}, "old_copies", 1_000),
     "harmless_copy": (LATEST, {"p.csv": A, "q.csv": B, "p (1).csv": A}, None, 6_000),
@@ -119,7 +123,7 @@ def test_a_parents_file_that_lacks_the_price_is_held(project):
     assert (holds(found["prices"]), holds(found["loads"])) == (["absent_column"], ["parents_pass"])
 
 
-def test_a_replacement_is_held_only_if_it_has_nothing_in_common_with_the_file_that_it_takes_away(project):
+def test_a_replacement_is_held_only_if_it_seems_meant_for_another_file(project):
     january, february = "A,2025-01-05,150\nB,2025-01-09,1\n", "C,2025-02-05,17\n"
     # entity: (further keys, its files, of which each but the first replaces the one before, and whether that is held)
     cases = {
@@ -130,11 +134,16 @@ def test_a_replacement_is_held_only_if_it_has_nothing_in_common_with_the_file_th
         "redated": ({}, [january, "A,2025-05-01,150\n"], False),
         "redated_key": (KEYED, [january, "A,2025-05-01,15\n"], False),
         "sent_twice": (KEYED, [january, february], False),
+        "other_site": (KEYED, [january, "C,2025-01-09,18\n"], True),
+        "no_days": (KEYED | {"business_day": None}, [january, "C,2025-01-09,18\n"], True),
+        "all_new": (KEYED | {"business_day": None}, [january, february], False),
     }
     dated = {"columns": {"id": "text", "day": "date", "amount": "integer"}, "business_day": "day"}
     for entity, (keys, *_) in cases.items():
-        project.contract(entity, dated | keys)
-    project.load("sent_twice", "id,day,amount\n" + january, name="first.csv")
+        project.contract(entity, {key: value for key, value in (dated | keys).items() if value})
+    south = "C,2025-01-09,17\n"
+    for entity, text in {"sent_twice": january, "other_site": south, "no_days": south}.items():
+        project.load(entity, "id,day,amount\n" + text, name="third.csv")
     for entity, (_, files, _) in cases.items():
         for number, text in enumerate(files):
             replaces = ("--replaces", f"{number - 1}.csv", *SIGNED) if number else ()
@@ -142,6 +151,36 @@ def test_a_replacement_is_held_only_if_it_has_nothing_in_common_with_the_file_th
     project.build(ok=False)
     found = findings(project)
     assert {entity: holds(found[entity]) for entity in cases} == {
-        entity: ["replaces_other_days"] * is_held for entity, (*_, is_held) in cases.items()
+        entity: ["replaces_other_file"] * is_held for entity, (*_, is_held) in cases.items()
     }
-    assert "2 lines of other days (2025-01-05 to 2025-01-09)" in found["wrong_name"]["replaces_other_days"]["message"]
+    assert "takes away 2 lines" in found["wrong_name"]["replaces_other_file"]["message"]
+
+
+def test_a_copy_does_not_count_unseen_in_the_place_of_a_repaired_line(project):
+    overlapping = {"keyed": KEYED, "latest": LATEST, "by_line": {"replays": "line"}, "keyless": {}}
+    others = {"respelt": KEYED, "paged": KEYED, "carried": {"replays": "line"}}
+    for entity, keys in (overlapping | others).items():
+        project.contract(entity, {"columns": COLUMNS} | keys)
+    for entity in [*overlapping, "respelt", "carried"]:
+        project.load(entity, HEADER + "0117,ash,10000\n" * (1 + (entity == "carried")), name="a.csv")
+    project.write("1.csv", HEADER + "0117,ash,1\n")
+    project.write("2.csv", HEADER + "117,ash,1\n")
+    project.cli("load", "paged", "1.csv", "2.csv", "--one-batch")
+    project.build(ok=False)
+    for entity in [*overlapping, "respelt", "carried"]:
+        (batch,) = (path.name[:13] for path in project.root.glob(f"landing/{entity}/*.parquet"))
+        repair = Decision(entity, "repair", f"{batch}-2", details={"amount": "1000"})
+        withdrawal = [Decision(entity, "withdraw", batch_id=batch)] * (entity in overlapping)
+        for decision in [repair, *withdrawal]:
+            record(Project.open(project.root), [decision], by="Tom", note="The paper ticket")
+    for entity in overlapping:
+        project.load(entity, HEADER + "0117,ash,10000\n" + C, name="b.csv")
+    project.load("respelt", HEADER + "117,ash,10000\n", name="b.csv")
+    project.load("carried", HEADER + "0117,ash,10000\n" * 2 + C, "--replaces", "a.csv", *SIGNED, name="b.csv")
+    project.build(ok=False)
+    assert {entity: holds(its) for entity, its in findings(project).items()} == {
+        **{entity: ["undone_repair"] for entity in overlapping},
+        **{entity: ["respelt_lines"] for entity in ("respelt", "paged")},
+        "carried": [],
+    }
+    assert project.value("select sum(amount) from silver_carried") == 11_100

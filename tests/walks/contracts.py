@@ -21,7 +21,7 @@ EDITS = {
     "unsigned": ((), ("driver",)),
 }
 """The values that each term may take. A project starts with the first."""
-ALLOW = {"allow": ["dropped_repair", "replaced_lines", "old_copies", "undone_repair"]}
+ALLOW = {"allow": ["dropped_repair", "replaced_lines", "old_copies", "undone_repair", "replaces_other_file"]}
 """This user's files are drawn at random, and none is a slip. slips.py has the user whose are."""
 
 
