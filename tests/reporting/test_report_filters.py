@@ -103,6 +103,7 @@ def test_a_column_of_currency_codes_is_a_unit_whatever_its_name():
     values = [("EUR", "TOP"), ("chf", "MID"), ("Euro", "LOW"), (None, None), (None, None)]
     rows = [{"waehrung": money, "shelf": shelf, "year": 2025} for money, shelf in values]
     assert units_among(["waehrung", "shelf", "year"], rows) == ["waehrung"]
+    assert units_among(["a", "b"], [{"a": "€", "b": "RMB"}, {"a": "US$", "b": "USD"}]) == ["a", "b"]
 
 
 def test_the_download_holds_no_formula_and_keeps_signs_and_empty_values(report):

@@ -20,7 +20,7 @@ def sealed_bridge(
     booked: Mapping[str, Sequence[Row]],
 ) -> Json:
     """`measures` are as in a seal's head. `lines` and `booked` have each report's lines and adjustments."""
-    found = Bridge(period, sums)
+    found = Bridge(period, sums, units={name: terms["units"] for name, terms in measures.items() if "units" in terms})
     with localcontext(prec=80):
         for name, terms in measures.items():
             found.add(name)

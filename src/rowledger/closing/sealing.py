@@ -138,6 +138,8 @@ class _Draft:
             report, column = bridges.report_of[name], bridges.measures[name].name
             is_sealed = report and column in self._reports.get(report.name, {}).get("measures", {})
             terms |= {"report": report.name if report and is_sealed else None, "name": column}
+        for name, units in bridges.units().items():
+            self._measures[name]["units"] = units
         sums = bridging.steady(bridges.sums(), self._measures).get(period, Sums())
         self._day_sums = bridging.steady(bridges.sums(by_day=True), self._measures)
         self._bridge = bridging.sealed_bridge(period, sums, self._measures, self._lines, self._booked)

@@ -191,8 +191,8 @@ class Report(Section):
     separate_totals: Annotated[
         ColumnNames,
         Field(
-            description="Columns of the grain across which the dashboard and `status` add up no amount, such as the "
-            "day of a stock level."
+            description="Columns of the grain across which the dashboard's totals and what is held back add up no "
+            "amount, such as the day of a stock level."
         ),
     ] = []
     tolerance: Tolerance = {}

@@ -41,6 +41,11 @@ def as_json(bridge: Bridge) -> Json:
         for name, count in bridge.sums.blanks.items()
         if count and name in bridge.steps
     ]
+    notes += [
+        f"{name} takes every {listed(units)} together here. That checks the figures, and is no amount."
+        for name, units in bridge.units.items()
+        if name in bridge.steps
+    ]
     if bridge.sums.undated_lines:
         have = counted(
             bridge.sums.undated_lines, "quarantined line of its files has", "quarantined lines of its files have"

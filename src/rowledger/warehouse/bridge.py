@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 
 from rowledger import Json
@@ -11,6 +11,7 @@ from rowledger.warehouse.contract import Expression, Report
 from rowledger.warehouse.entity import EntityState
 from rowledger.warehouse.periods import Span, stated_totals
 from rowledger.warehouse.report_lines import bookings
+from rowledger.warehouse.units import mixed_units
 
 Amounts = dict[str, Decimal]
 STATED = "stated"
@@ -37,6 +38,8 @@ class Bridge:
     sums: Sums
     steps: dict[str, Amounts] = field(default_factory=dict)
     """For each measure, its amount at each step."""
+    units: dict[str, list[str]] = field(default_factory=dict)
+    """For each measure that adds up several currencies or units, the columns that say which."""
 
     def add(self, measure: str) -> None:
         """Its steps as far as `accepted`."""
@@ -104,7 +107,16 @@ class Bridges:
                         amount = None if published is True else published.get(bridge.period, _ZERO)
                         rest = (amount or _ZERO) - bridge.steps[name]["accepted"] - sum(moved.values())
                         bridge.end(name, moved, amount, "rounding" if self._may_round(name, rest) else "not_published")
-        return bridges
+        units = self.units()
+        return [replace(bridge, units=units) for bridge in bridges]
+
+    def units(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for report in self._entity.contract.reports.values():
+            if mixed := mixed_units(self._entity, report):
+                names = (self._name_of(one) for one in report.measures if not one.counts_rows)
+                found |= dict.fromkeys(filter(None, names), mixed)
+        return found
 
     def sums(self, *, by_day: bool = False) -> dict[str, Sums]:
         """By period or `by_day`. In both, control totals that are by period stand under their period's name.

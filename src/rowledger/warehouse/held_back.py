@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rowledger import Json
 from rowledger.warehouse.contract import Expression
 from rowledger.warehouse.entity import EntityState
-from rowledger.warehouse.units import read_units
+from rowledger.warehouse.units import mixed_units
 
 Amount = str | int | None
 
@@ -47,10 +47,7 @@ def read_held_measures(entity: EntityState) -> HeldMeasures:
 def _measures(entity: EntityState) -> Iterator[tuple[str, Expression, bool]]:
     """Each with its report, and whether all its amounts are in one currency or unit."""
     for name, report in entity.contract.reports.items():
-        lines = f"{entity.table('stg')} where _outcome <> 'excluded'"
-        units = read_units(entity.session, report, report.grain, lines)
-        several = " or ".join(f"count(distinct {entity.session.quote(one)}) > 1" for one in units)
-        is_mixed = bool(several and entity.session.rows(f"select {several} as mixed from {lines}")[0]["mixed"])
+        is_mixed = bool(mixed_units(entity, report))
         yield from ((name, one, one.counts_rows or not is_mixed) for one in report.measures)
 
 
