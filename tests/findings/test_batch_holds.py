@@ -161,14 +161,11 @@ def test_a_copy_does_not_count_unseen_in_the_place_of_a_repaired_line(project):
     others = {"respelt": KEYED, "paged": KEYED, "carried": {"replays": "line"}}
     for entity, keys in (overlapping | others).items():
         project.contract(entity, {"columns": COLUMNS} | keys)
+    second = project.write("2.csv", HEADER + "117,ash,1\n")
+    project.load("paged", HEADER + "0117,ash,1\n", second, "--one-batch")
     for entity in [*overlapping, "respelt", "carried"]:
-        project.load(entity, HEADER + "0117,ash,10000\n" * (1 + (entity == "carried")), name="a.csv")
-    project.write("1.csv", HEADER + "0117,ash,1\n")
-    project.write("2.csv", HEADER + "117,ash,1\n")
-    project.cli("load", "paged", "1.csv", "2.csv", "--one-batch")
-    project.build(ok=False)
-    for entity in [*overlapping, "respelt", "carried"]:
-        (batch,) = (path.name[:13] for path in project.root.glob(f"landing/{entity}/*.parquet"))
+        said = project.load(entity, HEADER + "0117,ash,10000\n" * (1 + (entity == "carried")), name="a.csv").output
+        batch = re.search(r"as batch (\w+)", said)[1]
         repair = Decision(entity, "repair", f"{batch}-2", details={"amount": "1000"})
         withdrawal = [Decision(entity, "withdraw", batch_id=batch)] * (entity in overlapping)
         for decision in [repair, *withdrawal]:

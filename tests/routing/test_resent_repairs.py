@@ -1,5 +1,7 @@
 """Where the last arrival wins, a line that is sent again does not undo its repair unseen."""
 
+import re
+
 import pytest
 
 from rowledger.decisions.seed import Decision, record
@@ -25,9 +27,8 @@ def built(new_project):
     project = new_project()
     for entity, (keys, repair, later) in CASES.items():
         project.contract(entity, keys)
-        for number, lines in enumerate(["A,100\n", later]):
-            project.load(entity, "id,kg,day\n" + lines.replace("\n", ",2025-10-27\n"), name=f"{number}.csv")
-        first, second = sorted(path.name[:13] for path in project.root.glob(f"landing/{entity}/*.parquet"))
+        files = ("id,kg,day\n" + lines.replace("\n", ",2025-10-27\n") for lines in ["A,100\n", later])
+        first, second = (re.search(r"as batch (\w+)", project.load(entity, text).output)[1] for text in files)
         decisions = [Decision(entity, "repair", f"{first}-2", details=repair)]
         decisions += [Decision(entity, "saw", batch_id=second)] * (entity == "signed_earlier")
         record(Project.open(project.root), decisions, by="Tom", note="The paper ticket")
