@@ -121,4 +121,5 @@ def test_roll_forward_names_each_fault_and_holds_the_entity(built):
     assert {problem.split()[0] for _, problem in faults("ordered")} == {"increase", "decrease"}
     assert {problem for _, problem in faults("running")} == {"it is not what the stated balances give"}
     assert faults("whole") == {("P2", "the period has several lines")}
-    assert len(faults("counted")) == 1
+    # On Spark this check reads a temporary view, which ends with dbt's session.
+    assert results["counted_roll_forward"]["failures"] == 1
