@@ -38,6 +38,13 @@ class Signed:
             if day in books.closed and books.figures(day, signed.columns, signed.reports) != signed.figures
         }
 
+    def awaits_a_late_line(self, books):
+        """Whether a signed ticket has gone, and has come again in a line that is set aside as late."""
+        signed = {record["ticket"] for day in self.changed_days(books) for record in self.days[day].records}
+        gone = signed - {record["ticket"] for record in books.records("sales")}
+        late = (row for row in books.sales if row.reason == "period_closed" and row.status == "open")
+        return any(row.values["ticket"] in gone for row in late)
+
     def held_by_adjustments(self, books, days):
         """Whether an adjustment of these days is booked on a closed day besides them, or its month has others."""
         own = [one for one in self.adjustments if one.day in days]

@@ -212,6 +212,7 @@ class User:
         later = [day for day in (*files.DAYS, *files.LATER_DAYS) if day > max(changed, default=day)]
         day = self.random.choice([day for day in later if day not in books.closed] or later or files.LATER_DAYS)
         is_due = bool(changed) and day not in books.closed and day > max(changed) and len(books.holds(signed)) == 1
+        is_due = is_due and not signed.awaits_a_late_line(books)
         # The books do not know the holds on batches that a killed command or a branch may have left for the next build.
         if self.audit.cli("adjust", "sales", "--into", day, *self._signature(), ok=is_due and (self._due() or None)):
             signed.adjust(books, day)
