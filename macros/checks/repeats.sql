@@ -23,8 +23,8 @@
     The accepted records whose `compared` columns an earlier batch has too, one row for each pair of batches. The later
     batch is the one that is held. Rows copied from a table are compared only if the table names their batch.
 
-    With `texts`, all texts are compared in their `plain` form, a record is given only if it spells one of `texts`
-    otherwise, and a batch of several pages is compared with itself too.
+    `plain` is SQL that each text goes through first, such as `upper({0})`. With `texts`, a list of columns, two records
+    count only if they spell one of those differently, and the pages of one batch are compared with each other too.
 #}
 {% macro _counted_twice(contract, compared, texts=[], plain='{0}') %}
     {% set respelt, values, rows = rowledger._names(texts), [], [] %}
@@ -52,7 +52,7 @@ records as {{ rowledger._dialect('not_materialized') }}(
 shared as (
     select _content_hash as _shared_hash from records
     {% if respelt %}
-    {# Of two spellings one is not plain, and most keys are: so this seldom leaves anything to group. #}
+    {# Two spellings cannot both be the plain one. Most keys are plain, so this seldom leaves anything to group. #}
     where _content_hash in (select _content_hash from records where {{ rowledger._each('{0} <> ' ~ plain, respelt) | join(' or ') }})
     {% endif %}
     group by _content_hash having {{ 'min({0}) <> max({0})' | replace('{0}', rowledger._hash(respelt) if respelt else '_batch_id') }}

@@ -154,6 +154,7 @@ compared as (
     from sides left join elsewhere using (old_id, new_id, record_hash, own_day)
     group by old_id, new_id
 )
+{# The counts of days add up only if the two files have no day in common. #}
 select * from compared as _pair
 where
     lost > 0 and new_days > 0 and (known > 0 or all_days = old_days + new_days)

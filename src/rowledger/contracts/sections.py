@@ -191,8 +191,8 @@ class Report(Section):
     separate_totals: Annotated[
         ColumnNames,
         Field(
-            description="Columns of the grain across which the dashboard's totals and what is held back add up no "
-            "amount, such as the day of a stock level."
+            description="Columns of the grain that get a total for each value. With `[day]`, the dashboard never adds "
+            "Monday's stock level to Tuesday's."
         ),
     ] = []
     tolerance: Tolerance = {}

@@ -12,7 +12,7 @@ _UNIT = re.compile(r"(.*_)?(currency|ccy|uom)(_.*)?|(?!business_)(.*_)?units?(_c
 
 
 def units_among(columns: Collection[str], rows: Sequence[Json]) -> list[str]:
-    """Those whose name says so, or of whose different values at least half are currencies, such as EUR or US$."""
+    """A column is one by its name, or if at least half of its distinct values are currencies, such as EUR or US$."""
     return [name for name in columns if _UNIT.fullmatch(name) or _are_currencies([row[name] for row in rows])]
 
 

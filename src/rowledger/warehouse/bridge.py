@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
 
 from rowledger import Json
@@ -93,11 +93,12 @@ class Bridges:
 
     def read(self) -> list[Bridge]:
         """In the order of time."""
-        bridges = [Bridge(period, sums) for period, sums in self.sums().items()]
+        units = self.units()
+        bridges = [Bridge(period, sums, units=units) for period, sums in self.sums().items()]
         with self._session.surviving_failure(), localcontext(prec=80):
             booked = self._booked()
             known = {bridge.period for bridge in bridges}
-            bridges += [Bridge(period, Sums()) for period in sorted(booked.keys() - known)]
+            bridges += [Bridge(period, Sums(), units=units) for period in sorted(booked.keys() - known)]
             for name in self.measures:
                 published = self._published(name)
                 for bridge in bridges:
@@ -107,10 +108,10 @@ class Bridges:
                         amount = None if published is True else published.get(bridge.period, _ZERO)
                         rest = (amount or _ZERO) - bridge.steps[name]["accepted"] - sum(moved.values())
                         bridge.end(name, moved, amount, "rounding" if self._may_round(name, rest) else "not_published")
-        units = self.units()
-        return [replace(bridge, units=units) for bridge in bridges]
+        return bridges
 
     def units(self) -> dict[str, list[str]]:
+        """As `Bridge.units`. Counts of rows add up across any unit."""
         found: dict[str, list[str]] = {}
         for report in self._entity.contract.reports.values():
             if mixed := mixed_units(self._entity, report):
